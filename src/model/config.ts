@@ -1,0 +1,33 @@
+import type { Config, ConfigValue } from './event.js';
+
+export interface FlagChange {
+  key: string;
+  flag: string;
+  from: ConfigValue;
+  to: ConfigValue;
+}
+
+/** These differ on every start without anyone having changed them. */
+const VOLATILE = new Set(['random_seed', 'nccl_port', 'additional_ports']);
+
+export function flagName(key: string): string {
+  return `--${key.replaceAll('_', '-')}`;
+}
+
+export function numberSetting(config: Config | null, key: string): number | undefined {
+  const value = config?.[key];
+  return typeof value === 'number' ? value : undefined;
+}
+
+/** Only keys that both have: a key that comes or goes is a new SGLang version, not a changed flag. */
+export function changedFlags(before: Config, after: Config): FlagChange[] {
+  return Object.entries(after).flatMap(([key, to]) => {
+    const from = before[key];
+    return from === undefined || from === to || VOLATILE.has(key) ? [] : [{ key, flag: flagName(key), from, to }];
+  });
+}
+
+export function describeChange({ flag, to }: FlagChange): string {
+  if (to === true) return flag;
+  return to === false || to === null ? `${flag} removed` : `${flag} ${to}`;
+}

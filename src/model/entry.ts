@@ -1,0 +1,68 @@
+/** A way of counting time. What its stamps mean in UTC is known only once every source has been read. */
+export interface Clock {
+  /** `local` has no zone, `router` is UTC by convention, and `none` merely counts lines. */
+  readonly kind: 'utc' | 'local' | 'router' | 'none';
+  resolve: (stamp: number) => number;
+}
+
+export interface Moment {
+  clock: Clock;
+  stamp: number;
+  /** Position in the fold. It orders lines that share a stamp. */
+  order: number;
+}
+
+/** A line that can be quoted as evidence. */
+export interface Mark extends Moment {
+  source: string;
+  line: number;
+  text: string;
+}
+
+/** Who wrote a line, as far as its envelope says. */
+export interface Origin {
+  /** Equal for all processes of one unit, pod, ident or file. */
+  readonly key: string;
+  readonly host: string;
+  readonly name: string;
+  /** 0 when unknown. */
+  readonly pid: number;
+}
+
+/** One message, out of its envelope. `text` still has SGLang's own prefix; `message` does not. */
+export interface Entry extends Mark {
+  origin: Origin;
+  message: string;
+  /** The rank tags as printed, such as `DP1 TP1`. Empty when there are none. */
+  rank: string;
+  prefix: 'server' | 'router' | 'none';
+}
+
+/** Milliseconds since 1970 UTC. Negative in a log without a clock, where only order and nearness mean anything. */
+export function timeOf(moment: Moment): number {
+  return moment.clock.resolve(moment.stamp);
+}
+
+/** For use during the fold, when different clocks cannot be compared yet: those give NaN. */
+export function elapsed(from: Moment, to: Moment): number {
+  return from.clock === to.clock ? to.stamp - from.stamp : NaN;
+}
+
+export function isoTime(time: number): string | null {
+  return time >= 0 && Number.isFinite(time) ? new Date(time).toISOString() : null;
+}
+
+/** A V8 substring pins the whole chunk that it was cut from, so text that is kept must be copied. */
+export function detach(text: string): string {
+  return text.length < 13 ? text : Buffer.from(text).toString();
+}
+
+const QUOTE_LENGTH = 600;
+
+export function keep({ clock, stamp, order, source, line, text }: Mark): Mark {
+  return { clock, stamp, order, source, line, text: detach(text.slice(0, QUOTE_LENGTH)) };
+}
+
+export function momentOf({ clock, stamp, order }: Moment): Moment {
+  return { clock, stamp, order };
+}

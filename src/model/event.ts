@@ -1,0 +1,97 @@
+import type { Mark } from './entry.js';
+
+export type PdRole = 'prefill' | 'decode';
+
+/** A Prefill or Decode batch line. A field that the line lacks is NaN. */
+export interface Batch {
+  kind: 'batch';
+  phase: 'prefill' | 'decode';
+  /** Set when the fields show that the server is one side of a PD pair. */
+  role: PdRole | null;
+  /** 2026 builds time the pass that the line describes; 2025 builds time the one before. */
+  timesOwnPass: boolean;
+  newSequences: number;
+  newTokens: number;
+  cachedTokens: number;
+  running: number;
+  queue: number;
+  pendingTokens: number;
+  /** The fullest of the full, sliding-window and Mamba pools. */
+  kvUsage: number;
+  preallocatedUsage: number;
+  usedTokens: number;
+  /** Requests waiting for the PD handshake: prefill's bootstrap queue or decode's prealloc queue. */
+  handshakeQueue: number;
+  /** Requests whose KV is under way: prefill's inflight queue or decode's transfer queue. */
+  transferQueue: number;
+  throughput: number;
+}
+
+export interface TransferFailure {
+  kind: 'transfer';
+  side: PdRole;
+  stage: 'handshake' | 'transfer';
+  /** A string, because rooms exceed JavaScript's safe integers. Empty when the line is cut. */
+  room: string;
+  rid: string;
+  reason: string;
+}
+
+/** An access line of a server, or the router's line for a finished request. */
+export interface Response {
+  kind: 'response';
+  from: 'server' | 'router';
+  status: number;
+  /** False for probes, metrics and admin calls. */
+  inference: boolean;
+}
+
+export interface RouterMessage {
+  kind: 'router';
+  level: 'info' | 'warn' | 'error';
+  text: string;
+}
+
+export type ConfigValue = string | number | boolean | null;
+/** Start-up arguments by their Python names. Values that might be secret are never in it. */
+export type Config = Readonly<Record<string, ConfigValue>>;
+
+export interface Launch {
+  kind: 'launch';
+  config: Config;
+}
+
+export interface Milestone {
+  kind: 'milestone';
+  stage: 'loading' | 'preparing' | 'ready';
+}
+
+export interface UnitChange {
+  kind: 'unit';
+  unit: string;
+  action: 'started' | 'stopping' | 'exited' | 'restarting' | 'other';
+  restartCounter: number;
+}
+
+export interface PythonException {
+  kind: 'exception';
+  /** Empty when the traceback is cut before its last line. */
+  type: string;
+  /** The exception line, from its type onward. */
+  text: string;
+  /** `path:function`, outermost first. */
+  frames: readonly string[];
+  /** The line that opened the traceback, or the first of a chain. */
+  header: Mark | null;
+  rank: string;
+  /** SGLang said that the process dies of it. */
+  fatal: boolean;
+}
+
+/** `request` lines may hold prompts, and `noise` is the inside of a traceback or a dump. No rule sees either. */
+export interface Plain {
+  kind: 'kernel' | 'other' | 'request' | 'noise' | 'unparsed-batch';
+}
+
+export type Event =
+  Batch | TransferFailure | Response | RouterMessage | Launch | Milestone | UnitChange | PythonException | Plain;

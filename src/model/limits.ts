@@ -1,0 +1,14 @@
+/** Past a limit the tool truncates and says so. docs/inputs.md lists them. */
+export const LIMITS = {
+  lineBytes: 1024 * 1024,
+  /** How far into a line rules look. */
+  matchChars: 4000,
+  tracebackLines: 5000,
+  workers: 1000,
+  ranksPerWorker: 1024,
+  runsPerWorker: 500,
+  distinctRequests: 1_500_000,
+  templates: 1000,
+  sightings: 10_000,
+  episodes: 2000,
+} as const;

@@ -1,0 +1,179 @@
+import type { Mark, Moment } from './entry.js';
+import type { Batch, Config, PythonException } from './event.js';
+import type { Matcher } from './rule.js';
+
+/** `host` stands for a machine's kernel. */
+export type Role = 'prefill' | 'decode' | 'unified' | 'router' | 'host' | 'unknown';
+
+/** One life of a server process. */
+export interface Run {
+  /** Null when the log begins after the start. */
+  launch: Mark | null;
+  config: Config | null;
+  configLine: Mark | null;
+  ready: Mark | null;
+  batches: number;
+  /** The last batch line or start-up milestone. */
+  lastProgress: Moment | null;
+  lastException: Moment | null;
+  /** systemd's count of automatic restarts, which can reach back before the log begins. */
+  restartCounter: number;
+  /** Someone asked it to stop. */
+  stop: Mark | null;
+  death: Mark | null;
+}
+
+/** A stretch of batch lines for real requests, with no long pause in it. */
+export interface WorkSpan {
+  from: Mark;
+  to: Mark;
+}
+
+export interface Peak {
+  value: number;
+  mark: Mark;
+}
+
+export interface WorkerStats {
+  prefillBatches: number;
+  decodeBatches: number;
+  requests: number;
+  failedTransfers: number;
+  failedResponses: number;
+  restarts: number;
+  newTokens: number;
+  cachedTokens: number;
+  busyPrefillTokens: number;
+  busyPrefillSeconds: number;
+  busyDecodeTokens: number;
+  busyDecodeSeconds: number;
+  peakQueue: Peak | null;
+  peakBacklog: Peak | null;
+  peakKvUsage: Peak | null;
+}
+
+export const SERIES = [
+  'backlogSeconds',
+  'queue',
+  'handshakeQueue',
+  'transferQueue',
+  'prefillThroughput',
+  'decodeThroughput',
+  'kvUsage',
+  'newTokens',
+  'cachedTokens',
+  'failures',
+] as const;
+
+/** For charts only. Each row has one value for each of SERIES, NaN where no line gave one. */
+export interface SeriesView {
+  readonly stepMs: number;
+  rows(): { time: number; values: readonly number[] }[];
+}
+
+/** What the batch lines of one rank imply, beyond their own fields. Unknown values are NaN. */
+export interface Gauges {
+  /** Tokens waiting: `#pending-token`, or the queue length times the mean prompt. */
+  waitingTokens: number;
+  /** Recent prefill tokens a second, counted only while work was waiting. */
+  busyRate: number;
+  backlogSeconds: number;
+  promptTokens: number;
+  /** The speed just measured, in tokens a second, when this line allows a fair comparison with `usualRate`. */
+  measuredRate: number;
+  usualRate: number;
+}
+
+export interface Reading extends Gauges {
+  batch: Batch;
+  mark: Mark;
+}
+
+export interface Worker {
+  readonly name: string;
+  readonly host: string;
+  readonly role: Role;
+  /** The systemd unit, where the log names one. */
+  readonly unit: string;
+  /** It printed something that only SGLang prints. */
+  readonly recognised: boolean;
+  readonly ranks: ReadonlySet<string>;
+  readonly runs: readonly Run[];
+  readonly work: readonly WorkSpan[];
+  readonly lastLine: Moment;
+  readonly stats: Readonly<WorkerStats>;
+  readonly series: SeriesView;
+  /** The latest batch line of each rank that does its own scheduling. */
+  latest(): Reading[];
+}
+
+/** Lines that one matcher recognised on one worker within a few seconds. */
+export interface Sighting {
+  readonly ruleId: string;
+  readonly matcher: Matcher;
+  readonly worker: Worker;
+  readonly run: Run;
+  readonly first: Mark;
+  readonly last: Moment;
+  /** The text that matched on the first line, then a few of the lines that followed it. */
+  readonly text: string;
+  readonly following: string[];
+  readonly rank: string;
+  readonly exception: PythonException | null;
+  readonly duringStart: boolean;
+  /** It mentions SGLang or a library of its stack, so it is not some other program's error. */
+  readonly namesOurStack: boolean;
+  readonly linesByRank: Map<string, number>;
+  lastText: string;
+  lines: number;
+  amount: number;
+  /** Distinct requests whose best-known reason for failing this is. */
+  requests: number;
+}
+
+/** A stretch of batch lines for which a detector's condition held. */
+export interface Episode {
+  readonly detectorId: string;
+  readonly worker: Worker;
+  readonly run: Run;
+  readonly rank: string;
+  /** The batch line before the first one. */
+  readonly before: Mark | null;
+  /** The first of the unbroken run of lines with a queue that led into it. */
+  readonly queueBegan: Reading | null;
+  /** The first line, and each later one at which the level had grown by a good part. */
+  readonly rises: readonly { level: number; reading: Reading }[];
+  readonly peak: { level: number; reading: Reading };
+  readonly last: Moment;
+  /** The line that showed it was over. */
+  readonly end: Mark | null;
+  readonly lines: number;
+}
+
+/** Error lines that no rule knows, folded by their wording. */
+export interface ErrorTemplate {
+  readonly template: string;
+  readonly worker: Worker;
+  readonly run: Run;
+  readonly first: Mark;
+  readonly ranks: Set<string>;
+  /** Logged at error level, rather than merely mentioning a failure. */
+  readonly severe: boolean;
+  last: Moment;
+  count: number;
+}
+
+/** All that the fold keeps. Its size is bounded whatever the log's. */
+export interface Observed {
+  readonly workers: readonly Worker[];
+  readonly sightings: readonly Sighting[];
+  readonly episodes: readonly Episode[];
+  readonly templates: readonly ErrorTemplate[];
+  readonly hasKernelLines: boolean;
+  readonly failedTransfers: number;
+  readonly unparsedBatches: number;
+  /** The time of the last line. */
+  readonly end: number;
+  readonly hostMemoryGb?: number;
+  readonly numaMemoryGb?: number;
+}

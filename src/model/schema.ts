@@ -1,0 +1,184 @@
+import { z } from 'zod';
+
+const time = z.iso.datetime().nullable().describe('UTC; null when the log has no clock');
+const count = z.int().nonnegative();
+const measure = z.number().nullable();
+const configValue = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+
+export const evidenceSchema = z.object({
+  source: z.string().describe('The path as given, or -'),
+  line: count.describe('What sed -n Np shows'),
+  text: z.string(),
+  time,
+});
+
+export const stepSchema = z.object({
+  id: z.string(),
+  role: z.enum(['trigger', 'contributing', 'cause', 'effect', 'symptom']),
+  basis: z.enum(['observed', 'inferred']),
+  time,
+  worker: z.string(),
+  summary: z.string(),
+  evidence: z.array(evidenceSchema),
+});
+
+export const actionSchema = z.object({
+  text: z.string(),
+  verify: z.string().describe('How to tell that it worked'),
+});
+
+const unexplainedSchema = z.object({
+  template: z.string(),
+  worker: z.string(),
+  count,
+  ranks: z.array(z.string()),
+  evidence: evidenceSchema,
+});
+
+const impactSchema = z.object({
+  failedRequests: count,
+  errorLines: count,
+  ranks: count.describe('Distinct rank tags on the error lines'),
+  restarts: count,
+  workers: z.array(
+    z.object({
+      name: z.string(),
+      failedRequests: count.describe('Counted on the worker whose line gave the best reason'),
+      downSeconds: measure.describe('Null when it was not down, or the log has no clock'),
+      linesByRank: z.record(z.string(), count),
+    }),
+  ),
+});
+
+export const incidentSchema = z.object({
+  rootCause: z.object({
+    id: z.string(),
+    title: z.string(),
+    worker: z.string(),
+    rank: z.string().nullable().describe('The first rank to report it'),
+    confidence: z.enum(['firm', 'probable', 'none']),
+  }),
+  state: z.enum(['ongoing', 'recovered', 'unknown']),
+  start: time,
+  end: time.describe('The last sign of trouble'),
+  firstFailure: time.describe('The first harm: a failed request, a death or a stall'),
+  recovery: z.object({ time, restarted: z.boolean(), evidence: evidenceSchema }).nullable(),
+  impact: impactSchema,
+  chain: z.array(stepSchema),
+  ruledOut: z.array(z.object({ id: z.string(), title: z.string(), reason: z.string() })),
+  unchecked: z.array(z.object({ id: z.string(), title: z.string(), needs: z.string() })),
+  actions: z.array(actionSchema),
+  backlog: z.object({ peakSeconds: z.number(), seconds: z.array(measure) }).nullable(),
+  unexplained: z.array(unexplainedSchema).describe('The earliest errors that no rule knows, when the cause is unknown'),
+});
+
+export const warningSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  worker: z.string(),
+  summary: z.string(),
+  start: time,
+  end: time,
+  open: z.boolean().describe('Still in force at the end of the log'),
+  occurrences: count,
+  evidence: z.array(evidenceSchema),
+  actions: z.array(actionSchema),
+});
+
+const peak = z.object({ value: z.number(), evidence: evidenceSchema }).nullable();
+const health = z.enum(['starting', 'serving', 'saturated', 'down', 'stopped', 'unknown']);
+const column = z.array(measure);
+
+export const workerSchema = z.object({
+  name: z.string(),
+  host: z.string().nullable(),
+  role: z.enum(['prefill', 'decode', 'unified', 'router', 'unknown']),
+  ranks: z.array(z.string()),
+  health: health.describe('At the end of the log'),
+  healthChanges: z.array(z.object({ time, health, evidence: evidenceSchema })),
+  lastLine: time,
+  config: z.record(z.string(), configValue).nullable().describe('The latest start-up arguments, without secrets'),
+  configChanges: z.array(
+    z.object({
+      time,
+      evidence: evidenceSchema,
+      flags: z.array(z.object({ flag: z.string(), from: configValue, to: configValue })),
+    }),
+  ),
+  restarts: count,
+  prefillBatches: count,
+  decodeBatches: count,
+  requests: count.describe('Inference requests with an access line'),
+  failedRequests: count,
+  peakQueue: peak,
+  peakBacklogSeconds: peak,
+  peakKvUsage: peak,
+  busyPrefillThroughput: measure.describe('Tokens a second for one scheduler, while work was waiting'),
+  busyDecodeThroughput: measure.describe('Tokens a second for one scheduler, while it decoded without a pause'),
+  cacheHitShare: measure,
+  latest: z
+    .object({
+      time,
+      backlogSeconds: measure,
+      pendingTokens: measure,
+      queue: measure,
+      handshakeQueue: measure,
+      transferQueue: measure,
+      running: measure,
+      kvUsage: measure,
+    })
+    .nullable()
+    .describe('The last batch line, summed over DP ranks; backlog and KV usage are the worst rank'),
+  series: z
+    .object({
+      stepSeconds: z.number(),
+      time: z.array(z.number()).describe('Unix seconds; steps without a line are left out'),
+      backlogSeconds: column,
+      queue: column,
+      handshakeQueue: column,
+      transferQueue: column,
+      prefillThroughput: column,
+      decodeThroughput: column,
+      kvUsage: column,
+      cacheHitShare: column,
+      failures: column,
+    })
+    .optional()
+    .describe('For charts: the peak of each step, or the sum for failures. Printed only with --verbose'),
+});
+
+export const analysisSchema = z.object({
+  schemaVersion: z.literal(1),
+  verdict: z.enum(['incident', 'degraded', 'healthy', 'inconclusive']),
+  incidents: z.array(incidentSchema).describe('Ongoing first, then the worse'),
+  warnings: z.array(warningSchema).describe('Worst first'),
+  totals: z.object({
+    lines: count,
+    prefillBatches: count,
+    decodeBatches: count,
+    peakQueue: count.describe('The highest #queue-req on one line'),
+    failedTransfers: count.describe('Distinct bootstrap rooms with a failure line'),
+    requests: count,
+    failedRequests: count,
+    unparsedBatches: count.describe('Batch lines whose fields could not be read'),
+  }),
+  workers: z.array(workerSchema),
+  unexplained: z.array(unexplainedSchema),
+  clock: z.object({
+    start: time,
+    end: time,
+    zone: z.string().describe('For display: UTC, an IANA name or an offset'),
+    yearKnown: z.boolean(),
+    assumptions: z.array(z.string()),
+  }),
+  sources: z.array(
+    z.object({
+      name: z.string(),
+      lines: count,
+      formats: z.array(z.string()),
+      error: z.string().nullable().describe('Why it could not be read'),
+    }),
+  ),
+  notes: z.array(z.object({ id: z.string(), text: z.string() })).describe('Lost evidence and limits reached'),
+  sample: z.string().nullable().describe('A line of the input, when none of it was SGLang output'),
+});
