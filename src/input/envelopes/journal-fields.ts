@@ -1,0 +1,49 @@
+import type { Origin } from '../../model/entry.js';
+import { plural } from '../../model/wording.js';
+import { namedOrigin, TextCache, type EnvelopeContext, type LogRecord } from '../record.js';
+import { stampOfValue, type Stamp } from '../stamps.js';
+
+export type Fields = Record<string, unknown>;
+
+export function noteHiddenMessage({ notes }: EnvelopeContext): void {
+  notes.add('hidden-messages', (count) => `journalctl hid ${plural(count, 'message')}. With -a (--all) it shows more.`);
+}
+
+/** A value is a string, an array of bytes, or an array of either when the field was given twice. */
+function textOf(value: unknown): string {
+  if (typeof value === 'string') return value;
+  if (!Array.isArray(value)) return '';
+  return typeof value[0] === 'number' ? Buffer.from(value as number[]).toString() : textOf(value[0]);
+}
+
+/** Turns the fields of a journal entry into a record, for the json, json-pretty, export and verbose forms. */
+export class JournalFields {
+  private readonly origins = new TextCache<Origin>();
+
+  constructor(private readonly context: EnvelopeContext) {}
+
+  emit(fields: Fields, line: number, time: Stamp = stampOfValue(fields.__REALTIME_TIMESTAMP)): void {
+    if (fields.MESSAGE === null) return noteHiddenMessage(this.context);
+    const record: LogRecord = {
+      line,
+      text: textOf(fields.MESSAGE),
+      origin: this.originOf(fields),
+      stamp: time.stamp,
+      basis: time.basis,
+      continued: false,
+    };
+    this.context.emit(record);
+  }
+
+  private originOf(fields: Fields): Origin {
+    const host = textOf(fields._HOSTNAME);
+    const ident = textOf(fields.SYSLOG_IDENTIFIER) || textOf(fields._COMM);
+    const unit = textOf(fields._SYSTEMD_USER_UNIT) || textOf(fields._SYSTEMD_UNIT);
+    let name = textOf(fields.CONTAINER_NAME) || (unit.endsWith('.service') ? unit : ident || unit);
+    if (fields._TRANSPORT === 'kernel') name = 'kernel';
+    else if (unit === 'init.scope' || ident === 'systemd') name = 'systemd';
+    const pid = Number(textOf(fields._PID)) || 0;
+    const key = `${host} ${name} ${pid}`;
+    return this.origins.get(key) ?? this.origins.set(key, namedOrigin(host, name || 'journal', pid));
+  }
+}

@@ -1,0 +1,43 @@
+import { plural } from '../../model/wording.js';
+import type { Envelope, EnvelopeContext } from '../record.js';
+import { isFields, JsonObjects } from './json-object.js';
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function noteBrokenJson({ notes, source }: EnvelopeContext, line: number): void {
+  notes.add(
+    'broken-json',
+    (count) => `${source}: skipped ${plural(count, 'broken JSON record')}, first on line ${line}.`,
+    {
+      subject: source,
+    },
+  );
+}
+
+/** One JSON object a line, also as the items of an array, or behind the marks of `json-seq` and `json-sse`. */
+export function jsonLine(context: EnvelopeContext): Envelope {
+  const objects = new JsonObjects(context);
+  return {
+    name: 'json',
+    firstCharacter: /[{[d\x1e]/,
+    unwrap(record) {
+      const [lead] = /^(?:\x1e|data: |\[)?(?=\{ ?")/.exec(record.text) ?? [];
+      if (lead === undefined) return 'no';
+      const json = record.text.slice(lead === '[' ? 0 : lead.length).trimEnd();
+      const value = parseJson(json.endsWith(',') ? json.slice(0, -1) : json);
+      if (value === undefined) {
+        noteBrokenJson(context, record.line);
+        return 'taken';
+      }
+      // An object without a message, such as a request log, goes on as text.
+      const found = [value].flat().filter((item) => isFields(item) && objects.emit(item, record));
+      return found.length > 0 ? 'taken' : 'no';
+    },
+  };
+}

@@ -1,0 +1,31 @@
+import type { Origin } from '../../model/entry.js';
+import { plural } from '../../model/wording.js';
+import { childOrigin, TextCache, type Envelope, type EnvelopeContext } from '../record.js';
+
+const HEAD = /^\((?:([^\s(),]{1,100}),? )?(?:[^()]{1,100}?, )?pid=(\d+)(?:, ip=([\w.:]+))?\)(?: |$)/;
+const REPEATS = / \[repeated (\d+)x across cluster\]/;
+
+/** Ray's `(Actor pid=N)`, and SkyPilot's `(task, pid=N)`, which is built on it. */
+export function ray({ notes }: EnvelopeContext): Envelope {
+  const origins = new TextCache<Origin>();
+  return {
+    name: 'ray',
+    firstCharacter: /\(/,
+    unwrap(record) {
+      const [head, actor = 'worker', pid, address] = HEAD.exec(record.text) ?? [];
+      if (!head) return 'no';
+      record.origin = childOrigin(origins, record.origin, `${actor}:${pid}${address ? `@${address}` : ''}`);
+      record.text = record.text.slice(head.length);
+      const repeats = REPEATS.exec(record.text);
+      if (repeats) {
+        record.text = record.text.slice(0, repeats.index);
+        notes.add(
+          'ray-repeats',
+          (count) => `Ray folded away ${plural(count, 'repeated line')}. Set RAY_DEDUP_LOGS=0 to keep them.`,
+          { count: Number(repeats[1]) },
+        );
+      }
+      return 'peeled';
+    },
+  };
+}

@@ -1,0 +1,69 @@
+import { detach, type Origin } from '../model/entry.js';
+import type { Notes } from '../model/notes.js';
+
+/** `yearless` stamps are given in PLACEHOLDER_YEAR; `uptime` counts from a boot. */
+export type StampBasis = 'utc' | 'local' | 'yearless' | 'uptime';
+
+/** A message on its way out of its envelopes. Each envelope shortens `text` and adds what it knows. */
+export interface LogRecord {
+  line: number;
+  text: string;
+  origin: Origin;
+  /** NaN when no envelope gave a time. */
+  stamp: number;
+  basis: StampBasis;
+  /** A later line of a multi-line message. It stays after the first even when the log is newest first. */
+  continued: boolean;
+}
+
+export interface EnvelopeContext {
+  readonly source: string;
+  readonly notes: Notes;
+  /** Hands on a record that the envelope held back or assembled. It is unwrapped further. */
+  emit(record: LogRecord): void;
+}
+
+/** `peeled`: the record was changed in place. `taken`: the envelope kept or dropped it. */
+export type Unwrapped = 'peeled' | 'taken' | 'no';
+
+export interface Envelope {
+  readonly name: string;
+  /** Matches every character that one of its lines can begin with. */
+  readonly firstCharacter: RegExp;
+  unwrap(record: LogRecord): Unwrapped;
+}
+
+/** An envelope whose records span lines. It sees each line of the file before any other envelope does. */
+export interface Assembler {
+  readonly name: string;
+  take(record: LogRecord): boolean;
+  flush(): void;
+}
+
+const CACHE_SIZE = 20_000;
+
+/** Remembers what was made from a piece of a line, such as an origin from its prefix. */
+export class TextCache<Value> {
+  private readonly values = new Map<string, Value>();
+
+  get(key: string): Value | undefined {
+    return this.values.get(key);
+  }
+
+  set(key: string, value: Value): Value {
+    if (this.values.size >= CACHE_SIZE) this.values.clear();
+    this.values.set(detach(key), value);
+    return value;
+  }
+}
+
+/** An origin that means the same in every file, as a unit on a host does. */
+export function namedOrigin(host: string, name: string, pid = 0): Origin {
+  return { key: detach(`${host}/${name}`), host: detach(host), name: detach(name), pid };
+}
+
+/** An origin whose name means something only inside its parent, as a container's does in one compose log. */
+export function childOrigin(cache: TextCache<Origin>, parent: Origin, name: string): Origin {
+  const key = `${parent.key}/${name}`;
+  return cache.get(key) ?? cache.set(key, { key: detach(key), host: parent.host, name: detach(name), pid: 0 });
+}

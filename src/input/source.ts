@@ -1,0 +1,79 @@
+import { createReadStream } from 'node:fs';
+import { open, readdir, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { describeError } from '../model/errors.js';
+import { compareNames } from '../model/wording.js';
+import type { Chunks } from './chunks.js';
+import { journalFileSource } from './journalctl.js';
+
+export interface Source {
+  /** The path as given, or `-`. */
+  readonly name: string;
+  /** False for a pipe or a program, whose bytes can be read only once. */
+  readonly reopens: boolean;
+  readonly bytes?: number;
+  /** Only the kernel's lines are wanted from it. */
+  readonly kernelOnly?: boolean;
+  open(): Chunks;
+}
+
+export interface Unreadable {
+  name: string;
+  error: string;
+}
+
+const JOURNAL_MAGIC = 'LPKSHHRH';
+/** In a folder, these sit beside logs and may quote errors without being logs. */
+const NOT_A_LOG = /^\.|\.(?:md|html?|ya?ml|toml|ini|conf|py|sh|[cm]?[jt]s|png|jpe?g|svg|pdf|csv|pkl|pt|safetensors)$/i;
+
+export function streamSource(
+  name: string,
+  stream: AsyncIterable<Uint8Array | string> | Iterable<Uint8Array | string>,
+): Source {
+  async function* open(): Chunks {
+    for await (const chunk of stream) yield Buffer.isBuffer(chunk) ? chunk : Buffer.from(chunk);
+  }
+  return { name, reopens: false, open };
+}
+
+async function isJournalFile(file: string): Promise<boolean> {
+  const handle = await open(file);
+  try {
+    const { buffer } = await handle.read(Buffer.alloc(JOURNAL_MAGIC.length), 0, JOURNAL_MAGIC.length, 0);
+    return buffer.toString('latin1') === JOURNAL_MAGIC;
+  } finally {
+    await handle.close();
+  }
+}
+
+/** Turns paths into sources. A folder stands for the logs below it, and a file named twice is read once. */
+export async function findSources(paths: readonly string[]): Promise<{ sources: Source[]; unreadable: Unreadable[] }> {
+  const sources: Source[] = [];
+  const unreadable: Unreadable[] = [];
+  const visited = new Set<string>();
+
+  async function visit(name: string, inFolder: boolean): Promise<void> {
+    try {
+      const info = await stat(name, { bigint: true });
+      const identity = `${info.dev}:${info.ino}`;
+      if (visited.has(identity)) return;
+      visited.add(identity);
+      if (info.isDirectory()) {
+        const children = (await readdir(name)).filter((child) => !NOT_A_LOG.test(child)).sort(compareNames);
+        for (const child of children) await visit(path.join(name, child), true);
+      } else if (info.isFile() && (await isJournalFile(name))) sources.push(journalFileSource(name));
+      else if (info.isFile() || !inFolder) {
+        const open = (): Chunks => createReadStream(name, { highWaterMark: 256 * 1024 });
+        sources.push({ name, reopens: info.isFile(), bytes: Number(info.size), open });
+      }
+    } catch (error) {
+      unreadable.push({ name, error: describeError(error) });
+    }
+  }
+
+  for (const name of [...new Set(paths)].sort(compareNames)) {
+    if (name === '-') sources.push(streamSource('-', process.stdin));
+    else await visit(name, false);
+  }
+  return { sources, unreadable };
+}

@@ -1,0 +1,56 @@
+import type { Entry } from '../model/entry.js';
+import { Notes } from '../model/notes.js';
+import { Clocks } from './clocks.js';
+import { EntryBuilder } from './entries.js';
+import { LineSplitter } from './lines.js';
+import { fileOrigin } from './rotation.js';
+import { hasYear } from './stamps.js';
+import { Unwrapper } from './unwrap.js';
+
+const ENOUGH_STEPS = 12;
+const MAX_LINES = 20_000;
+const MAX_BYTES = 8 * 1024 * 1024;
+
+/** Looks at the start of a source for what must be known before the fold: when it begins and which way it runs. */
+export class Survey {
+  firstStamp = Infinity;
+  private forward = 0;
+  private backward = 0;
+  private readonly lastStamps = new Map<string, number>();
+  private readonly splitter: LineSplitter;
+
+  constructor(source: string) {
+    const builder = new EntryBuilder(source, new Clocks(undefined), (entry) => this.observe(entry));
+    const unwrapper = new Unwrapper(source, new Notes(), fileOrigin(source), (record) => builder.add(record));
+    this.splitter = new LineSplitter((text, line) => {
+      if (!this.decided && line <= MAX_LINES) unwrapper.line(text, line);
+    });
+  }
+
+  /** A few steps back are normal, where processes share a file. */
+  get newestFirst(): boolean {
+    return this.backward >= 2 && this.backward > 3 * this.forward;
+  }
+
+  /** True once it has seen enough. */
+  write(chunk: Buffer, bytes: number): boolean {
+    this.splitter.write(chunk);
+    return this.decided || this.splitter.count >= MAX_LINES || bytes >= MAX_BYTES;
+  }
+
+  private get decided(): boolean {
+    return this.forward + this.backward >= ENOUGH_STEPS;
+  }
+
+  private observe({ clock, stamp, origin }: Entry): void {
+    if (clock.kind === 'none') return;
+    if (this.firstStamp === Infinity || (!hasYear(this.firstStamp) && hasYear(stamp))) this.firstStamp = stamp;
+    // Whole seconds and one writer at a time, so that jitter between writers does not count as direction.
+    const key = `${clock.kind} ${hasYear(stamp)} ${origin.key}`;
+    const second = Math.floor(stamp / 1000);
+    const last = this.lastStamps.get(key) ?? second;
+    if (second > last) this.forward++;
+    if (second < last) this.backward++;
+    this.lastStamps.set(key, second);
+  }
+}
