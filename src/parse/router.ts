@@ -1,0 +1,26 @@
+import type { Response, RouterMessage } from '../model/event.js';
+import { INFERENCE_PATH } from './access.js';
+
+const INFERENCE = new RegExp(`method=POST uri=${INFERENCE_PATH}`);
+const STATUS = /status_code=(\d{3})/;
+const RESPONSE = /: (?:finished processing request|request failed with (?:client|server) error)/;
+const TARGET = /(?:smg|sgl_model_gateway|sglang_router\w*)(?:::\w+)*: (?:\S{1,300}\.rs:\d+: )?/;
+const ROUTINE: RouterMessage = { kind: 'router', level: 'info', text: '' };
+
+/** A router line from its level onward, or from its target when a paste has lost the rest. */
+export function parseRouter(message: string): Response | RouterMessage {
+  if (message.endsWith('started processing request')) return ROUTINE;
+  const status = STATUS.exec(message)?.[1];
+  if (status && RESPONSE.test(message)) {
+    return { kind: 'response', from: 'router', status: Number(status), inference: INFERENCE.test(message) };
+  }
+  // The request's span comes first and holds text that the caller chose, which no rule may see.
+  const rest = message.slice(message.includes('http_request{') ? message.lastIndexOf('}: ', 4000) + 1 : 0);
+  const target = TARGET.exec(rest);
+  const level = message.startsWith('WARN') ? 'warn' : /^(?:INFO|DEBUG|TRACE)/.test(message) ? 'info' : 'error';
+  return { kind: 'router', level, text: target ? rest.slice(target.index + target[0].length) : rest };
+}
+
+export function looksLikeRouter(message: string): boolean {
+  return /(?:^|\s)(?:smg|sgl_model_gateway|sglang_router\w*)(?:::\w+)+: /.test(message.slice(0, 400));
+}

@@ -1,0 +1,166 @@
+import { detach, keep, type Entry, type Mark, type Origin } from '../model/entry.js';
+import type { Plain, PythonException } from '../model/event.js';
+import { LIMITS } from '../model/limits.js';
+import type { Notes } from '../model/notes.js';
+import { beforePrompt } from '../model/safe-text.js';
+import { formatNumber } from '../model/wording.js';
+
+const HEADER = 'Traceback (most recent call last)';
+const FATAL_HEADER = / hit an exception|Initialization failed/;
+const FRAME = /File "([^"]{1,500})",(?: line \d+(?:, in (\S{1,200}))?)?/;
+const CHAIN = /During handling of the above exception|The above exception was the direct cause/;
+const MARGIN = /^[\s|+]{0,40}(?:\[?(?:ERROR|INFO|WARNING|CRITICAL)\]?:? +)?/;
+const DOTTED = String.raw`(?:[A-Za-z_]\w{0,60}\.){0,8}`;
+const SURE_EXCEPTION = new RegExp(
+  String.raw`^(${DOTTED}(?:[A-Z]\w{0,80}Error|(?:[A-Z]\w{0,80})?Exception|KeyboardInterrupt|SystemExit))(?::| *$)`,
+);
+/** After frames, a name like `queue.Empty` or `ReadTimeout` is an exception too. */
+const LIKELY_EXCEPTION = new RegExp(
+  String.raw`^((?:[a-z_]\w{0,60}\.){1,8}[A-Za-z]\w{0,80}|[A-Z][a-z]+[A-Z]\w{0,80})(?:: | *$)`,
+);
+
+export const TRACEBACK_PHRASES = [
+  HEADER,
+  'File "',
+  'above exception',
+  'Error:',
+  'Exception:',
+  'KeyboardInterrupt',
+  'SystemExit',
+];
+
+/** Other writers' lines may come between two lines of a traceback, but not this many. */
+const LONGEST_GAP = 300;
+const KEPT_FRAMES = 80;
+const MAX_OPEN = 256;
+const NOISE: Plain = { kind: 'noise' };
+const OTHER: Plain = { kind: 'other' };
+
+interface Opening {
+  header: Mark;
+  rank: string;
+  fatal: boolean;
+}
+
+interface OpenTraceback {
+  /** Ranks that share a stream can all begin before the first one ends. They end in the same order. */
+  openings: Opening[];
+  frames: string[];
+  /** Where the text begins behind a prefix that no envelope knew. */
+  column: number;
+  lines: number;
+  lastLine: number;
+  afterFrame: boolean;
+  finished: Opening | null;
+  chained: boolean;
+}
+
+/** Assembles Python tracebacks, one at a time for each writer. They may be chained, interleaved, headless or cut. */
+export class TracebackParser {
+  private readonly open = new Map<Origin, OpenTraceback>();
+
+  constructor(private readonly notes: Notes) {}
+
+  isOpen({ origin, line }: Entry): boolean {
+    const state = this.open.size === 0 ? undefined : this.open.get(origin);
+    if (!state || Math.abs(line - state.lastLine) <= LONGEST_GAP) return state !== undefined;
+    this.open.delete(origin);
+    return false;
+  }
+
+  /** Null when the line is no part of a traceback. A header comes back as `other`, for the rules to see. */
+  parse(entry: Entry): PythonException | Plain | null {
+    const message = beforePrompt(entry.message.slice(0, LIMITS.matchChars));
+    const state = this.isOpen(entry) ? this.open.get(entry.origin) : undefined;
+    const frame = FRAME.exec(message);
+    if (message.includes(HEADER) && !SURE_EXCEPTION.test(message)) return this.begin(entry, message);
+    if (frame && !SURE_EXCEPTION.test(message)) return this.addFrame(entry, message, frame);
+    if (CHAIN.test(message)) {
+      this.touch(entry).chained = true;
+      return NOISE;
+    }
+
+    const inFrames = state !== undefined && (state.frames.length > 0 || state.openings.length > 0);
+    const texts = [message.replace(MARGIN, ''), ...(inFrames && state.column > 0 ? [message.slice(state.column)] : [])];
+    const indented = /^\s/.test(message.slice(state?.column ?? 0));
+    for (const text of texts) {
+      const type = (SURE_EXCEPTION.exec(text) ?? (inFrames && !indented ? LIKELY_EXCEPTION.exec(text) : null))?.[1];
+      if (type && !type.endsWith('Warning')) return this.finish(entry, type, text.trimEnd());
+    }
+    if (!inFrames || entry.prefix !== 'none' || !(indented || state.afterFrame)) return null;
+    // The source line of a frame, which may well hold the text of an error that was never raised.
+    if (message.trim() !== '') this.touch(entry).afterFrame = false;
+    return NOISE;
+  }
+
+  private touch({ origin, line }: Entry): OpenTraceback {
+    let state = this.open.get(origin);
+    if (!state) {
+      if (this.open.size >= MAX_OPEN) this.open.clear();
+      state = {
+        openings: [],
+        frames: [],
+        column: 0,
+        lines: 0,
+        lastLine: line,
+        afterFrame: false,
+        finished: null,
+        chained: false,
+      };
+      this.open.set(origin, state);
+    }
+    state.lastLine = line;
+    if (++state.lines === LIMITS.tracebackLines) {
+      const limit = formatNumber(LIMITS.tracebackLines);
+      this.notes.add(
+        'traceback-limit',
+        () => `A traceback passed the limit of ${limit} lines and was truncated to its two ends.`,
+      );
+    }
+    return state;
+  }
+
+  private begin(entry: Entry, message: string): Plain {
+    const state = this.touch(entry);
+    const continued = state.chained && entry.prefix === 'none' ? state.finished : null;
+    state.chained = false;
+    // An earlier one that is still open after a second was cut short.
+    state.openings = state.openings
+      .filter(({ header }) => Math.abs(entry.stamp - header.stamp) <= 1000)
+      .slice(-MAX_OPEN);
+    if (state.openings.length === 0) state.frames = [];
+    state.openings.push(continued ?? { header: keep(entry), rank: entry.rank, fatal: FATAL_HEADER.test(message) });
+    return continued ? NOISE : OTHER;
+  }
+
+  private addFrame(entry: Entry, message: string, frame: RegExpExecArray): Plain {
+    // faulthandler's dumps have no comma before `in`, and no exception after them.
+    if (message.startsWith(' in ', frame.index + frame[0].length)) return NOISE;
+    const state = this.touch(entry);
+    if (state.frames.length >= KEPT_FRAMES) state.frames.splice(KEPT_FRAMES / 2, 1);
+    state.frames.push(`${frame[1]}:${frame[2] ?? ''}`);
+    state.column = message.slice(0, frame.index).trim() === '' ? 0 : Math.max(frame.index - 2, 0);
+    state.afterFrame = true;
+    return NOISE;
+  }
+
+  private finish(entry: Entry, type: string, text: string): PythonException {
+    const state = this.touch(entry);
+    const opening = state.openings.shift() ?? null;
+    const { frames } = state;
+    state.frames = state.openings.length > 0 ? [...frames] : [];
+    state.finished = opening;
+    state.afterFrame = false;
+    state.lines = 0;
+    const rank = entry.rank || (opening?.rank ?? '');
+    return {
+      kind: 'exception',
+      type: detach(type),
+      text,
+      frames,
+      header: opening?.header ?? null,
+      rank,
+      fatal: opening?.fatal ?? false,
+    };
+  }
+}

@@ -1,0 +1,80 @@
+import { momentOf, type Entry } from '../model/entry.js';
+import type { Event } from '../model/event.js';
+import { LIMITS } from '../model/limits.js';
+import type { Notes } from '../model/notes.js';
+import { printable } from '../model/safe-text.js';
+import { clip, formatNumber } from '../model/wording.js';
+import { roleShownBy } from './roles.js';
+import { WorkerGroup } from './worker-group.js';
+import { WorkerState, type LaneSetup } from './worker.js';
+
+/** All workers, and which of them wrote a line. */
+export class Fleet {
+  readonly workers: WorkerState[] = [];
+  private readonly groups = new Map<string, WorkerGroup>();
+
+  constructor(
+    private readonly setup: LaneSetup,
+    private readonly notes: Notes,
+  ) {}
+
+  writerOf(entry: Entry, event: Event): WorkerState {
+    const worker = (this.groups.get(entry.origin.key) ?? this.addGroup(entry.origin.key)).place(
+      entry,
+      event,
+      roleShownBy(entry, event),
+    );
+    worker.lastLine = entry;
+    return worker;
+  }
+
+  named(key: string): WorkerState[] {
+    return this.groups.get(key)?.workers ?? [];
+  }
+
+  /** Gives every worker the shortest name that tells it from the others. */
+  assignNames(shown: readonly WorkerState[]): void {
+    const qualifiers: ((worker: WorkerState, twins: WorkerState[]) => string)[] = [
+      ({ name, role }) =>
+        role === 'unknown' || role === 'unified' ? name : name === 'server' ? role : `${name}/${role}`,
+      ({ name, host }) => (host ? `${name}@${host}` : name),
+      ({ name, origin }) => (origin.host ? name : origin.key),
+      ({ name, run }) => (run.config?.port ? `${name}:${run.config.port}` : name),
+      (worker, twins) => `${worker.name}#${twins.indexOf(worker) + 1}`,
+    ];
+    for (const worker of shown) worker.name = (worker.unit || worker.origin.name).replace(/\.service$/, '');
+    for (const qualify of qualifiers) {
+      const byName = new Map<string, WorkerState[]>();
+      for (const worker of shown) byName.set(worker.name, [...(byName.get(worker.name) ?? []), worker]);
+      for (const twins of byName.values()) {
+        const names = twins.map((worker) => qualify(worker, twins));
+        if (new Set(names).size > 1) twins.forEach((worker, index) => (worker.name = names[index] as string));
+      }
+    }
+    for (const worker of shown) worker.name = clip(printable(worker.name), 300);
+  }
+
+  private addGroup(key: string): WorkerGroup {
+    const full = this.workers.length >= LIMITS.workers;
+    if (full) {
+      const limit = formatNumber(LIMITS.workers);
+      this.notes.add(
+        'worker-limit',
+        () => `More than the limit of ${limit} workers: the rest are counted as one. Narrow the input.`,
+      );
+    }
+    const group = this.groups.get(full ? '' : key) ?? new WorkerGroup((entry) => this.addWorker(entry, full));
+    this.groups.set(full ? '' : key, group);
+    return group;
+  }
+
+  private addWorker(entry: Entry, overflow: boolean): WorkerState {
+    // Beyond the limit there is room for one worker of each role.
+    if (this.workers.length >= LIMITS.workers + 5) return this.workers.at(-1) as WorkerState;
+    const origin = overflow ? { key: '', host: '', name: 'other workers', pid: 0 } : entry.origin;
+    const worker = new WorkerState(origin, momentOf(entry), this.setup);
+    if (origin.name.endsWith('.service')) worker.unit = origin.name;
+    this.workers.push(worker);
+    return worker;
+  }
+}

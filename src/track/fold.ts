@@ -1,0 +1,213 @@
+import { keep, momentOf, timeOf, type Clock, type Entry, type Moment } from '../model/entry.js';
+import type { Event, Launch, Response } from '../model/event.js';
+import { LIMITS } from '../model/limits.js';
+import type { Notes } from '../model/notes.js';
+import type { Episode, Gauges, Observed, Worker } from '../model/observed.js';
+import type { Rule, Subject } from '../model/rule.js';
+import { beforePrompt } from '../model/safe-text.js';
+import { Fleet } from './fleet.js';
+import { accepts, MatcherSet, type Match } from './matcher-set.js';
+import { prune } from './prune.js';
+import { Sightings } from './sightings.js';
+import { mentionsError, Templates } from './templates.js';
+import { Units } from './units.js';
+import type { WorkerState } from './worker.js';
+
+/** Where an event was placed. `gauges` is there for a batch line, unless its rank only repeats another's. */
+export interface Placement {
+  worker: Worker;
+  gauges: Gauges | null;
+}
+
+function subjectText(entry: Entry, event: Event): string {
+  if (event.kind === 'transfer') return event.reason;
+  return event.kind === 'exception' || event.kind === 'router' ? event.text : entry.message;
+}
+
+/** Turns a stream of events into bounded state. Nothing here keeps every line. */
+export class Fold {
+  /** The first and last inference request on each clock. */
+  readonly traffic = new Map<Clock, { first: number; last: number }>();
+  /** Sees every event that was placed on a worker, for commands that stream or search. */
+  onEvent: ((entry: Entry, event: Event, placement: Placement) => void) | null = null;
+  private readonly fleet: Fleet;
+  private readonly units: Units;
+  private readonly matchers: MatcherSet;
+  private readonly sightings: Sightings;
+  private readonly templates: Templates;
+  private episodes: Episode[] = [];
+  private readonly lastOnClock = new Map<Clock, Moment>();
+  private last: Moment | null = null;
+  private hasKernelLines = false;
+  private unparsedBatches = 0;
+
+  constructor(rules: readonly Rule[], notes: Notes) {
+    const detectors = rules.flatMap((rule) => rule.detectors ?? []);
+    this.fleet = new Fleet({ detectors, onEpisode: (episode) => this.addEpisode(episode) }, notes);
+    this.units = new Units(this.fleet);
+    this.matchers = new MatcherSet(rules);
+    this.sightings = new Sightings(notes);
+    this.templates = new Templates(notes);
+  }
+
+  add(entry: Entry, event: Event): void {
+    this.noteTime(entry);
+    if (this.matchers.additive.length > 0) this.matchAdditive(entry, event);
+    switch (event.kind) {
+      case 'batch': {
+        const worker = this.fleet.writerOf(entry, event);
+        worker.recognised = true;
+        const lane = worker.addBatch(entry, event);
+        return this.onEvent?.(entry, event, { worker, gauges: lane?.meter ?? null });
+      }
+      case 'response':
+        return this.addResponse(entry, event);
+      case 'other':
+        this.sightings.addFollowing(entry);
+        return this.examine(entry, event, entry.rank === '' ? null : this.writerOf(entry, event));
+      case 'noise':
+        return;
+      case 'kernel':
+        this.hasKernelLines = true;
+        return this.examine(entry, event, null);
+      case 'unit': {
+        const worker = this.units.apply(entry, event);
+        return worker ? this.examine(entry, event, worker) : undefined;
+      }
+      default:
+        return this.addRare(entry, event);
+    }
+  }
+
+  /** Takes the role and flags from a start that is otherwise left out of the analysis. */
+  addEarlierLaunch(entry: Entry, event: Launch): void {
+    this.fleet.writerOf(entry, event).configure(entry, event.config);
+  }
+
+  /** Lets go of what ended before a time, so that a fold can run for weeks. Totals are not touched. */
+  forgetBefore(time: number): void {
+    const isRecent = (moment: Moment): boolean => timeOf(moment) >= time;
+    this.sightings.retain(isRecent);
+    this.templates.retain(isRecent);
+    this.episodes = this.episodes.filter(({ last }) => isRecent(last));
+    for (const worker of this.fleet.workers) worker.retain(isRecent);
+  }
+
+  /** The state so far. Resolve the clocks first. The fold can go on afterwards. */
+  observed(): Observed {
+    const all = this.sightings.list();
+    const sightings = all.filter(
+      ({ worker, namesOurStack }) => namesOurStack || worker.recognised || /sgl/i.test(worker.unit),
+    );
+    const troubled = new Set(sightings.map(({ worker }) => worker));
+    const workers = this.fleet.workers.filter((worker) => worker.recognised || troubled.has(worker));
+    this.fleet.assignNames(workers);
+    const shown = new Set<Worker>(workers);
+    const ends = [...this.lastOnClock.values(), ...(this.last ? [this.last] : [])].map(timeOf);
+    return {
+      workers,
+      sightings: all.filter(({ worker, namesOurStack }) =>
+        worker.role === 'host' ? namesOurStack : shown.has(worker),
+      ),
+      episodes: [...this.episodes, ...workers.flatMap((worker) => worker.unfinishedEpisodes())],
+      templates: this.templates.list().filter(({ worker }) => shown.has(worker)),
+      hasKernelLines: this.hasKernelLines,
+      failedTransfers: this.sightings.failedTransfers,
+      unparsedBatches: this.unparsedBatches,
+      end: ends.reduce((latest, end) => Math.max(latest, end), -Infinity),
+    };
+  }
+
+  private noteTime(entry: Entry): void {
+    const { last } = this;
+    if (last && (last.clock !== entry.clock || last.stamp > entry.stamp)) {
+      if (!((this.lastOnClock.get(last.clock)?.stamp ?? -Infinity) > last.stamp))
+        this.lastOnClock.set(last.clock, momentOf(last));
+    }
+    this.last = entry;
+  }
+
+  private writerOf(entry: Entry, event: Event): WorkerState {
+    const worker = this.fleet.writerOf(entry, event);
+    if (entry.rank !== '' && entry.prefix === 'server') {
+      worker.recognised = true;
+      worker.addRank(entry.rank);
+    }
+    return worker;
+  }
+
+  private addResponse(entry: Entry, event: Response): void {
+    const worker = this.fleet.writerOf(entry, event);
+    this.onEvent?.(entry, event, { worker, gauges: null });
+    if (event.from === 'router') worker.recognised = true;
+    if (!event.inference) return;
+    // Uvicorn's line is the same in any Python server. SGLang's has its stamp in front.
+    if (entry.prefix === 'server') worker.recognised = true;
+    worker.stats.requests++;
+    const span = this.traffic.get(entry.clock);
+    if (!span) this.traffic.set(entry.clock, { first: entry.stamp, last: entry.stamp });
+    else if (entry.stamp > span.last) span.last = entry.stamp;
+    else if (entry.stamp < span.first) span.first = entry.stamp;
+    if (event.status < 400) return;
+    if (event.status >= 500 || event.status === 408 || event.status === 429) {
+      worker.stats.failedResponses++;
+      if (worker.stats.failedTransfers === 0) worker.series.addFailure(entry);
+    }
+    this.examine(entry, event, worker);
+  }
+
+  private addRare(entry: Entry, event: Event): void {
+    const worker = this.writerOf(entry, event);
+    if (event.kind === 'exception') worker.raise(entry, event);
+    else if (event.kind !== 'request' || entry.prefix === 'server') worker.recognised = true;
+    if (event.kind === 'launch') {
+      worker.launch(entry, event.config);
+      this.units.claim(worker, entry, 'started');
+    } else if (event.kind === 'milestone') {
+      worker.reach(entry, event);
+      if (worker.unit === '') this.units.claim(worker, entry, 'started');
+    } else if (event.kind === 'unparsed-batch') this.unparsedBatches++;
+    else if (event.kind !== 'request') this.examine(entry, event, worker);
+    this.onEvent?.(entry, event, { worker, gauges: null });
+  }
+
+  /** Offers a line to the rules. Its writer is looked for only if it turns out to matter. */
+  private examine(entry: Entry, event: Event, known: WorkerState | null): void {
+    const text = subjectText(entry, event);
+    const candidates = this.matchers.candidates(text, event.kind);
+    const atErrorLevel = event.kind === 'router' && event.level === 'error';
+    const isError = atErrorLevel || (event.kind === 'other' && mentionsError(text));
+    if (!candidates && !isError) return;
+
+    const worker = known ?? this.writerOf(entry, event);
+    const subject = { text: beforePrompt(text.slice(0, LIMITS.matchChars)), event, duringStart: worker.starting };
+    const match = candidates && this.matchers.best(candidates, subject);
+    if (match) this.record(match, subject, entry, worker);
+    else if (isError) this.templates.add(subject.text, entry, worker, atErrorLevel);
+    if (match && event.kind === 'other') this.onEvent?.(entry, event, { worker, gauges: null });
+  }
+
+  private matchAdditive(entry: Entry, event: Event): void {
+    if (event.kind === 'request' || event.kind === 'launch' || event.kind === 'noise') return;
+    const subject = { text: beforePrompt(entry.message.slice(0, LIMITS.matchChars)), event, duringStart: false };
+    for (const match of this.matchers.additive) {
+      if (accepts(match.matcher, subject)) this.record(match, subject, entry, this.writerOf(entry, event));
+    }
+  }
+
+  private record(match: Match, subject: Subject, entry: Entry, worker: WorkerState): void {
+    const { event } = subject;
+    const { harm } = match.matcher;
+    this.sightings.add(match, subject, entry, worker);
+    if (harm === 'fatal' || (event.kind === 'exception' && event.fatal)) worker.run.death ??= keep(entry);
+    if (harm !== 'stop' || worker.run.stop) return;
+    worker.run.stop = keep(entry);
+    this.units.claim(worker, entry, 'stopping');
+  }
+
+  private addEpisode(episode: Episode): void {
+    if (this.episodes.length >= LIMITS.episodes)
+      this.episodes = prune(this.episodes, ({ peak, lines }) => peak.level * Math.sqrt(lines));
+    this.episodes.push(episode);
+  }
+}

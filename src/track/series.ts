@@ -1,0 +1,84 @@
+import type { Clock, Moment } from '../model/entry.js';
+import type { Batch } from '../model/event.js';
+import { SERIES, type SeriesView } from '../model/observed.js';
+
+const MAX_ROWS = 720;
+const column = (name: (typeof SERIES)[number]): number => SERIES.indexOf(name);
+const BACKLOG = column('backlogSeconds');
+const QUEUE = column('queue');
+const HANDSHAKE_QUEUE = column('handshakeQueue');
+const TRANSFER_QUEUE = column('transferQueue');
+const PREFILL_THROUGHPUT = column('prefillThroughput');
+const DECODE_THROUGHPUT = column('decodeThroughput');
+const KV_USAGE = column('kvUsage');
+/** This column and those after it are sums. The earlier ones are peaks. */
+const NEW_TOKENS = column('newTokens');
+const CACHED_TOKENS = column('cachedTokens');
+const FAILURES = column('failures');
+
+function raise(row: number[], index: number, value: number): void {
+  if (value >= 0 && !((row[index] as number) >= value)) row[index] = value;
+}
+
+function increase(row: number[], index: number, value: number): void {
+  if (value >= 0) row[index] = (row[index] || 0) + value;
+}
+
+/** One worker's chart data. When the rows run out, the step doubles, and peaks survive that. */
+export class Series implements SeriesView {
+  stepMs = 1000;
+  private byStep = new Map<number, { clock: Clock; values: number[] }>();
+  private currentStep = NaN;
+  private current: number[] = [];
+
+  addBatch(at: Moment, batch: Batch, backlogSeconds: number): void {
+    const row = this.rowAt(at);
+    raise(row, BACKLOG, backlogSeconds);
+    raise(row, QUEUE, batch.queue);
+    raise(row, HANDSHAKE_QUEUE, batch.handshakeQueue);
+    raise(row, TRANSFER_QUEUE, batch.transferQueue);
+    raise(row, batch.phase === 'prefill' ? PREFILL_THROUGHPUT : DECODE_THROUGHPUT, batch.throughput);
+    raise(row, KV_USAGE, batch.kvUsage);
+    increase(row, NEW_TOKENS, batch.newTokens);
+    increase(row, CACHED_TOKENS, batch.cachedTokens);
+  }
+
+  addFailure(at: Moment): void {
+    increase(this.rowAt(at), FAILURES, 1);
+  }
+
+  retain(isRecent: (moment: Moment) => boolean): void {
+    for (const [step, { clock }] of this.byStep) {
+      if (step !== this.currentStep && !isRecent({ clock, stamp: (step + 1) * this.stepMs, order: 0 }))
+        this.byStep.delete(step);
+    }
+  }
+
+  rows(): { time: number; values: readonly number[] }[] {
+    return [...this.byStep]
+      .filter(([, { clock }]) => clock.kind !== 'none')
+      .map(([step, { clock, values }]) => ({ time: clock.resolve(step * this.stepMs), values }))
+      .sort((a, b) => a.time - b.time);
+  }
+
+  private rowAt({ clock, stamp }: Moment): number[] {
+    if (Math.floor(stamp / this.stepMs) === this.currentStep) return this.current;
+    while (this.byStep.size >= MAX_ROWS) this.coarsen();
+    this.currentStep = Math.floor(stamp / this.stepMs);
+    const row = this.byStep.get(this.currentStep) ?? { clock, values: SERIES.map(() => NaN) };
+    this.byStep.set(this.currentStep, row);
+    return (this.current = row.values);
+  }
+
+  private coarsen(): void {
+    const merged: typeof this.byStep = new Map();
+    for (const [step, row] of this.byStep) {
+      const target = merged.get(Math.floor(step / 2));
+      if (target)
+        row.values.forEach((value, index) => (index < NEW_TOKENS ? raise : increase)(target.values, index, value));
+      else merged.set(Math.floor(step / 2), row);
+    }
+    this.byStep = merged;
+    this.stepMs *= 2;
+  }
+}

@@ -1,0 +1,75 @@
+import { detach, keep, momentOf, type Entry, type Moment } from '../model/entry.js';
+import { LIMITS } from '../model/limits.js';
+import type { Notes } from '../model/notes.js';
+import type { ErrorTemplate } from '../model/observed.js';
+import { safeText } from '../model/safe-text.js';
+import { formatNumber } from '../model/wording.js';
+import { carriesOn } from './matcher-set.js';
+import type { WorkerState } from './worker.js';
+
+const HEAD_CHARS = 300;
+const MENTIONS_ERROR =
+  /rror\b|ERROR|ail(?:ed|ure)\b|FA(?:TAL|ILED)|[Ff]atal|CRITICAL|xception\b|panicked|^\[?[EF]\d{3,4} /;
+const ERROR_LEVEL = /\b(?:ERROR|FATAL|CRITICAL)\b|(?:^|\]:?)\[?[EF]\d{3,4} \d\d:|^(?:Fatal|Error)\b|panicked at/;
+const VARIABLE = /0x[0-9a-f]+|\b[0-9a-f]{8,}\b|\d+(?:[.:-]\d+)*/gi;
+
+export function mentionsError(text: string): boolean {
+  return MENTIONS_ERROR.test(text.length > HEAD_CHARS ? text.slice(0, HEAD_CHARS) : text);
+}
+
+/** Errors that no rule knows, folded by their wording with the numbers taken out. */
+export class Templates {
+  private readonly byKey = new Map<string, ErrorTemplate>();
+
+  constructor(private readonly notes: Notes) {}
+
+  list(): ErrorTemplate[] {
+    return [...this.byKey.values()];
+  }
+
+  retain(isRecent: (moment: Moment) => boolean): void {
+    for (const [key, { last }] of this.byKey) if (!isRecent(last)) this.byKey.delete(key);
+  }
+
+  add(text: string, entry: Entry, worker: WorkerState, atErrorLevel: boolean): void {
+    const head = text.slice(0, HEAD_CHARS);
+    if (carriesOn(head)) return;
+    const key = `${worker.origin.key} ${worker.role} ${worker.runs.length}\n${head.replace(VARIABLE, 'N')}`;
+    const template = this.byKey.get(key) ?? this.open(key, head, entry, worker, atErrorLevel);
+    if (!template) return;
+    template.count++;
+    template.last = momentOf(entry);
+    if (entry.rank && template.ranks.size < LIMITS.ranksPerWorker) template.ranks.add(entry.rank);
+  }
+
+  private open(
+    key: string,
+    head: string,
+    entry: Entry,
+    worker: WorkerState,
+    atErrorLevel: boolean,
+  ): ErrorTemplate | null {
+    if (this.byKey.size >= LIMITS.templates) {
+      const limit = formatNumber(LIMITS.templates);
+      this.notes.add(
+        'template-limit',
+        () => `More than the limit of ${limit} kinds of unknown error: later kinds are not listed.`,
+      );
+      return null;
+    }
+    const safe = safeText(head);
+    if (!mentionsError(safe) && !atErrorLevel) return null;
+    const template: ErrorTemplate = {
+      template: detach(safe.replace(VARIABLE, 'N')),
+      worker,
+      run: worker.run,
+      first: keep(entry),
+      last: momentOf(entry),
+      ranks: new Set(),
+      severe: atErrorLevel || ERROR_LEVEL.test(safe),
+      count: 0,
+    };
+    this.byKey.set(detach(key), template);
+    return template;
+  }
+}
