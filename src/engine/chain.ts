@@ -1,0 +1,134 @@
+import type { Step } from '../model/analysis.js';
+import { changedFlags, describeChange } from '../model/config.js';
+import { isoTime, timeOf } from '../model/entry.js';
+import { countFailedRequests, sightingsOf } from '../model/findings.js';
+import { STRENGTH_ORDER, type Finding, type Rule, type StepDraft, type Story } from '../model/rule.js';
+import { plural } from '../model/wording.js';
+import { cameUp, lastGoodRun, quoteSettings } from '../model/workers.js';
+import { sentence, toEvidence } from './evidence.js';
+
+const MAX_EVIDENCE = 6;
+const ROLE_ORDER: Record<Step['role'], number> = { trigger: 0, cause: 1, contributing: 2, effect: 3, symptom: 3 };
+
+type Draft = StepDraft & { worker?: string; time?: number };
+
+/** The finding that speaks for several of one kind: the worst, then the most telling, then the first. */
+export function spokesman(findings: readonly Finding[]): Finding {
+  const requests = (finding: Finding): number => Math.sign(finding.sighting?.requests ?? 0);
+  return findings.reduce((best, finding) =>
+    (finding.level - best.level ||
+      requests(finding) - requests(best) ||
+      STRENGTH_ORDER[finding.strength] - STRENGTH_ORDER[best.strength]) > 0
+      ? finding
+      : best,
+  );
+}
+
+/** One error on many ranks, or for many requests, is one step with a spread. */
+export function withSpread(lead: Finding, findings: readonly Finding[]): string {
+  const sightings = sightingsOf(findings);
+  const requests = countFailedRequests(sightings);
+  const ranks = new Set(sightings.flatMap(({ linesByRank }) => [...linesByRank.keys()].filter(Boolean)));
+  const spread =
+    requests > 0
+      ? plural(requests, 'request')
+      : ranks.size > 1
+        ? `${ranks.size} ranks${lead.rank && `, ${lead.rank} first`}`
+        : '';
+  return `${sentence(lead.summary)}${spread && ` (${spread})`}`;
+}
+
+function draftOf(id: string, role: Step['role'], lead: Finding, findings: readonly Finding[]): Draft {
+  // An episode is quoted at its worst, but takes its place in the chain where it began.
+  const time = lead.episode && role === 'effect' ? lead.explainsFrom : undefined;
+  const marks = [lead, ...findings.slice(0, MAX_EVIDENCE)].flatMap((finding) => finding.marks);
+  return { id, role, summary: withSpread(lead, findings), basis: lead.basis, marks, worker: lead.worker.name, time };
+}
+
+export function failedStarts({ findings, worker }: Story): Set<Finding['run']> {
+  return new Set(
+    findings.filter((finding) => finding.harm === 'down' && finding.worker === worker).map(({ run }) => run),
+  );
+}
+
+function lifecycleDrafts(story: Story): Draft[] {
+  const { root, worker } = story;
+  const drafts: Draft[] = [];
+  const before = root.worker === worker && !cameUp(root.run) ? lastGoodRun(worker, root.run)?.config : undefined;
+  const changes = before && root.run.config ? changedFlags(before, root.run.config) : [];
+  if (changes.length > 0) {
+    const marks = quoteSettings(
+      root.run,
+      changes.map(({ key }) => key),
+    );
+    drafts.push({
+      id: 'config-change',
+      role: 'trigger',
+      summary: `restarted with changed flags: ${changes.map(describeChange).join(', ')}`,
+      marks,
+    });
+  }
+  const runs = [...failedStarts(story)];
+  const counter = Math.max(...runs.map(({ restartCounter }) => restartCounter));
+  if (runs.length > 1 || (counter > 1 && !cameUp(root.run))) {
+    const restarts = counter > 0 ? `; systemd's restart counter is at ${counter}` : '';
+    const marks = runs.slice(runs.length > 1 ? 1 : 0).flatMap(({ death, launch }) => death ?? launch ?? []);
+    drafts.push({
+      id: 'crash-loop',
+      role: 'effect',
+      summary: `crash loop: ${plural(runs.length, 'start ends', 'starts end')} this way${restarts}`,
+      marks,
+    });
+  }
+  return drafts;
+}
+
+export function buildChain(story: Story, rules: ReadonlyMap<string, Rule>): Step[] {
+  const { root, findings } = story;
+  const rule = rules.get(root.ruleId) as Rule;
+  const groups = new Map<string, Finding[]>();
+  for (const finding of findings) {
+    const repeatsRoot =
+      finding.ruleId === root.ruleId && (finding.stepId === root.stepId || finding.stepId === root.ruleId);
+    const key = repeatsRoot ? '' : finding.stepId;
+    const group = groups.get(key);
+    if (group) group.push(finding);
+    else groups.set(key, [finding]);
+  }
+
+  const narrated = rule.narrate?.(story) ?? [];
+  const drafts: Draft[] = [...narrated, ...lifecycleDrafts(story)];
+  for (const [key, group] of groups) {
+    const lead = key === '' && root.level === 0 ? root : spokesman(group);
+    const isSymptom =
+      rules.get(lead.ruleId)?.kind === 'symptom' ||
+      lead.strength === 'echo' ||
+      sightingsOf(group).some(({ matcher }) => matcher.ledger);
+    if (key !== '') drafts.push(draftOf(key, isSymptom ? 'symptom' : 'effect', lead, group));
+    else if (!narrated.some(({ role }) => role === 'cause'))
+      drafts.unshift(draftOf(root.ruleId, rule.kind === 'cause' ? 'cause' : 'symptom', lead, group));
+  }
+
+  // An inferred effect has no time of its own. It belongs just before the first request that failed.
+  const firstFailure = findings.find(({ harm }) => harm === 'cancelled' || harm === 'failed')?.begin ?? root.begin;
+  const timeFor = ({ time, marks: [mark] }: Draft): number => time ?? (mark ? timeOf(mark) : firstFailure - 1);
+  return drafts
+    .sort(
+      (a, b) =>
+        ROLE_ORDER[a.role] - ROLE_ORDER[b.role] ||
+        timeFor(a) - timeFor(b) ||
+        (a.marks[0]?.order ?? 0) - (b.marks[0]?.order ?? 0),
+    )
+    .map(({ id, role, summary, basis, marks, time, worker = story.worker.name }) => ({
+      id,
+      role,
+      basis: basis ?? (marks.length > 0 ? 'observed' : 'inferred'),
+      time: marks[0] ? isoTime(time ?? timeOf(marks[0])) : null,
+      worker,
+      summary: sentence(summary, 450),
+      evidence: marks
+        .filter((mark, index) => marks.findIndex(({ order }) => order === mark.order) === index)
+        .slice(0, MAX_EVIDENCE)
+        .map(toEvidence),
+    }));
+}

@@ -1,0 +1,104 @@
+import type { Analysis, Incident } from '../model/analysis.js';
+import { countFailedRequests } from '../model/findings.js';
+import type { Observed, Worker } from '../model/observed.js';
+import type { Finding, Rule } from '../model/rule.js';
+import { compareNames } from '../model/wording.js';
+import { earliestTemplates } from './evidence.js';
+import { didHarm, routineCancelRate, storyOf } from './harm.js';
+import { describeIncident } from './incident.js';
+import { linkFindings } from './link.js';
+import { nominate } from './nominate.js';
+import { describeWarnings } from './warnings.js';
+import { summariseWorker } from './workers.js';
+
+export type InputFacts = Pick<Analysis, 'clock' | 'sources' | 'notes' | 'sample'>;
+
+/** A fragment this short that ends in an unknown error cannot be called healthy. */
+const FEW_BATCHES = 20;
+
+function compareIncidents(a: Incident, b: Incident): number {
+  const severity = ({ state, impact, rootCause }: Incident): number[] => [
+    Number(state === 'ongoing'),
+    Number(rootCause.id !== 'unknown'),
+    Number(impact.workers.some(({ downSeconds }) => downSeconds !== null) || impact.failedRequests === 0),
+    impact.failedRequests,
+  ];
+  const [left, right] = [severity(a), severity(b)];
+  return right.map((value, index) => value - (left[index] ?? 0)).find((difference) => difference !== 0) ?? 0;
+}
+
+/** "Healthy" is a claim too: it needs lines that show a server at work. */
+function quietVerdict(
+  log: Observed,
+  warnings: Analysis['warnings'],
+  rules: ReadonlyMap<string, Rule>,
+): Analysis['verdict'] {
+  if (warnings.some(({ id }) => rules.get(id)?.kind === 'cause')) return 'degraded';
+  const atWork = log.workers.some(
+    ({ stats, runs }) =>
+      stats.prefillBatches + stats.decodeBatches + stats.requests > 0 || runs.some(({ ready }) => ready),
+  );
+  const endsInError = log.templates.some(
+    ({ severe, run, last }) =>
+      severe &&
+      !run.stop &&
+      run.batches < FEW_BATCHES &&
+      last.order > Math.max(run.lastProgress?.order ?? -1, run.ready?.order ?? -1),
+  );
+  if (endsInError || (!atWork && !warnings.some(({ open }) => open))) return 'inconclusive';
+  return warnings.length > 0 ? 'degraded' : 'healthy';
+}
+
+function totalsOf(log: Observed, { sources }: InputFacts): Analysis['totals'] {
+  const sum = (workers: readonly Worker[], pick: (worker: Worker) => number): number =>
+    workers.reduce((total, worker) => total + pick(worker), 0);
+  // Each request passes the router, prefill and decode.
+  const requestsAt = (roles: string[]): number =>
+    sum(
+      log.workers.filter(({ role }) => roles.includes(role)),
+      ({ stats }) => stats.requests,
+    );
+  return {
+    lines: sources.reduce((total, { lines }) => total + lines, 0),
+    prefillBatches: sum(log.workers, ({ stats }) => stats.prefillBatches),
+    decodeBatches: sum(log.workers, ({ stats }) => stats.decodeBatches),
+    peakQueue: log.workers.reduce((peak, { stats }) => Math.max(peak, Math.round(stats.peakQueue?.value ?? 0)), 0),
+    failedTransfers: log.failedTransfers,
+    requests: Math.max(
+      requestsAt(['router']),
+      requestsAt(['unified', 'unknown']) + Math.max(requestsAt(['prefill']), requestsAt(['decode'])),
+    ),
+    failedRequests: Math.max(countFailedRequests(log.sightings), log.failedTransfers),
+    unparsedBatches: log.unparsedBatches,
+  };
+}
+
+/** From what the fold kept to the verdict. All knowledge of particular causes is in the rules. */
+export function diagnose(log: Observed, ruleList: readonly Rule[], input: InputFacts, withSeries: boolean): Analysis {
+  const rules = new Map(ruleList.map((rule) => [rule.id, rule]));
+  const stories = linkFindings(nominate(log, rules), ruleList).map((tree) => storyOf(tree, log));
+  const cancelRate = routineCancelRate(stories, log.end - Date.parse(input.clock.start ?? '') || Infinity);
+  const harmful = new Set(stories.filter((story) => didHarm(story, rules.get(story.root.ruleId) as Rule, cancelRate)));
+  const incidents = [...harmful].map((story) => describeIncident(story, rules)).sort(compareIncidents);
+  const warnings = describeWarnings(
+    stories.filter((story) => !harmful.has(story)),
+    rules,
+  );
+
+  const findingsOn = new Map<Worker, Finding[]>(log.workers.map((worker) => [worker, []]));
+  for (const story of stories) for (const finding of story.findings) findingsOn.get(finding.worker)?.push(finding);
+  return {
+    schemaVersion: 1,
+    verdict: incidents.length > 0 ? 'incident' : quietVerdict(log, warnings, rules),
+    incidents,
+    warnings,
+    totals: totalsOf(log, input),
+    workers: log.workers
+      .filter(({ role }) => role !== 'host')
+      .map((worker) => summariseWorker(worker, findingsOn.get(worker) ?? [], withSeries))
+      .sort((a, b) => compareNames(a.name, b.name)),
+    unexplained: earliestTemplates(log.templates),
+    ...input,
+    sample: log.workers.length === 0 ? input.sample : null,
+  };
+}

@@ -1,0 +1,46 @@
+import type { Action, Evidence, Unexplained } from '../model/analysis.js';
+import { isoTime, timeOf, type Mark } from '../model/entry.js';
+import type { ErrorTemplate } from '../model/observed.js';
+import type { Rule, Story } from '../model/rule.js';
+import { printable, safeText, withoutSecrets } from '../model/safe-text.js';
+import { clip, compareNames } from '../model/wording.js';
+
+const MAX_TEMPLATES = 20;
+
+export function toEvidence(mark: Mark): Evidence {
+  return { source: mark.source, line: mark.line, text: safeText(mark.text.slice(0, 600)), time: isoTime(timeOf(mark)) };
+}
+
+/** Our own sentences can quote the log. Prompts were cut off before any rule saw it, but keys were not. */
+export function sentence(text: string, length = 400): string {
+  return clip(withoutSecrets(printable(text)).trim(), length);
+}
+
+export function actionsFor(story: Story, rule: Rule): Action[] {
+  const { sighting } = story.root;
+  const advice = sighting?.ruleId === rule.id ? sighting.matcher.advice : undefined;
+  const specific = sighting && typeof advice === 'function' ? advice(sighting, story.log) : advice;
+  return [...(specific && typeof specific !== 'function' ? [specific] : []), ...rule.advise(story)].map(
+    ({ text, verify }) => ({
+      text: sentence(text, 2000),
+      verify: sentence(verify, 2000),
+    }),
+  );
+}
+
+export function earliestTemplates(templates: readonly ErrorTemplate[]): Unexplained[] {
+  return [...templates]
+    .sort(
+      (a, b) =>
+        Number(b.severe) - Number(a.severe) || timeOf(a.first) - timeOf(b.first) || a.first.order - b.first.order,
+    )
+    .slice(0, MAX_TEMPLATES)
+    .sort((a, b) => timeOf(a.first) - timeOf(b.first) || a.first.order - b.first.order)
+    .map(({ template, worker, count, ranks, first }) => ({
+      template,
+      worker: worker.name,
+      count,
+      ranks: [...ranks].sort(compareNames),
+      evidence: toEvidence(first),
+    }));
+}

@@ -1,0 +1,58 @@
+import { countFailedRequests, sightingsOf } from '../model/findings.js';
+import type { Observed } from '../model/observed.js';
+import type { Finding, Rule, Story } from '../model/rule.js';
+import { workAfter } from '../model/workers.js';
+import type { Tree } from './link.js';
+
+/** Fewer failures than this can be chance, when nothing shows why they failed. */
+const MORE_THAN_CHANCE = 3;
+
+export function storyOf({ root, findings, excused }: Tree, log: Observed): Story {
+  const counted = findings.filter(
+    (finding) => finding === root || finding.episode || (finding.harm !== 'none' && !excused.has(finding)),
+  );
+  return {
+    log,
+    root,
+    findings: findings.map((finding) => (excused.has(finding) ? { ...finding, harm: 'none' } : finding)),
+    worker:
+      root.worker.role === 'host'
+        ? (findings.find(({ worker }) => worker.role !== 'host') ?? root).worker
+        : root.worker,
+    begin: root.harm === 'down' ? Math.min(root.begin, root.explainsFrom) : root.begin,
+    end: counted.reduce((latest, { end }) => Math.max(latest, end), root.end),
+  };
+}
+
+function requestsIn(findings: readonly Finding[], harm: Finding['harm']): number {
+  return countFailedRequests(sightingsOf(findings.filter((finding) => finding.harm === harm)));
+}
+
+/** Requests a millisecond that callers cancel with no cause behind it. A busy server always has some. */
+export function routineCancelRate(stories: readonly Story[], duration: number): number {
+  const routine = stories.filter(({ root }) => root.sighting?.matcher.harm === 'cancelled');
+  return routine.reduce((sum, { findings }) => sum + requestsIn(findings, 'cancelled'), 0) / Math.max(duration, 1);
+}
+
+/** An incident needs harm. Pressure without it, a routine cancel or a stray error reply is a warning. */
+export function didHarm({ root, findings, begin, end, worker }: Story, rule: Rule, cancelRate: number): boolean {
+  if (rule.kind === 'warning') return false;
+  if (findings.some(({ harm }) => harm === 'down')) return true;
+  if (findings.some(({ harm }) => harm === 'failed')) {
+    const explained =
+      rule.kind === 'cause' &&
+      findings.some(
+        (finding) => finding.harm === 'failed' && (finding.sighting?.matcher.strength !== 'echo' || !root.episode),
+      );
+    const wentOn =
+      worker.role === 'router'
+        ? worker.stats.requests > 10 * worker.stats.failedResponses
+        : workAfter(worker, end) !== null;
+    if (explained || !wentOn || requestsIn(findings, 'failed') >= MORE_THAN_CHANCE) return true;
+  }
+  const driven = root.sighting?.matcher.harm !== 'cancelled';
+  return (
+    driven &&
+    requestsIn(findings, 'cancelled') >= Math.max(MORE_THAN_CHANCE, MORE_THAN_CHANCE * cancelRate * (end - begin))
+  );
+}

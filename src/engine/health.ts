@@ -1,0 +1,61 @@
+import type { Health, WorkerSummary } from '../model/analysis.js';
+import { isoTime, timeOf, type Mark } from '../model/entry.js';
+import type { Worker } from '../model/observed.js';
+import type { Finding } from '../model/rule.js';
+import { workAfter } from '../model/workers.js';
+import { toEvidence } from './evidence.js';
+
+const MAX_CHANGES = 200;
+
+interface Change {
+  time: number;
+  health: Health;
+  mark: Mark;
+  /** Overlapping episodes are counted, so that the first to end does not clear the rest. */
+  pressure?: 1 | -1;
+}
+
+/** How a worker's health changed over the log, from its runs and the findings on it. */
+export function healthChanges(worker: Worker, findings: readonly Finding[]): WorkerSummary['healthChanges'] {
+  const changes: Change[] = [];
+  const add = (health: Health, mark: Mark | null | undefined, rest: Partial<Change> = {}): void => {
+    if (mark) changes.push({ time: timeOf(mark), health, mark, ...rest });
+  };
+  worker.runs.forEach((run, index) => {
+    add('starting', run.launch);
+    const since = run.launch ?? worker.runs[index - 1]?.death;
+    const firstWork = worker.work.find(
+      ({ from }) => from.order > (since?.order ?? -1) && from.order <= (run.lastProgress?.order ?? -1),
+    )?.from;
+    if (!run.death || !run.ready || run.ready.order < run.death.order) add('serving', run.ready ?? firstWork);
+    if (!run.death || (run.stop && run.stop.order < run.death.order + 3)) add('stopped', run.stop);
+  });
+  for (const { harm, episode, quiet, begin, end, open, marks, run } of findings) {
+    if (harm === 'down') {
+      add('down', marks[0], { time: begin });
+      const resumed = run.death ? null : workAfter(worker, end - 1);
+      if (resumed && !open && resumed.mark.order <= (run.lastProgress?.order ?? -1))
+        add('serving', resumed.mark, { time: resumed.time });
+    } else if (episode && !quiet) {
+      add('saturated', episode.rises[0]?.reading.mark, { pressure: 1 });
+      if (!open) add('serving', episode.end ?? episode.peak.reading.mark, { time: end + 1, pressure: -1 });
+    }
+  }
+
+  const result: Change[] = [];
+  let pressure = 0;
+  for (const change of changes.sort((a, b) => a.time - b.time || a.mark.order - b.mark.order)) {
+    const current = result.at(-1)?.health;
+    pressure += change.pressure ?? 0;
+    const ignored =
+      change.pressure === -1
+        ? pressure > 0 || current !== 'saturated'
+        : change.pressure === 1 && (current === 'down' || current === 'stopped');
+    if (!ignored && change.health !== current) result.push(change);
+  }
+  return result.slice(-MAX_CHANGES).map(({ time, health, mark, pressure: step }) => ({
+    time: isoTime(step === -1 ? time - 1 : time),
+    health,
+    evidence: toEvidence(mark),
+  }));
+}

@@ -1,0 +1,72 @@
+import type { Incident } from '../model/analysis.js';
+import { countFailedRequests, logEnd, sightingsOf } from '../model/findings.js';
+import { SERIES, type Sighting, type Worker } from '../model/observed.js';
+import type { Story } from '../model/rule.js';
+import { compareNames } from '../model/wording.js';
+import { backAt, servers } from '../model/workers.js';
+import { failedStarts } from './chain.js';
+
+const SPARK_POINTS = 32;
+
+function linesByRank(sightings: readonly Sighting[]): Record<string, number> {
+  const lines = new Map<string, number>();
+  for (const sighting of sightings) {
+    for (const [rank, count] of sighting.linesByRank) if (rank) lines.set(rank, (lines.get(rank) ?? 0) + count);
+  }
+  return Object.fromEntries([...lines].sort(([a], [b]) => compareNames(a, b)));
+}
+
+function downSeconds({ findings, log }: Story, worker: Worker): number | null {
+  const down = findings.filter((finding) => finding.worker === worker && finding.harm === 'down');
+  const [first] = down;
+  const last = down.at(-1);
+  if (!first || !last || first.begin < 0) return null;
+  const from = Math.min(first.begin, first.explainsFrom);
+  return Math.round((Math.min(backAt(worker, last.run, last.end), logEnd(log, from, last)) - from) / 1000);
+}
+
+export function measureImpact(story: Story): Incident['impact'] {
+  const { findings, worker: struck } = story;
+  const sightings = sightingsOf(findings).filter(({ matcher }) => matcher.harm !== 'stop' && matcher.harm !== 'none');
+  const workers = [...new Set([struck, ...findings.map(({ worker }) => worker)])].filter(({ role }) => role !== 'host');
+  return {
+    failedRequests: countFailedRequests(sightings),
+    errorLines: sightings.reduce((sum, { lines }) => sum + lines, 0),
+    ranks: Object.keys(linesByRank(sightings)).length,
+    restarts: [...failedStarts(story)].filter((run) => run !== struck.runs.at(-1)).length,
+    workers: workers.map((worker) => {
+      const own = sightings.filter((sighting) => sighting.worker === worker);
+      return {
+        name: worker.name,
+        failedRequests: countFailedRequests(own),
+        downSeconds: downSeconds(story, worker),
+        linesByRank: linesByRank(own),
+      };
+    }),
+  };
+}
+
+/** The backlog from a little before the story to a little after, when one is part of it. */
+export function backlogAround({ findings, begin, end, log }: Story): Incident['backlog'] {
+  const episodes = findings.flatMap(({ episode }) =>
+    episode && episode.peak.level === episode.peak.reading.backlogSeconds ? episode : [],
+  );
+  if (episodes.length === 0) return null;
+  const margin = Math.max((end - begin) / 2, 10_000);
+  const from = begin - margin;
+  const width = (Math.min(end + margin, log.end + 1) - from) / SPARK_POINTS;
+  const seconds = Array<number | null>(SPARK_POINTS).fill(null);
+  for (const { series } of servers(log).filter((server) => episodes.some(({ worker }) => worker === server))) {
+    for (const { time, values } of series.rows()) {
+      const backlog = values[SERIES.indexOf('backlogSeconds')] ?? NaN;
+      const last = Math.min(Math.floor((time + series.stepMs - 1 - from) / width), SPARK_POINTS - 1);
+      for (let index = Math.max(Math.floor((time - from) / width), 0); backlog >= 0 && index <= last; index++) {
+        seconds[index] = Math.max(seconds[index] ?? 0, Math.round(backlog));
+      }
+    }
+  }
+  return {
+    peakSeconds: Math.round(episodes.reduce((peak, episode) => Math.max(peak, episode.peak.level), 0)),
+    seconds,
+  };
+}

@@ -1,0 +1,56 @@
+import type { Incident } from '../model/analysis.js';
+import { isoTime, timeOf } from '../model/entry.js';
+import type { Rule, Story } from '../model/rule.js';
+import { buildChain } from './chain.js';
+import { actionsFor, earliestTemplates } from './evidence.js';
+import { backlogAround, measureImpact } from './impact.js';
+import { assessState } from './state.js';
+
+/** How far before an unexplained failure an unknown error may hold its reason. */
+const LOOK_BACK = 600_000;
+
+function exclusions(
+  story: Story,
+  rule: Rule,
+  rules: ReadonlyMap<string, Rule>,
+): Pick<Incident, 'ruledOut' | 'unchecked'> {
+  const result: Pick<Incident, 'ruledOut' | 'unchecked'> = { ruledOut: [], unchecked: [] };
+  for (const id of rule.lookalikes ?? []) {
+    const { title, ruleOut } = rules.get(id) as Rule;
+    const inChain = story.findings.some((finding) => finding.ruleId === id && finding.strength !== 'echo');
+    const exclusion = inChain ? null : ruleOut?.(story);
+    if (exclusion && 'reason' in exclusion) result.ruledOut.push({ id, title, ...exclusion });
+    else if (exclusion) result.unchecked.push({ id, title, ...exclusion });
+  }
+  return result;
+}
+
+export function describeIncident(story: Story, rules: ReadonlyMap<string, Rule>): Incident {
+  const { root, findings, worker, log, begin, end } = story;
+  const rule = rules.get(root.ruleId) as Rule;
+  const known = rule.kind === 'cause';
+  const { state, recovery } = assessState(story);
+  const nearby = known
+    ? []
+    : log.templates.filter(({ first, last }) => timeOf(last) >= begin - LOOK_BACK && timeOf(first) <= end);
+  return {
+    rootCause: {
+      id: known ? rule.id : 'unknown',
+      title: known ? rule.title : `${rule.title}, cause unknown`,
+      worker: worker.name,
+      rank: root.rank || null,
+      confidence: !known ? 'none' : root.probable ? 'probable' : 'firm',
+    },
+    state,
+    start: isoTime(begin),
+    end: isoTime(end),
+    firstFailure: isoTime(findings.find(({ harm }) => harm !== 'none')?.begin ?? begin),
+    recovery,
+    impact: measureImpact(story),
+    chain: buildChain(story, rules),
+    ...exclusions(story, rule, rules),
+    actions: actionsFor(story, rule),
+    backlog: backlogAround(story),
+    unexplained: earliestTemplates(nearby),
+  };
+}

@@ -1,0 +1,150 @@
+import type { Finding, Link, Rule, Strength } from '../model/rule.js';
+import { arePeers } from '../model/workers.js';
+
+/** Lines of one failure come out in any order within a moment, so the one that says more is counted as earlier. */
+const HEAD_START: Record<Strength, number> = { named: 3000, placed: 2000, generic: 1000, echo: -15_000 };
+const CLOCK_SLACK = 3000;
+
+/** A root finding and all that it explains. */
+export interface Tree {
+  root: Finding;
+  findings: Finding[];
+  /** Findings that were to be expected, and so did no harm of their own. */
+  excused: Set<Finding>;
+}
+
+function order(finding: Finding): number {
+  return finding.marks[0]?.order ?? 0;
+}
+
+function compare(a: Finding, b: Finding): number {
+  return a.causedBy - HEAD_START[a.strength] - (b.causedBy - HEAD_START[b.strength]) || order(a) - order(b);
+}
+
+function inScope({ scope }: Link, cause: Finding, effect: Finding): boolean {
+  if (scope === 'peers' || cause.worker.role === 'host') return arePeers(cause.worker, effect.worker);
+  return scope === 'run' ? cause.run === effect.run : cause.worker === effect.worker;
+}
+
+/** Decides which findings explain which, from time, scope and the rules' links. */
+class Linker {
+  private readonly parents = new Map<Finding, Finding>();
+  private readonly excused = new Set<Finding>();
+  private readonly links = new Map<string, Map<string, Link[]>>();
+
+  constructor(rules: Iterable<Rule>) {
+    for (const { id, explains } of rules) {
+      const byEffect = new Map<string, Link[]>();
+      for (const link of explains)
+        for (const effect of link.effects) byEffect.set(effect, [...(byEffect.get(effect) ?? []), link]);
+      this.links.set(id, byEffect);
+    }
+  }
+
+  trees(findings: readonly Finding[]): Tree[] {
+    const sorted = [...findings].sort(compare);
+    const byRule = new Map<string, Finding[]>();
+    for (const finding of [...sorted].sort((a, b) => a.explainsFrom - b.explainsFrom)) {
+      const list = byRule.get(finding.ruleId);
+      if (list) list.push(finding);
+      else byRule.set(finding.ruleId, [finding]);
+    }
+    for (const effect of sorted) this.explain(effect, byRule);
+
+    const trees = new Map<Finding, Tree>();
+    for (const finding of sorted.sort((a, b) => a.begin - b.begin || order(a) - order(b))) {
+      const root = this.rootOf(finding);
+      const tree = trees.get(root) ?? { root, findings: [], excused: this.excused };
+      trees.set(root, tree);
+      tree.findings.push(finding);
+    }
+    return [...trees.values()];
+  }
+
+  private explain(effect: Finding, byRule: ReadonlyMap<string, readonly Finding[]>): void {
+    let best: { cause: Finding; link: Link; merit: number[] } | null = null;
+    for (const [ruleId, findings] of byRule) {
+      if (!this.links.get(ruleId)?.has(effect.ruleId)) continue;
+      for (const cause of nearby(findings, effect)) {
+        const link = this.linkBetween(cause, effect);
+        if (!link || !this.precedes(cause, effect, link) || this.rootOf(cause) === effect) continue;
+        const root = this.rootOf(cause);
+        // Another cause beats more of the same; then one still in force; then a real error; then the most recent.
+        const merit = [
+          Number(root.ruleId !== effect.ruleId),
+          Number(effect.begin <= cause.holdsUntil),
+          Number(root.strength !== 'echo'),
+          root.begin,
+        ];
+        const difference =
+          merit.map((value, index) => value - (best?.merit[index] ?? 0)).find((value) => value !== 0) ?? 0;
+        if (!best || difference > 0) best = { cause, link, merit };
+      }
+    }
+    if (!best) return;
+    this.parents.set(effect, best.cause);
+    if (best.link.excuses || this.excused.has(best.cause)) this.excused.add(effect);
+  }
+
+  private linkBetween(cause: Finding, effect: Finding): Link | undefined {
+    if (cause === effect) return undefined;
+    return this.links
+      .get(cause.ruleId)
+      ?.get(effect.ruleId)
+      ?.find(
+        (link) =>
+          effect.begin <= cause.holdsUntil + link.withinSeconds * 1000 &&
+          (link.only !== 'down' || cause.harm === 'down' || cause.worker.role === 'host') &&
+          (link.only !== 'root' || this.rootOf(cause).ruleId === cause.ruleId) &&
+          inScope(link, cause, effect),
+      );
+  }
+
+  private precedes(cause: Finding, effect: Finding, link: Link): boolean {
+    const back = this.linkBetween(effect, cause);
+    if (cause.ruleId !== effect.ruleId) {
+      // Excusing harm is a strong claim, so it gets no head start.
+      const slack = (finding: Finding): number => (finding.strength === 'echo' ? 2000 : 0);
+      const excuses = (a: Finding, b: Finding): boolean => (a.begin - b.begin - slack(b) || order(a) - order(b)) < 0;
+      if (link.excuses) return excuses(cause, effect);
+      if (back?.excuses) return !excuses(effect, cause);
+    }
+    if (back && effect.explainsFrom <= cause.causedBy + slackFor(cause)) return compare(cause, effect) < 0;
+    return cause.explainsFrom <= effect.causedBy + slackFor(effect);
+  }
+
+  private rootOf(finding: Finding): Finding {
+    let root = finding;
+    for (let parent = this.parents.get(root); parent; parent = this.parents.get(root)) root = parent;
+    // Only the root matters from here on, and long chains of repeats would make this slow.
+    if (root !== finding) this.parents.set(finding, root);
+    return root;
+  }
+}
+
+function slackFor({ strength }: Finding): number {
+  return Math.max(CLOCK_SLACK, -HEAD_START[strength]);
+}
+
+/** Of one rule's findings, so many of the latest are tried as causes. Any older one has a successor that serves. */
+const NEAREST = 64;
+
+function nearby(findings: readonly Finding[], effect: Finding): readonly Finding[] {
+  const latest = effect.causedBy + slackFor(effect);
+  let [low, high] = [0, findings.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((findings[middle] as Finding).explainsFrom <= latest) low = middle + 1;
+    else high = middle;
+  }
+  if (low <= NEAREST) return findings.slice(0, low);
+  // In a large fleet the latest may all be other workers', so its own are looked for further back.
+  const older = findings
+    .slice(Math.max(low - 16 * NEAREST, 0), low - NEAREST)
+    .filter(({ worker }) => worker === effect.worker);
+  return [...older.slice(-4), ...findings.slice(low - NEAREST, low)];
+}
+
+export function linkFindings(findings: readonly Finding[], rules: Iterable<Rule>): Tree[] {
+  return new Linker(rules).trees(findings);
+}

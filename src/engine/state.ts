@@ -1,0 +1,49 @@
+import type { Incident } from '../model/analysis.js';
+import { isoTime, timeOf } from '../model/entry.js';
+import { logEnd } from '../model/findings.js';
+import type { Story } from '../model/rule.js';
+import { backAt, cameUp, isServer, servers, workAfter } from '../model/workers.js';
+import { toEvidence } from './evidence.js';
+
+const SHORTEST_CALM = 15_000;
+const LONGEST_CALM = 240_000;
+/** Trouble this close to the last line counts as continuing to the end. */
+const NEAR_THE_END = 60_000;
+
+/** Failures that came a minute apart are not over after half a minute without one. */
+function calmNeeded({ findings }: Story): number {
+  const failures = findings.filter(({ harm }) => harm === 'failed' || harm === 'cancelled');
+  const gaps = failures.slice(1).map((failure, index) => failure.begin - (failures[index]?.end ?? 0));
+  return Math.min(
+    gaps.reduce((longest, gap) => Math.max(longest, 1.5 * gap), SHORTEST_CALM),
+    LONGEST_CALM,
+  );
+}
+
+export function assessState(story: Story): Pick<Incident, 'state' | 'recovery'> {
+  const { log, findings, root, end } = story;
+  const involved = [
+    ...new Set(findings.filter((finding) => finding.harm !== 'none' || finding === root).map(({ worker }) => worker)),
+  ].filter(isServer);
+  const calm = logEnd(log, end, story) - end;
+  const open = findings.some((finding) => finding.open);
+  const lastDown = findings.findLast(({ harm, worker }) => harm === 'down' && isServer(worker));
+  const back = lastDown ? backAt(lastDown.worker, lastDown.run, lastDown.end) : Infinity;
+  const restarted = lastDown !== undefined && lastDown.worker.runs.at(-1) !== lastDown.run;
+  // A cause that the batch lines show to have ended needs no waiting, and neither does a completed restart.
+  const causeEnded =
+    Boolean(root.episode?.end && root.end >= end - SHORTEST_CALM) || (restarted && back >= end && back < Infinity);
+
+  const successes = (involved.length > 0 ? involved : servers(log)).map((worker) => workAfter(worker, end));
+  const [success] = successes;
+  if (success && successes.every(Boolean) && !open && (causeEnded || calm >= calmNeeded(story))) {
+    const time = back < Infinity ? Math.max(back, end) : end;
+    return { state: 'recovered', recovery: { time: isoTime(time), restarted, evidence: toEvidence(success.mark) } };
+  }
+
+  const lastRun = lastDown?.worker.runs.at(-1);
+  const upAgain = restarted && lastRun?.ready && timeOf(lastRun.ready) >= end && !lastRun.death;
+  const stillRestarting = restarted && lastRun !== undefined && !cameUp(lastRun) && !lastRun.stop && !lastRun.death;
+  const continues = !upAgain && !causeEnded && calm <= Math.max(NEAR_THE_END, calmNeeded(story));
+  return { state: open || stillRestarting || continues ? 'ongoing' : 'unknown', recovery: null };
+}

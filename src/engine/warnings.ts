@@ -1,0 +1,63 @@
+import type { Warning } from '../model/analysis.js';
+import { isoTime } from '../model/entry.js';
+import { countFailedRequests, sightingsOf } from '../model/findings.js';
+import type { Rule, Story } from '../model/rule.js';
+import { plural } from '../model/wording.js';
+import { spokesman, withSpread } from './chain.js';
+import { actionsFor, toEvidence } from './evidence.js';
+
+const MAX_EVIDENCE = 4;
+
+function isWorthSaying({ findings, root }: Story): boolean {
+  return (
+    !root.quiet || findings.some(({ harm, quiet, ruleId }) => harm !== 'none' || (!quiet && ruleId === root.ruleId))
+  );
+}
+
+function merge(stories: readonly Story[], rule: Rule): { warning: Warning; weight: number[] } {
+  const findings = stories.flatMap((story) => story.findings);
+  const own = findings.filter(({ ruleId }) => ruleId === rule.id);
+  const lead = spokesman(own.some(({ quiet }) => !quiet) ? own.filter(({ quiet }) => !quiet) : own);
+  const story = stories.find((each) => each.findings.includes(lead)) as Story;
+  const requests = countFailedRequests(sightingsOf(findings));
+  const others =
+    requests > 0 && countFailedRequests(sightingsOf(own)) === 0
+      ? `; ${plural(requests, 'request')} failed with it`
+      : '';
+  const open = own.some((finding) => finding.open && !finding.quiet);
+  return {
+    weight: [Number(rule.kind !== 'warning'), requests, Number(rule.kind === 'cause'), Number(open)],
+    warning: {
+      id: rule.id,
+      title: rule.title,
+      worker: story.worker.name,
+      summary: withSpread(lead, own) + others,
+      start: isoTime(stories.reduce((first, { begin }) => Math.min(first, begin), Infinity)),
+      end: isoTime(stories.reduce((last, { end }) => Math.max(last, end), -Infinity)),
+      open,
+      occurrences: stories.length,
+      evidence: [...new Set([lead, ...own.slice(0, MAX_EVIDENCE)].flatMap(({ marks }) => marks))]
+        .slice(0, MAX_EVIDENCE)
+        .map(toEvidence),
+      actions: actionsFor({ ...story, root: lead }, rule),
+    },
+  };
+}
+
+/** One warning for each rule and worker, worst first. */
+export function describeWarnings(stories: readonly Story[], rules: ReadonlyMap<string, Rule>): Warning[] {
+  const groups = new Map<string, Story[]>();
+  for (const story of stories.filter(isWorthSaying)) {
+    const key = `${story.root.ruleId}\n${story.worker.name}`;
+    const group = groups.get(key);
+    if (group) group.push(story);
+    else groups.set(key, [story]);
+  }
+  return [...groups.values()]
+    .map((group) => merge(group, rules.get((group[0] as Story).root.ruleId) as Rule))
+    .sort(
+      (a, b) =>
+        b.weight.map((value, index) => value - (a.weight[index] ?? 0)).find((difference) => difference !== 0) ?? 0,
+    )
+    .map(({ warning }) => warning);
+}

@@ -1,0 +1,108 @@
+import type { WorkerSummary } from '../model/analysis.js';
+import { changedFlags } from '../model/config.js';
+import { isoTime, timeOf } from '../model/entry.js';
+import { SERIES, type Peak, type Reading, type Worker } from '../model/observed.js';
+import type { Finding } from '../model/rule.js';
+import { printable } from '../model/safe-text.js';
+import { compareNames } from '../model/wording.js';
+import { latestConfig, quoteSettings } from '../model/workers.js';
+import { toEvidence } from './evidence.js';
+import { healthChanges } from './health.js';
+
+function rounded(value: number): number | null {
+  return Number.isFinite(value) ? Math.round(value * 100) / 100 : null;
+}
+
+function peakOf(peak: Peak | null): WorkerSummary['peakQueue'] {
+  const value = rounded(peak?.value ?? NaN);
+  return peak && value !== null ? { value, evidence: toEvidence(peak.mark) } : null;
+}
+
+function configChanges({ runs }: Worker): WorkerSummary['configChanges'] {
+  const configured = runs.filter(({ config }) => config);
+  return configured.slice(1).flatMap((run, index) => {
+    const flags = changedFlags(configured[index]?.config ?? {}, run.config ?? {});
+    const [mark] = quoteSettings(
+      run,
+      flags.map(({ key }) => key),
+    );
+    return mark && flags.length > 0
+      ? [
+          {
+            time: isoTime(timeOf(mark)),
+            evidence: toEvidence(mark),
+            flags: flags.map(({ flag, from, to }) => ({ flag, from, to })),
+          },
+        ]
+      : [];
+  });
+}
+
+function latestOf(readings: readonly Reading[]): WorkerSummary['latest'] {
+  if (readings.length === 0) return null;
+  const known = (pick: (reading: Reading) => number): number[] => readings.map(pick).filter(Number.isFinite);
+  const sum = (pick: (reading: Reading) => number): number | null =>
+    known(pick).length > 0 ? rounded(known(pick).reduce((a, b) => a + b)) : null;
+  const most = (pick: (reading: Reading) => number): number | null => rounded(Math.max(...known(pick)));
+  return {
+    time: isoTime(Math.max(...readings.map(({ mark }) => timeOf(mark)))),
+    backlogSeconds: most(({ backlogSeconds }) => backlogSeconds),
+    pendingTokens: sum(({ waitingTokens }) => waitingTokens),
+    queue: sum(({ batch }) => batch.queue),
+    handshakeQueue: sum(({ batch }) => batch.handshakeQueue),
+    transferQueue: sum(({ batch }) => batch.transferQueue),
+    running: sum(({ batch }) => batch.running),
+    kvUsage: most(({ batch }) => batch.kvUsage),
+  };
+}
+
+function seriesOf({ series }: Worker): WorkerSummary['series'] {
+  const rows = series.rows();
+  const raw = (name: (typeof SERIES)[number]): number[] =>
+    rows.map(({ values }) => values[SERIES.indexOf(name)] ?? NaN);
+  const column = (name: (typeof SERIES)[number]): (number | null)[] => raw(name).map(rounded);
+  const computed = raw('newTokens');
+  return {
+    stepSeconds: series.stepMs / 1000,
+    time: rows.map(({ time }) => time / 1000),
+    backlogSeconds: column('backlogSeconds'),
+    queue: column('queue'),
+    handshakeQueue: column('handshakeQueue'),
+    transferQueue: column('transferQueue'),
+    prefillThroughput: column('prefillThroughput'),
+    decodeThroughput: column('decodeThroughput'),
+    kvUsage: column('kvUsage'),
+    cacheHitShare: raw('cachedTokens').map((cached, index) => rounded(cached / (cached + (computed[index] ?? NaN)))),
+    failures: column('failures'),
+  };
+}
+
+export function summariseWorker(worker: Worker, findings: readonly Finding[], withSeries: boolean): WorkerSummary {
+  const { stats, role } = worker;
+  const changes = healthChanges(worker, findings);
+  const plainServer = role === 'unknown' && stats.prefillBatches > 0 && stats.decodeBatches > 0;
+  return {
+    name: worker.name,
+    host: printable(worker.host) || null,
+    role: plainServer ? 'unified' : role === 'host' ? 'unknown' : role,
+    ranks: [...worker.ranks].sort(compareNames),
+    health: changes.at(-1)?.health ?? (stats.requests > 0 ? 'serving' : 'unknown'),
+    healthChanges: changes,
+    lastLine: isoTime(timeOf(worker.lastLine)),
+    config: latestConfig(worker),
+    configChanges: configChanges(worker),
+    restarts: stats.restarts,
+    prefillBatches: stats.prefillBatches,
+    decodeBatches: stats.decodeBatches,
+    requests: stats.requests,
+    failedRequests: Math.max(stats.failedTransfers, stats.failedResponses),
+    peakQueue: peakOf(stats.peakQueue),
+    peakBacklogSeconds: stats.prefillBatches > 0 ? peakOf(stats.peakBacklog) : null,
+    peakKvUsage: peakOf(stats.peakKvUsage),
+    busyPrefillThroughput: rounded(stats.busyPrefillTokens / stats.busyPrefillSeconds),
+    busyDecodeThroughput: rounded(stats.busyDecodeTokens / stats.busyDecodeSeconds),
+    cacheHitShare: rounded(stats.cachedTokens / (stats.cachedTokens + stats.newTokens)),
+    latest: latestOf(worker.latest()),
+    ...(withSeries ? { series: seriesOf(worker) } : {}),
+  };
+}

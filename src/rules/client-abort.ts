@@ -1,0 +1,47 @@
+import type { Rule } from '../model/rule.js';
+
+const ID = 'client-abort';
+
+export const clientAbort: Rule = {
+  id: ID,
+  title: 'Requests aborted upstream',
+  kind: 'cause',
+  matchers: [
+    {
+      stepId: 'transfer-aborted',
+      on: ['transfer'],
+      phrases: ['Aborted by AbortReq'],
+      // An abort can overwrite the real reason, so any other reason for the same room outranks it.
+      strength: 'generic',
+      harm: 'cancelled',
+      ledger: 'transfer',
+      summary: 'KVTransferError: Aborted by AbortReq',
+    },
+    {
+      stepId: 'caller-disconnected',
+      phrases: [
+        'disconnected from the client side',
+        'Abort request ',
+        'but the state was deleted in TokenizerManager',
+        'ClientDisconnect',
+      ],
+      when: ({ text }) => !text.includes('not found in rid_to_state'),
+      harm: 'cancelled',
+      ledger: 'abort',
+      inWarnings: true,
+      summary: 'callers disconnect before their answer is ready',
+    },
+  ],
+  // Only when unexplained: otherwise a trickle of routine cancels would keep an old incident alive.
+  explains: [
+    { effects: [ID], scope: 'peers', withinSeconds: 120, only: 'root' },
+    { effects: ['transfer-failed', 'http-errors'], scope: 'peers', withinSeconds: 5, only: 'root', excuses: true },
+  ],
+  lookalikes: ['unbounded-queue', 'scheduler-hang', 'kv-cache-exhausted'],
+  advise: () => [
+    {
+      text: 'No backlog or stall is visible behind these aborts. Look upstream: timeouts and cancels in the client, a proxy or the router, and calls to /abort_request.',
+      verify: "The callers' own logs show the same requests ending on their side.",
+    },
+  ],
+};

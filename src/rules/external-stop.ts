@@ -1,0 +1,116 @@
+import { timeOf } from '../model/entry.js';
+import type { Sighting } from '../model/observed.js';
+import type { Finding, Rule } from '../model/rule.js';
+import { plural } from '../model/wording.js';
+import { backAt, cameUp } from '../model/workers.js';
+import { ofType } from './shared/exceptions.js';
+import { fetchCommand } from './shared/exclusions.js';
+import { FAILED_REQUESTS, STALLS, TEARDOWN } from './shared/links.js';
+
+const ID = 'external-stop';
+const DRAINING = /emaining number of requests (\d+)/;
+
+function review(finding: Finding, { worker, run, lastText, matcher }: Sighting): Finding {
+  const next = worker.runs[worker.runs.indexOf(run) + 1];
+  // When the next start fails, the outage from then on belongs to that failure.
+  const holdsUntil =
+    next && !cameUp(next) && next.death
+      ? finding.end
+      : Math.min(backAt(worker, run, finding.end), finding.end + 1_800_000);
+  const remaining = Number(DRAINING.exec(lastText)?.[1] ?? 0);
+  const diedFirst = run.death !== null && run.death.order < (run.stop?.order ?? 0) && !cameUp(run);
+  const neverServed = !cameUp(run) && !next && !diedFirst;
+  const unclean =
+    matcher.strength === 'placed' ||
+    (remaining > 0 && !next && run.lastProgress !== null && timeOf(run.lastProgress) < finding.end);
+  return {
+    ...finding,
+    holdsUntil,
+    harm: neverServed || matcher.strength === 'placed' ? 'down' : 'none',
+    // A stop is routine when the log shows a whole life before it, or a new one after it.
+    quiet: diedFirst || (!neverServed && !unclean && (run.launch !== null || next !== undefined || run.batches >= 20)),
+    summary: remaining > 0 ? `it is told to stop with ${plural(remaining, 'request')} in flight` : finding.summary,
+  };
+}
+
+export const externalStop: Rule = {
+  id: ID,
+  title: 'Stopped from outside',
+  kind: 'cause',
+  matchers: [
+    {
+      phrases: ['SIGTERM received. signum', 'Signal SIGTERM received while'],
+      strength: 'generic',
+      harm: 'stop',
+      summary: 'it receives SIGTERM and shuts down',
+      inWarnings: true,
+    },
+    { phrases: ['Gracefully exiting...'], strength: 'generic', harm: 'stop', summary: 'it drains and shuts down' },
+    {
+      on: ['unit'],
+      when: ({ event, text }) =>
+        event.kind === 'unit' && (event.action === 'stopping' || /status=(?:15\/TERM|2\/INT|143)/.test(text)),
+      strength: 'generic',
+      harm: 'stop',
+    },
+    {
+      phrases: ['exit code', 'exitcode='],
+      pattern: /(?:crashed with exit code |\(exit code: |failed with (?:an exit code |exitcode=))-?(?:15|2)\b/,
+      strength: 'generic',
+      harm: 'stop',
+      inWarnings: true,
+      summary: 'a child process is ended by SIGTERM or SIGINT',
+    },
+    {
+      on: ['exception'],
+      when: ofType(/^KeyboardInterrupt$/),
+      strength: 'named',
+      harm: 'stop',
+      anyProgram: true,
+      summary: 'it is interrupted with Ctrl-C',
+    },
+    {
+      phrases: ['INFO:     Shutting down'],
+      strength: 'generic',
+      harm: 'stop',
+      anyProgram: true,
+      summary: 'the HTTP server is told to shut down',
+    },
+    // Stops that nobody planned for this moment.
+    {
+      on: ['other', 'unit'],
+      phrases: [
+        'DUE TO TIME LIMIT',
+        'DUE TO PREEMPTION',
+        'failed liveness probe',
+        'failed startup probe',
+        'start operation timed out',
+      ],
+      strength: 'placed',
+      harm: 'stop',
+    },
+    { phrases: [' CANCELLED AT '], strength: 'generic', harm: 'stop', anyProgram: true },
+  ],
+  review,
+  explains: [
+    {
+      effects: [ID, ...TEARDOWN, ...STALLS, 'unhandled-exception', 'host-oom'],
+      scope: 'run',
+      withinSeconds: 600,
+      excuses: true,
+    },
+    { effects: ['peer-gone', 'client-abort'], scope: 'peers', withinSeconds: 0, excuses: true },
+    {
+      effects: [...FAILED_REQUESTS, 'pd-peer-lost', 'kv-transport-failure', 'pd-handshake-timeout'],
+      scope: 'peers',
+      withinSeconds: 70,
+    },
+  ],
+  lookalikes: ['host-oom'],
+  advise: ({ worker }) => [
+    {
+      text: `SGLang did not fail: something told it to stop. Find who${fetchCommand(worker)}: an operator, a deploy, a job's time limit or a liveness probe. Take a server out of the router before stopping it, and give probes time for the start.`,
+      verify: 'The next planned restart fails no request.',
+    },
+  ],
+};

@@ -1,0 +1,95 @@
+import type { Action } from '../model/analysis.js';
+import { numberSetting } from '../model/config.js';
+import type { Sighting } from '../model/observed.js';
+import type { Rule, Story } from '../model/rule.js';
+import { figures } from './shared/exceptions.js';
+import { diedOfSomethingElse, sameProcessServed } from './shared/exclusions.js';
+import { crashLinks } from './shared/links.js';
+
+const ID = 'gpu-oom';
+const VERIFY =
+  'The server starts and survives the same load, and nvidia-smi (or rocm-smi, npu-smi) shows a few GB free.';
+
+function summary(sighting: Sighting): string {
+  const [wanted] = figures(sighting, /Tried to allocate ([\d.]+ \w+)/);
+  const [device] = figures(sighting, /\b([GN]PU \d+)/);
+  const [free] = figures(sighting, /([\d.]+ \w+) (?:is )?free/);
+  const [kind = 'GPU'] = figures(sighting, /(\w+) out of memory/);
+  return wanted
+    ? `${kind} out of memory: ${wanted} wanted${device ? ` on ${device}` : ''}${free ? `, ${free} free` : ''}`
+    : sighting.text;
+}
+
+function advise({ root: { sighting, run } }: Story): Action[] {
+  const where = `${sighting?.exception?.frames.join(' ')} ${sighting?.text}`;
+  const fraction = numberSetting(run.config, 'mem_fraction_static');
+  const lower = `Lower --mem-fraction-static${fraction ? ` from ${fraction} to about ${(fraction - 0.05).toFixed(2)}` : ' by about 0.05'}`;
+  if (/unbalanced/.test(where))
+    return [
+      {
+        text: 'Another process holds memory on some of these GPUs. Find it with nvidia-smi and stop it, or choose other GPUs.',
+        verify: VERIFY,
+      },
+    ];
+  if (/create_weights|load_weights|load_model|model_loader/.test(where)) {
+    return [
+      {
+        text: 'The weights do not fit, and --mem-fraction-static cannot change that. Free the GPUs, raise --tp-size or use a quantised checkpoint.',
+        verify: VERIFY,
+      },
+    ];
+  }
+  if (/graph_runner|[Cc]apture/.test(where))
+    return [
+      {
+        text: `${lower}, or lower --cuda-graph-max-bs: graph capture needs memory outside the static share.`,
+        verify: VERIFY,
+      },
+    ];
+  if (sighting?.duringStart || /memory_pool/.test(where))
+    return [{ text: `${lower}, and check that no other process holds memory on these GPUs.`, verify: VERIFY }];
+  const chunk = numberSetting(run.config, 'chunked_prefill_size');
+  const halve = chunk && chunk > 0 ? ` from ${chunk} to ${chunk / 2}` : '';
+  return [
+    {
+      text: `${lower}, which leaves more room for activations. If it failed in prefill, also lower --chunked-prefill-size${halve}; in decode, --max-running-requests.`,
+      verify: VERIFY,
+    },
+  ];
+}
+
+export const gpuOom: Rule = {
+  id: ID,
+  title: 'GPU OOM',
+  kind: 'cause',
+  matchers: [
+    {
+      phrases: [
+        'out of memory',
+        'OutOfMemoryError',
+        'OUT_OF_MEMORY',
+        'ErrorOutOfMemory',
+        'ErrorMemoryAllocation',
+        'STATUS_ALLOC_FAILED',
+        'OUT_OF_RESOURCES',
+        'Failed to CUDA calloc',
+        'memory capacity is unbalanced',
+        'EL0004',
+      ],
+      pattern:
+        /(?:cuda|hip|npu|xpu|musa|gpu|cublas|cudnn|hsa_|cumem|torch|triton|nccl)|^OutOfMemoryError|capacity is unbalanced|EL0004/i,
+      // Advice that mentions running out of memory is not evidence of it.
+      when: ({ text }) =>
+        !/\b(?:[Ii]f you|may|might|avoid|prevent)\b[^.]{0,60}out of memory|ray\.exceptions/.test(text),
+      harm: 'fault',
+      summary,
+    },
+    { phrases: ['Cuda failure', 'CUDA failure'], pattern: /out of memory/, inWarnings: true, harm: 'fault' },
+  ],
+  explains: crashLinks(ID),
+  lookalikes: ['host-oom', 'kv-cache-exhausted', 'gpu-hardware'],
+  ruleOut: (story) =>
+    sameProcessServed(story) ??
+    (story.root.ruleId === 'host-oom' || /memory/i.test(story.root.summary) ? null : diedOfSomethingElse(story)),
+  advise,
+};

@@ -1,0 +1,67 @@
+import { timeOf } from '../model/entry.js';
+import type { Observed } from '../model/observed.js';
+import type { Rule } from '../model/rule.js';
+import { servers } from '../model/workers.js';
+
+const ID = 'no-healthy-workers';
+
+/** A router that is up before its workers, or outlives them, has nobody to route to. That is no fault. */
+function outsideService(log: Observed, time: number): boolean {
+  return servers(log).some(({ runs }) => {
+    const [first] = runs;
+    const stop = runs.at(-1)?.stop;
+    const registering = 90_000;
+    return (
+      (first?.launch && first.ready && time <= timeOf(first.ready) + registering) || (stop && time >= timeOf(stop))
+    );
+  });
+}
+
+export const noHealthyWorkers: Rule = {
+  id: ID,
+  title: 'No healthy workers',
+  kind: 'cause',
+  matchers: [
+    {
+      on: ['router', 'other', 'exception'],
+      phrases: [
+        'No available workers',
+        'No available prefill workers',
+        'No available decode workers',
+        'workers available',
+        'No healthy workers',
+        'Failed to select PD pair',
+        'no_available_workers',
+        'for workers to become healthy',
+      ],
+      pattern: /No (?:\w+ ){0,2}workers|Failed to select|no_available|Timeout/,
+      harm: 'failed',
+      inWarnings: true,
+      summary: ({ text }) =>
+        `the router refuses requests: ${/No (?:available|healthy|\w+ workers)[^"}]{0,100}|error=.{1,120}/.exec(text)?.[0].replace('error=', '') ?? text}`,
+    },
+    {
+      stepId: 'probe-failed',
+      on: ['router'],
+      phrases: [
+        'HTTP health check failed',
+        'HTTP health check returned non-success',
+        'state transition: closed -> open',
+      ],
+      strength: 'echo',
+      harm: 'none',
+      summary: ({ text }) => `the router doubts a worker: ${text.replace(/: reqwest.*/, '')}`,
+    },
+  ],
+  review: (finding, _sighting, log) =>
+    outsideService(log, finding.begin) && !servers(log).some(({ runs }) => runs.some((run) => run.death && !run.stop))
+      ? { ...finding, harm: 'none', quiet: true }
+      : finding,
+  explains: [{ effects: [ID, 'http-errors'], scope: 'peers', withinSeconds: 120 }],
+  advise: () => [
+    {
+      text: "This is the router's view of something else. Fetch the workers' logs from a few minutes earlier, and list what the router has registered (GET /workers). A crash, failed probes or a run of 5xx replies will have opened the breakers.",
+      verify: "Each worker's /health answers from the router's host, and the router lists it as healthy.",
+    },
+  ],
+};

@@ -1,0 +1,74 @@
+import { RE2JS } from 're2js';
+import { z } from 'zod';
+import type { Batch } from '../../model/event.js';
+import type { Gauges } from '../../model/observed.js';
+import { parseSeconds } from '../../model/quantities.js';
+
+export const METRICS = {
+  backlogSeconds: (_batch, gauges) => gauges.backlogSeconds,
+  pendingTokens: (_batch, gauges) => gauges.waitingTokens,
+  queue: (batch) => batch.queue,
+  handshakeQueue: (batch) => batch.handshakeQueue,
+  transferQueue: (batch) => batch.transferQueue,
+  running: (batch) => batch.running,
+  kvUsage: (batch) => batch.kvUsage,
+  prefillThroughput: (batch) => (batch.phase === 'prefill' ? batch.throughput : NaN),
+  decodeThroughput: (batch) => (batch.phase === 'decode' ? batch.throughput : NaN),
+} satisfies Record<string, (batch: Batch, gauges: Gauges) => number>;
+
+const duration = z
+  .union([z.string(), z.number().nonnegative()])
+  .transform((value) => parseSeconds(String(value)))
+  .refine((seconds) => seconds >= 0, 'expected a time such as 30s or 2m.');
+
+const pattern = z
+  .string()
+  .min(1)
+  .max(2000)
+  .superRefine((source, context) => {
+    try {
+      if (RE2JS.compile(source).matcher('').find())
+        context.addIssue({ code: 'custom', message: 'this pattern matches every line. Make it require some text.' });
+    } catch (error) {
+      context.addIssue({
+        code: 'custom',
+        message: `${(error as Error).message}. Patterns use RE2 syntax, which has no lookaround or backreferences.`,
+      });
+    }
+  });
+
+const ownRuleSchema = z
+  .strictObject({
+    id: z.string().regex(/^[a-z][a-z0-9-]{0,60}$/, 'use lower-case letters, digits and hyphens.'),
+    title: z.string().min(1).optional(),
+    pattern: pattern.optional(),
+    metric: z
+      .strictObject({
+        name: z.enum(Object.keys(METRICS) as (keyof typeof METRICS)[]),
+        above: z.number().optional(),
+        below: z.number().optional(),
+        for: duration.optional(),
+        role: z.enum(['prefill', 'decode']).optional(),
+      })
+      .refine(({ above, below }) => (above === undefined) !== (below === undefined), 'give either above or below.')
+      .optional(),
+    harm: z.enum(['none', 'requests', 'crash']).default('none'),
+    explains: z.array(z.string()).default([]),
+    within: duration.optional(),
+    advice: z.string().min(1),
+    verify: z.string().min(1).optional(),
+    examples: z
+      .strictObject({ fires: z.array(z.string()).optional(), silent: z.array(z.string()).optional() })
+      .optional(),
+  })
+  .refine(
+    ({ pattern, metric }) => (pattern === undefined) !== (metric === undefined),
+    'give either a pattern or a metric.',
+  );
+
+export const ruleFileSchema = z.strictObject({
+  version: z.literal(1, 'this sgltriage reads version 1. Upgrade it to read a later one.').default(1),
+  rules: z.array(ownRuleSchema).min(1),
+});
+
+export type OwnRule = z.output<typeof ownRuleSchema>;

@@ -1,0 +1,48 @@
+import type { Rule } from '../model/rule.js';
+import { FAILED_REQUESTS } from './shared/links.js';
+
+const ID = 'pd-handshake-timeout';
+
+export const pdHandshakeTimeout: Rule = {
+  id: ID,
+  title: 'PD handshake timeout',
+  kind: 'cause',
+  matchers: [
+    {
+      on: ['transfer', 'exception'],
+      phrases: ['in KVPoll.'],
+      strength: 'placed',
+      harm: 'failed',
+      ledger: 'transfer',
+      summary: ({ text }) => text.replace(/Request \d+ /, 'requests '),
+    },
+    // Printed once for each process, so these are never counted as requests.
+    {
+      phrases: ['Some requests timed out when bootstrapping'],
+      strength: 'generic',
+      harm: 'failed',
+      inWarnings: true,
+      summary: 'requests time out in KVPoll.Bootstrapping',
+    },
+    {
+      phrases: ['Some requests fail to receive KV Cache transfer done', ' waiting_timeout'],
+      strength: 'generic',
+      harm: 'failed',
+      inWarnings: true,
+      summary: 'requests time out in KVPoll.WaitingForInput',
+    },
+  ],
+  explains: [{ effects: [ID, 'client-abort', ...FAILED_REQUESTS], scope: 'peers', withinSeconds: 120 }],
+  lookalikes: ['unbounded-queue', 'kv-cache-exhausted', 'scheduler-hang'],
+  advise: ({ root }) => [
+    root.summary.includes('Bootstrapping')
+      ? {
+          text: "Decode never sent its KV destination. Fetch decode's log: look for a full KV pool, a crash, or a request that never reached it. Check that it can reach prefill's bootstrap port. A longer SGLANG_DISAGGREGATION_BOOTSTRAP_TIMEOUT only hides this.",
+          verify: '#bootstrap-req on prefill falls to 0 between bursts.',
+        }
+      : {
+          text: "The KV never came. Fetch prefill's log from five minutes earlier: look for a backlog, a crash, an abort or a failed send. A longer SGLANG_DISAGGREGATION_WAITING_TIMEOUT only hides this.",
+          verify: '#transfer-req on decode falls to 0 between bursts.',
+        },
+  ],
+};

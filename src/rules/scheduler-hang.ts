@@ -1,0 +1,151 @@
+import { timeOf } from '../model/entry.js';
+import { episodesOf, logEnd, makeFinding } from '../model/findings.js';
+import type { Observed, Sighting, Worker } from '../model/observed.js';
+import type { Finding, Rule, StepDraft, Story } from '../model/rule.js';
+import { formatDuration } from '../model/wording.js';
+import { workAfter, workBefore } from '../model/workers.js';
+import { figures } from './shared/exceptions.js';
+import { stallLinks } from './shared/stalls.js';
+
+const ID = 'scheduler-hang';
+const SHORTEST_HANG = 45_000;
+
+/** A hang begins when progress stopped. The watchdog speaks one to one and a half timeouts later. */
+function backdate(finding: Finding, sighting: Sighting): Finding {
+  const timeout = Number(figures(sighting, /watchdog_timeout=([\d.]+)/)[0] ?? 300) * 1000;
+  const lastWork = workBefore(sighting.worker, finding.begin);
+  const earliest = finding.begin - 1.5 * timeout - 30_000;
+  const begin = lastWork ? Math.max(timeOf(lastWork), earliest) : finding.begin - timeout;
+  return finding.begin < 0 ? finding : { ...finding, begin, explainsFrom: begin };
+}
+
+/** Idle and hung look alike. What shows a hang is requests that fail for want of this worker while it says nothing. */
+function silences(worker: Worker, log: Observed): Finding[] {
+  const waitingForIt = (sighting: Sighting): boolean =>
+    worker.role === 'prefill'
+      ? sighting.worker.role === 'decode' &&
+        sighting.first.text.includes('Decode transfer failed') &&
+        /AbortReq|WaitingForInput/.test(sighting.text)
+      : sighting.worker === worker && sighting.matcher.ledger === 'abort' && worker.role !== 'decode';
+  const failures = log.sightings.filter(waitingForIt);
+  const otherPrefills = log.workers.filter((other) => other !== worker && other.role === 'prefill');
+  if (failures.length === 0) return [];
+
+  return worker.work.flatMap(({ to }, index) => {
+    const begin = timeOf(to);
+    const next = worker.work[index + 1]?.from;
+    const run = worker.runs.findLast(({ launch }) => !launch || launch.order <= to.order);
+    const ending = run?.death ?? run?.stop;
+    // A log that simply stops earlier than the others shows no silence.
+    const covered = failures.some(({ first }) => first.source === to.source)
+      ? logEnd(log, begin, { worker })
+      : timeOf(worker.lastLine);
+    const end = Math.min(next ? timeOf(next) : covered, ending && ending.order > to.order ? timeOf(ending) : Infinity);
+    if (
+      !run ||
+      end - begin < SHORTEST_HANG ||
+      otherPrefills.some((other) => (workAfter(other, begin + 15_000)?.time ?? Infinity) < end)
+    )
+      return [];
+
+    const failed = failures.filter(({ first }) => timeOf(first) > begin + 15_000 && timeOf(first) <= end);
+    const starved = episodesOf(log, 'kv-cache-exhausted').some(
+      ({ rises, last }) => timeOf(last) >= begin && rises.some(({ reading }) => timeOf(reading.mark) <= end),
+    );
+    if (starved || failed.reduce((sum, { requests }) => sum + requests, 0) < 3) return [];
+    const summary = `no batch for ${formatDuration((end - begin) / 1000)} while requests wait and fail`;
+    const open = !next && !ending;
+    return [
+      makeFinding({
+        ruleId: ID,
+        worker,
+        run,
+        summary,
+        marks: [to],
+        begin,
+        end,
+        causedBy: end,
+        harm: 'down',
+        strength: 'echo',
+        probable: true,
+        open,
+      }),
+    ];
+  });
+}
+
+function narrate({ root, worker }: Story): StepDraft[] {
+  const { sighting } = root;
+  const lastWork = sighting && workBefore(worker, timeOf(sighting.first));
+  if (!sighting || !lastWork || timeOf(lastWork) < root.explainsFrom - 60_000) return [];
+  const silence = formatDuration((timeOf(sighting.first) - timeOf(lastWork)) / 1000);
+  return [
+    {
+      id: ID,
+      role: 'cause',
+      summary: `the scheduler stops: no batch for ${silence} after this one`,
+      marks: [lastWork, sighting.first],
+    },
+    { id: 'hang-noticed', role: 'symptom', summary: root.summary, marks: [sighting.first] },
+  ];
+}
+
+export const schedulerHang: Rule = {
+  id: ID,
+  title: 'Scheduler hang',
+  kind: 'cause',
+  matchers: [
+    {
+      phrases: ['atchdog timeout (self.watchdog_timeout'],
+      pattern: /^(?!.*soft=True)/,
+      strength: 'placed',
+      harm: 'fatal',
+    },
+    { phrases: ['atchdog timeout (self.watchdog_timeout'], strength: 'placed', harm: 'fault' },
+    // The watchdog dumps stacks first, and a paste may hold only that part.
+    {
+      phrases: ['Pyspy failed to dump PID', 'Pyspy dump for PID'],
+      when: ({ duringStart }) => !duringStart,
+      strength: 'echo',
+      harm: 'fault',
+      probable: true,
+      summary: 'the watchdog dumps stacks',
+    },
+  ],
+  review(finding, sighting) {
+    // Newer builds also dump stacks after any crash.
+    if (sighting.matcher.strength === 'echo' && sighting.run.death) return null;
+    return backdate(finding, sighting);
+  },
+  find: (log) => log.workers.flatMap((worker) => silences(worker, log)),
+  explains: [
+    ...stallLinks(ID),
+    { effects: ['nccl-failure'], scope: 'peers', withinSeconds: 600, only: 'down' },
+    { effects: ['unhandled-exception'], scope: 'run', withinSeconds: 30, only: 'down' },
+  ],
+  lookalikes: ['unbounded-queue', 'kv-cache-exhausted', 'host-oom', 'gpu-hardware'],
+  ruleOut({ worker, findings, root }) {
+    const lastFailure = findings.findLast(({ harm }) => harm !== 'none')?.end ?? root.end;
+    const spans = worker.work.filter(({ from, to }) => timeOf(to) >= root.begin && timeOf(from) <= lastFailure);
+    const edges = [root.begin, ...spans.flatMap(({ from, to }) => [timeOf(from), timeOf(to)]), lastFailure];
+    const longest = Math.max(
+      ...edges.map((time, index) => (index % 2 === 1 ? time - (edges[index - 1] as number) : 0)),
+    );
+    if (spans.length === 0 || longest >= SHORTEST_HANG) return null;
+    return {
+      reason:
+        longest <= 10_000 ? 'batches never paused' : `batches paused for ${formatDuration(longest / 1000)} at most`,
+    };
+  },
+  narrate,
+  advise: ({ root }) => [
+    {
+      text: `${root.open ? 'Take stacks now, then restart the server' : 'Next time take stacks before the restart'}: py-spy dump on every sglang::scheduler process (with py-spy installed, the watchdog does it). The rank whose stack differs is the one that stuck.`,
+      verify: 'The dump shows where the ranks wait.',
+    },
+    {
+      text: 'If the stacks show kernels compiling, precompile them or raise --watchdog-timeout. If they show a collective, check the other nodes and the kernel log, and try --disable-custom-all-reduce.',
+      verify: 'The same load runs with no pause in the batch lines.',
+    },
+  ],
+};

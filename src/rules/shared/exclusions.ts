@@ -1,0 +1,42 @@
+import { timeOf } from '../../model/entry.js';
+import { SERIES, type Worker } from '../../model/observed.js';
+import type { Exclusion, Story } from '../../model/rule.js';
+import { shellWord } from '../../model/wording.js';
+import { arePeers, servers, workAfter } from '../../model/workers.js';
+
+export const KERNEL_LINES = 'no kernel lines (add: journalctl -k)';
+
+export function involvedServers({ log, worker }: Story): Worker[] {
+  return servers(log).filter((server) => arePeers(server, worker));
+}
+
+/** No server died, and the one in question went on working in the same run. */
+export function sameProcessServed({ findings, root, worker, end }: Story): Exclusion | null {
+  if (findings.some(({ harm }) => harm === 'down') || root.run.death || root.worker !== worker) return null;
+  const { lastProgress } = root.run;
+  const served = lastProgress && timeOf(lastProgress) >= end - 30_000 && workAfter(worker, root.begin);
+  return served ? { reason: 'the same process served throughout' } : null;
+}
+
+/** The first error was an exception of another kind. */
+export function diedOfSomethingElse({ root }: Story): Exclusion | null {
+  const type = root.strength === 'echo' ? undefined : root.sighting?.exception?.type.split('.').at(-1);
+  return type ? { reason: `the first error is a ${type} that is not about allocation` } : null;
+}
+
+/** The highest KV usage around the story, or NaN. Downsampling keeps peaks, so this is never too low. */
+export function peakUsageDuring(story: Story): number {
+  const column = SERIES.indexOf('kvUsage');
+  const usages = involvedServers(story).flatMap(({ series }) =>
+    series
+      .rows()
+      .flatMap(({ time, values }) =>
+        time + series.stepMs >= story.begin - 10_000 && time <= story.end ? (values[column] ?? []) : [],
+      ),
+  );
+  return usages.reduce((peak, usage) => (usage > peak || Number.isNaN(peak) ? usage : peak), NaN);
+}
+
+export function fetchCommand({ unit }: Worker): string {
+  return unit ? ` (journalctl -a -u ${shellWord(unit)})` : '';
+}

@@ -1,0 +1,57 @@
+import { timeOf } from '../../model/entry.js';
+import type { Sighting } from '../../model/observed.js';
+import type { Finding, Link } from '../../model/rule.js';
+import { cameUp } from '../../model/workers.js';
+import { figures } from './exceptions.js';
+import { OUTAGE, TEARDOWN } from './links.js';
+
+/** The longest of the timers that can name a stall's cause after the fact: NCCL's. */
+const CAUSE_MAY_FOLLOW = 660_000;
+/** A stall that passes sooner than this is a failed probe and no more. */
+const HARMFUL_STALL = 120_000;
+
+export function stallLinks(id: string): Link[] {
+  return [
+    { effects: [id, 'detokenizer-stall', 'external-stop', ...TEARDOWN], scope: 'run', withinSeconds: 60 },
+    { effects: [id, 'peer-gone', 'process-died'], scope: 'peers', withinSeconds: 0, only: 'down' },
+    // A server that hangs again soon after its restart is in one incident, not two.
+    { effects: [id], scope: 'worker', withinSeconds: 120, only: 'down' },
+    { effects: ['unbounded-queue'], scope: 'worker', withinSeconds: 30, only: 'down' },
+    ...OUTAGE,
+  ];
+}
+
+/** How long the server had given no output when a health check failed, from the two times of day in the line. */
+export function silenceBefore(sighting: Sighting): number {
+  const [waited = '20', asked, heard] = figures(
+    sighting,
+    /last (\d+) seconds\. tic start time: ([\d:]{8})\. last_heartbeat time: ([\d:]{8})/,
+  );
+  const seconds = (clock = '0'): number => clock.split(':').reduce((sum, part) => sum * 60 + Number(part), 0);
+  const sinceHeartbeat = (seconds(asked) - seconds(heard) + 86_400) % 86_400;
+  return (Number(waited) + (sinceHeartbeat < 3600 ? sinceHeartbeat : 0)) * 1000;
+}
+
+/** Judges a failed health check by what came after it. */
+export function judgeStall(finding: Finding, sighting: Sighting): Finding {
+  const { run, worker } = sighting;
+  const begin = Math.max(
+    finding.begin - silenceBefore(sighting),
+    run.ready ? Math.min(timeOf(run.ready), finding.begin) : -Infinity,
+  );
+  if (sighting.duringStart || (run.stop && run.stop.order < sighting.first.order))
+    return { ...finding, harm: 'none', quiet: cameUp(run) };
+
+  const resumed = run.lastProgress !== null && run.lastProgress.order > sighting.last.order;
+  // The first requests after a start often wait for kernels to compile.
+  const warmingUp = run.ready !== null && begin - timeOf(run.ready) < HARMFUL_STALL;
+  if (resumed && (warmingUp || finding.end - begin < HARMFUL_STALL)) return { ...finding, harm: 'none' };
+  return {
+    ...finding,
+    harm: 'down',
+    explainsFrom: begin,
+    holdsUntil: finding.end + 70_000,
+    causedBy: resumed ? finding.begin : finding.end + CAUSE_MAY_FOLLOW,
+    open: !resumed && worker.runs.at(-1) === run && !run.death,
+  };
+}

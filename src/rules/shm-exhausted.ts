@@ -1,0 +1,41 @@
+import type { Rule } from '../model/rule.js';
+import { passesThrough } from './shared/exceptions.js';
+import { crashLinks } from './shared/links.js';
+
+const ID = 'shm-exhausted';
+
+export const shmExhausted: Rule = {
+  id: ID,
+  title: 'Shared memory exhausted',
+  kind: 'cause',
+  matchers: [
+    {
+      phrases: ['/dev/shm', 'shared memory', 'shared-memory', '</torch_'],
+      pattern:
+        /Error while (?:creating|attaching to) shared memory|failed to extend \/dev\/shm|No space left|insufficient shared memory|out of shared memory|unable to (?:write to file|allocate shared memory|open shared memory)/i,
+      harm: 'fault',
+      inWarnings: true,
+    },
+    {
+      on: ['exception'],
+      phrases: ['No space left on device'],
+      when: passesThrough(/shared_memory|shm_broadcast|multiprocessing\/synchronize/),
+      harm: 'fault',
+    },
+    // Touching a page that a full /dev/shm cannot back raises SIGBUS.
+    {
+      phrases: ['Bus error', 'exit code -7.', '(exit code: -7)', 'SIGBUS'],
+      strength: 'generic',
+      harm: 'fault',
+      probable: true,
+    },
+  ],
+  explains: crashLinks(ID),
+  lookalikes: ['host-oom'],
+  advise: () => [
+    {
+      text: 'Give the container more /dev/shm: --shm-size 32g or --ipc=host in Docker, or an emptyDir with medium: Memory at /dev/shm in Kubernetes. Remove segments that dead servers left behind.',
+      verify: 'df -h /dev/shm shows free space while the server runs.',
+    },
+  ],
+};

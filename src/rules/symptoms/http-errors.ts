@@ -1,0 +1,47 @@
+import type { Matcher, Rule } from '../../model/rule.js';
+
+const ID = 'http-errors';
+
+function replies(test: (status: number) => boolean, rest: Pick<Matcher, 'ledger' | 'summary'>): Matcher {
+  return {
+    on: ['response'],
+    when: ({ event }) => event.kind === 'response' && test(event.status),
+    strength: 'echo',
+    harm: 'failed',
+    anyProgram: true,
+    ...rest,
+  };
+}
+
+export const httpErrors: Rule = {
+  id: ID,
+  title: 'Requests failed with 5xx',
+  kind: 'symptom',
+  matchers: [
+    replies((status) => status === 503, { ledger: 'refusal', summary: 'requests are refused with 503' }),
+    replies((status) => status >= 500, { ledger: 'error', summary: 'requests end with a 5xx status' }),
+    {
+      on: ['router'],
+      phrases: ['server returned error status', 'Stream error from'],
+      pattern: /^(?!.*status=4)/,
+      strength: 'echo',
+      harm: 'failed',
+    },
+  ],
+  // A server that is starting or draining is meant to refuse.
+  review: (finding, { duringStart, run, first, matcher }) =>
+    matcher.ledger === 'refusal' && (duringStart || (run.stop && run.stop.order < first.order))
+      ? { ...finding, harm: 'none', quiet: true }
+      : finding,
+  explains: [
+    { effects: [ID], scope: 'peers', withinSeconds: 90 },
+    { effects: ['no-healthy-workers'], scope: 'peers', withinSeconds: 70, only: 'root' },
+  ],
+  lookalikes: ['unbounded-queue', 'unhandled-exception', 'scheduler-hang'],
+  advise: () => [
+    {
+      text: "No line says why. Fetch the logs of all servers behind the router for the same minutes, and a failed reply's body: SGLang puts the reason there.",
+      verify: 'sgltriage names a cause from the fuller logs.',
+    },
+  ],
+};

@@ -1,0 +1,101 @@
+import type { Rule } from '../../model/rule.js';
+import { all, any, figures, ofType, passesThrough } from '../shared/exceptions.js';
+import { fetchCommand } from '../shared/exclusions.js';
+import { OUTAGE, STALLS, TEARDOWN } from '../shared/links.js';
+
+const ID = 'process-died';
+const SIGNALS: Record<string, string> = {
+  6: 'SIGABRT: native code gave up, and its reason is on the lines before',
+  9: 'SIGKILL: the OOM killer, a supervisor, or SGLang ending its own process tree',
+  11: 'SIGSEGV: a crash in native code',
+  4: 'SIGILL: a binary built for another CPU',
+};
+
+function exitMeaning(code: number): string {
+  // A shell adds 128 to a signal. 2025 builds print the raw wait status, where 256 is exit 1.
+  const signal = SIGNALS[Math.abs(code) % 128];
+  return ` Exit code ${code} is ${signal ?? (code % 256 === 0 || code === 1 ? 'an error exit, whose message is on the lines before' : 'not one that names a cause')}.`;
+}
+
+export const processDied: Rule = {
+  id: ID,
+  title: 'A process died',
+  kind: 'symptom',
+  matchers: [
+    {
+      phrases: ['Received sigquit from a child', 'SIGQUIT received'],
+      strength: 'echo',
+      harm: 'fatal',
+      summary: 'a child process fails and the server shuts itself down',
+    },
+    {
+      phrases: ['crashed with exit code', 'scheduler died during initialization', 'scheduler is dead'],
+      strength: 'echo',
+      harm: 'fatal',
+      summary: ({ text }) => text.replace(/\. (?:If exit|Triggering|Please check).*/, ''),
+    },
+    {
+      phrases: ['Child process unexpectedly failed'],
+      pattern: /^(?!.*code[ =]0\b)/,
+      strength: 'echo',
+      harm: 'fault',
+      inWarnings: true,
+    },
+    {
+      phrases: [
+        'Fatal Python error',
+        'Segmentation fault',
+        'Segfault encountered',
+        'Caught signal 11',
+        '(core dumped)',
+        'terminate called',
+      ],
+      strength: 'echo',
+      harm: 'fault',
+      anyProgram: true,
+    },
+    { phrases: ['Killed'], pattern: /^Killed\s*$|\d Killed {2}/, strength: 'echo', harm: 'fault', anyProgram: true },
+    {
+      on: ['unit'],
+      pattern: /Main process exited, code=\w+, status=[1-9]|Start request repeated too quickly/,
+      strength: 'echo',
+      harm: 'fatal',
+    },
+    {
+      // What the parent, or a script around it, raises when a child is gone. It must outrank the catch-all for exceptions.
+      on: ['exception'],
+      when: any(
+        ofType(/^(?:EOFError|SystemExit|BrokenPipeError)$|CancelledError$|ActorDiedError$|ChildFailedError$/),
+        ({ text }) =>
+          /[Ss]erver (?:process (?:exited|terminated)|failed to start)|Initialization failed|scheduler died|exited with code/.test(
+            text,
+          ),
+        all(ofType(/^RuntimeError$/), passesThrough(/asyncio\//, 1), ({ text }) => /[Ee]vent loop/.test(text)),
+      ),
+      strength: 'generic',
+      harm: 'fault',
+      anyProgram: true,
+    },
+  ],
+  review: (finding, { exception }) =>
+    exception ? { ...finding, strength: 'echo', quiet: finding.harm === 'none' } : finding,
+  explains: [
+    { effects: [...TEARDOWN, 'external-stop'], scope: 'run', withinSeconds: 3600, only: 'down' },
+    { effects: [ID], scope: 'worker', withinSeconds: 300, only: 'down' },
+    { effects: ['peer-gone'], scope: 'peers', withinSeconds: 0, only: 'down' },
+    ...OUTAGE,
+    { effects: STALLS, scope: 'run', withinSeconds: 600, only: 'down' },
+  ],
+  lookalikes: ['host-oom', 'gpu-hardware'],
+  advise({ findings, worker }) {
+    const code = findings
+      .map(({ sighting }) => sighting && figures(sighting, /(?:exit ?code[:= ]{1,2}|status=)(-?\d+)/)[0])
+      .find(Boolean);
+    return [
+      {
+        text: `The reason is not in these lines.${code ? exitMeaning(Number(code)) : ''} Fetch the whole log of ${worker.name} from before this point, standard error included${fetchCommand(worker)}, and the kernel's lines (journalctl -k).`,
+        verify: 'sgltriage names a cause from the fuller log.',
+      },
+    ];
+  },
+};

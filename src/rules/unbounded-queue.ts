@@ -1,0 +1,153 @@
+import type { Action } from '../model/analysis.js';
+import { numberSetting } from '../model/config.js';
+import { timeOf } from '../model/entry.js';
+import { episodeFinding, episodesOf, sightingsOf } from '../model/findings.js';
+import type { Episode, Observed, Reading } from '../model/observed.js';
+import type { Finding, Rule, StepDraft, Story } from '../model/rule.js';
+import { formatNumber } from '../model/wording.js';
+import { isDisaggregated, quoteSettings } from '../model/workers.js';
+import { ACCEPTABLE_WAIT_SECONDS, limitAdmission } from './shared/admission.js';
+import { hicacheProspects } from './shared/hicache.js';
+import { LONG_WAITS } from './shared/links.js';
+
+const ID = 'unbounded-queue';
+/** The least backlog that can outlast a caller's patience. It is worth a warning only at the acceptable wait. */
+const NOTICEABLE_SECONDS = 8;
+const BURST_SECONDS = 20;
+
+function describe({ batch, waitingTokens, backlogSeconds }: Reading): string {
+  if (!(backlogSeconds > 0)) return `${formatNumber(batch.queue)} queued behind ${formatNumber(batch.running)} running`;
+  const about = batch.pendingTokens >= 0 ? '' : 'about ';
+  return `${formatNumber(batch.queue)} queued, ${about}${formatNumber(waitingTokens)} tokens: ${formatNumber(backlogSeconds)} s of work`;
+}
+
+function toFinding(episode: Episode, log: Observed): Finding {
+  const { peak, rises, queueBegan } = episode;
+  const finding = episodeFinding(ID, episode, log, `the backlog peaks at ${describe(peak.reading)}`);
+  const halfway = rises.find(({ level }) => level >= peak.level / 2) ?? peak;
+  return {
+    ...finding,
+    begin: Math.min(finding.begin, queueBegan ? timeOf(queueBegan.mark) : Infinity),
+    // Whatever began before the backlog was half grown may be why it grew.
+    causedBy: timeOf(halfway.reading.mark),
+    quiet: peak.reading.backlogSeconds < ACCEPTABLE_WAIT_SECONDS,
+  };
+}
+
+function trigger({ queueBegan, peak, rises }: Episode): StepDraft[] {
+  if (!queueBegan) return [];
+  const prompts =
+    peak.reading.promptTokens > 0
+      ? ` of about ${formatNumber(Number(peak.reading.promptTokens.toPrecision(2)))} tokens`
+      : '';
+  const { reading } = rises.find((rise) => rise.reading.batch.queue >= 0.7 * peak.reading.batch.queue) ?? peak;
+  const seconds = (timeOf(reading.mark) - timeOf(queueBegan.mark)) / 1000;
+  const { queue, handshakeQueue } = reading.batch;
+  const summary =
+    seconds <= BURST_SECONDS
+      ? `a burst of ${formatNumber(queue + (handshakeQueue || 0))} prompts${prompts}`
+      : `prompts${prompts} arrive faster than they are served`;
+  return [{ id: 'load-rise', role: 'trigger', summary, marks: [queueBegan.mark] }];
+}
+
+function narrate({ root, findings }: Story): StepDraft[] {
+  const { episode, run } = root;
+  if (!episode) return [];
+  const aborts = sightingsOf(findings.filter(({ harm }) => harm === 'cancelled'));
+  const firstFailure = findings.find(({ harm }) => harm !== 'none')?.begin ?? Infinity;
+  // The cause is shown as it stood before anything failed.
+  const { reading } =
+    [...episode.rises, episode.peak].findLast((rise) => timeOf(rise.reading.mark) <= firstFailure) ?? episode.peak;
+  const steps: StepDraft[] = [
+    ...(episode.before ? trigger(episode) : []),
+    {
+      id: ID,
+      role: 'cause',
+      summary: describe(reading),
+      marks: [...new Set([reading.mark, episode.peak.reading.mark])],
+    },
+  ];
+  const limit = numberSetting(run.config, 'max_queued_requests');
+  if (
+    run.config &&
+    (isDisaggregated(root.worker) || !(limit !== undefined && limit <= episode.peak.reading.batch.queue))
+  ) {
+    const summary =
+      limit === undefined ? 'nothing limits admission' : `--max-queued-requests ${limit} does not hold the queue back`;
+    steps.push({
+      id: 'no-admission-limit',
+      role: 'contributing',
+      summary,
+      marks: quoteSettings(run, ['max_queued_requests']),
+    });
+  }
+  if (aborts.length > 0) {
+    const busiest = aborts.reduce((most, sighting) => (sighting.requests > most.requests ? sighting : most));
+    const waited = (timeOf(busiest.first) - root.begin) / 1000;
+    const isBurst = steps[0]?.summary.startsWith('a burst') && waited >= 5 && waited <= episode.peak.level;
+    const after = isBurst ? `after about ${Math.round(waited / 5) * 5} s` : 'waiting';
+    steps.push({ id: 'callers-time-out', role: 'effect', summary: `callers time out ${after}`, marks: [] });
+  }
+  return steps;
+}
+
+function advise({ root: { episode, worker } }: Story): Action[] {
+  if (!episode) return [];
+  const hicache = hicacheProspects(worker);
+  const actions = [
+    limitAdmission(worker, episode.peak.reading),
+    {
+      text: 'To serve such load and not refuse it, add prefill capacity, shorten the prompts or share more of their prefixes.',
+      verify: `Replay the load: sgltriage check --max-backlog ${ACCEPTABLE_WAIT_SECONDS}s passes.`,
+    },
+  ];
+  if (isDisaggregated(worker)) {
+    actions.push({
+      text: 'Without a proxy, the router flags --max-concurrent-requests N --rate-limit-tokens-per-second 1 --queue-size 0 clip a burst. That is partial: they still admit one request a second.',
+      verify: 'Replay the load: the router answers 429 during the burst.',
+    });
+  }
+  if (hicache?.helps)
+    actions.push({ text: `HiCache may help: ${hicache.because}.`, verify: '#cached-token rises under the same load.' });
+  return actions;
+}
+
+export const unboundedQueue: Rule = {
+  id: ID,
+  title: 'Unbounded prefill queue',
+  kind: 'cause',
+  detectors: [
+    {
+      id: ID,
+      measure({ queue, running }, { backlogSeconds }) {
+        // One long prompt is work, but not a queue.
+        if (backlogSeconds >= NOTICEABLE_SECONDS) return queue >= 2 ? backlogSeconds : NaN;
+        // With no speed to go by, only a queue that dwarfs the running batch is telling.
+        return Number.isNaN(backlogSeconds) && running >= 4 && queue >= 5 * running ? queue / running : 0;
+      },
+    },
+  ],
+  find: (log) => episodesOf(log, ID).map((episode) => toFinding(episode, log)),
+  explains: [...LONG_WAITS, { effects: [ID], scope: 'peers', withinSeconds: 15, only: 'root' }],
+  lookalikes: [
+    'gpu-oom',
+    'host-oom',
+    'unhandled-exception',
+    'scheduler-hang',
+    'kv-cache-exhausted',
+    'throughput-collapse',
+    'gpu-hardware',
+  ],
+  ruleOut({ log, begin, end, worker }) {
+    const hadBacklog = episodesOf(log, ID).some(
+      ({ peak, rises, last }) => timeOf((rises[0] ?? peak).reading.mark) <= end && timeOf(last) >= begin - 30_000,
+    );
+    if (!log.workers.some(({ stats }) => stats.prefillBatches > 0))
+      return { needs: `no prefill batch lines (add the ${isDisaggregated(worker) ? 'prefill ' : ''}server's log)` };
+    return hadBacklog || !log.workers.some(({ stats }) => stats.prefillBatches >= 5)
+      ? null
+      : { reason: `under ${NOTICEABLE_SECONDS} s of work was waiting` };
+  },
+  narrate,
+  advise,
+};

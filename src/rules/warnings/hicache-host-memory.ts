@@ -1,0 +1,77 @@
+import { numberSetting } from '../../model/config.js';
+import type { Mark } from '../../model/entry.js';
+import { makeFinding } from '../../model/findings.js';
+import type { Observed, Run, Worker } from '../../model/observed.js';
+import type { Finding, Rule } from '../../model/rule.js';
+import { formatNumber, listed, plural } from '../../model/wording.js';
+import { quoteSettings } from '../../model/workers.js';
+import { localRanks } from '../shared/hicache.js';
+
+const ID = 'hicache-host-memory';
+const ALLOCATION = /Allocating .{0,80}?([\d.]+) GB host/;
+
+function demand(run: Run, log: Observed): { gigabytes: number; because: string; marks: Mark[] } | null {
+  const size = numberSetting(run.config, 'hicache_size') ?? 0;
+  const ranks = localRanks(run.config);
+  if (run.config?.enable_hierarchical_cache === true && size > 0) {
+    return {
+      gigabytes: size * ranks,
+      because: `--hicache-size ${size} × ${plural(ranks, 'rank')}`,
+      marks: quoteSettings(run, ['hicache_size', 'tp_size']),
+    };
+  }
+  const pools = log.sightings.filter((sighting) => sighting.ruleId === ID && sighting.run === run);
+  const gigabytes = pools.reduce((sum, { amount }) => sum + amount, 0);
+  return gigabytes > 0
+    ? { gigabytes, because: 'the sum of its host pools', marks: pools.map(({ first }) => first) }
+    : null;
+}
+
+function check(worker: Worker, log: Observed): Finding[] {
+  const { hostMemoryGb, numaMemoryGb } = log;
+  const run = worker.runs.findLast((each) => demand(each, log));
+  const wanted = run && demand(run, log);
+  if (!run || !wanted) return [];
+  const { gigabytes, because, marks } = wanted;
+  const current = run === worker.runs.findLast(({ config }) => config) || run === worker.runs.at(-1);
+  const exceeded = [
+    ...(hostMemoryGb !== undefined && gigabytes > hostMemoryGb ? [`the host's ${formatNumber(hostMemoryGb)} GB`] : []),
+    ...(numaMemoryGb !== undefined && gigabytes > numaMemoryGb
+      ? [`a NUMA node's ${formatNumber(numaMemoryGb)} GB`]
+      : []),
+  ];
+  // With no memory to hold it against, the one thing worth saying is that the flag is for each rank.
+  const unchecked =
+    hostMemoryGb === undefined &&
+    numaMemoryGb === undefined &&
+    current &&
+    because.startsWith('--') &&
+    localRanks(run.config) > 1;
+  if (exceeded.length === 0 && !unchecked) return [];
+  const verdict = unchecked ? '; --host-memory checks that it fits' : `, more than ${listed(exceeded)}`;
+  const summary = `HiCache ${current ? 'takes' : 'was set to take'} ${formatNumber(gigabytes)} GB of host RAM (${because})${verdict}`;
+  return [makeFinding({ ruleId: ID, worker, run, summary, marks, open: current })];
+}
+
+export const hicacheHostMemory: Rule = {
+  id: ID,
+  title: 'HiCache host memory',
+  kind: 'warning',
+  matchers: [
+    {
+      phrases: ['Allocating '],
+      pattern: ALLOCATION,
+      harm: 'none',
+      amount: (text) => Number(ALLOCATION.exec(text)?.[1]) || 0,
+    },
+  ],
+  review: () => null,
+  find: (log) => log.workers.flatMap((worker) => check(worker, log)),
+  explains: [],
+  advise: () => [
+    {
+      text: "Size HiCache so that all local ranks together fit in the RAM that the server may use. SGLang's own check looks at one rank and ignores NUMA binding.",
+      verify: 'The "Allocating … host memory" lines add up to less than the free RAM (numastat -m).',
+    },
+  ],
+};

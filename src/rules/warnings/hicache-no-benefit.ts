@@ -1,0 +1,38 @@
+import { makeFinding } from '../../model/findings.js';
+import type { Rule } from '../../model/rule.js';
+import { quoteSettings } from '../../model/workers.js';
+import { hicacheProspects } from '../shared/hicache.js';
+
+const ID = 'hicache-no-benefit';
+
+export const hicacheNoBenefit: Rule = {
+  id: ID,
+  title: 'HiCache is unlikely to help',
+  kind: 'warning',
+  find: (log) =>
+    log.workers.flatMap((worker) => {
+      const run = worker.runs.findLast(({ config }) => config);
+      const prospects = hicacheProspects(worker);
+      // With HiCache on, high reuse at low usage may be its doing.
+      const littleReuse = worker.stats.cachedTokens < 0.05 * (worker.stats.cachedTokens + worker.stats.newTokens);
+      if (run?.config?.enable_hierarchical_cache !== true || !prospects || !littleReuse) return [];
+      const summary = `HiCache is unlikely to help: ${prospects.because}`;
+      return [
+        makeFinding({
+          ruleId: ID,
+          worker,
+          run,
+          summary,
+          marks: quoteSettings(run, ['enable_hierarchical_cache']),
+          open: true,
+        }),
+      ];
+    }),
+  explains: [],
+  advise: () => [
+    {
+      text: 'HiCache keeps reusable prefixes in host RAM. It adds no GPU memory and does not speed up new prompts. Turn it off unless the traffic will share prefixes.',
+      verify: 'Throughput is the same without it.',
+    },
+  ],
+};

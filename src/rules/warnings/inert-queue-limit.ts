@@ -1,0 +1,37 @@
+import { numberSetting } from '../../model/config.js';
+import { makeFinding } from '../../model/findings.js';
+import type { Rule } from '../../model/rule.js';
+import { isDisaggregated, quoteSettings } from '../../model/workers.js';
+
+const ID = 'inert-queue-limit';
+
+export const inertQueueLimit: Rule = {
+  id: ID,
+  title: 'Queue limit has no effect',
+  kind: 'warning',
+  find: (log) =>
+    log.workers.filter(isDisaggregated).flatMap((worker) => {
+      const run = worker.runs.findLast(({ config }) => config);
+      const limit = numberSetting(run?.config ?? null, 'max_queued_requests');
+      // Some builds print "no limit" as the largest integer.
+      if (!run || limit === undefined || limit >= 2 ** 31 - 1) return [];
+      const summary = `--max-queued-requests ${limit} has no effect in PD mode`;
+      return [
+        makeFinding({
+          ruleId: ID,
+          worker,
+          run,
+          summary,
+          marks: quoteSettings(run, ['max_queued_requests', 'disaggregation_mode']),
+          open: true,
+        }),
+      ];
+    }),
+  explains: [],
+  advise: () => [
+    {
+      text: 'Cap requests in flight in a proxy before the router, or in the client.',
+      verify: 'Under a burst the proxy refuses the excess, and #queue-req stays under the cap.',
+    },
+  ],
+};

@@ -1,0 +1,43 @@
+import { numberSetting } from '../../model/config.js';
+import { episodesOf, makeFinding } from '../../model/findings.js';
+import type { Rule } from '../../model/rule.js';
+import { formatNumber } from '../../model/wording.js';
+import { isDisaggregated, quoteSettings } from '../../model/workers.js';
+import { ACCEPTABLE_WAIT_SECONDS, limitAdmission } from '../shared/admission.js';
+
+const ID = 'loose-queue-limit';
+
+export const looseQueueLimit: Rule = {
+  id: ID,
+  title: 'Queue limit never reached',
+  kind: 'warning',
+  find: (log) =>
+    episodesOf(log, 'unbounded-queue').flatMap((episode) => {
+      const { worker, run, peak } = episode;
+      const { backlogSeconds, mark } = peak.reading;
+      const limit = numberSetting(run.config, 'max_queued_requests');
+      const deepest = worker.stats.peakQueue?.value ?? 0;
+      if (
+        limit === undefined ||
+        limit >= 2 ** 31 - 1 ||
+        isDisaggregated(worker) ||
+        deepest >= limit ||
+        !(backlogSeconds >= ACCEPTABLE_WAIT_SECONDS)
+      )
+        return [];
+      const summary = `--max-queued-requests ${limit} was never reached: the queue peaked at ${deepest}, yet ${formatNumber(backlogSeconds)} s of work waited`;
+      return [
+        makeFinding({
+          ruleId: ID,
+          worker,
+          run,
+          summary,
+          marks: [mark, ...quoteSettings(run, ['max_queued_requests'])],
+          level: backlogSeconds,
+          episode,
+        }),
+      ];
+    }),
+  explains: [],
+  advise: ({ root: { episode, worker } }) => (episode ? [limitAdmission(worker, episode.peak.reading)] : []),
+};

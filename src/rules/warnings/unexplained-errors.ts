@@ -1,0 +1,31 @@
+import { timeOf } from '../../model/entry.js';
+import { makeFinding } from '../../model/findings.js';
+import type { Rule } from '../../model/rule.js';
+
+const ID = 'unexplained-errors';
+
+export const unexplainedErrors: Rule = {
+  id: ID,
+  title: 'Errors that no rule knows',
+  kind: 'warning',
+  find: (log) =>
+    log.templates
+      // Start-ups and shutdowns are noisy, and a death is reported with its own evidence.
+      .filter(
+        ({ severe, run, first }) =>
+          severe &&
+          !run.death &&
+          !(run.ready && first.order < run.ready.order) &&
+          !(run.stop && first.order > run.stop.order),
+      )
+      .map(({ worker, run, first, last, count, template }) =>
+        makeFinding({ ruleId: ID, worker, run, summary: template, marks: [first], end: timeOf(last), level: count }),
+      ),
+  explains: [],
+  advise: () => [
+    {
+      text: 'Read these lines (--verbose lists them). If they matter to you, teach them to sgltriage with --rules.',
+      verify: 'The warning is gone or has a name.',
+    },
+  ],
+};
