@@ -1,0 +1,74 @@
+import { diagnose } from '../engine/diagnose.js';
+import { Clocks } from '../input/clocks.js';
+import type { ReadContext } from '../input/source-reader.js';
+import type { TimeWindow } from '../input/time-window.js';
+import type { Analysis, SourceSummary } from '../model/analysis.js';
+import { detach, type Entry } from '../model/entry.js';
+import { Notes } from '../model/notes.js';
+import type { Rule } from '../model/rule.js';
+import { printable, safeText } from '../model/safe-text.js';
+import { clip, plural } from '../model/wording.js';
+import { Parser } from '../parse/parser.js';
+import { Fold } from '../track/fold.js';
+
+export interface SessionSettings {
+  rules: readonly Rule[];
+  zone?: string;
+  window?: TimeWindow;
+  hostMemoryGb?: number;
+  numaMemoryGb?: number;
+}
+
+/** One pass over a log: entries go in, and an analysis of all so far can be had at any time. */
+export class Session implements ReadContext {
+  readonly notes = new Notes();
+  readonly clocks: Clocks;
+  readonly fold: Fold;
+  private readonly parser = new Parser(this.notes);
+  private sample: string | null = null;
+  private outsideWindow = 0;
+
+  constructor(readonly settings: SessionSettings) {
+    this.clocks = new Clocks(settings.zone);
+    this.fold = new Fold(settings.rules, this.notes);
+  }
+
+  add(entry: Entry): void {
+    const event = this.parser.parse(entry);
+    if (this.sample === null && event.kind !== 'request' && entry.text.trim() !== '')
+      this.sample = detach(entry.text.slice(0, 400));
+    const place = this.settings.window?.place(entry) ?? 'inside';
+    if (place === 'inside') {
+      this.clocks.include(entry);
+      return this.fold.add(entry, event);
+    }
+    this.outsideWindow++;
+    // A server's role and flags still hold when its start lies before the window.
+    if (place === 'before' && event.kind === 'launch') this.fold.addEarlierLaunch(entry, event);
+  }
+
+  analysis(sources: SourceSummary[], { series = true } = {}): Analysis {
+    const { rules, hostMemoryGb, numaMemoryGb } = this.settings;
+    const clock = this.clocks.align(this.fold.traffic);
+    const log = { ...this.fold.observed(), hostMemoryGb, numaMemoryGb };
+    const notes = this.notes.list();
+    if (this.outsideWindow > 0)
+      notes.push({
+        id: 'outside-window',
+        text: `Left out by --since or --until: ${plural(this.outsideWindow, 'line')}.`,
+      });
+    if (log.unparsedBatches > 0)
+      notes.push({
+        id: 'unparsed-batches',
+        text: `Could not read the fields of ${plural(log.unparsedBatches, 'batch line')}: the format may be new.`,
+      });
+    const binary = notes.some(({ id }) => id === 'binary-input');
+    const sample = this.sample === null || binary ? null : clip(safeText(this.sample), 200);
+    return diagnose(
+      log,
+      rules,
+      { clock, sources, notes: notes.map(({ id, text }) => ({ id, text: printable(text) })), sample },
+      series,
+    );
+  }
+}
