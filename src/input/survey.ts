@@ -8,6 +8,7 @@ import { hasYear } from './stamps.js';
 import { Unwrapper } from './unwrap.js';
 
 const ENOUGH_STEPS = 12;
+const SMALLEST_STEP = 2000;
 const MAX_LINES = 20_000;
 const MAX_BYTES = 8 * 1024 * 1024;
 
@@ -29,7 +30,7 @@ export class Survey {
 
   /** A few steps back are normal, where processes share a file. */
   get newestFirst(): boolean {
-    return this.backward >= 2 && this.backward > 3 * this.forward;
+    return this.backward > 3 * this.forward && this.backward >= 2;
   }
 
   /** True once it has seen enough. */
@@ -45,12 +46,12 @@ export class Survey {
   private observe({ clock, stamp, origin }: Entry): void {
     if (clock.kind === 'none') return;
     if (this.firstStamp === Infinity || (!hasYear(this.firstStamp) && hasYear(stamp))) this.firstStamp = stamp;
-    // Whole seconds and one writer at a time, so that jitter between writers does not count as direction.
+    // One writer at a time, and only steps that are more than jitter between its stamps and its envelope's.
     const key = `${clock.kind} ${hasYear(stamp)} ${origin.key}`;
-    const second = Math.floor(stamp / 1000);
-    const last = this.lastStamps.get(key) ?? second;
-    if (second > last) this.forward++;
-    if (second < last) this.backward++;
-    this.lastStamps.set(key, second);
+    const step = stamp - (this.lastStamps.get(key) ?? NaN);
+    if (Math.abs(step) < SMALLEST_STEP) return;
+    if (step > 0) this.forward++;
+    if (step < 0) this.backward++;
+    this.lastStamps.set(key, stamp);
   }
 }

@@ -1,0 +1,93 @@
+// The simulated journals as records, so that tests can write them again in any carrier's form.
+import type { Analysis } from '../../src/app/index.js';
+import { fixtureText } from './cli.js';
+
+export interface JournalRecord {
+  time: number;
+  ident: string;
+  pid: number;
+  /** prefill, decode, router, systemd or kernel */
+  service: string;
+  message: string;
+}
+
+export const JOURNALS = [
+  ...[
+    'aborts-without-backlog',
+    'burst-that-drains',
+    'decode-pool-full',
+    'hicache-crash-loop',
+    'host-oom-kill',
+    'meltdown-then-bad-fix',
+  ],
+  ...[
+    'planned-restart',
+    'prefill-slows-down',
+    'queue-meltdown',
+    'real-oom-under-backlog',
+    'scheduler-hang',
+    'transport-failure',
+  ],
+];
+
+export function recordsOf(name: string): JournalRecord[] {
+  return [...fixtureText(name).matchAll(/^Jun 18 (\S+) gpu01 ([^[:]+)(?:\[(\d+)\])?: (.*)$/gm)].map(
+    ([, clock, ident, pid, message], index) => ({
+      // Journal entries need distinct, rising times.
+      time: Date.parse(`2026-06-18T${clock}Z`) + index / 10,
+      ident,
+      pid: Number(pid ?? 0),
+      service: /prefill|decode|router/.exec(ident)?.[0] ?? ident,
+      message: message.endsWith('blob data]')
+        ? '\rLoading shards:  50% Completed | 1/2 [00:01<00:01,  1.00s/it]'
+        : message,
+    }),
+  );
+}
+
+export const isoOf = ({ time }: JournalRecord) => new Date(time).toISOString();
+
+export const shortLine = (record: JournalRecord, host = 'gpu01') =>
+  `Jun 18 ${isoOf(record).slice(11, 19)} ${host} ${record.ident}${record.pid ? `[${record.pid}]` : ''}: ${record.message}`;
+
+export function journalFields({ time, ident, pid, service, message }: JournalRecord): Record<string, string> {
+  const micros = Math.round(time * 1000);
+  return {
+    __REALTIME_TIMESTAMP: String(micros),
+    __MONOTONIC_TIMESTAMP: String(micros - Date.UTC(2026, 5, 18) * 1000),
+    _BOOT_ID: '0123456789abcdef0123456789abcdef',
+    _HOSTNAME: 'gpu01',
+    SYSLOG_IDENTIFIER: ident,
+    ...(service === 'kernel' ? { _TRANSPORT: 'kernel' } : { _TRANSPORT: 'stdout', _PID: String(pid) }),
+    ...(service === 'systemd' ? { _SYSTEMD_UNIT: 'init.scope', UNIT: /\S+\.service/.exec(message)?.[0] ?? '' } : {}),
+    ...(pid > 1 ? { _SYSTEMD_UNIT: `sglang-dsv4-${service}.service` } : {}),
+    // The router colours its output even when it is not on a terminal.
+    MESSAGE:
+      service === 'router'
+        ? message.replace(/^(\S+ \S+) ( INFO|ERROR)/, '\x1b[2m$1\x1b[0m \x1b[32m$2\x1b[0m')
+        : message,
+  };
+}
+
+export function exportFormat(entries: Record<string, string>[]) {
+  const field = ([key, value]: [string, string]) => {
+    if (!/[\x00-\x1f]/.test(value)) return Buffer.from(`${key}=${value}\n`);
+    const length = Buffer.alloc(8);
+    length.writeBigUInt64LE(BigInt(Buffer.byteLength(value)));
+    return Buffer.concat([Buffer.from(`${key}\n`), length, Buffer.from(`${value}\n`)]);
+  };
+  return Buffer.concat(entries.flatMap((fields) => [...Object.entries(fields).map(field), Buffer.from('\n')]));
+}
+
+/** What must not depend on the form of a log. Names, line numbers and line counts may. */
+export const essence = ({ verdict, incidents, warnings, totals }: Analysis) => ({
+  verdict,
+  incidents: incidents.map(({ rootCause, state, start, impact }) => ({
+    id: rootCause.id,
+    state,
+    minute: start?.slice(0, 16),
+    failed: impact.failedRequests,
+  })),
+  warnings: warnings.map(({ id }) => id),
+  totals: { ...totals, lines: 0 },
+});
