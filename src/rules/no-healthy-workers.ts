@@ -1,21 +1,7 @@
-import { timeOf } from '../model/entry.js';
-import type { Observed } from '../model/observed.js';
 import type { Rule } from '../model/rule.js';
-import { servers } from '../model/workers.js';
+import { outsideService } from './shared/service-hours.js';
 
 const ID = 'no-healthy-workers';
-
-/** A router that is up before its workers, or outlives them, has nobody to route to. That is no fault. */
-function outsideService(log: Observed, time: number): boolean {
-  return servers(log).some(({ runs }) => {
-    const [first] = runs;
-    const stop = runs.at(-1)?.stop;
-    const registering = 90_000;
-    return (
-      (first?.launch && first.ready && time <= timeOf(first.ready) + registering) || (stop && time >= timeOf(stop))
-    );
-  });
-}
 
 export const noHealthyWorkers: Rule = {
   id: ID,
@@ -54,9 +40,7 @@ export const noHealthyWorkers: Rule = {
     },
   ],
   review: (finding, _sighting, log) =>
-    outsideService(log, finding.begin) && !servers(log).some(({ runs }) => runs.some((run) => run.death && !run.stop))
-      ? { ...finding, harm: 'none', quiet: true }
-      : finding,
+    outsideService(log, finding.begin) ? { ...finding, harm: 'none', quiet: true } : finding,
   explains: [{ effects: [ID, 'http-errors'], scope: 'peers', withinSeconds: 120 }],
   advise: () => [
     {

@@ -8,6 +8,7 @@ const DECODE_ONLY =
   /disagg_decode|disaggregation\/decode\.py|^Lost connection with prefill|^(?:Error fetching|Could not fetch) prefill|^Some requests fail to receive/;
 
 function configuredRole({ disaggregation_mode: mode }: Config): Role {
+  if (mode === undefined) return 'unknown';
   return mode === 'prefill' || mode === 'decode' ? mode : 'unified';
 }
 

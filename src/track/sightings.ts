@@ -16,7 +16,7 @@ const WINDOW = 10_000;
 const TEXT_LENGTH = 1000;
 const FOLLOWING_LINES = 4;
 const OUR_STACK =
-  /sgl|torch|cuda|[nrh]ccl|gloo|triton|flashinfer|flash_attn|transformers|huggingface|safetensors|mooncake|nixl|deep_?gemm|deep_?ep|aiter|\b(?:hip|npu|gpu)|\btensor/i;
+  /sgl|scheduler died|detokenizer|torch|cuda|[nrh]ccl|gloo|triton|flashinfer|flash_attn|transformers|huggingface|safetensors|mooncake|nixl|deep_?gemm|deep_?ep|aiter|\b(?:hip|npu|gpu)|\btensor/i;
 const REQUEST_ID = /\brid=['"]?([\w-]{4,100})|\b([0-9a-f]{32})\b/;
 
 const STRENGTH_BITS = 0b111;

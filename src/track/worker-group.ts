@@ -92,7 +92,7 @@ export class WorkerGroup {
 
   /** The same role on another port is another server, unless the first is gone or nothing can tell their lines apart. */
   private relaunched({ config }: Launch, role: Role, pid: number): Member | undefined {
-    const sameRole = this.members.filter((member) => accepts(member, role));
+    const sameRole = this.members.filter((member) => isServer(member) && accepts(member, role));
     const lastPort = ({ worker }: Member): unknown => worker.runs.findLast((run) => run.config)?.config?.port;
     const member =
       sameRole.find((candidate) => lastPort(candidate) === config.port) ??

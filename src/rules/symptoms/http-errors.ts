@@ -1,4 +1,5 @@
 import type { Matcher, Rule } from '../../model/rule.js';
+import { outsideService } from '../shared/service-hours.js';
 
 const ID = 'http-errors';
 
@@ -29,8 +30,11 @@ export const httpErrors: Rule = {
     },
   ],
   // A server that is starting or draining is meant to refuse.
-  review: (finding, { duringStart, run, first, matcher }) =>
-    matcher.ledger === 'refusal' && (duringStart || (run.stop && run.stop.order < first.order))
+  review: (finding, { duringStart, run, first, matcher, worker }, log) =>
+    matcher.ledger === 'refusal' &&
+    (worker.role === 'router'
+      ? outsideService(log, finding.begin)
+      : duringStart || (run.stop && run.stop.order < first.order))
       ? { ...finding, harm: 'none', quiet: true }
       : finding,
   explains: [

@@ -1,0 +1,32 @@
+import { at, crash } from '../support/lines.js';
+import type { RuleCases } from '../support/rule-cases.js';
+
+export default {
+  fires: {
+    'a collective timeout with nothing before it': {
+      log: '[rank2]:[E618 20:10:20.1 ProcessGroupNCCL.cpp:1] Watchdog caught collective operation timeout: WorkNCCL(OpType=ALLREDUCE, Timeout(ms)=600000)',
+      says: 'ALLREDUCE timed out after 600 s',
+    },
+    'a node that never joins': {
+      log: crash(
+        0,
+        'torch.distributed.DistStoreError: Timed out after 601 seconds waiting for clients. 8/16 clients joined.',
+      ),
+    },
+    'a wrong interface for Gloo': {
+      log: crash(0, 'RuntimeError: Gloo connectFullMesh failed with no error'),
+      says: 'GLOO_SOCKET_IFNAME',
+    },
+    DeepEP: { log: crash(0, 'RuntimeError: DeepEP error: CPU recv timeout') },
+  },
+  nearMisses: {
+    'a timeout after another rank has crashed': {
+      log: [
+        crash(0, 'IndexError: list index out of range'),
+        '[rank2]:[E618 20:10:00.1 ProcessGroupNCCL.cpp:1] Watchdog caught collective operation timeout: WorkNCCL()',
+      ],
+      is: 'unhandled-exception',
+    },
+    'the version line': { log: at(0, 'sglang is using nccl==2.27.3', 'TP0') },
+  },
+} satisfies RuleCases;

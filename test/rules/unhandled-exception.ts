@@ -1,0 +1,36 @@
+import { access, at, crash, launch, ready, serving, sigquit, traceback } from '../support/lines.js';
+import type { RuleCases } from '../support/rule-cases.js';
+
+export default {
+  fires: {
+    'an error that no rule has seen': {
+      log: [
+        serving(0),
+        crash(20, 'FrobnicationError: the flux is wrong', { frames: ['sglang/srt/layers/flux.py:frobnicate'] }),
+        sigquit(20),
+      ],
+      says: 'FrobnicationError in frobnicate (flux.py)',
+    },
+    'an exception whose name does not end in Error': { log: crash(0, 'queue.Empty') },
+    'a bare PyTorch error': { log: "RuntimeError: shape '[4, 8]' is invalid for input of size 30" },
+    'a request that ends in a 500': {
+      log: [serving(0), access(20, 500), traceback(['starlette/routing.py:app'], 'TypeError: bad part'), serving(22)],
+    },
+    'an error that the server survives': {
+      log: [serving(0), traceback(['sglang/srt/metrics.py:push'], 'TypeError: bad part'), serving(22)],
+      as: 'warning',
+    },
+  },
+  nearMisses: {
+    "another program's traceback": { log: traceback(['django/core/handlers.py:get'], 'KeyError: 1') },
+    'errors on the way down after a SIGTERM': {
+      log: [
+        launch(0),
+        ready(1),
+        serving(2),
+        at(30, 'SIGTERM received. signum=None frame=None.'),
+        crash(31, 'zmq.error.ZMQError: Context was terminated'),
+      ],
+    },
+  },
+} satisfies RuleCases;
