@@ -34,7 +34,11 @@ export function assessState(story: Story): Pick<Incident, 'state' | 'recovery'> 
   const causeEnded =
     Boolean(root.episode?.end && root.end >= end - SHORTEST_CALM) || (restarted && back >= end && back < Infinity);
 
-  const successes = (involved.length > 0 ? involved : servers(log)).map((worker) => workAfter(worker, end));
+  // A fragment can hold a worker's failures without any of its batch lines, and then it cannot bear witness.
+  const witnesses = (involved.length > 0 ? involved : servers(log)).filter(
+    (worker) => worker.work.length > 0 || worker.runs.some(({ death }) => death),
+  );
+  const successes = witnesses.map((worker) => workAfter(worker, end));
   const [success] = successes;
   if (success && successes.every(Boolean) && !open && (causeEnded || calm >= calmNeeded(story))) {
     const time = back < Infinity ? Math.max(back, end) : end;

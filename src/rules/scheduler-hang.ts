@@ -49,7 +49,8 @@ function silences(worker: Worker, log: Observed): Finding[] {
       return [];
 
     const failed = failures.filter(({ first }) => timeOf(first) > begin + 15_000 && timeOf(first) <= end);
-    const starved = episodesOf(log, 'kv-cache-exhausted').some(
+    // A full pool leaves prefill nothing to do, and very slow passes are far apart. Neither is a hang.
+    const starved = [...episodesOf(log, 'kv-cache-exhausted'), ...episodesOf(log, 'prefill-slowdown')].some(
       ({ rises, last }) => timeOf(last) >= begin && rises.some(({ reading }) => timeOf(reading.mark) <= end),
     );
     if (starved || failed.reduce((sum, { requests }) => sum + requests, 0) < 3) return [];

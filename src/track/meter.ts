@@ -10,6 +10,7 @@ const LONGEST_PASS = 120;
 const LONGEST_LONE_PASS = 10;
 /** Stamps count whole seconds, so a rate taken from them needs several. */
 const SECONDS_FOR_STAMP_RATE = 5;
+const SMALLEST_TELLING_PASS = 512;
 
 /** A speed that follows small changes but not a sudden fall, so that the fall can be measured against it. */
 class UsualSpeed {
@@ -105,7 +106,12 @@ export class Meter implements Gauges {
 
     // Speeds compare fairly only between large passes with no decode steps between them.
     const backToBack = batch.role === 'prefill' || (this.leftChunk && !this.decodedSincePrefill);
-    if (!backToBack || tokens < this.largestPass / 2) return;
+    if (!backToBack) return;
+    if (tokens < this.largestPass / 2) {
+      // A small pass is less efficient, so it cannot show a slowdown. It still shows a speed that was reached.
+      if (exact && tokens >= SMALLEST_TELLING_PASS) this.usualPrefill.learn(tokens / seconds);
+      return;
+    }
     this.sampleTokens += tokens;
     this.sampleSeconds += seconds;
     if (!exact && this.sampleSeconds < SECONDS_FOR_STAMP_RATE) return;

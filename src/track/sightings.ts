@@ -121,7 +121,8 @@ export class Sightings {
       exception: event.kind === 'exception' ? keptException(event) : null,
       duringStart,
       namesOurStack:
-        (!matcher.anyProgram && frames.length === 0) || [kept, ...frames].some((part) => OUR_STACK.test(part)),
+        (!matcher.anyProgram && event.kind !== 'unit' && frames.length === 0) ||
+        [kept, ...frames].some((part) => OUR_STACK.test(part)),
       linesByRank: new Map(),
       lines: 0,
       amount: 0,
