@@ -17,6 +17,8 @@ export interface SessionSettings {
   window?: TimeWindow;
   hostMemoryGb?: number;
   numaMemoryGb?: number;
+  /** Off only in the test that compares the fast paths with the plain ones. */
+  fastPaths?: boolean;
 }
 
 /** One pass over a log: entries go in, and an analysis of all so far can be had at any time. */
@@ -24,11 +26,14 @@ export class Session implements ReadContext {
   readonly notes = new Notes();
   readonly clocks: Clocks;
   readonly fold: Fold;
-  private readonly parser = new Parser(this.notes);
+  readonly fastPaths: boolean;
+  private readonly parser: Parser;
   private sample: string | null = null;
   private outsideWindow = 0;
 
   constructor(readonly settings: SessionSettings) {
+    this.fastPaths = settings.fastPaths ?? true;
+    this.parser = new Parser(this.notes, this.fastPaths);
     this.clocks = new Clocks(settings.zone);
     this.fold = new Fold(settings.rules, this.notes);
   }

@@ -29,13 +29,14 @@ export class EntryBuilder {
     private readonly source: string,
     private readonly clocks: Clocks,
     private readonly sink: (entry: Entry) => void,
+    private readonly fastPaths = true,
   ) {
     this.unclocked = clocks.addUnclocked(source);
     this.clock = this.unclocked.clock;
   }
 
   add(record: LogRecord): void {
-    const prefix = this.prefixes.read(record.text);
+    const prefix = (this.fastPaths ? this.prefixes.readUsual(record.text) : null) ?? this.prefixes.read(record.text);
     const wasUnclocked = this.clock.kind === 'none';
     if (hasYear(prefix.stamp) && (prefix.kind !== 'none' || Number.isNaN(record.stamp)))
       this.fromOwnStamp(record, prefix);

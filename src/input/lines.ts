@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import split2 from 'split2';
 import { LIMITS } from '../model/limits.js';
 
@@ -10,11 +11,19 @@ export class LineSplitter {
   count = 0;
   truncated = 0;
   private partialBytes = 0;
+  private plainSlice = true;
+  /** Whether the part of the line that came in earlier slices was plain. */
+  private plainStart = true;
   private readonly stream: ReturnType<typeof split2>;
 
-  constructor(onLine: (text: string, line: number) => void) {
+  /** `plain` is true when the line is known to be ASCII without escape codes, carriage returns or NULs. */
+  constructor(onLine: (text: string, line: number, plain: boolean) => void) {
     // Consuming in the mapper and returning nothing skips the stream's per-line queueing.
-    this.stream = split2('\n', (text: string) => void onLine(text, ++this.count));
+    this.stream = split2('\n', (text: string) => {
+      const plain = this.plainSlice && this.plainStart;
+      this.plainStart = true;
+      onLine(text, ++this.count, plain);
+    });
     // Whatever the consumer throws is rethrown from `errored`.
     this.stream.on('error', () => {});
   }
@@ -28,6 +37,8 @@ export class LineSplitter {
   }
 
   private writeSlice(slice: Buffer): void {
+    this.plainStart &&= this.plainSlice;
+    this.plainSlice = isAscii(slice) && !slice.includes(0x1b) && !slice.includes(0x0d) && !slice.includes(0);
     const firstBreak = slice.indexOf(NEWLINE);
     const continuing = firstBreak < 0 ? slice.length : firstBreak;
     const room = LIMITS.lineBytes - this.partialBytes;

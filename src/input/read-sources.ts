@@ -114,6 +114,6 @@ export async function readSources(
 }
 
 export function kernelOnly(context: ReadContext): ReadContext {
-  const { clocks, notes } = context;
-  return { clocks, notes, add: (entry) => void (entry.origin.name === 'kernel' && context.add(entry)) };
+  const { clocks, notes, fastPaths } = context;
+  return { clocks, notes, fastPaths, add: (entry) => void (entry.origin.name === 'kernel' && context.add(entry)) };
 }

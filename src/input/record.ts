@@ -36,23 +36,35 @@ export interface Envelope {
 /** An envelope whose records span lines. It sees each line of the file before any other envelope does. */
 export interface Assembler {
   readonly name: string;
+  /** Whether it is in the middle of a record. */
+  readonly busy: boolean;
   take(record: LogRecord): boolean;
   flush(): void;
 }
 
 const CACHE_SIZE = 20_000;
+const LIKELY_SLOTS = 256;
 
 /** Remembers what was made from a piece of a line, such as an origin from its prefix. */
 export class TextCache<Value> {
-  private readonly values = new Map<string, Value>();
+  private readonly entries = new Map<string, { key: string; value: Value }>();
+  /** Hashing a fresh substring costs more than comparing it, so the likely entry is tried first. */
+  private readonly likely = Array<{ key: string; value: Value } | undefined>(LIKELY_SLOTS).fill(undefined);
 
   get(key: string): Value | undefined {
-    return this.values.get(key);
+    const end = key.length;
+    const slot =
+      end < 4
+        ? key.charCodeAt(end - 1) & (LIKELY_SLOTS - 1)
+        : (end * 37 + key.charCodeAt(end - 2) * 11 + key.charCodeAt(end - 4)) & (LIKELY_SLOTS - 1);
+    const guess = this.likely[slot];
+    return guess !== undefined && guess.key === key ? guess.value : (this.likely[slot] = this.entries.get(key))?.value;
   }
 
   set(key: string, value: Value): Value {
-    if (this.values.size >= CACHE_SIZE) this.values.clear();
-    this.values.set(detach(key), value);
+    if (this.entries.size >= CACHE_SIZE) this.entries.clear();
+    const kept = detach(key);
+    this.entries.set(kept, { key: kept, value });
     return value;
   }
 }

@@ -13,6 +13,7 @@ import { Unwrapper } from './unwrap.js';
 export interface ReadContext {
   readonly clocks: Clocks;
   readonly notes: Notes;
+  readonly fastPaths: boolean;
   add(entry: Entry): void;
 }
 
@@ -29,9 +30,9 @@ export class SourceReader {
     private readonly context: ReadContext,
     divert?: (record: LogRecord) => void,
   ) {
-    const builder = new EntryBuilder(name, context.clocks, (entry) => context.add(entry));
+    const builder = new EntryBuilder(name, context.clocks, (entry) => context.add(entry), context.fastPaths);
     const unwrapper = new Unwrapper(name, context.notes, fileOrigin(name), divert ?? ((record) => builder.add(record)));
-    this.splitter = new LineSplitter((text, line) => unwrapper.line(text, line));
+    this.splitter = new LineSplitter((text, line, plain) => unwrapper.line(text, line, plain && context.fastPaths));
     this.builder = builder;
     this.unwrapper = unwrapper;
   }

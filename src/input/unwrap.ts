@@ -18,8 +18,15 @@ import { hasOwnStamp } from './prefix.js';
 import type { Assembler, Envelope, EnvelopeContext, LogRecord } from './record.js';
 
 const ESCAPE_CODE = /\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b]{0,200}(?:\x07|\x1b\\)|\([A-Z])/g;
-const NEEDS_CLEANING = /[\0\r\x1b\ufeff]/;
 const MAX_DEPTH = 8;
+const CARRIAGE_RETURN = 13;
+/** A record that spans lines begins with a line that ends in one of these, or with `__CURSOR`. */
+const [CLOSING_BRACKET, OPENING_BRACE] = [93, 123];
+
+/** A search for each character is faster than one pattern for all of them. */
+function needsCleaning(text: string): boolean {
+  return text.includes('\x1b') || text.includes('\r') || text.includes('\0') || text.includes('\ufeff');
+}
 
 /** Takes the lines of one source out of their envelopes. These nest, and may change from one line to the next. */
 export class Unwrapper implements EnvelopeContext {
@@ -28,6 +35,7 @@ export class Unwrapper implements EnvelopeContext {
   private readonly envelopes: readonly Envelope[];
   private readonly byFirstCharacter: (readonly Envelope[] | undefined)[] = [];
   private lastUsed: Envelope | Assembler | null = null;
+  private assembling = false;
   private depth = 0;
 
   constructor(
@@ -43,13 +51,18 @@ export class Unwrapper implements EnvelopeContext {
     ];
   }
 
-  line(text: string, line: number): void {
-    if (text.charCodeAt(text.length - 1) === 13) text = text.slice(0, -1);
+  /** `plain` promises that the line is printable ASCII, which saves looking for anything else in it. */
+  line(text: string, line: number, plain: boolean): void {
+    let last = text === '' ? 0 : text.charCodeAt(text.length - 1);
+    if (last === CARRIAGE_RETURN) last = (text = text.slice(0, -1)).charCodeAt(text.length - 1);
     const record: LogRecord = { line, text, origin: this.origin, stamp: NaN, basis: 'local', continued: false };
-    for (const assembler of this.assemblers) {
-      if (assembler.take(record)) return this.used(assembler);
+    if (this.assembling || last === CLOSING_BRACKET || last === OPENING_BRACE || text.startsWith('_')) {
+      const taker = this.assemblers.find((assembler) => assembler.take(record));
+      this.assembling = this.assemblers.some(({ busy }) => busy);
+      if (taker) return this.used(taker);
     }
-    this.clean(record);
+    if (plain) this.peel(record);
+    else this.clean(record);
   }
 
   emit(record: LogRecord): void {
@@ -66,20 +79,20 @@ export class Unwrapper implements EnvelopeContext {
   }
 
   private clean(record: LogRecord): void {
-    if (!NEEDS_CLEANING.test(record.text)) return this.peel(record);
+    record.text = withoutRightBorder(record.text);
+    if (!needsCleaning(record.text)) return this.peel(record);
     // What follows a carriage return or a run of NULs is a new message, though of the same writer and time.
     const [first = '', ...rest] = record.text
       .replace(ESCAPE_CODE, '')
       .replaceAll('\ufeff', '')
       .split(/[\0\r]+/);
-    record.text = first;
+    record.text = withoutRightBorder(first);
     if (first !== '' || rest.length === 0) this.peel(record);
     for (const text of rest)
       if (text !== '') this.peel({ ...record, text, continued: record.continued || first !== '' });
   }
 
   private peel(record: LogRecord): void {
-    record.text = withoutRightBorder(record.text);
     peeling: for (let depth = 0; depth < MAX_DEPTH && record.text !== '' && !hasOwnStamp(record.text); depth++) {
       for (const envelope of this.candidates(record.text.charCodeAt(0))) {
         const outcome = envelope.unwrap(record);

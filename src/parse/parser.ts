@@ -5,6 +5,7 @@ import type { Notes } from '../model/notes.js';
 import { beforePrompt } from '../model/safe-text.js';
 import { parseAccess } from './access.js';
 import { parseBatch } from './batch.js';
+import { CommonLines } from './common-lines.js';
 import { KERNEL_PHRASES } from './kernel.js';
 import { PhraseIndex } from './phrase-index.js';
 import { REQUEST_PHRASES } from './request-log.js';
@@ -35,7 +36,10 @@ export class Parser {
   private readonly tracebacks: TracebackParser;
   private readonly parsers = new PhraseIndex<LineParser>();
 
-  constructor(notes: Notes) {
+  private readonly common: CommonLines | null;
+
+  constructor(notes: Notes, fastPaths: boolean) {
+    this.common = fastPaths ? new CommonLines() : null;
     const tracebacks = (this.tracebacks = new TracebackParser(notes));
     const outsidePrompts =
       (parse: (message: string) => Event | null): LineParser =>
@@ -66,10 +70,14 @@ export class Parser {
     if (origin.name === 'kernel') return KERNEL;
     if (origin.name === 'systemd') return parseUnitChange(message, true) ?? NOISE;
 
+    const common = this.common?.read(message);
+    if (common) return common;
+
     const parsers = this.parsers.find(message, HEAD_CHARS);
     if (parsers) {
       for (const parser of parsers) {
         const event = parser(message, entry);
+        if (event?.kind === 'batch') this.common?.[event.phase].learn(message, event);
         if (event) return event;
       }
     }

@@ -21,6 +21,10 @@ export class JournalExport implements Assembler {
     this.journal = new JournalFields(context);
   }
 
+  get busy(): boolean {
+    return this.fields !== null;
+  }
+
   take({ text, line }: LogRecord): boolean {
     if (text.charCodeAt(0) === 95 && ENTRY_START.test(text)) {
       if (this.fields?.has('__REALTIME_TIMESTAMP')) this.flush();

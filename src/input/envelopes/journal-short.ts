@@ -48,7 +48,8 @@ export class JournalShort implements Envelope {
     const { text } = record;
     if (text.charCodeAt(0) === 32 && this.continues(record)) return 'peeled';
     // Most lines share their stamp with the one before.
-    if ((this.stampText === '' || !text.startsWith(this.stampText)) && !this.readStamp(text)) return 'no';
+    if ((this.stampText === '' || text.slice(0, this.stampText.length) !== this.stampText) && !this.readStamp(text))
+      return 'no';
 
     let end = text.indexOf(': ', this.stampText.length);
     if (end < 0 && text.endsWith(':')) end = text.length - 1;

@@ -17,6 +17,10 @@ export class JournalVerbose implements Assembler {
     this.journal = new JournalFields(context);
   }
 
+  get busy(): boolean {
+    return this.entry !== null;
+  }
+
   take({ text, line }: LogRecord): boolean {
     const { entry } = this;
     if (entry && text.startsWith('    ')) {

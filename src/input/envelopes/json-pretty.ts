@@ -18,6 +18,10 @@ export class JsonPretty implements Assembler {
     this.objects = new JsonObjects(context);
   }
 
+  get busy(): boolean {
+    return this.open !== null;
+  }
+
   take(record: LogRecord): boolean {
     const { open } = this;
     const { text } = record;

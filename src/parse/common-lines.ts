@@ -1,0 +1,49 @@
+import type { Event, Response, TransferFailure } from '../model/event.js';
+import { INFERENCE_PATH } from './access.js';
+import { BatchLayouts } from './batch-layouts.js';
+
+const PATH_REST = String.raw`[\w/]{0,60} HTTP\/1\.1" 200 OK$`;
+const GOOD_INFERENCE = new RegExp(String.raw`^INFO: {5}[\d.:]{1,30} - "POST ${INFERENCE_PATH}${PATH_REST}`);
+const GOOD_PROBE = new RegExp(String.raw`^INFO: {5}[\d.:]{1,30} - "GET \/${PATH_REST}`);
+const INFERENCE_REPLY: Response = { kind: 'response', from: 'server', status: 200, inference: true };
+const PROBE_REPLY: Response = { ...INFERENCE_REPLY, inference: false };
+
+/** With no quote, colon or bracket in the reason, nothing in it can be the start of a prompt. */
+const TRANSFER_FAILURE =
+  /^(?:Prefill|Decode) (bootstrap|handshake|transfer) failed for request rank=\d+ (?:decode_req\.)?req\.rid='([0-9a-f]{1,200})' (?:decode_req\.)?req\.bootstrap_room=(\d{1,20}) with exception KVTransferError\(bootstrap_room=\d+\): ([\w .,-]{0,300}(?:(?<= )\(bootstrap_addr: [\d.:]{1,30}\)|(?<=\d):\d{1,5}[a-z ]{0,20})?)$/;
+
+/**
+ * The fast path for the lines that make up most of a log, in their usual spelling. It must give what the plain
+ * parsers give, or null. test/fast-paths.test.ts holds it to that.
+ */
+export class CommonLines {
+  readonly prefill = new BatchLayouts();
+  readonly decode = new BatchLayouts();
+
+  read(message: string): Event | null {
+    switch (message.charCodeAt(0)) {
+      case 73: // I
+        return GOOD_INFERENCE.test(message) ? INFERENCE_REPLY : GOOD_PROBE.test(message) ? PROBE_REPLY : null;
+      case 80: // P
+        return this.prefill.read(message) ?? transferFailure(message, 'prefill');
+      case 68: // D
+        return this.decode.read(message) ?? transferFailure(message, 'decode');
+      default:
+        return null;
+    }
+  }
+}
+
+function transferFailure(message: string, side: TransferFailure['side']): TransferFailure | null {
+  const match = TRANSFER_FAILURE.exec(message);
+  if (!match) return null;
+  const stage = match[1] === 'transfer' ? 'transfer' : 'handshake';
+  return {
+    kind: 'transfer',
+    side,
+    stage,
+    room: match[3] as string,
+    rid: match[2] as string,
+    reason: match[4] as string,
+  };
+}
