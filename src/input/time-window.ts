@@ -17,7 +17,8 @@ const UNITS: readonly [RegExp, keyof Duration][] = [
   [/^(?:y|years?)$/, 'years'],
 ];
 const DAY_WORDS: Record<string, number> = { yesterday: -1, today: 0, tomorrow: 1 };
-const ABSOLUTE = /^(?:[A-Z][a-z]{2,8} )?(\d{4}-\d\d-\d\d)?[ T]?(?:(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))?)? ?(\S+)?$/;
+const ABSOLUTE =
+  /^(?:[A-Z][a-z]{2,8} )?(\d{4}-\d\d-\d\d)?[ T]?(?:(\d\d?):(\d\d)(?::(\d\d(?:\.\d{1,9})?))?)? ?([A-Za-z+-]\S{0,40})?$/;
 
 export interface WallClock {
   now: number;

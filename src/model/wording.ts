@@ -1,7 +1,7 @@
 // Written by hand because Intl depends on the locale, and loading it costs more than a small diagnosis.
 
 export function formatNumber(value: number): string {
-  return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
+  return String(Math.round(value)).replace(/\B(?=(?:\d{3}){1,7}$)/g, ',');
 }
 
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {

@@ -82,7 +82,7 @@ export class BatchLayouts {
     )
       return;
     const [head = ''] = new RegExp(HEAD).exec(message) ?? [];
-    const fields = [...message.slice(head.length).matchAll(/([^:]+): ([\w.]+)(, | ?$)/g)];
+    const fields = [...message.slice(head.length).matchAll(/([^:]{1,61}): ([\w.]{1,16})(, | ?$)/g)];
     if (new Set(fields.map(([, key]) => key)).size < fields.length) return;
 
     const groups = Object.fromEntries(Object.keys(batch).map((field) => [field, 0])) as Layout['groups'];

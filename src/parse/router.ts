@@ -4,7 +4,7 @@ import { INFERENCE_PATH } from './access.js';
 const INFERENCE = new RegExp(`method=POST uri=${INFERENCE_PATH}`);
 const STATUS = /status_code=(\d{3})/;
 const RESPONSE = /: (?:finished processing request|request failed with (?:client|server) error)/;
-const TARGET = /(?:smg|sgl_model_gateway|sglang_router\w*)(?:::\w+)*: (?:\S{1,300}\.rs:\d+: )?/;
+const TARGET = /(?:smg|sgl_model_gateway|sglang_router\w{0,8})(?:::\w{1,40}){0,8}: (?:\S{1,300}\.rs:\d+: )?/;
 const ROUTINE: RouterMessage = { kind: 'router', level: 'info', text: '' };
 
 /** A router line from its level onward, or from its target when a paste has lost the rest. */
@@ -22,5 +22,5 @@ export function parseRouter(message: string): Response | RouterMessage {
 }
 
 export function looksLikeRouter(message: string): boolean {
-  return /(?:^|\s)(?:smg|sgl_model_gateway|sglang_router\w*)(?:::\w+)+: /.test(message.slice(0, 400));
+  return /(?:^|\s)(?:smg|sgl_model_gateway|sglang_router\w{0,8})(?:::\w{1,40}){1,8}: /.test(message.slice(0, 400));
 }

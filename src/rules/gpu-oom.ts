@@ -13,8 +13,8 @@ const VERIFY =
 function summary(sighting: Sighting): string {
   const [wanted] = figures(sighting, /Tried to allocate ([\d.]+ \w+)/);
   const [device] = figures(sighting, /\b([GN]PU \d+)/);
-  const [free] = figures(sighting, /([\d.]+ \w+) (?:is )?free/);
-  const [kind = 'GPU'] = figures(sighting, /(\w+) out of memory/);
+  const [free] = figures(sighting, /([\d.]{1,12} \w{1,5}) (?:is )?free/);
+  const [kind = 'GPU'] = figures(sighting, /\b([A-Z]{3,4}) out of memory/);
   return wanted
     ? `${kind} out of memory: ${wanted} wanted${device ? ` on ${device}` : ''}${free ? `, ${free} free` : ''}`
     : sighting.text;

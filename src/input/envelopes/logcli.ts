@@ -3,7 +3,7 @@ import { ISO_STAMP, wallTime, zoned } from '../stamps.js';
 import { StoreLabels } from './store-labels.js';
 
 const HEAD = new RegExp(String.raw`^${ISO_STAMP} \{((?:\w+="(?:[^"\\]|\\.)*"(?:, )?)*)\}( *)`);
-const LABEL = /(\w+)="((?:[^"\\]|\\.)*)"/g;
+const LABEL = /(\w+)="((?:[^"\\]|\\.)*)"(?:, )?/gy;
 
 /** Loki's `logcli` default output: a stamp, the labels, padding and the line. */
 export function logcli(): Envelope {

@@ -36,6 +36,6 @@ export function figures({ text, following }: Sighting, pattern: RegExp): (string
 /** `file.py, function` of the innermost frame, preferring SGLang's own code. */
 export function raisedIn({ exception }: Sighting): string | null {
   const frame = exception?.frames.findLast((each) => each.includes('sglang/')) ?? exception?.frames.at(-1);
-  const [, file, name] = /([^/]*):([^:]*)$/.exec(frame?.slice(-200) ?? '') ?? [];
+  const [, file, name] = /^([^:]*):(.*)$/.exec(frame?.slice(frame.lastIndexOf('/') + 1) ?? '') ?? [];
   return file ? (name ? `${name} (${file})` : file) : null;
 }
