@@ -26,6 +26,11 @@ test.each(CASES)('%s is diagnosed, with exact totals and true citations', async 
   expect([prefillBatches, decodeBatches, peakQueue, failedTransfers]).toEqual(totals);
   expect(JSON.stringify(analysis)).not.toContain(DUMMY_KEY);
 
+  for (const { chain } of analysis.incidents) {
+    const cause = chain.find(({ role }) => role === 'cause')!;
+    expect(chain.filter(({ role, time }) => role === 'symptom' && time! < cause.time!)).toEqual([]);
+  }
+
   const lines = fixtureText(name).split('\n');
   for (const { line, text } of analysis.incidents.flatMap(({ chain }) => chain).flatMap(({ evidence }) => evidence)) {
     expect(lines[line - 1]).toContain(text.split('…')[0]);

@@ -28,7 +28,8 @@ export function spokesman(findings: readonly Finding[]): Finding {
 export function withSpread(lead: Finding, findings: readonly Finding[]): string {
   const sightings = sightingsOf(findings);
   const requests = countFailedRequests(sightings);
-  const ranks = new Set(sightings.flatMap(({ linesByRank }) => [...linesByRank.keys()].filter(Boolean)));
+  const alike = sightings.filter(({ matcher }) => matcher === lead.sighting?.matcher);
+  const ranks = new Set(alike.flatMap(({ linesByRank }) => [...linesByRank.keys()].filter(Boolean)));
   const spread =
     requests > 0
       ? plural(requests, 'request')
@@ -107,6 +108,8 @@ export function buildChain(story: Story, rules: ReadonlyMap<string, Rule>): Step
     if (key !== '') drafts.push(draftOf(key, isSymptom ? 'symptom' : 'effect', lead, group));
     else if (!narrated.some(({ role }) => role === 'cause'))
       drafts.unshift(draftOf(root.ruleId, rule.kind === 'cause' ? 'cause' : 'symptom', lead, group));
+    // The rule has dated the cause from other lines, so the line that reported it is a later sign of it.
+    else if (lead.sighting) drafts.push(draftOf(`${root.ruleId}-reported`, 'symptom', lead, group));
   }
 
   // An inferred effect has no time of its own. It belongs just before the first request that failed.

@@ -20,7 +20,7 @@ function compareIncidents(a: Incident, b: Incident): number {
   const severity = ({ state, impact, rootCause }: Incident): number[] => [
     Number(state === 'ongoing'),
     Number(rootCause.id !== 'unknown'),
-    Number(impact.workers.some(({ downSeconds }) => downSeconds !== null) || impact.failedRequests === 0),
+    Number(impact.workers.some(({ down }) => down)),
     impact.failedRequests,
   ];
   const [left, right] = [severity(a), severity(b)];

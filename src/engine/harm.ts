@@ -1,4 +1,4 @@
-import { countFailedRequests, sightingsOf } from '../model/findings.js';
+import { countFailedRequests, outageStart, sightingsOf } from '../model/findings.js';
 import type { Observed } from '../model/observed.js';
 import type { Finding, Rule, Story } from '../model/rule.js';
 import { workAfter } from '../model/workers.js';
@@ -19,7 +19,7 @@ export function storyOf({ root, findings, excused }: Tree, log: Observed): Story
       root.worker.role === 'host'
         ? (findings.find(({ worker }) => worker.role !== 'host') ?? root).worker
         : root.worker,
-    begin: root.harm === 'down' ? Math.min(root.begin, root.explainsFrom) : root.begin,
+    begin: root.harm === 'down' ? outageStart(root) : root.begin,
     end: counted.reduce((latest, { end }) => Math.max(latest, end), root.end),
   };
 }

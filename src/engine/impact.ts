@@ -1,5 +1,5 @@
 import type { Incident } from '../model/analysis.js';
-import { countFailedRequests, logEnd, sightingsOf } from '../model/findings.js';
+import { countFailedRequests, logEnd, outageStart, sightingsOf } from '../model/findings.js';
 import { SERIES, type Sighting, type Worker } from '../model/observed.js';
 import type { Story } from '../model/rule.js';
 import { compareNames } from '../model/wording.js';
@@ -13,7 +13,9 @@ function linesByRank(sightings: readonly Sighting[]): Record<string, number> {
   for (const sighting of sightings) {
     for (const [rank, count] of sighting.linesByRank) if (rank) lines.set(rank, (lines.get(rank) ?? 0) + count);
   }
-  return Object.fromEntries([...lines].sort(([a], [b]) => compareNames(a, b)));
+  // PyTorch's `rank3` is another name for a rank that has a tag.
+  const tagged = [...lines].filter(([rank]) => !rank.startsWith('rank'));
+  return Object.fromEntries((tagged.length > 0 ? tagged : [...lines]).sort(([a], [b]) => compareNames(a, b)));
 }
 
 function downSeconds({ findings, log }: Story, worker: Worker): number | null {
@@ -21,7 +23,7 @@ function downSeconds({ findings, log }: Story, worker: Worker): number | null {
   const [first] = down;
   const last = down.at(-1);
   if (!first || !last || first.begin < 0) return null;
-  const from = Math.min(first.begin, first.explainsFrom);
+  const from = outageStart(first);
   return Math.round((Math.min(backAt(worker, last.run, last.end), logEnd(log, from, last)) - from) / 1000);
 }
 
@@ -39,6 +41,7 @@ export function measureImpact(story: Story): Incident['impact'] {
       return {
         name: worker.name,
         failedRequests: countFailedRequests(own),
+        down: findings.some((finding) => finding.worker === worker && finding.harm === 'down'),
         downSeconds: downSeconds(story, worker),
         linesByRank: linesByRank(own),
       };

@@ -26,9 +26,8 @@ const USUAL_SERVER = /\[\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?: [A-Z]P\d{1,5}){0,4}\] 
 const USUAL_ROUTER = /\d{4}-\d\d-\d\d \d\d:\d\d:\d\d {2}(?=INFO http_request\{)/y;
 const TAGS_ONLY = /^\[[^\]]{0,30}?((?: ?(?:[A-Z]+_)?[A-Z]P\d{1,5}){1,8})\] |^\[gpu(?:_id)?=(\d+)\] /;
 const OTHER_STAMP = new RegExp(String.raw`^\[?${STAMP}`);
-/** PyTorch's `[rank3]:`, then perhaps the stamp of glog or c10, or the short one of vLLM and sglang-diffusion. */
-const NATIVE =
-  /^(?:\[rank(\d+)\]: ?)?(?:\[?[IWEF](\d\d?)(\d\d) (\d\d:\d\d:\d\d)|(?:\[|[A-Z]{4,7} )(\d\d)-(\d\d) (\d\d:\d\d:\d\d))?/;
+/** PyTorch's `[rank3]:`, then perhaps the stamp of glog or c10, or the short one of sglang-diffusion. */
+const NATIVE = /^(?:\[rank(\d+)\]: ?)?(?:\[?[IWEF](\d\d?)(\d\d) (\d\d:\d\d:\d\d)|\[(\d\d)-(\d\d) (\d\d:\d\d:\d\d))?/;
 const LONGEST_WRAPPER = 300;
 
 /** Whether the text begins `[YYYY-MM-DD ` or `YYYY-MM-DD `, which no envelope does. */

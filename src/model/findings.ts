@@ -1,6 +1,7 @@
 import { timeOf, type Mark } from './entry.js';
 import type { Episode, Observed, Sighting } from './observed.js';
 import type { Finding, Ledger } from './rule.js';
+import { cameUp } from './workers.js';
 
 type Essentials = Pick<Finding, 'ruleId' | 'worker' | 'run' | 'summary' | 'marks'> & Partial<Finding>;
 
@@ -80,6 +81,11 @@ export function countFailedRequests(sightings: readonly Sighting[]): number {
       ...[...sums.values()].filter(({ ledger }) => (ledger === 'refusal') === refused).map(({ requests }) => requests),
     );
   return most(false) + most(true);
+}
+
+/** A failed restart is an outage from when the good run ended. A first start that fails took nothing away. */
+export function outageStart({ begin, explainsFrom, run, worker }: Finding): number {
+  return run === worker.runs[0] && !cameUp(run) ? begin : Math.min(begin, explainsFrom);
 }
 
 export function sightingsOf(findings: readonly Finding[]): Sighting[] {

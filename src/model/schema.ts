@@ -44,6 +44,7 @@ const impactSchema = z.object({
     z.object({
       name: z.string(),
       failedRequests: count.describe('Counted on the worker whose line gave the best reason'),
+      down: z.boolean().describe('It died, never came up or stopped making progress'),
       downSeconds: measure.describe('Null when it was not down, or the log has no clock'),
       linesByRank: z.record(z.string(), count),
     }),

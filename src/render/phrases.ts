@@ -38,9 +38,7 @@ export function citation({ source, line }: Evidence, { sources }: Analysis): str
 export function headline({ rootCause: { title, worker, rank, confidence }, impact, chain }: Incident): string {
   // A rank is worth naming when it went down alone. Otherwise the chain gives the spread.
   const alone =
-    rank &&
-    impact.workers.some(({ downSeconds }) => downSeconds !== null) &&
-    !chain.some(({ summary }) => summary.endsWith(`${rank} first)`));
+    rank && impact.workers.some(({ down }) => down) && !chain.some(({ summary }) => summary.endsWith(`${rank} first)`));
   const where = alone ? `${worker}, rank ${rank}` : worker;
   return `${title}${confidence === 'probable' ? ' (probable)' : ''} on ${where}`;
 }
@@ -63,7 +61,9 @@ export function describeImpact({ impact: { failedRequests, errorLines, ranks, re
   const parts = [
     ...(failedRequests > 0 ? [`${plural(failedRequests, 'request')} failed (${lines})`] : []),
     ...workers
-      .flatMap(({ name, downSeconds }) => (downSeconds ? [`${name} down for ${formatDuration(downSeconds)}`] : []))
+      .flatMap(({ name, down, downSeconds }) =>
+        down ? [`${name} down${downSeconds ? ` for ${formatDuration(downSeconds)}` : ''}`] : [],
+      )
       .slice(0, 3),
     ...(restarts > 0 ? [plural(restarts, 'restart')] : []),
   ];

@@ -20,7 +20,7 @@ function summary(sighting: Sighting): string {
     : sighting.text;
 }
 
-function advise({ root: { sighting, run } }: Story): Action[] {
+function advise({ root: { sighting, run }, worker }: Story): Action[] {
   const where = `${sighting?.exception?.frames.join(' ')} ${sighting?.text}`;
   const fraction = numberSetting(run.config, 'mem_fraction_static');
   const lower = `Lower --mem-fraction-static${fraction ? ` from ${fraction} to about ${(fraction - 0.05).toFixed(2)}` : ' by about 0.05'}`;
@@ -47,15 +47,19 @@ function advise({ root: { sighting, run } }: Story): Action[] {
       },
     ];
   if (sighting?.duringStart || /memory_pool/.test(where))
-    return [{ text: `${lower}, and check that no other process holds memory on these GPUs.`, verify: VERIFY }];
+    return [
+      {
+        text: `${lower}, or --cuda-graph-max-bs if it was capturing graphs. Check that no other process holds memory on these GPUs.`,
+        verify: VERIFY,
+      },
+    ];
   const chunk = numberSetting(run.config, 'chunked_prefill_size');
   const halve = chunk && chunk > 0 ? ` from ${chunk} to ${chunk / 2}` : '';
-  return [
-    {
-      text: `${lower}, which leaves more room for activations. If it failed in prefill, also lower --chunked-prefill-size${halve}; in decode, --max-running-requests.`,
-      verify: VERIFY,
-    },
-  ];
+  const inPrefill = `--chunked-prefill-size${halve}`;
+  const eitherPhase = `${inPrefill} if it failed in prefill, or --max-running-requests if in decode`;
+  const alsoLower =
+    worker.role === 'prefill' ? inPrefill : worker.role === 'decode' ? '--max-running-requests' : eitherPhase;
+  return [{ text: `${lower}, which leaves more room for activations. Also lower ${alsoLower}.`, verify: VERIFY }];
 }
 
 export const gpuOom: Rule = {
@@ -88,8 +92,6 @@ export const gpuOom: Rule = {
   ],
   explains: crashLinks(ID),
   lookalikes: ['host-oom', 'kv-cache-exhausted', 'gpu-hardware'],
-  ruleOut: (story) =>
-    sameProcessServed(story) ??
-    (story.root.ruleId === 'host-oom' || /memory/i.test(story.root.summary) ? null : diedOfSomethingElse(story)),
+  ruleOut: (story) => sameProcessServed(story) ?? diedOfSomethingElse(story),
   advise,
 };

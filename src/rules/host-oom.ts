@@ -3,7 +3,7 @@ import type { Observed, Sighting } from '../model/observed.js';
 import type { Finding, Rule } from '../model/rule.js';
 import { formatNumber } from '../model/wording.js';
 import { figures } from './shared/exceptions.js';
-import { KERNEL_LINES, sameProcessServed } from './shared/exclusions.js';
+import { diedOfSomethingElse, KERNEL_LINES, sameProcessServed } from './shared/exclusions.js';
 import { localRanks } from './shared/hicache.js';
 import { crashLinks } from './shared/links.js';
 
@@ -112,9 +112,12 @@ export const hostOom: Rule = {
   explains: crashLinks(ID),
   lookalikes: ['gpu-oom', 'gpu-hardware'],
   ruleOut(story) {
-    const { root, log } = story;
-    if (root.harm === 'down' && root.strength !== 'echo' && root.sighting)
-      return { reason: 'the server failed first, and any SIGKILL after that is its own teardown' };
+    const { root, log, findings } = story;
+    if (root.harm === 'down' && root.strength !== 'echo' && root.ruleId !== 'nccl-failure') {
+      const killed = findings.some(({ sighting }) => /9\/KILL|code:? -9\b|Killed/.test(sighting?.lastText ?? ''));
+      if (killed) return { reason: 'the SIGKILL is only the teardown after the failure' };
+      if (root.sighting?.exception) return diedOfSomethingElse(story);
+    }
     return (
       sameProcessServed(story) ??
       (log.hasKernelLines ? { reason: 'the kernel lines show no OOM kill' } : { needs: KERNEL_LINES })

@@ -60,8 +60,11 @@ export const kvCacheExhausted: Rule = {
   find: (log) =>
     episodesOf(log, ID).map((episode) => {
       const { batch } = episode.peak.reading;
-      const summary = `KV usage ${batch.kvUsage.toFixed(2)} with ${formatNumber(batch.running || 0)} running: ${plural(waiting(batch), 'request waits', 'requests wait')} for room`;
-      return episodeFinding(ID, episode, log, summary);
+      const summary = `the KV pool fills: usage ${batch.kvUsage.toFixed(2)} with ${formatNumber(batch.running || 0)} running${waiting(batch) > 0 ? ` and up to ${formatNumber(waiting(batch))} waiting for room` : ''}`;
+      return {
+        ...episodeFinding(ID, episode, log, summary),
+        marks: [episode.rises[0] ?? episode.peak, episode.peak].map(({ reading }) => reading.mark),
+      };
     }),
   explains: [
     ...crashLinks(ID),

@@ -38,6 +38,9 @@ const HINTS: readonly [RegExp, string][] = [
   ],
 ];
 
+const BLACKLIST_ADVICE =
+  ' One failed send blacklists the peer even if it is alive: restart decode so that it registers again.';
+
 function advise({ findings }: Story): Action[] {
   const sightings = sightingsOf(findings).filter(({ ruleId }) => ruleId === ID);
   const first = (pattern: RegExp): string | undefined =>
@@ -45,18 +48,15 @@ function advise({ findings }: Story): Action[] {
   const nic = first(/(?:local_nic: |RNIC \S{1,80}@|not active: )([\w.-]{1,40})/);
   const peer = first(/(?:peer_nic: |[Ss]ession | to )((?:\d{1,3}\.){3}\d{1,3}:\d+(?:@\w+)?|[\w.-]{1,80}:\d{2,5}\b)/);
   const hint = HINTS.find(([pattern]) => sightings.some(({ text }) => pattern.test(text)))?.[1];
+  const blacklisted = sightings.some(({ text }) => /^Session |is not alive/.test(text));
   const actions = [
     {
-      text: `Check the KV path${nic ? ` from NIC ${nic}` : ''}${peer ? ` to ${peer}` : ' between prefill and decode'}: link state (ibv_devinfo), port counters and --disaggregation-ib-device. ${hint ?? ''}`.trim(),
+      text:
+        `Check the KV path${nic ? ` from NIC ${nic}` : ''}${peer ? ` to ${peer}` : ' between prefill and decode'}: link state (ibv_devinfo), port counters and --disaggregation-ib-device. ${hint ?? ''}`.trim() +
+        (blacklisted ? BLACKLIST_ADVICE : ''),
       verify: 'ib_write_bw between the two hosts runs clean, and a test request completes.',
     },
   ];
-  if (sightings.some(({ text }) => /^Session |is not alive/.test(text))) {
-    actions.push({
-      text: 'One failed send blacklists the peer, though decode may be alive. Restart decode so that it registers again, unless the log says "recovered via probe".',
-      verify: 'No more "session … is not alive" lines.',
-    });
-  }
   if (sightings.every(({ matcher }) => matcher.strength === 'echo')) {
     actions.unshift({
       text: "These lines only echo an earlier failure. Fetch prefill's log from before them, with Mooncake's or NIXL's own lines.",

@@ -87,7 +87,6 @@ function narrate({ root, worker }: Story): StepDraft[] {
       summary: `the scheduler stops: no batch for ${silence} after this one`,
       marks: [lastWork, sighting.first],
     },
-    { id: 'hang-noticed', role: 'symptom', summary: root.summary, marks: [sighting.first] },
   ];
 }
 

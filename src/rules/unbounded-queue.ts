@@ -119,11 +119,11 @@ export const unboundedQueue: Rule = {
   detectors: [
     {
       id: ID,
-      measure({ queue, running }, { backlogSeconds }) {
+      measure({ queue, running }, { backlogSeconds, promptTokens }) {
         // One long prompt is work, but not a queue.
         if (backlogSeconds >= NOTICEABLE_SECONDS) return queue >= 2 ? backlogSeconds : NaN;
-        // With no speed to go by, only a queue that dwarfs the running batch is telling.
-        return Number.isNaN(backlogSeconds) && running >= 4 && queue >= 5 * running ? queue / running : 0;
+        // With no prefill line to go by, only a queue that dwarfs the running batch is telling.
+        return Number.isNaN(promptTokens) && running >= 4 && queue >= 5 * running ? queue / running : 0;
       },
     },
   ],

@@ -3,6 +3,7 @@ import type { RuleCases } from '../support/rule-cases.js';
 
 export default {
   fires: {
+    'a blacklisted peer': { log: at(0, 'Session 10.0.0.9:15001 failed.', 'TP0'), says: 'restart decode' },
     'a failed send and its echoes': {
       log: [
         transferFailure(0, 1, 'Failed due to an unknown reason from another rank', {

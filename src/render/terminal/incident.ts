@@ -39,7 +39,7 @@ function showChain(screen: Screen, steps: readonly Step[], analysis: Analysis, v
     const [time = '', cited = ''] = [times[index], citations[index]];
     const summary = verbose
       ? `${step.summary} [${step.worker}]`
-      : clip(step.summary, step.role === 'cause' || step.role === 'trigger' ? 200 : 2 * Math.max(summaryWidth, 40) - 8);
+      : clip(step.summary, step.role === 'cause' || step.role === 'trigger' ? 330 : 140);
     const paint = step.role === 'cause' ? bold : String;
     if (summaryWidth < NARROWEST_SUMMARY)
       screen.indented(`${time} ${ROLE_LABELS[step.role]}: ${summary} (${cited})`.trim(), 2, paint);

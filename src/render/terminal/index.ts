@@ -17,7 +17,7 @@ function showWarning(
   const [evidence] = warning.evidence;
   const where = [
     analysis.workers.length > 1 ? warning.worker : '',
-    warning.occurrences > 1 ? `${warning.occurrences} times` : '',
+    warning.occurrences > 1 ? `${warning.occurrences} episodes` : '',
     evidence ? citation(evidence, analysis) : '',
   ];
   screen.section('WARNING', [`${clip(warning.summary, verbose ? 500 : 200)} (${where.filter(Boolean).join(', ')})`], {

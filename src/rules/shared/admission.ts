@@ -26,7 +26,7 @@ export function limitAdmission(worker: Worker, reading: Reading): Action {
     };
   }
   return {
-    text: `Set --max-queued-requests${sized ? ` ${sized.size}` : ''}${arithmetic}. Callers then get a quick 503 in place of a long wait.`,
+    text: `Set --max-queued-requests ${sized ? sized.size : `to what the server can start in ${ACCEPTABLE_WAIT_SECONDS} s`}${arithmetic}. Callers then get a quick 503 in place of a long wait.`,
     verify: 'Replay the load: #queue-req stays at or under the limit.',
   };
 }

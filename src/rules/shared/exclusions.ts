@@ -3,6 +3,7 @@ import { SERIES, type Worker } from '../../model/observed.js';
 import type { Exclusion, Story } from '../../model/rule.js';
 import { shellWord } from '../../model/wording.js';
 import { arePeers, servers, workAfter } from '../../model/workers.js';
+import { FAULTS } from './links.js';
 
 export const KERNEL_LINES = 'no kernel lines (add: journalctl -k)';
 
@@ -18,10 +19,11 @@ export function sameProcessServed({ findings, root, worker, end }: Story): Exclu
   return served ? { reason: 'the same process served throughout' } : null;
 }
 
-/** The first error was an exception of another kind. */
-export function diedOfSomethingElse({ root }: Story): Exclusion | null {
-  const type = root.strength === 'echo' ? undefined : root.sighting?.exception?.type.split('.').at(-1);
-  return type ? { reason: `the first error is a ${type} that is not about allocation` } : null;
+/** The first error is the process's own, and is neither about memory nor about a peer that may have run out of it. */
+export function diedOfSomethingElse({ root }: Story): { reason: string } | null {
+  const ownError =
+    root.harm === 'down' && root.strength !== 'echo' && root.sighting?.exception && FAULTS.includes(root.ruleId);
+  return ownError && !/memory|alloc/i.test(root.summary) ? { reason: 'the first error is not about memory' } : null;
 }
 
 /** The highest KV usage around the story, or NaN. Downsampling keeps peaks, so this is never too low. */
