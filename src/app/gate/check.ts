@@ -1,0 +1,72 @@
+import { afterWarmUp, checkRun } from '../../gate/check.js';
+import type { Report } from '../../gate/report.js';
+import { mayBeSavedAnalysis, parseSavedAnalysis, type Baseline } from '../../gate/saved-analysis.js';
+import { missingEvidence } from '../../gate/sufficiency.js';
+import { peek } from '../../input/chunks.js';
+import { decode } from '../../input/decode.js';
+import { findSources, type Source } from '../../input/source.js';
+import { UsageError } from '../../model/errors.js';
+import { Notes } from '../../model/notes.js';
+import type { AnalyseOptions, Input } from '../inputs.js';
+import { resolveSettings, type CheckFlags } from './check-settings.js';
+import { cannot, requireReadable } from './files.js';
+import { measure } from './measure.js';
+
+const SNIFF_BYTES = 4 * 2 ** 20;
+const LARGEST_ANALYSIS = 256 * 2 ** 20;
+
+/** Tells a saved analysis from a log by its content. What was read is handed on, because a pipe cannot be reopened. */
+async function savedOrLog(source: Source): Promise<{ saved: Baseline } | { log: Input }> {
+  const { name } = source;
+  const start = await peek(decode(source.open(), name, new Notes()), (_, bytes) => bytes >= SNIFF_BYTES);
+  let read = start;
+  if (mayBeSavedAnalysis(start.head.toString())) {
+    read = await peek(start.chunks, (_, bytes) => bytes >= LARGEST_ANALYSIS);
+    const saved = parseSavedAnalysis(name, read.head.toString());
+    if (saved) return { saved };
+  }
+  if (!source.reopens) return { log: { name, stream: read.chunks } };
+  await start.close();
+  return { log: name };
+}
+
+async function loadBaseline(
+  path: string,
+  options: AnalyseOptions,
+  warmUp: number | undefined,
+): Promise<{ baseline: Baseline; notes: string[] }> {
+  const { sources, unreadable } = await findSources([path]);
+  requireReadable(unreadable.map(({ name, error }) => ({ name: `the baseline ${name}`, error })));
+  const file = sources.find(({ name }) => name === path);
+  const found = file
+    ? await savedOrLog(file).catch((error: unknown) => {
+        if (error instanceof UsageError) throw error;
+        return cannot(`read the baseline ${path}`)(error);
+      })
+    : { log: path };
+  if ('saved' in found) {
+    const note = 'A saved baseline includes its own warm-up. Pass its log to leave that out too.';
+    return { baseline: found.saved, notes: warmUp ? [note] : [] };
+  }
+  // The units and the time window select this run's lines. The baseline was recorded at another time.
+  const run = await measure([found.log], { ...options, units: undefined, since: undefined, until: undefined }, warmUp);
+  const gaps = missingEvidence(run.analysis);
+  return {
+    baseline: { ...afterWarmUp(run), ...(gaps.length > 0 && { verdict: 'inconclusive' }) },
+    notes: gaps.map(({ message }) => `In the baseline: ${message}`),
+  };
+}
+
+export async function check(inputs: readonly Input[], flags: CheckFlags, flagOptions: AnalyseOptions): Promise<Report> {
+  const { settings, options } = await resolveSettings(flags, flagOptions);
+  if (settings.baseline === '-' && inputs.includes('-'))
+    throw new UsageError('Standard input cannot be both the run and its baseline. Name a file for one of them.');
+  const loaded =
+    settings.baseline === undefined ? null : await loadBaseline(settings.baseline, options, settings.warmup);
+  return checkRun(
+    await measure(inputs, options, settings.warmup),
+    settings,
+    loaded?.baseline ?? null,
+    loaded?.notes ?? [],
+  );
+}
