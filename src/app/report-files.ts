@@ -1,0 +1,51 @@
+import { readFileSync, statSync, writeFileSync, type Stats } from 'node:fs';
+import path from 'node:path';
+import { describeError, errorCode, UsageError } from '../model/errors.js';
+import type { ReportFormat } from './report.js';
+
+export function formatOf(output: string | undefined): ReportFormat {
+  return /\.html?$/i.test(output ?? '') ? 'html' : 'md';
+}
+
+export function readNotes(file: string): string {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch (error) {
+    throw new UsageError(`Cannot read the notes ${file}: ${describeError(error)}`);
+  }
+}
+
+function statOf(file: string): Stats | undefined {
+  try {
+    return statSync(file);
+  } catch {
+    return undefined;
+  }
+}
+
+function alreadyExists(file: string): UsageError {
+  return new UsageError(`${file} already exists. Add --force to overwrite it, or choose another name.`);
+}
+
+/** Called before the logs are read, since that can take minutes and a pipe cannot be read twice. */
+export function checkOutput(file: string, force: boolean, inputs: readonly string[]): void {
+  const existing = statOf(file);
+  if (!statOf(path.dirname(file))?.isDirectory())
+    throw new UsageError(`Cannot write ${file}: there is no folder ${path.dirname(file)}. Create it first.`);
+  if (existing?.isDirectory()) throw new UsageError(`Cannot write ${file}: it is a folder. Name a file.`);
+  if (!existing?.isFile()) return;
+  if (inputs.map(statOf).some((input) => input?.dev === existing.dev && input.ino === existing.ino))
+    throw new UsageError(`${file} is one of the inputs. Choose another name for the report.`);
+  if (!force) throw alreadyExists(file);
+}
+
+export function writeReport(file: string, report: string, force: boolean): void {
+  const isDeviceOrPipe = statOf(file)?.isFile() === false;
+  try {
+    writeFileSync(file, report, { flag: force || isDeviceOrPipe ? 'w' : 'wx' });
+  } catch (error) {
+    throw errorCode(error) === 'EEXIST'
+      ? alreadyExists(file)
+      : new UsageError(`Cannot write ${file}: ${describeError(error)}`);
+  }
+}
