@@ -11,6 +11,9 @@
   // The strips and pins in report.css leave the same margins.
   const LEFT = 48;
   const RIGHT = 24;
+  const CHART_HEIGHT = 104;
+  /** Low enough for all the charts to share a sheet. */
+  const PRINTED_CHART_HEIGHT = 78;
   const PIN_LANES = 4;
   const LANE_HEIGHT = 22;
   const SHORTEST_VIEW = 10;
@@ -111,27 +114,38 @@
     return least <= Math.max((view.max - view.min) / 80, 1) ? line.values[distances.indexOf(least)] : null;
   }
 
+  function swatch(name, dash, label) {
+    const entry = element('span', '');
+    entry.appendChild(element('i', `dash-${dash}`)).style.color = `var(--${name})`;
+    entry.append(label);
+    return entry;
+  }
+
+  /** Colour tells the worker, and the dash which figure it is. */
+  function captionOf({ title, unit, lines }) {
+    const caption = element('figcaption', '');
+    caption.appendChild(element('b', '', `${title} `)).append(element('small', '', unit));
+    const workers = new Map(lines.map((line) => [line.worker, lineColour(line)]));
+    for (const [worker, name] of workers) caption.append(swatch(name, 0, worker));
+    const figures = new Map(lines.toSorted((a, b) => a.dash - b.dash).map((line) => [line.figure, line.dash]));
+    if (figures.size > 1) for (const [name, dash] of figures) caption.append(swatch('text', dash, name));
+    return caption;
+  }
+
   function addChart(chart) {
     const holder = area.appendChild(element('figure', 'chart'));
-    const caption = holder.appendChild(element('figcaption', ''));
-    const title = caption.appendChild(element('b', '', `${chart.title} `));
-    const unit = title.appendChild(element('small', '', chart.unit));
-    const readouts = chart.lines.map((line) => {
-      const entry = caption.appendChild(element('span', ''));
-      const swatch = element('i', `dash-${line.dash}`);
-      swatch.style.color = `var(--${lineColour(line)})`;
-      entry.append(swatch, line.label);
-      return entry.appendChild(element('output', ''));
-    });
+    const readout = element('div', 'readout');
+    holder.append(captionOf(chart), readout);
     const showReadings = (plot) => {
-      const hovering = plot.cursor.left >= 0;
-      unit.textContent = hovering
-        ? `${chart.unit} at ${wallTime(plot.posToVal(plot.cursor.left, 'x')).slice(11)}`
-        : chart.unit;
-      chart.lines.forEach((line, index) => {
-        const value = hovering ? readingAt(plot, line, chart) : null;
-        readouts[index].textContent = value == null ? '' : figure(value);
-      });
+      const { left } = plot.cursor;
+      readout.replaceChildren();
+      if (!(left >= 0)) return;
+      readout.classList.toggle('left', left > plot.over.clientWidth / 2);
+      for (const line of chart.lines) {
+        const value = readingAt(plot, line, chart);
+        if (value != null) readout.append(swatch(lineColour(line), line.dash, figure(value)));
+      }
+      if (readout.firstChild) readout.prepend(wallTime(plot.posToVal(left, 'x')).slice(11));
     };
     const zoomToSelection = (plot) => {
       const { left, width } = plot.select;
@@ -144,7 +158,7 @@
     const axis = { font: FONT, stroke: () => colour('muted'), ticks: { show: false }, gap: 4 };
     const options = {
       width: area.clientWidth,
-      height: 104,
+      height: CHART_HEIGHT,
       padding: [8, RIGHT, 0, 0],
       legend: { show: false },
       cursor: {
@@ -166,7 +180,8 @@
       axes: [
         {
           ...axis,
-          size: 22,
+          size: 24,
+          gap: 7,
           space: 72,
           incrs: TICKS,
           grid: { show: false },
@@ -175,7 +190,7 @@
         {
           ...axis,
           size: LEFT,
-          space: 22,
+          space: 20,
           grid: { stroke: () => colour('line'), width: 1 },
           values: (_, ticks) => ticks.map(brief),
         },
@@ -220,7 +235,8 @@
   }
 
   function redraw() {
-    for (const plot of plots) plot.batch(() => plot.setSize({ width: area.clientWidth, height: plot.height }));
+    const height = document.documentElement.classList.contains('printing') ? PRINTED_CHART_HEIGHT : CHART_HEIGHT;
+    for (const plot of plots) plot.batch(() => plot.setSize({ width: area.clientWidth, height }));
     placePins();
   }
 

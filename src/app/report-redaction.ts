@@ -3,8 +3,6 @@ import { Redactor } from '../model/redactor.js';
 
 /** The tool's own vocabulary, which must survive a host that is called `prefill` or `unknown`. */
 const VOCABULARY = new Set(['id', 'role', 'basis', 'state', 'health', 'verdict', 'confidence', 'zone', 'time', 'flag']);
-const HOST_SETTING = /(?:^|[_-])(?:host|addr|address)$/;
-const HOST_NAME = /^(?:\w+:\/\/)?([a-z][\w.-]+)(?::\d+)?$/i;
 const HOST_WITH_PORT = /:\/\/([a-z][\w.-]+):\d/gi;
 
 function mapStrings(value: unknown, change: (text: string) => string): unknown {
@@ -19,20 +17,9 @@ function mapStrings(value: unknown, change: (text: string) => string): unknown {
   );
 }
 
-/** A host that an envelope, a setting or a URL names once may stand bare elsewhere, as in a note or a file's name. */
+/** A host that an envelope or a URL names once may stand bare elsewhere, as in a note or a file's name. */
 function hostsIn(material: unknown, { workers }: Analysis): string[] {
-  const settings = workers.flatMap(({ config, configChanges }) => [
-    ...Object.entries(config ?? {}),
-    ...configChanges.flatMap(({ flags }) =>
-      flags.flatMap(({ flag, from, to }) => [[flag, from] as const, [flag, to] as const]),
-    ),
-  ]);
-  const hosts = [
-    ...workers.flatMap(({ host }) => host ?? []),
-    ...settings.flatMap(([key, value]) =>
-      HOST_SETTING.test(key) && typeof value === 'string' ? (HOST_NAME.exec(value)?.[1] ?? []) : [],
-    ),
-  ];
+  const hosts = workers.flatMap(({ host }) => host ?? []);
   mapStrings(material, (text) => {
     for (const [, host = ''] of text.matchAll(HOST_WITH_PORT)) hosts.push(host);
     return text;

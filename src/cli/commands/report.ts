@@ -43,6 +43,12 @@ async function run(paths: string[], { output, force = false, ...flags }: Flags):
   const command = reportCommand(paths, { ...flags, format });
   const report = renderReport(analysis, { format, incident, redact, notes, command });
   if (file === undefined) return void process.stdout.write(report);
+  // A folder that was named as an input may hold the file.
+  checkOutput(
+    file,
+    force,
+    analysis.sources.map(({ name }) => name),
+  );
   writeReport(file, report, force);
   complain(`Wrote ${file}`);
 }

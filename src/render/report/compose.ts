@@ -52,7 +52,7 @@ function oneIncident(incident: NumberedIncident, material: Material): Outline {
     status: STATES[incident.state],
     sections: [
       summary(incidentSummary(incident, material), material),
-      section('Cause chain', { kind: 'chain', steps: incident.chain }, CHARTS),
+      section('Cause chain', { kind: 'chain', incident }, CHARTS),
       ...incidentSections(incident, material),
       ...closing(material),
     ],
@@ -89,7 +89,7 @@ function severalIncidents(material: Material): Outline {
       section(
         'Cause chains',
         featured.map((each) =>
-          section(`Incident ${each.number}: ${each.rootCause.title}`, { kind: 'chain', steps: each.chain }),
+          section(`Incident ${each.number}: ${each.rootCause.title}`, { kind: 'chain', incident: each }),
         ),
         CHARTS,
       ),

@@ -27,7 +27,7 @@ export type Block =
   | { kind: 'table'; head: readonly string[]; rows: readonly (readonly Text[])[] }
   | { kind: 'command'; text: string }
   | { kind: 'excerpts'; lines: readonly Evidence[] }
-  | { kind: 'chain'; steps: readonly LabelledStep[] }
+  | { kind: 'chain'; incident: NumberedIncident }
   | { kind: 'ranks'; workers: Incident['impact']['workers'] }
   | { kind: 'charts' };
 

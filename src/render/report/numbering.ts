@@ -1,5 +1,6 @@
 import type { Analysis } from '../../model/analysis.js';
 import type { NumberedIncident } from './document.js';
+import { stagesOf } from './stages.js';
 
 /** Numbers incidents in order of time, as a story is told. The result keeps the analysis's order, the worst first. */
 export function numberIncidents({ incidents }: Analysis): NumberedIncident[] {
@@ -9,10 +10,7 @@ export function numberIncidents({ incidents }: Analysis): NumberedIncident[] {
   return incidents.map((incident) => {
     const number = numbers.get(incident) as number;
     const prefix = incidents.length > 1 ? `${number}.` : '';
-    return {
-      ...incident,
-      number,
-      chain: incident.chain.map((step, index) => ({ ...step, label: `${prefix}${index + 1}` })),
-    };
+    const steps = Object.values(stagesOf(incident.chain)).flat();
+    return { ...incident, number, chain: steps.map((step, index) => ({ ...step, label: `${prefix}${index + 1}` })) };
   });
 }

@@ -19,9 +19,9 @@ export const STATES: Record<Incident['state'], { text: string; tone: Tone }> = {
   unknown: { text: 'State unknown', tone: 'warn' },
 };
 
-/** Splits prose so that the odd parts are command-line flags, which a line break or a smart dash would spoil. */
+/** Splits prose so that the odd parts are flags with any number after them, which a line break or a smart dash would spoil. */
 export function splitAtFlags(text: string): string[] {
-  return text.split(/((?<![\w-])--[a-z][\w-]*)/);
+  return text.split(/((?<![\w-])--[a-z][\w-]*(?: (?:N|\d+(?:\.\d+)?[a-zA-Z]?)(?=[ ,;)]|\.?$|\. ))?)/);
 }
 
 /** Only a plain first word is raised: `sglang-prefill` and `cudaMalloc` are names. */
@@ -30,12 +30,12 @@ export function capitalised(text: string): string {
 }
 
 export function fullStop(text: string): string {
-  return /[.!?…]$/.test(text) ? text : `${text}.`;
+  return /[.!?…]$/.test(text) ? text : `${text.replace(/:$/, '')}.`;
 }
 
 /** A sentence with the line behind it, or the admission that it has none. */
 export function claim(text: string, evidence: Evidence | undefined): Span[] {
-  return [`${text.replace(/\.$/, '')} (`, evidence ? cite(evidence) : 'inferred', ').'];
+  return [`${text.replace(/[.:]$/, '')} (`, evidence ? cite(evidence) : 'inferred', ').'];
 }
 
 export function stepClaim({ summary, basis, evidence }: Step): Span[] {

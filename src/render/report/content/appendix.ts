@@ -24,7 +24,7 @@ function citedIn(block: Block): Evidence[] {
     case 'table':
       return block.rows.flat().flatMap(inText);
     case 'chain':
-      return block.steps.flatMap(({ role, evidence }) => evidence.slice(0, role === 'cause' ? undefined : 1));
+      return block.incident.chain.flatMap(({ role, evidence }) => evidence.slice(0, role === 'cause' ? undefined : 1));
     default:
       return [];
   }

@@ -75,13 +75,13 @@ function exclusionSections({ ruledOut, unchecked }: Incident): Section[] {
       'What was ruled out',
       ruledOut.length > 0
         ? list(byReason(ruledOut.map(({ title, reason }) => [title, reason])))
-        : paragraph('The log holds no evidence against another cause.'),
+        : paragraph('No other cause could be ruled out.'),
     ),
     section(
       'What could not be checked',
       unchecked.length > 0
         ? list(byReason(unchecked.map(({ title, needs }) => [title, needs])))
-        : paragraph('No check was left open for want of a log.'),
+        : paragraph('The diagnosis left no check open.'),
     ),
   ];
 }
@@ -103,7 +103,10 @@ function detectionSection(incident: Incident, analysis: Analysis): Section {
     'Detection',
     first
       ? paragraph(
-          claim(`The first sign in the log${atTime(first.time, analysis)}: ${first.summary}`, shownBy(first)),
+          claim(
+            `The first sign in the log${first.time ? ' came' : ''}${atTime(first.time, analysis)}: ${first.summary}`,
+            shownBy(first),
+          ),
           ` ${describeLead(first.time, incident, analysis)}`,
         )
       : [],

@@ -1,4 +1,4 @@
-import type { Analysis, Incident } from '../../../model/analysis.js';
+import type { Analysis, Incident, Step } from '../../../model/analysis.js';
 import { clip, formatNumber, plural } from '../../../model/wording.js';
 import { dateTime, describeImpact, describeState, headline, zoneName } from '../../phrases.js';
 import { BLANK, paragraph, strong, table } from '../document.js';
@@ -18,26 +18,29 @@ export function opinions(conclusions: readonly { text: string }[], finding: stri
   return [{ kind: 'opinions', items }];
 }
 
+/** The summaries of steps are sometimes clauses and sometimes quotations, so each follows a colon. */
 function story(incident: Incident, analysis: Analysis): string {
-  const { start, rootCause } = incident;
+  const { start } = incident;
   const { clock } = analysis;
-  const told = (opening: string, role: 'trigger' | 'cause' | 'symptom'): string[] => {
-    const steps = stepsIn(incident, role);
+  const told = (opening: string, ...roles: Step['role'][]): string[] => {
+    const steps = stepsIn(incident, ...roles);
     // What callers saw says more than a failed probe or a process's exit.
     const step = steps.find(({ summary }) => /requests?\)$/.test(summary)) ?? steps[0];
-    return step ? [`${opening}: ${fullStop(clip(step.summary, 240))}`] : [];
+    const basis = step?.basis === 'inferred' ? ' (inferred)' : '';
+    return step ? [`${opening}: ${fullStop(`${clip(step.summary, 240)}${basis}`)}`] : [];
   };
-  const when = start ? ` at ${dateTime(start, clock).slice(11)} ${zoneName(clock)} on ${dayOf(start, analysis)},` : '';
   return [
-    `The incident began${when} on ${rootCause.worker}.`,
+    ...(start
+      ? [`The incident began at ${dateTime(start, clock).slice(11)} ${zoneName(clock)} on ${dayOf(start, analysis)}.`]
+      : []),
     ...told('What set it off', 'trigger'),
     ...told('What went wrong', 'cause'),
-    ...told('How it showed', 'symptom'),
+    ...told('How it showed', 'symptom', 'effect'),
   ].join(' ');
 }
 
-export function incidentSummary(incident: NumberedIncident, { analysis, notes, featured }: Material): Block[] {
-  const alone = featured.length === 1;
+export function incidentSummary(incident: NumberedIncident, { analysis, notes, incidents, picked }: Material): Block[] {
+  const alone = picked || incidents.length === 1;
   const conclusions = notes.conclusions.filter(
     (each) => each.incident === incident.number || (alone && !each.incident),
   );
@@ -74,6 +77,9 @@ export function severalSummary({ analysis, incidents, featured, notes }: Materia
     paragraph(
       `The log shows ${plural(incidents.length, 'incident')}`,
       failed > 0 ? `, in which ${plural(failed, 'request')} failed.` : '.',
+      featured
+        .filter(({ chain }) => chain.some(({ id }) => id === 'config-change'))
+        .map(({ number }) => ` Incident ${number} followed a change of configuration.`),
       ongoing > 0 ? ` Still ongoing at the end of the log: ${formatNumber(ongoing)}.` : '',
       others.length > 0
         ? ` The ${featured.length} that matter most are described below. For any other, add --incident and its number.`
@@ -117,8 +123,7 @@ export function quietSummary({ analysis, notes }: Material): Block[] {
   return [
     ...opinions(notes.conclusions, finding),
     paragraph(
-      strong(finding),
-      ` The log shows ${plural(totals.prefillBatches, 'prefill batch', 'prefill batches')} and ${plural(totals.decodeBatches, 'decode batch', 'decode batches')}, with a peak queue of ${formatNumber(totals.peakQueue)}.`,
+      `The log shows ${plural(totals.prefillBatches, 'prefill batch', 'prefill batches')} and ${plural(totals.decodeBatches, 'decode batch', 'decode batches')}, with a peak queue of ${formatNumber(totals.peakQueue)}.`,
       requests,
     ),
   ];

@@ -9,12 +9,12 @@ const FEWEST_ROWS = 8;
 const MOST_ROWS = 15;
 
 const HEALTH_EVENTS: Record<Health, string> = {
-  starting: 'Starts up',
-  serving: 'Is serving',
-  saturated: 'Is saturated',
-  down: 'Goes down',
-  stopped: 'Is stopped',
-  unknown: 'Is in an unknown state',
+  starting: 'Started',
+  serving: 'Serving requests',
+  saturated: 'Saturated',
+  down: 'Down',
+  stopped: 'Stopped',
+  unknown: 'State unknown',
 };
 
 interface Event {
@@ -27,12 +27,21 @@ interface Event {
 function lifeOf({ name: worker, healthChanges, configChanges }: WorkerSummary): Event[] {
   return [
     ...configChanges.map(({ time, evidence, flags }) => {
-      const text = clip(`Starts with a change to ${listed(flags.map(({ flag }) => flag))}`, 300);
+      const text = clip(`Configuration changed: ${listed(flags.map(({ flag }) => flag))}`, 300);
       return { time, worker, evidence, text };
     }),
     ...healthChanges.map(({ time, health, evidence }, index) => {
       const relieved = health === 'serving' && healthChanges[index - 1]?.health === 'saturated';
-      return { time, worker, evidence, text: relieved ? 'Is no longer saturated' : HEALTH_EVENTS[health] };
+      return {
+        time,
+        worker,
+        evidence,
+        text: relieved
+          ? 'No longer saturated'
+          : health === 'starting' && index > 0
+            ? 'Restarted'
+            : HEALTH_EVENTS[health],
+      };
     }),
   ];
 }
@@ -133,8 +142,8 @@ function eventsOf(incident: NumberedIncident, { analysis, incidents }: Material)
 function timelineOf(events: Event[], notes: readonly ResponderNote[], { analysis, notes: all }: Material): Section[] {
   const noteRow = ({ time, stamp, text }: ResponderNote): Text[] => [
     time ? noteTime(time, analysis) : stamp,
-    [strong('Note:'), ` ${text}`],
     '',
+    [strong('Note:'), ` ${text}`],
     'responders',
   ];
   const rows = [
@@ -142,8 +151,8 @@ function timelineOf(events: Event[], notes: readonly ResponderNote[], { analysis
       at: time ? Date.parse(time) : 0,
       cells: [
         timeCell(time, analysis),
-        text,
         worker && analysis.workers.length > 1 ? code(worker) : '',
+        text,
         cite(evidence),
       ],
     })),
@@ -158,7 +167,7 @@ function timelineOf(events: Event[], notes: readonly ResponderNote[], { analysis
         )
       : [],
     table(
-      [timeHeading, 'What happened', 'Worker', 'Source'],
+      [timeHeading, 'Worker', 'What happened', 'Source'],
       rows.map(({ cells }) => cells),
     ),
   );

@@ -92,7 +92,7 @@ export function renderBlock(block: Block, depth: number, material: Material): Ma
     case 'excerpts':
       return excerpts(block.lines, analysis);
     case 'chain':
-      return chainDiagram(block.steps, analysis);
+      return chainDiagram(block.incident, analysis);
     case 'ranks':
       return rankBars(block.workers);
     case 'charts':

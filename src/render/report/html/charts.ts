@@ -43,7 +43,7 @@ function strip(worker: WorkerSummary, axis: Axis, analysis: Analysis): Markup {
     return markup`<i class="${health}" style="--from:${from};--to:${to}" title="${title}"></i>`;
   });
   const spoken = clip(healthChanges.map(({ health }) => health).join(', then '), 200);
-  return markup`<div class="strip"><span>${name}</span><div class="track" role="img" aria-label="${spoken}">${segments}</div></div>`;
+  return markup`<div class="strip"><span>${name}${healthChanges.length === 0 ? markup` <small>no change of state in the log</small>` : ''}</span><div class="track" role="img" aria-label="${spoken || worker.health}">${segments}</div></div>`;
 }
 
 function restartTimes(workers: readonly WorkerSummary[], axis: Axis): number[] {
@@ -69,8 +69,8 @@ export function chartSection(material: Material): Markup {
   if (!axis) return markup`<p class="hint">There are no charts, because the log spans no measurable time.</p>`;
   const workers = workersByInterest(material);
   const charts = chartsOf(workers, axis.origin, axis.to - axis.from);
-  const withHealth = workers.filter(({ healthChanges }) => healthChanges.some(({ time }) => time));
-  if (charts.length === 0 && withHealth.length === 0) return markup``;
+  const withHealth = workers.filter(({ healthChanges }) => healthChanges.every(({ time }) => time));
+  if (charts.length === 0 && withHealth.every(({ healthChanges }) => healthChanges.length === 0)) return markup``;
 
   const marks = featured.flatMap(({ chain }) =>
     chain.flatMap(({ time, label, role, summary }) =>

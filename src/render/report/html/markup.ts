@@ -22,5 +22,5 @@ export function markup(parts: TemplateStringsArray, ...contents: Content[]): Mar
 }
 
 export function prose(text: string): Markup {
-  return markup`${splitAtFlags(text).map((part, index) => (index % 2 === 1 ? markup`<code>${part}</code>` : part))}`;
+  return markup`${splitAtFlags(text).map((part, index) => (index % 2 === 1 ? markup`<code class="flag">${part}</code>` : part))}`;
 }

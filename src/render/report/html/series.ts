@@ -15,7 +15,7 @@ const SHORTEST_GAP = 30;
 interface ChartKind {
   title: string;
   unit: string;
-  /** The first column is drawn solid, and any others dashed under their names. */
+  /** The first column is drawn solid, and any others dashed. */
   columns: readonly (readonly [Column, name?: string])[];
   share?: boolean;
 }
@@ -25,7 +25,11 @@ const CHART_KINDS: readonly ChartKind[] = [
   {
     title: 'Queue depths',
     unit: 'requests',
-    columns: [['queue'], ['handshakeQueue', 'handshake'], ['transferQueue', 'transfer']],
+    columns: [
+      ['queue', 'waiting'],
+      ['handshakeQueue', 'handshake'],
+      ['transferQueue', 'transfer'],
+    ],
   },
   { title: 'Prefill throughput', unit: 'tokens/s', columns: [['prefillThroughput']] },
   { title: 'Decode throughput', unit: 'tokens/s', columns: [['decodeThroughput']] },
@@ -34,7 +38,9 @@ const CHART_KINDS: readonly ChartKind[] = [
 ];
 
 export interface Line {
-  label: string;
+  worker: string;
+  /** Which of the chart's figures this is, when it has several. */
+  figure?: string;
   /** A worker keeps its colour on every chart. -1 is for the rest, taken together. */
   colour: number;
   dash: number;
@@ -90,6 +96,9 @@ function groupsOf(workers: readonly WorkerSummary[], span: number): Group[] {
   return [
     ...workers
       .slice(0, NAMED_WORKERS)
+      // A router has only failures to draw, so the servers get the colours that differ most.
+      .sort((a, b) => Number(a.role === 'router') - Number(b.role === 'router'))
+
       .map((worker, colour) => ({ label: worker.name, colour, workers: [worker], step: commonStep([worker], 1) })),
     ...(rest.length > 0 ? [{ label, colour: -1, workers: rest, step: commonStep(rest, span / MOST_POINTS) }] : []),
   ];
@@ -120,7 +129,7 @@ function failureChart(groups: readonly Group[], origin: number, span: number): C
     const sums = workers.flatMap((worker) => bucketed(pointsOf(worker, 'failures'), step, (a, b) => a + b));
     const bars = bucketed(sums, step, Math.max);
     const [time, values] = [bars.map(([start]) => start - origin), bars.map(([, count]) => count)];
-    return bars.length > 0 ? [{ label, colour, dash: 0, time, values }] : [];
+    return bars.length > 0 ? [{ worker: label, colour, dash: 0, time, values }] : [];
   });
   return { title: 'Failures', unit: `requests in each ${formatDuration(step)}`, barSeconds: step, lines };
 }
@@ -141,8 +150,9 @@ export function chartsOf(workers: readonly WorkerSummary[], origin: number, span
           Math.max,
         );
         const worthDrawing = points.some(([, value]) => dash === 0 || value > 0);
-        const label = name ? `${group.label} ${name}` : group.label;
-        return worthDrawing ? [{ label, colour: group.colour, dash, ...withGaps(points, group, origin) }] : [];
+        return worthDrawing
+          ? [{ worker: group.label, figure: name, colour: group.colour, dash, ...withGaps(points, group, origin) }]
+          : [];
       }),
     ),
   }));

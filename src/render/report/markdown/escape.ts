@@ -1,8 +1,8 @@
 import { printable } from '../../../model/safe-text.js';
 import { splitAtFlags } from '../wording.js';
 
-/** GitHub turns these into mentions, references, links and emoji whatever is escaped. Only code is left alone. */
-const AUTOLINKED = /@\w|#\w|\bGH-\d|:\/\/|\bwww\.|:[a-z_+-][\w+-]*:|<[a-z/!]/i;
+/** GitHub makes mentions, references, links and emoji even of escaped text, so such a word is set as code. */
+const RISKY_WORD = /((?<!\S)\S*?(?:[@#]\w|\bGH-\d|:\/\/|\bwww\.|:[a-z_+-][\w+-]*:|<[a-z/!]|`)\S*)/i;
 const MARKUP = /[\\`*[\]<>~$]|&(?=#?\w+;)|(?<![a-z\d])_|_(?![a-z\d])/gi;
 
 function longerRunOfBackticks(text: string, shortest: number): string {
@@ -21,18 +21,22 @@ export function codeBlock(language: string, lines: readonly string[]): string {
   return `${fence}${language}\n${body}\n${fence}`;
 }
 
-function escapeWord(word: string): string {
-  if (AUTOLINKED.test(word) || word.includes('`')) {
-    const [, opening = '', core = '', closing = ''] = /^(\(?)(.*?)([).,;]{0,3})$/.exec(word) ?? [];
-    return `${opening}${codeSpan(core)}${closing}`;
-  }
-  return splitAtFlags(word)
+function quoteWord(word: string): string {
+  const [, opening = '', core = '', closing = ''] = /^(\(?)(.*?)([).,;]{0,3})$/.exec(word) ?? [];
+  return `${opening}${codeSpan(core)}${closing}`;
+}
+
+function escapeProse(text: string): string {
+  return splitAtFlags(text)
     .map((part, index) => (index % 2 === 1 ? codeSpan(part) : part.replace(MARKUP, '\\$&')))
     .join('');
 }
 
 export function escapeText(text: string): string {
-  return printable(text).replace(/\S+/g, escapeWord);
+  return printable(text)
+    .split(RISKY_WORD)
+    .map((piece, index) => (index % 2 === 1 ? quoteWord(piece) : escapeProse(piece)))
+    .join('');
 }
 
 /** At the start of a line, these would open a heading, a list or an indented block. */

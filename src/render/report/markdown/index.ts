@@ -64,7 +64,7 @@ function renderBlock(block: Block, depth: number, analysis: Analysis): string[] 
         ),
       ];
     case 'chain':
-      return [codeBlock('mermaid', mermaidChain(block.steps, analysis))];
+      return [codeBlock('mermaid', mermaidChain(block.incident, analysis))];
     case 'ranks': {
       const rows = block.workers.map(({ name, linesByRank }) => [code(name), describeRanks(linesByRank)]);
       return renderBlock({ kind: 'table', head: ['Worker', 'Error lines by rank'], rows }, depth, analysis);
