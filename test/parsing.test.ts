@@ -177,3 +177,16 @@ test.each([
   const analysis = await diagnose(crash(0, exception));
   expect([analysis.verdict, JSON.stringify(analysis).includes('SECRET')]).toEqual(['incident', false]);
 });
+
+test('the rest of a prompt that journald has split is still a prompt', async () => {
+  const pieces = [
+    at(21, "Receive: obj=GenerateReqInput(text='").padEnd(49_152, 'x'),
+    'x'.repeat(49_152),
+    "RuntimeError: CUDA out of memory SECRET')",
+  ];
+  const journal = (lines: string[]) => lines.map((line) => `Jun 18 20:00:21 h python3[5]: ${line}`);
+  expect(outline(await diagnose(journal(pieces))).incidents).toEqual([]);
+  expect(
+    outline(await diagnose(journal([...pieces, 'RuntimeError: CUDA error: invalid device ordinal']))).incidents,
+  ).toEqual(['invalid-config']);
+});

@@ -8,7 +8,7 @@ import { parseBatch } from './batch.js';
 import { CommonLines } from './common-lines.js';
 import { KERNEL_PHRASES } from './kernel.js';
 import { PhraseIndex } from './phrase-index.js';
-import { REQUEST_PHRASES } from './request-log.js';
+import { REQUEST_PHRASES, SplitRequests } from './request-log.js';
 import { looksLikeRouter, parseRouter } from './router.js';
 import { MILESTONE_PHRASES, parseLaunch, parseMilestone } from './startup.js';
 import { parseUnitChange } from './systemd.js';
@@ -33,12 +33,13 @@ function batchOf(message: string): Event | null {
 
 /** Says what an entry is. The earliest known phrase in the message picks the parser. */
 export class Parser {
+  private readonly splitRequests = new SplitRequests();
   private readonly tracebacks: TracebackParser;
   private readonly parsers = new PhraseIndex<LineParser>();
 
   private readonly common: CommonLines | null;
 
-  constructor(notes: Notes, fastPaths: boolean) {
+  constructor(notes: Notes, fastPaths = true) {
     this.common = fastPaths ? new CommonLines() : null;
     const tracebacks = (this.tracebacks = new TracebackParser(notes));
     const outsidePrompts =
@@ -46,7 +47,13 @@ export class Parser {
       (message) =>
         parse(beforePrompt(message.slice(0, LIMITS.matchChars)));
     const table: [readonly string[], LineParser][] = [
-      [REQUEST_PHRASES, () => REQUEST],
+      [
+        REQUEST_PHRASES,
+        (_message, entry) => {
+          this.splitRequests.note(entry);
+          return REQUEST;
+        },
+      ],
       [['Prefill batch', 'Decode batch', 'new fill batch'], outsidePrompts(batchOf)],
       [[' failed for request'], outsidePrompts(parseTransferFailure)],
       [['INFO: ', ' HTTP/'], outsidePrompts(parseAccess)],
@@ -66,6 +73,7 @@ export class Parser {
 
   parse(entry: Entry): Event {
     const { message, origin } = entry;
+    if (this.splitRequests.continues(entry)) return REQUEST;
     if (entry.prefix === 'router') return parseRouter(message);
     if (origin.name === 'kernel') return KERNEL;
     if (origin.name === 'systemd') return parseUnitChange(message, true) ?? NOISE;
