@@ -66,3 +66,8 @@ test('routine cancels neither make a backlog an incident nor keep one alive', as
   );
   expect(incidents.map(({ rootCause, state }) => [rootCause.id, state])).toEqual([['unbounded-queue', 'recovered']]);
 });
+
+test('busy throughput leaves out the idle time after a queue whose callers left', async () => {
+  const { workers } = await diagnose(fixtureText('queue-meltdown'));
+  expect(workers.find(({ role }) => role === 'prefill')!.busyPrefillThroughput).toBeGreaterThan(3200);
+});

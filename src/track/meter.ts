@@ -79,7 +79,9 @@ export class Meter implements Gauges {
     const exact = Number.isFinite(printedSeconds) && !(Math.abs(printedSeconds - stampSeconds) > 2);
     const seconds = exact ? printedSeconds : stampSeconds;
 
-    if (this.leftWork && tokens > 0 && seconds >= 0 && seconds <= LONGEST_PASS)
+    // A queue can also empty because its callers left, and then the gap before the next line is idle time.
+    const abandoned = batch.queue === 0 && tokens < this.largestPass / 2 && tokens / seconds < this.busyRate / 3;
+    if (this.leftWork && !abandoned && tokens > 0 && seconds >= 0 && seconds <= LONGEST_PASS)
       this.addBusyPass(batch, tokens, seconds, exact);
     else if (!this.lastPrefill && batch.queue > 0 && printedSeconds <= LONGEST_LONE_PASS)
       this.busyRate = batch.throughput;
