@@ -14,7 +14,7 @@ test('the meltdown fits one screen and tells the whole story', () => {
     'Recovered by itself at 20:09:11 UTC, after 1m 27s',
     '22 requests failed (100 error lines from 4 ranks)',
     'cause 23 queued, 368,573 tokens: 114 s of work',
-    'effect callers time out after about 60 s inferred',
+    'effect most callers time out after about 60 s inferred',
     'symptom KVTransferError: Aborted by AbortReq',
     'Cap requests in flight at about 6, in a proxy before the router (30 s × 3,238 tokens/s ÷ 16,025 tokens a prompt)',
     'the same process served throughout',

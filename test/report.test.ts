@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { renderReport } from '../src/app/report.js';
+import { renderReport } from '../src/app/report/report.js';
 import { DUMMY_KEY, fixturePath, fixtureText, scratch, sgltriage } from './support/cli.js';
 import { access, at, crash, diagnose, launch, prefill, ready, serving, sigquit, text, times } from './support/lines.js';
 
@@ -67,7 +67,7 @@ describe('a postmortem', () => {
 
   test('draws an inferred step dashed', () => {
     const diagram = part(report([MELTDOWN]), 'Cause chain');
-    expect(diagram).toMatch(/step4\["Effect, inferred:<br>callers time out[^"]*"\]:::inferred/);
+    expect(diagram).toMatch(/step4\["Effect, inferred:<br>most callers time out[^"]*"\]:::inferred/);
     expect(diagram).toContain('step1 --> step3\n  step2 --> step3\n  step3 -.-> step4\n  step4 -.-> step5');
   });
 

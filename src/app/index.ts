@@ -4,6 +4,7 @@ import type { AnalyseOptions, Input } from './inputs.js';
 
 export type { Action, Analysis, Evidence, Incident, Step, Warning, WorkerSummary } from '../model/analysis.js';
 export { analysisSchema } from '../model/schema.js';
+export { renderReport, type ReportFormat, type ReportOptions } from './report/report.js';
 export type { AnalyseOptions, Input };
 
 /**

@@ -36,7 +36,9 @@ export function describeIncident(story: Story, rules: ReadonlyMap<string, Rule>)
   return {
     rootCause: {
       id: known ? rule.id : 'unknown',
-      title: known ? rule.title : `${rule.title}, cause unknown`,
+      title: known
+        ? rule.title
+        : `Unknown (${rule.title.replace(/^[A-Z](?![A-Z])/, (letter) => letter.toLowerCase())})`,
       worker: worker.name,
       rank: root.rank || null,
       confidence: !known ? 'none' : root.probable ? 'probable' : 'firm',

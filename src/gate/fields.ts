@@ -15,7 +15,7 @@ function quantity(
 }
 
 function parseNumber(text: string): number {
-  return /^\d*\.?\d+$/.test(text) ? Number(text) : NaN;
+  return /^(?:\d+(?:\.\d+)?|\.\d+)$/.test(text) ? Number(text) : NaN;
 }
 
 function parseShare(text: string): number {

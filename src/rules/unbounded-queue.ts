@@ -86,7 +86,12 @@ function narrate({ root, findings }: Story): StepDraft[] {
     const waited = (timeOf(busiest.first) - root.begin) / 1000;
     const isBurst = steps[0]?.summary.startsWith('a burst') && waited >= 5 && waited <= episode.peak.level;
     const after = isBurst ? `after about ${Math.round(waited / 5) * 5} s` : 'waiting';
-    steps.push({ id: 'callers-time-out', role: 'effect', summary: `callers time out ${after}`, marks: [] });
+    steps.push({
+      id: 'callers-time-out',
+      role: 'effect',
+      summary: `${isBurst ? 'most ' : ''}callers time out ${after}`,
+      marks: [],
+    });
   }
   return steps;
 }

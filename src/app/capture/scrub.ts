@@ -7,7 +7,7 @@ const ARGUMENTS = /server_args=|\b(?:Server|Router)Args\(/;
 const KEY_VALUE = /(?:key|password|secret|_token)'?(?:=|: )'([^']{6,500})'/g;
 const MAX_KEYS = 100;
 /** Token ids that no name announces. */
-const NUMBER_RUN = /\d+(?:, ?\d+){15,}/g;
+const NUMBER_RUN = /\d{1,12}(?:, ?\d{1,12}){15,}/g;
 /** journald and Docker split a long line at a multiple of this many bytes. */
 const SPLIT_BYTES = 16 * 1024;
 

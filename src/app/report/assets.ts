@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import type { PageAssets } from '../render/report/html/index.js';
-import { packageFile } from './package-files.js';
+import type { PageAssets } from '../../render/report/html/index.js';
+import { packageFile } from '../package-files.js';
 
 /** A browser reads CRLF as LF, so a checkout with CRLF would not match the script's hash. */
 function read(file: string | URL): string {

@@ -1,4 +1,4 @@
-import { compareNames } from '../model/wording.js';
+import { compareNames } from '../../model/wording.js';
 
 type FlagValue = string | number | boolean | readonly string[] | undefined;
 

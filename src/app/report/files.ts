@@ -1,6 +1,6 @@
 import { readFileSync, statSync, writeFileSync, type Stats } from 'node:fs';
 import path from 'node:path';
-import { describeError, errorCode, UsageError } from '../model/errors.js';
+import { describeError, errorCode, UsageError } from '../../model/errors.js';
 import type { ReportFormat } from './report.js';
 
 export function formatOf(output: string | undefined): ReportFormat {

@@ -1,5 +1,5 @@
-import type { Analysis } from '../model/analysis.js';
-import { fromWallTime, parseZone, zoneOffset } from '../model/zone.js';
+import type { Analysis } from '../../model/analysis.js';
+import { fromWallTime, parseZone, zoneOffset } from '../../model/zone.js';
 
 const DAY = 86_400_000;
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];

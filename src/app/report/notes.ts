@@ -1,8 +1,8 @@
-import type { Analysis } from '../model/analysis.js';
-import { UsageError } from '../model/errors.js';
-import { safeText } from '../model/safe-text.js';
-import type { ResponderNotes } from '../render/report/document.js';
-import { splitStamp } from './report-note-time.js';
+import type { Analysis } from '../../model/analysis.js';
+import { UsageError } from '../../model/errors.js';
+import { safeText } from '../../model/safe-text.js';
+import type { ResponderNotes } from '../../render/report/document.js';
+import { splitStamp } from './note-time.js';
 
 const LONGEST_NOTES = 50_000;
 const BULLET = /^\s*(?:[-*+•]|\d{1,3}[.)])\s+/;

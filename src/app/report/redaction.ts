@@ -1,5 +1,5 @@
-import type { Analysis } from '../model/analysis.js';
-import { Redactor } from '../model/redactor.js';
+import type { Analysis } from '../../model/analysis.js';
+import { Redactor } from '../../model/redactor.js';
 
 /** The tool's own vocabulary, which must survive a host that is called `prefill` or `unknown`. */
 const VOCABULARY = new Set(['id', 'role', 'basis', 'state', 'health', 'verdict', 'confidence', 'zone', 'time', 'flag']);

@@ -1,15 +1,15 @@
-import type { Analysis } from '../model/analysis.js';
-import { UsageError } from '../model/errors.js';
-import { withoutSecrets } from '../model/safe-text.js';
-import { plural } from '../model/wording.js';
-import type { Material, NumberedIncident } from '../render/report/document.js';
-import { renderHtml } from '../render/report/html/index.js';
-import { renderMarkdown } from '../render/report/markdown/index.js';
-import { numberIncidents } from '../render/report/numbering.js';
-import { causeBackground, pageAssets } from './report-assets.js';
-import { reportCommand } from './report-command.js';
-import { parseNotes } from './report-notes.js';
-import { redactAll } from './report-redaction.js';
+import type { Analysis } from '../../model/analysis.js';
+import { UsageError } from '../../model/errors.js';
+import { withoutSecrets } from '../../model/safe-text.js';
+import { plural } from '../../model/wording.js';
+import type { Material, NumberedIncident } from '../../render/report/document.js';
+import { renderHtml } from '../../render/report/html/index.js';
+import { renderMarkdown } from '../../render/report/markdown/index.js';
+import { numberIncidents } from '../../render/report/numbering.js';
+import { causeBackground, pageAssets } from './assets.js';
+import { reportCommand } from './command.js';
+import { parseNotes } from './notes.js';
+import { redactAll } from './redaction.js';
 
 export type ReportFormat = 'md' | 'html';
 

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { ReportFormat } from '../../app/report.js';
+import type { ReportFormat } from '../../app/report/report.js';
 import { examples, withInputOptions, type InputFlags } from '../input-options.js';
 import { complain, complainOfUnreadable, EXIT } from '../terminal.js';
 
@@ -18,9 +18,9 @@ function incidentNumber(text: string): number {
 }
 
 async function run(paths: string[], { output, force = false, ...flags }: Flags): Promise<void> {
-  const { checkOutput, formatOf, readNotes, writeReport } = await import('../../app/report-files.js');
-  const { reportCommand } = await import('../../app/report-command.js');
-  const { renderReport } = await import('../../app/report.js');
+  const { checkOutput, formatOf, readNotes, writeReport } = await import('../../app/report/files.js');
+  const { reportCommand } = await import('../../app/report/command.js');
+  const { renderReport } = await import('../../app/report/report.js');
   const { readLogs } = await import('../read-logs.js');
   const file = output === '-' ? undefined : output;
   const { format = formatOf(file), incident, redact } = flags;
