@@ -38,6 +38,8 @@ export function routineCancelRate(stories: readonly Story[], duration: number): 
 export function didHarm({ root, findings, begin, end, worker }: Story, rule: Rule, cancelRate: number): boolean {
   if (rule.kind === 'warning') return false;
   if (findings.some(({ harm }) => harm === 'down')) return true;
+  // Peers complain whenever a server is stopped. That is harm only if requests were lost.
+  if (root.sighting?.matcher.harm === 'stop') return requestsIn(findings, 'failed') > 0;
   if (findings.some(({ harm }) => harm === 'failed')) {
     const explained =
       rule.kind === 'cause' &&

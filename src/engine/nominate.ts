@@ -7,15 +7,25 @@ import { backAt, cameUp } from '../model/workers.js';
 /** How long a server that never comes back is held to explain the trouble around it. */
 const LONGEST_OUTAGE = 1_800_000;
 const KERNEL_REACH = 60_000;
+const IN_A_HARNESS = /unittest|_pytest|\/tests?\/|\btest_|bench|eval/;
 const IN_A_REQUEST =
   /starlette|fastapi|uvicorn|entrypoints\/openai|multimodal\/processors|tokenizer_manager\.py:(?:generate_request|_tokenize|_validate|_wait_one)/;
 
 /** Other ranks work on for a moment after one has failed, so a little progress proves nothing if a death follows. */
-function survived({ run, last, duringStart }: Sighting): boolean {
+function survived({ run, last }: Sighting): boolean {
   const { lastProgress, death } = run;
-  if (duringStart && run.ready && run.ready.order > last.order && !death) return true;
+  if (run.ready && run.ready.order > last.order && !death) return true;
   if (!lastProgress || lastProgress.order < last.order) return false;
   return !death || timeOf(lastProgress) - timeOf(last) > 5000;
+}
+
+/** A test or a benchmark that shares the log can fail while the server is fine. */
+function isHarnessError({ exception, run }: Sighting): boolean {
+  const frames = exception?.frames ?? [];
+  const serverIsUp = !run.death && (run.ready !== null || run.batches > 0);
+  return (
+    serverIsUp && frames.some((frame) => IN_A_HARNESS.test(frame)) && !frames.some((frame) => frame.includes('/srt/'))
+  );
 }
 
 function harmOf(sighting: Sighting, log: Observed): Harm {
@@ -27,7 +37,7 @@ function harmOf(sighting: Sighting, log: Observed): Harm {
   if (matcher.harm !== 'fault' && matcher.harm !== 'disruption') return matcher.harm;
   // The kernel's word is harm by itself only when there is no server's log to show the effect.
   if (worker.role === 'host') return log.workers.some(({ recognised }) => recognised) ? 'none' : 'down';
-  if (survived(sighting)) return 'none';
+  if (survived(sighting) || isHarnessError(sighting)) return 'none';
   const inRequest = exception?.frames.some((frame) => IN_A_REQUEST.test(frame)) && !sighting.duringStart;
   return matcher.harm === 'disruption' || inRequest ? 'failed' : 'down';
 }

@@ -23,6 +23,7 @@ export class EntryBuilder {
   private routerOffset = NaN;
   /** Our time minus the envelope's on the last line that had both, when they disagree: uptime, or a replayed log. */
   private skew = 0;
+  private lastUptime = NaN;
   private yearShift = { day: NaN, dated: false, shift: 0 };
 
   constructor(
@@ -89,7 +90,11 @@ export class EntryBuilder {
     else if (record.basis !== 'uptime') {
       this.stamp = carried;
       this.clock = record.basis === 'utc' ? this.clocks.utc : this.clocks.local;
-    } else if (this.clock.kind === 'none') this.stamp = carried % 1e10;
+    } else if (this.clock.kind === 'none') {
+      // Uptime says how far apart its own lines are, and nothing about the lines around them.
+      this.stamp += Math.min(Math.max(carried - this.lastUptime, 0) || MS_PER_LINE, DAY);
+      this.lastUptime = carried;
+    }
   }
 
   /** Native libraries may stamp in another zone, so their time counts only when it follows on from ours. */

@@ -81,6 +81,8 @@ export interface PythonException {
   text: string;
   /** `path:function`, outermost first. */
   frames: readonly string[];
+  /** The source line of the innermost frame. It is all that a bare `AssertionError` has to say. */
+  statement: string;
   /** The line that opened the traceback, or the first of a chain. */
   header: Mark | null;
   rank: string;

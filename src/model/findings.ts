@@ -85,7 +85,7 @@ export function countFailedRequests(sightings: readonly Sighting[]): number {
 
 /** A failed restart is an outage from when the good run ended. A first start that fails took nothing away. */
 export function outageStart({ begin, explainsFrom, run, worker }: Finding): number {
-  return run === worker.runs[0] && !cameUp(run) ? begin : Math.min(begin, explainsFrom);
+  return run === worker.runs[0] || cameUp(run) ? begin : Math.min(begin, explainsFrom);
 }
 
 export function sightingsOf(findings: readonly Finding[]): Sighting[] {

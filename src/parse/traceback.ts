@@ -7,6 +7,9 @@ import { formatNumber } from '../model/wording.js';
 
 const HEADER = 'Traceback (most recent call last)';
 const FATAL_HEADER = / hit an exception|Initialization failed/;
+/** Python prints these tracebacks and carries on. The first two are announced on the line before. */
+const HANDLED_NOTICE = /^(?:Exception ignored |--- Logging error ---)/;
+const HANDLED_HEADER = /\bW\d{4} \d\d:|\bWARNING\b|[Ff]all(?:ing)? ?back|[Ii]gnor(?:e|ing)/;
 const FRAME = /File "([^"]{1,500})",(?: line \d+(?:, in (\S{1,200}))?)?/;
 const CHAIN = /During handling of the above exception|The above exception was the direct cause/;
 const MARGIN = /^[\s|+]{0,40}(?:\[?(?:ERROR|INFO|WARNING|CRITICAL)\]?:? +)?/;
@@ -23,6 +26,8 @@ export const TRACEBACK_PHRASES = [
   HEADER,
   'File "',
   'above exception',
+  'Exception ignored ',
+  '--- Logging error',
   'Error:',
   'Exception:',
   'KeyboardInterrupt',
@@ -40,6 +45,7 @@ interface Opening {
   header: Mark;
   rank: string;
   fatal: boolean;
+  handled: boolean;
 }
 
 interface OpenTraceback {
@@ -53,6 +59,8 @@ interface OpenTraceback {
   afterFrame: boolean;
   finished: Opening | null;
   chained: boolean;
+  announcedHandled: boolean;
+  statement: string;
 }
 
 /** Assembles Python tracebacks, one at a time for each writer. They may be chained, interleaved, headless or cut. */
@@ -75,6 +83,10 @@ export class TracebackParser {
     const frame = FRAME.exec(message);
     if (message.includes(HEADER) && !SURE_EXCEPTION.test(message)) return this.begin(entry, message);
     if (frame && !SURE_EXCEPTION.test(message)) return this.addFrame(entry, message, frame);
+    if (HANDLED_NOTICE.test(message)) {
+      this.touch(entry).announcedHandled = true;
+      return NOISE;
+    }
     if (CHAIN.test(message)) {
       this.touch(entry).chained = true;
       return NOISE;
@@ -89,6 +101,7 @@ export class TracebackParser {
     }
     if (!inFrames || entry.prefix !== 'none' || !(indented || state.afterFrame)) return null;
     // The source line of a frame, which may well hold the text of an error that was never raised.
+    if (state.afterFrame) state.statement = message;
     if (message.trim() !== '') this.touch(entry).afterFrame = false;
     return NOISE;
   }
@@ -106,6 +119,8 @@ export class TracebackParser {
         afterFrame: false,
         finished: null,
         chained: false,
+        announcedHandled: false,
+        statement: '',
       };
       this.open.set(origin, state);
     }
@@ -129,8 +144,11 @@ export class TracebackParser {
       .filter(({ header }) => Math.abs(entry.stamp - header.stamp) <= 1000)
       .slice(-MAX_OPEN);
     if (state.openings.length === 0) state.frames = [];
-    state.openings.push(continued ?? { header: keep(entry), rank: entry.rank, fatal: FATAL_HEADER.test(message) });
-    return continued ? NOISE : OTHER;
+    const fatal = FATAL_HEADER.test(message);
+    const handled = !fatal && (state.announcedHandled || HANDLED_HEADER.test(entry.text.slice(0, 300)));
+    state.announcedHandled = false;
+    state.openings.push(continued ?? { header: keep(entry), rank: entry.rank, fatal, handled });
+    return continued || handled ? NOISE : OTHER;
   }
 
   private addFrame(entry: Entry, message: string, frame: RegExpExecArray): Plain {
@@ -141,10 +159,11 @@ export class TracebackParser {
     state.frames.push(`${frame[1]}:${frame[2] ?? ''}`);
     state.column = message.slice(0, frame.index).trim() === '' ? 0 : Math.max(frame.index - 2, 0);
     state.afterFrame = true;
+    state.statement = '';
     return NOISE;
   }
 
-  private finish(entry: Entry, type: string, text: string): PythonException {
+  private finish(entry: Entry, type: string, text: string): PythonException | Plain {
     const state = this.touch(entry);
     const opening = state.openings.shift() ?? null;
     const { frames } = state;
@@ -152,12 +171,15 @@ export class TracebackParser {
     state.finished = opening;
     state.afterFrame = false;
     state.lines = 0;
+    if (opening?.handled) return NOISE;
+    const statement = frames.length > 0 ? state.statement : '';
     const rank = entry.rank || (opening?.rank ?? '');
     return {
       kind: 'exception',
       type: detach(type),
       text,
       frames,
+      statement,
       header: opening?.header ?? null,
       rank,
       fatal: opening?.fatal ?? false,

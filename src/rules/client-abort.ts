@@ -17,6 +17,7 @@ export const clientAbort: Rule = {
       ledger: 'transfer',
       summary: 'KVTransferError: Aborted by AbortReq',
     },
+    { stepId: 'transfer-aborted', phrases: ['): Aborted by AbortReq'], harm: 'cancelled' },
     {
       stepId: 'caller-disconnected',
       phrases: [

@@ -5,6 +5,7 @@ import { workedDuring } from '../model/workers.js';
 import { judgeStall, silenceBefore, stallLinks } from './shared/stalls.js';
 
 const ID = 'detokenizer-stall';
+const PROBE_INTERVAL = 60_000;
 
 export const detokenizerStall: Rule = {
   id: ID,
@@ -27,8 +28,15 @@ export const detokenizerStall: Rule = {
     const { worker, run } = sighting;
     // The line blames the detokenizer whoever is stuck. Batches that go on while it waits are what clear the scheduler.
     const schedulerRan = workedDuring(worker, finding.begin - 15_000, finding.begin);
-    if (schedulerRan && judged.harm === 'none' && silenceBefore(sighting) >= 60_000 && !judged.quiet)
-      return { ...judged, harm: 'down' };
+    const stillFailing = timeOf(worker.lastLine) - finding.end <= PROBE_INTERVAL;
+    if (
+      schedulerRan &&
+      stillFailing &&
+      silenceBefore(sighting) >= PROBE_INTERVAL &&
+      !sighting.duringStart &&
+      !judged.quiet
+    )
+      return { ...judged, harm: 'down', open: true };
     const schedulerStopped =
       !schedulerRan &&
       run.batches > 0 &&

@@ -63,11 +63,11 @@ export const externalStop: Rule = {
     },
     {
       on: ['exception'],
-      when: ofType(/^KeyboardInterrupt$/),
+      when: ofType(/^KeyboardInterrupt$|SignalException$/),
       strength: 'named',
       harm: 'stop',
       anyProgram: true,
-      summary: 'it is interrupted with Ctrl-C',
+      summary: ({ text }) => (text.startsWith('Keyboard') ? 'it is interrupted with Ctrl-C' : text),
     },
     {
       phrases: ['INFO:     Shutting down'],
@@ -94,7 +94,7 @@ export const externalStop: Rule = {
   review,
   explains: [
     {
-      effects: [ID, ...TEARDOWN, ...STALLS, 'unhandled-exception', 'host-oom'],
+      effects: [ID, ...TEARDOWN, ...STALLS, 'unhandled-exception', 'host-oom', 'cuda-fault'],
       scope: 'run',
       withinSeconds: 600,
       excuses: true,

@@ -5,6 +5,7 @@ import { KERNEL_LINES } from './shared/exclusions.js';
 import { crashLinks } from './shared/links.js';
 
 const ID = 'gpu-hardware';
+const FOUND_OUT_LATE = 30_000;
 const XID = /Xid \((?:PCI:)?([\w:.]{1,20})\): (\d+)/;
 const HARDWARE_XIDS: Record<string, string> = {
   48: 'double-bit ECC error',
@@ -59,6 +60,12 @@ export const gpuHardware: Rule = {
     },
     { phrases: ['over nvlink or a hardware error'], harm: 'fault', probable: true },
   ],
+  // Broken hardware is often found out only after the fault that it caused.
+  review: (finding) => ({
+    ...finding,
+    explainsFrom: finding.explainsFrom - FOUND_OUT_LATE,
+    causedBy: finding.causedBy - FOUND_OUT_LATE,
+  }),
   explains: crashLinks(ID),
   lookalikes: ['gpu-oom', 'host-oom'],
   ruleOut: ({ log }) => {

@@ -68,6 +68,7 @@ export const hostOom: Rule = {
         'oom_kill event',
         'oom-kill event',
         'node running low on memory',
+        'low on resource: memory',
         'Exceeded job memory limit',
       ],
       pattern: /^(?!.*OOMKilled"?: ?false)/,

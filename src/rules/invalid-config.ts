@@ -110,6 +110,15 @@ export const invalidConfig: Rule = {
       harm: 'fault',
     },
     {
+      on: ['exception'],
+      when: ({ event }) =>
+        event.kind === 'exception' &&
+        /assert.{0,80}(?:% ?(?:self\.)?\w{0,12}[te]p_size|tp_size ?%)/.test(event.statement),
+      harm: 'fault',
+      summary: "an assertion fails: the model's sizes do not divide among this many ranks",
+      advice: { text: 'Choose a --tp-size that divides the number of attention heads.', verify: STARTS },
+    },
+    {
       // A refusal that names a flag. The advice under a failed graph capture names flags whatever went wrong.
       on: ['exception'],
       pattern:

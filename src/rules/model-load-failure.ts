@@ -58,6 +58,7 @@ export const modelLoadFailure: Rule = {
         ],
         ...[
           'Cannot find any model weights',
+          'untagged enum ModelWrapper',
           "Can't load tokenizer",
           "Can't load the configuration",
           'Failed to load the tokenizer',

@@ -54,6 +54,7 @@ export const ncclFailure: Rule = {
           'nvshmem_init',
           'nvshmem setup connections failed',
           'NVSHMEM error',
+          ': non-zero status: ',
           'The client socket has timed out',
           'clients joined',
         ],
@@ -66,7 +67,8 @@ export const ncclFailure: Rule = {
     },
     {
       phrases: ['NCCL WARN'],
-      pattern: /Got completion|ibv_\w+ failed|socketStartConnect|socketPollConnect|no socket interface found/,
+      pattern:
+        /Got completion|ibv_(?:reg_mr|create_\w\w|modify_qp)\w{0,9} failed|socketStartConnect|socketPollConnect|no socket interface found/,
       strength: 'generic',
       harm: 'disruption',
     },

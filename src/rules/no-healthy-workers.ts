@@ -18,7 +18,7 @@ export const noHealthyWorkers: Rule = {
         'No healthy workers',
         'Failed to select PD pair',
         'no_available_workers',
-        'for workers to become healthy',
+        ' to become healthy',
       ],
       pattern: /No (?:\w+ ){0,2}workers|Failed to select|no_available|Timeout/,
       harm: 'failed',

@@ -9,13 +9,14 @@ export const pdHandshakeTimeout: Rule = {
   kind: 'cause',
   matchers: [
     {
-      on: ['transfer', 'exception'],
+      on: ['transfer'],
       phrases: ['in KVPoll.'],
       strength: 'placed',
       harm: 'failed',
       ledger: 'transfer',
       summary: ({ text }) => text.replace(/Request \d+ /, 'requests '),
     },
+    { phrases: ['s in KVPoll.'], strength: 'placed', harm: 'failed' },
     // Printed once for each process, so these are never counted as requests.
     {
       phrases: ['Some requests timed out when bootstrapping'],

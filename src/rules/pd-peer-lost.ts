@@ -1,4 +1,5 @@
-import type { Rule } from '../model/rule.js';
+import type { Sighting } from '../model/observed.js';
+import type { Finding, Rule } from '../model/rule.js';
 import { figures } from './shared/exceptions.js';
 import { FAILED_REQUESTS } from './shared/links.js';
 
@@ -18,6 +19,15 @@ const PHRASES = [
   ...['Failed to get prefill parallel info', 'Prefill instance failed to register', 'Attempting to reconnect to '],
 ];
 
+const NOTHING_LOST = /\b0 (?:requests|transfers) affected|affected 0 |Attempting to reconnect/;
+
+function review(finding: Finding, { text, run }: Sighting): Finding {
+  // An idle decode server says this whenever a prefill server is taken away, as at the end of every test run.
+  if (NOTHING_LOST.test(text) && run.batches > 0) return { ...finding, harm: 'none' };
+  // A connect with no timeout blocks the scheduler, and is logged only when the kernel gives up on it.
+  return text.includes('ConnectTimeout') ? { ...finding, explainsFrom: finding.begin - 140_000 } : finding;
+}
+
 export const pdPeerLost: Rule = {
   id: ID,
   title: 'PD peer lost',
@@ -34,9 +44,7 @@ export const pdPeerLost: Rule = {
       probable: true,
     },
   ],
-  // A connect with no timeout blocks the scheduler, and is logged only when the kernel gives up on it.
-  review: (finding, { text }) =>
-    text.includes('ConnectTimeout') ? { ...finding, explainsFrom: finding.begin - 140_000 } : finding,
+  review,
   explains: [
     // Decode gives up on an unreachable prefill through the same abort that a caller uses.
     { effects: [ID, 'client-abort', ...FAILED_REQUESTS], scope: 'peers', withinSeconds: 90 },

@@ -11,7 +11,7 @@ const ID = 'throughput-collapse';
 function slowdown(phase: Batch['phase'], factor: number): Detector {
   return {
     id: `${phase}-slowdown`,
-    minLines: 3,
+    minLines: phase === 'prefill' ? 3 : 2,
     measure(batch, { measuredRate, usualRate }) {
       const times = batch.phase === phase ? usualRate / measuredRate : NaN;
       return times < factor ? 0 : times;

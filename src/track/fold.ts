@@ -19,6 +19,9 @@ export interface Placement {
   gauges: Gauges | null;
 }
 
+/** Behind SGLang's stamp, this is as telling as a rank tag. */
+const UVICORN_LEVEL = /^(?:INFO|WARNING|ERROR): {2}/;
+
 function subjectText(entry: Entry, event: Event): string {
   if (event.kind === 'transfer') return event.reason;
   return event.kind === 'exception' || event.kind === 'router' ? event.text : entry.message;
@@ -129,10 +132,9 @@ export class Fold {
 
   private writerOf(entry: Entry, event: Event): WorkerState {
     const worker = this.fleet.writerOf(entry, event);
-    if (entry.rank !== '' && entry.prefix === 'server') {
-      worker.recognised = true;
-      worker.addRank(entry.rank);
-    }
+    if (entry.prefix !== 'server') return worker;
+    worker.recognised ||= entry.rank !== '' || UVICORN_LEVEL.test(entry.message);
+    worker.addRank(entry.rank);
     return worker;
   }
 

@@ -11,9 +11,9 @@ export interface Match {
 }
 
 const DEFAULT_KINDS: readonly Event['kind'][] = ['exception', 'other'];
-/** An ordinary start-up is full of lines that quote an error and carry on. */
+/** An ordinary start-up is full of lines that quote an error and carry on, and a script may echo its own commands. */
 const CARRIES_ON =
-  /Warning: |\bWARNING\b|warnings\.warn|Ignore import error|[Ff]all(?:ing|s)? ?back|To silence this|will be (?:ignored|disabled)|[Ss]kipping /;
+  /^\+{1,3} |^[$#] |NCCL INFO|Warning: |\bWARNING\b|warnings\.warn|Ignore import error|[Ff]all(?:ing|s)? ?back|To silence this|will be (?:ignored|disabled)|[Ss]kipping /;
 
 /** The matchers of all rules, indexed so that a line which none of them wants costs one pass. */
 export class MatcherSet {

@@ -14,6 +14,8 @@ import type { WorkerState } from './worker.js';
 /** Short, so that failures which go on for a long time can be put down to different causes as they go. */
 const WINDOW = 10_000;
 const TEXT_LENGTH = 1000;
+/** The outer frames say whose error it is, and the inner ones where it was raised. */
+const END_FRAMES = 6;
 const FOLLOWING_LINES = 4;
 const OUR_STACK =
   /sgl|scheduler died|detokenizer|torch|cuda|[nrh]ccl|gloo|triton|flashinfer|flash_attn|transformers|huggingface|safetensors|mooncake|nixl|deep_?gemm|deep_?ep|aiter|\b(?:hip|npu|gpu)|\btensor/i;
@@ -27,11 +29,8 @@ interface Tracked extends Sighting {
 }
 
 function keptException(exception: PythonException): PythonException {
-  return {
-    ...exception,
-    text: detach(exception.text.slice(0, TEXT_LENGTH)),
-    frames: exception.frames.slice(-6).map(detach),
-  };
+  const ends = exception.frames.filter((_, index, { length }) => index < END_FRAMES || index >= length - END_FRAMES);
+  return { ...exception, text: detach(exception.text.slice(0, TEXT_LENGTH)), statement: '', frames: ends.map(detach) };
 }
 
 /** Folds matched lines into sightings, and counts each failed request once, under the best reason given for it. */

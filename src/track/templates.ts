@@ -11,6 +11,7 @@ const HEAD_CHARS = 300;
 const MENTIONS_ERROR =
   /rror\b|ERROR|ail(?:ed|ure)\b|FA(?:TAL|ILED)|[Ff]atal|CRITICAL|xception\b|panicked|^\[?[EF]\d{3,4} /;
 const ERROR_LEVEL = /\b(?:ERROR|FATAL|CRITICAL)\b|(?:^|\]:?)\[?[EF]\d{3,4} \d\d:|^(?:Fatal|Error)\b|panicked at/;
+const ANNOUNCES_TRACEBACK = /Exception in (?:ASGI application|thread )/;
 const VARIABLE = /0x[0-9a-f]+|\b[0-9a-f]{8,}\b|\d+(?:[.:-]\d+)*/gi;
 
 export function mentionsError(text: string): boolean {
@@ -33,7 +34,7 @@ export class Templates {
 
   add(text: string, entry: Entry, worker: WorkerState, atErrorLevel: boolean): void {
     const head = text.slice(0, HEAD_CHARS);
-    if (carriesOn(head)) return;
+    if (carriesOn(head) || ANNOUNCES_TRACEBACK.test(head)) return;
     const key = `${worker.origin.key} ${worker.role} ${worker.runs.length}\n${head.replace(VARIABLE, 'N')}`;
     const template = this.byKey.get(key) ?? this.open(key, head, entry, worker, atErrorLevel);
     if (!template) return;

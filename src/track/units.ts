@@ -92,8 +92,9 @@ export class Units {
         trouble && !(Math.abs(elapsed(trouble, entry)) > EXIT_DELAY) && (!role || own === role || own === 'unknown')
       );
     });
-    if (troubled || action !== 'exited' || !SGLANG_NAME.test(unit)) return troubled;
+    if (troubled || !SGLANG_NAME.test(unit)) return troubled;
     if (free.length === 1 && !role) return free[0];
+    if (action !== 'exited') return undefined;
     const name = detach(unit);
     return this.fleet.writerOf({ ...entry, origin: { key: `${host}/${name}`, host, name, pid: 0 } }, { kind: 'noise' });
   }

@@ -3,6 +3,14 @@ import type { RuleCases } from '../support/rule-cases.js';
 
 export default {
   fires: {
+    'a cancelled task with no SGLang frame': {
+      log: [
+        at(0, 'ERROR:    Exception in ASGI application'),
+        traceback(['asyncio/locks.py:wait'], 'asyncio.exceptions.CancelledError'),
+        traceback(['starlette/requests.py:stream'], 'starlette.requests.ClientDisconnect'),
+      ],
+      as: 'warning',
+    },
     'aborts on an idle cluster': {
       log: times(12, (n) => [prefill(5 * n, { tokens: 500, rate: 100 }), transferFailure(5 * n, n)]),
       as: 'warning',

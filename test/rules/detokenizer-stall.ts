@@ -9,6 +9,10 @@ const probe = (second: number, asked: string) =>
 
 export default {
   fires: {
+    'a long pause that passes and fails nothing': {
+      log: [serving(-20), probe(200, '20:03:00'), serving(230)],
+      as: 'warning',
+    },
     'probes that fail with nothing else logged': { log: probe(200, '20:03:00'), says: 'no output for 3m 20s' },
     'probes that fail while batches go on': { log: [serving(0, 100), probe(100, '20:01:20'), serving(100)] },
     'one probe that passes again': { log: [serving(-20), probe(25, '20:00:05'), serving(30)], as: 'warning' },

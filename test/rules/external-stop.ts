@@ -9,6 +9,16 @@ const sigterm = (second: number) => [
 
 export default {
   fires: {
+    "a peer's complaint that loses no request": {
+      log: [launch(0), ready(1), serving(2), sigterm(60), at(61, 'Session 10.0.0.9:1 failed.', 'TP0')],
+      as: 'warning',
+    },
+    "systemd's start timeout": {
+      log: [
+        `Jun 18 20:00:00 h python3[5]: ${launch(0)}`,
+        'Jun 18 20:01:30 h systemd[1]: sglang.service: start operation timed out. Terminating.',
+      ],
+    },
     'a stop before the server is up': { log: [launch(0), sigterm(90)] },
     'a stop that fails requests': {
       log: [launch(-900), ready(-800), serving(0), sigterm(20), times(4, (n) => routerReply(25 + n, 502))],

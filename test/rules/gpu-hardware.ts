@@ -6,6 +6,12 @@ const xid = (code: number) =>
 
 export default {
   fires: {
+    'dmesg pasted under the fault': {
+      log: [
+        'RuntimeError: CUDA error: unspecified launch failure',
+        '[912000.000001] NVRM: GPU 0000:3b:00.0: GPU has fallen off the bus.',
+      ],
+    },
     'an Xid and the CUDA error that follows': {
       log: [serving(0), xid(79), crash(21, 'RuntimeError: CUDA error: unspecified launch failure')],
       says: 'Xid 79 on the GPU at 0000:3b:00',

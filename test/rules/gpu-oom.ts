@@ -44,6 +44,7 @@ export default {
     },
   },
   nearMisses: {
+    'an echoed shell command': { log: '+ echo retry on CUDA out of memory' },
     'the old wording of a retraction': { log: at(0, 'Decode out of memory happened. #retracted_reqs: 1', 'TP0') },
     'the source line of a frame': {
       log: [

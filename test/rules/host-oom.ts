@@ -6,6 +6,7 @@ const kill = (name: string) =>
 
 export default {
   fires: {
+    'an evicted pod': { log: 'Warning  Evicted  kubelet  The node was low on resource: memory.' },
     "the kernel's line": {
       log: kill('sglang::schedul'),
       says: "cgroup's memory limit ends sglang::schedul (pid 77), which held 64 GB",

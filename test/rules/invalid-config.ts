@@ -5,6 +5,14 @@ const building = { frames: ['sglang/srt/managers/scheduler.py:__init__'] };
 
 export default {
   fires: {
+    'a bare assertion about the TP size': {
+      log: [
+        '  File "/x/sglang/srt/models/m.py", line 1, in __init__',
+        '    assert self.heads % tp_size == 0',
+        'AssertionError',
+      ],
+      says: '--tp-size',
+    },
     'a changed flag that is refused': {
       log: [
         launch(0, 'page_size=1, tp_size=2'),

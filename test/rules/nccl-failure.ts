@@ -3,6 +3,7 @@ import type { RuleCases } from '../support/rule-cases.js';
 
 export default {
   fires: {
+    NVSHMEM: { log: 'nvshmem/src/host/init/init.cu:9: non-zero status: 7 transport setup failed' },
     'a collective timeout with nothing before it': {
       log: '[rank2]:[E618 20:10:20.1 ProcessGroupNCCL.cpp:1] Watchdog caught collective operation timeout: WorkNCCL(OpType=ALLREDUCE, Timeout(ms)=600000)',
       says: 'ALLREDUCE timed out after 600 s',
@@ -20,6 +21,7 @@ export default {
     DeepEP: { log: crash(0, 'RuntimeError: DeepEP error: CPU recv timeout') },
   },
   nearMisses: {
+    'a fall back to sockets': { log: 'n1:7:7 [0] misc/ibvwrap.cc:1 NCCL WARN Call to ibv_open_device failed' },
     'a timeout after another rank has crashed': {
       log: [
         crash(0, 'IndexError: list index out of range'),

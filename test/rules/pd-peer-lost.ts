@@ -1,4 +1,4 @@
-import { crash, prefill, router, transferFailure } from '../support/lines.js';
+import { at, crash, decode, prefill, router, transferFailure } from '../support/lines.js';
 import type { RuleCases } from '../support/rule-cases.js';
 
 const lost = (second: number) =>
@@ -6,6 +6,13 @@ const lost = (second: number) =>
 
 export default {
   fires: {
+    'a prefill server that leaves an idle decode': {
+      log: [
+        decode(0),
+        at(60, 'Lost connection with prefill instance (bootstrap_addr: p:1), 0 requests affected', 'TP0'),
+      ],
+      as: 'warning',
+    },
     'a lost heartbeat': { log: lost(0), says: 'prefill server at 10.0.0.2:8998' },
     'a router that cannot reach decode': {
       log: router(0, 'Decode request failed decode_url=http://10.0.0.3:30001 error=error sending request'),

@@ -3,6 +3,14 @@ import type { RuleCases } from '../support/rule-cases.js';
 
 export default {
   fires: {
+    'a failed test beside a healthy server': {
+      log: [serving(0), traceback(['sglang/test/test_speed.py:test_speed'], 'AssertionError: 9 not greater than 10')],
+      as: 'warning',
+    },
+    'an error before a ready line': {
+      log: [traceback(['sglang/srt/metrics.py:push'], 'TypeError: bad part'), ready(5)],
+      as: 'warning',
+    },
     'an error that no rule has seen': {
       log: [
         serving(0),
@@ -22,6 +30,21 @@ export default {
     },
   },
   nearMisses: {
+    'a traceback that Python ignores': {
+      log: [
+        'Exception ignored in: <function Engine.__del__>',
+        traceback(['sglang/srt/engine.py:shutdown'], 'ImportError: sys.meta_path is None'),
+      ],
+    },
+    'a traceback logged as a warning': {
+      log: traceback(['torch/_dynamo/output_graph.py:compile'], 'AssertionError').map(
+        (line) => `W0618 20:00:00.000001 7 convert_frame.py:1] ${line}`,
+      ),
+    },
+    "a client's connection error": {
+      log: traceback(['sglang/bench_serving.py:send'], 'aiohttp.client_exceptions.ClientPayloadError: cut'),
+      is: 'unknown',
+    },
     "another program's traceback": { log: traceback(['django/core/handlers.py:get'], 'KeyError: 1') },
     'errors on the way down after a SIGTERM': {
       log: [

@@ -3,12 +3,10 @@ import type { Sighting } from '../../model/observed.js';
 import type { Finding, Link } from '../../model/rule.js';
 import { cameUp } from '../../model/workers.js';
 import { figures } from './exceptions.js';
-import { OUTAGE, TEARDOWN } from './links.js';
+import { LONG_WAITS, OUTAGE, TEARDOWN } from './links.js';
 
 /** The longest of the timers that can name a stall's cause after the fact: NCCL's. */
 const CAUSE_MAY_FOLLOW = 660_000;
-/** A stall that passes sooner than this is a failed probe and no more. */
-const HARMFUL_STALL = 120_000;
 
 export function stallLinks(id: string): Link[] {
   return [
@@ -18,6 +16,7 @@ export function stallLinks(id: string): Link[] {
     { effects: [id], scope: 'worker', withinSeconds: 120, only: 'down' },
     { effects: ['unbounded-queue'], scope: 'worker', withinSeconds: 30, only: 'down' },
     ...OUTAGE,
+    ...LONG_WAITS,
   ];
 }
 
@@ -43,15 +42,15 @@ export function judgeStall(finding: Finding, sighting: Sighting): Finding {
     return { ...finding, harm: 'none', quiet: cameUp(run) };
 
   const resumed = run.lastProgress !== null && run.lastProgress.order > sighting.last.order;
-  // The first requests after a start often wait for kernels to compile.
-  const warmingUp = run.ready !== null && begin - timeOf(run.ready) < HARMFUL_STALL;
-  if (resumed && (warmingUp || finding.end - begin < HARMFUL_STALL)) return { ...finding, harm: 'none' };
+  // A stall that passes is harm only through the requests that it fails.
+  if (resumed) return { ...finding, harm: 'none', explainsFrom: begin };
   return {
     ...finding,
     harm: 'down',
+    begin,
     explainsFrom: begin,
     holdsUntil: finding.end + 70_000,
-    causedBy: resumed ? finding.begin : finding.end + CAUSE_MAY_FOLLOW,
-    open: !resumed && worker.runs.at(-1) === run && !run.death,
+    causedBy: finding.end + CAUSE_MAY_FOLLOW,
+    open: worker.runs.at(-1) === run && !run.death,
   };
 }

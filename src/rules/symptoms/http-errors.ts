@@ -1,7 +1,11 @@
 import type { Matcher, Rule } from '../../model/rule.js';
+import { ofType, passesThrough } from '../shared/exceptions.js';
 import { outsideService } from '../shared/service-hours.js';
 
 const ID = 'http-errors';
+
+const HTTP_CLIENT_ERROR =
+  /^(?:aiohttp|requests|urllib3?|httpx|httpcore|openai|http\.client)\.|^ConnectionRefusedError$/;
 
 function replies(test: (status: number) => boolean, rest: Pick<Matcher, 'ledger' | 'summary'>): Matcher {
   return {
@@ -16,11 +20,19 @@ function replies(test: (status: number) => boolean, rest: Pick<Matcher, 'ledger'
 
 export const httpErrors: Rule = {
   id: ID,
-  title: 'Requests failed with 5xx',
+  title: 'Requests failed',
   kind: 'symptom',
   matchers: [
     replies((status) => status === 503, { ledger: 'refusal', summary: 'requests are refused with 503' }),
     replies((status) => status >= 500, { ledger: 'error', summary: 'requests end with a 5xx status' }),
+    {
+      // A client's own traceback says only that its request failed.
+      on: ['exception'],
+      when: (subject) => ofType(HTTP_CLIENT_ERROR)(subject) && !passesThrough(/\/srt\//)(subject),
+      strength: 'generic',
+      harm: 'failed',
+      anyProgram: true,
+    },
     {
       on: ['router'],
       phrases: ['server returned error status', 'Stream error from'],

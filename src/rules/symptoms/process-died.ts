@@ -61,11 +61,13 @@ export const processDied: Rule = {
       strength: 'echo',
       harm: 'fatal',
     },
+    // asyncio cancels tasks at every shutdown and every disconnect.
+    { on: ['exception'], when: ofType(/CancelledError$/), strength: 'generic', harm: 'none', anyProgram: true },
     {
       // What the parent, or a script around it, raises when a child is gone. It must outrank the catch-all for exceptions.
       on: ['exception'],
       when: any(
-        ofType(/^(?:EOFError|SystemExit|BrokenPipeError)$|CancelledError$|ActorDiedError$|ChildFailedError$/),
+        ofType(/^(?:EOFError|SystemExit|BrokenPipeError)$|ActorDiedError$|ChildFailedError$/),
         ({ text }) =>
           /[Ss]erver (?:process (?:exited|terminated)|failed to start)|Initialization failed|scheduler died|exited with code/.test(
             text,
