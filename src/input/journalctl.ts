@@ -5,17 +5,26 @@ import type { Source } from './source.js';
 /** JSON names the unit and keeps the zone. Without `--all` it would drop the long `server_args` line. */
 const OUTPUT = ['--no-pager', '--all', '--output=json'];
 const PERMISSION_HINT = /not seeing messages|insufficient permissions/;
+/** With `--follow`, journalctl gives that hint and then waits for ever on a journal that it cannot see. */
+const WAIT_AFTER_HINT = 3000;
 
-async function* run(args: readonly string[]): Chunks {
+/** With `followUntil`, it goes on printing new lines until that signal fires. */
+async function* run(args: readonly string[], followUntil?: AbortSignal): Chunks {
   const { spawn } = await import('node:child_process');
-  const child = spawn('journalctl', [...OUTPUT, ...args], { stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn('journalctl', [...OUTPUT, ...(followUntil ? ['--follow', '--no-tail'] : []), ...args], {
+    stdio: ['ignore', 'pipe', 'pipe'],
+    signal: followUntil,
+  });
   let complaint = '';
-  child.stderr.on('data', (chunk: Buffer) => (complaint = (complaint + chunk.toString()).slice(0, 2000)));
+  let empty = true;
+  child.stderr.on('data', (chunk: Buffer) => {
+    complaint = (complaint + chunk.toString()).slice(0, 2000);
+    if (followUntil && PERMISSION_HINT.test(complaint)) setTimeout(() => empty && stop(), WAIT_AFTER_HINT).unref();
+  });
   const outcome = new Promise<Error | number | null>((resolve) => child.on('error', resolve).on('close', resolve));
   const stop = (): void => void child.kill();
   process.once('exit', stop);
   try {
-    let empty = true;
     for await (const chunk of child.stdout as Chunks) {
       empty = false;
       yield chunk;
@@ -43,9 +52,14 @@ export function journalFileSource(file: string): Source {
 }
 
 /** Two runs, because journalctl cannot combine `--unit` with the kernel's lines. */
-export function unitSources(units: readonly string[], extraArgs: readonly string[]): Source[] {
+export function unitSources(
+  units: readonly string[],
+  extraArgs: readonly string[],
+  followUntil?: AbortSignal,
+): Source[] {
+  const opener = (args: string[]) => (): Chunks => run(args, followUntil);
   return [
-    { name: 'journalctl', reopens: false, open: () => run([...units.flatMap((unit) => ['-u', unit]), ...extraArgs]) },
-    { name: 'journalctl -k', reopens: false, kernelOnly: true, open: () => run([...extraArgs, '_TRANSPORT=kernel']) },
+    { name: 'journalctl', reopens: false, open: opener([...units.flatMap((unit) => ['-u', unit]), ...extraArgs]) },
+    { name: 'journalctl -k', reopens: false, kernelOnly: true, open: opener([...extraArgs, '_TRANSPORT=kernel']) },
   ];
 }

@@ -49,6 +49,11 @@ export class SourceReader {
     );
   }
 
+  /** For a source that has gone quiet: some formats show that a record is complete only by starting the next. */
+  settle(): void {
+    this.unwrapper.flush();
+  }
+
   end(): void {
     this.splitter.end();
     this.unwrapper.flush();
