@@ -1,16 +1,18 @@
 import type { Clock, Entry } from '../../model/entry.js';
+import type { View } from './view.js';
 
 /** How much of the log's time may pass between two evaluations. */
 const EVENTFUL_STEP = 1000;
 const ROUTINE_STEP = 60_000;
-/** In findings evaluated. A line earns about what it costs to read, and the savings carry an incident at full pace. */
-const EARNED_BY_A_LINE = 0.5;
+/** A unit is about what one line, or one finding, costs. The savings carry an incident or two at full pace. */
+const EARNED_BY_A_LINE = 2;
 const MOST_SAVED = 100_000;
 const FIXED_COST = 20;
+const COST_OF_AN_INCIDENT = 30;
 
 /**
  * Says when to evaluate while old lines pour in. The cost of an evaluation grows with the state, so each is paid for
- * with lines read, which keeps the total in proportion to the log. It uses no wall clock: a replay is repeatable.
+ * with lines read, which keeps the total in proportion to the log.
  */
 export class Pacer {
   /** Something other than routine work has happened, or is awaited. */
@@ -35,8 +37,7 @@ export class Pacer {
     return due;
   }
 
-  pay(findings: number): void {
-    this.savings -= FIXED_COST + findings;
-    this.eventful = this.urgent = false;
+  pay({ findings, analysis }: View): void {
+    this.savings -= FIXED_COST + findings + COST_OF_AN_INCIDENT * analysis.incidents.length;
   }
 }

@@ -6,6 +6,8 @@ export interface View {
   analysis: Analysis;
   /** A worker's name can change as others appear, so what is remembered is the worker itself. */
   workers: ReadonlyMap<string, Worker>;
+  /** How many findings the analysis had to weigh. */
+  findings: number;
   now: number;
   /** No more lines will come, so there is nothing to wait for. */
   final: boolean;

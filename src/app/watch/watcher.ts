@@ -68,7 +68,10 @@ export class Watcher implements ReadContext {
   }
 
   add(entry: Entry): void {
-    if (this.pacer.isDue(entry, this.last) && this.last) this.evaluate();
+    if (this.pacer.isDue(entry, this.last) && this.last) {
+      this.evaluate();
+      this.pacer.pay(this.view);
+    }
     this.lastArrival = this.settings.wallClock();
     this.last = entry;
     this.latestOnClock.set(entry.clock, entry);
@@ -146,8 +149,14 @@ export class Watcher implements ReadContext {
   private analyse(sources: SourceSummary[]): View {
     const analysis = this.session.analysis(sources, { series: false });
     const { workers, sightings, episodes } = this.session.fold.observed();
-    this.pacer.pay(sightings.length + episodes.length + workers.reduce((sum, { runs }) => sum + runs.length, 0));
-    return { analysis, workers: new Map(workers.map((worker) => [worker.name, worker])), now: 0, final: false };
+    const findings = sightings.length + episodes.length + workers.reduce((sum, { runs }) => sum + runs.length, 0);
+    return {
+      analysis,
+      workers: new Map(workers.map((worker) => [worker.name, worker])),
+      findings,
+      now: 0,
+      final: false,
+    };
   }
 
   private evaluate(quiet = 0): void {
@@ -156,6 +165,7 @@ export class Watcher implements ReadContext {
     this.track(quiet);
     this.age();
     this.pacer.eventful = this.incidents.unsettled;
+    this.pacer.urgent = false;
     this.lastEvaluation = this.settings.wallClock();
   }
 
