@@ -28,11 +28,11 @@ export class Feed {
 
   constructor(
     readonly source: Source,
-    { clocks, notes }: ReadContext,
+    { clocks, notes, fastPaths }: ReadContext,
     private readonly signal: AbortSignal,
     private readonly onChange: () => void,
   ) {
-    const context = { clocks, notes, add: (entry: Entry) => void this.entries.push(entry) };
+    const context = { clocks, notes, fastPaths, add: (entry: Entry) => void this.entries.push(entry) };
     this.context = source.kernelOnly ? kernelOnly(context) : context;
     this.reader = new SourceReader(source.name, this.context);
   }

@@ -57,6 +57,7 @@ function figuresOf(batch: Batch, { waitingTokens, backlogSeconds }: Gauges): Loa
 export class RequestIndex implements ReadContext {
   readonly clocks: Clocks;
   readonly notes: Notes;
+  readonly fastPaths: boolean;
   readonly mentions = new Spool<Mention>();
   readonly loads = new Spool<Load>();
   private readonly writers: Pick<Worker, 'name' | 'role'>[] = [];
@@ -68,6 +69,7 @@ export class RequestIndex implements ReadContext {
   constructor(private readonly session: Session) {
     this.clocks = session.clocks;
     this.notes = session.notes;
+    this.fastPaths = session.fastPaths;
     session.fold.onEvent = (entry, event, placement) => this.observe(entry, event, placement);
   }
 

@@ -37,6 +37,7 @@ export interface WatchSettings {
 export class Watcher implements ReadContext {
   readonly clocks: Clocks;
   readonly notes: Notes;
+  readonly fastPaths: boolean;
   private readonly incidents = new IncidentTracker((change) => this.announce(change));
   private readonly warnings = new WarningTracker((change) => this.announce(change));
   private readonly pacer = new Pacer();
@@ -58,6 +59,7 @@ export class Watcher implements ReadContext {
   ) {
     this.clocks = session.clocks;
     this.notes = session.notes;
+    this.fastPaths = session.fastPaths;
     this.lastArrival = this.lastEvaluation = settings.wallClock();
     this.view = this.analyse([]);
     session.fold.onEvent = (entry, event, placement) => this.observe(entry, event, placement);
@@ -218,7 +220,7 @@ export class Watcher implements ReadContext {
       latest: gone ? null : summary.latest,
       silent: this.silenceOf(summary) !== null,
       lastLineAgeSeconds: this.ageOf(worker.lastLine) / 1000,
-      recentBacklog: pulse?.backlog(this.sinceLastBatch(worker)) ?? [],
+      recentBacklog: pulse?.backlog(this.sinceLastBatch(worker)).map((peak) => peak ?? (gone ? 0 : null)) ?? [],
       recentCacheHitShare: pulse?.cacheHitShare() ?? null,
       newTokens: worker.stats.newTokens,
       cachedTokens: worker.stats.cachedTokens,
