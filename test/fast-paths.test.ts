@@ -6,7 +6,7 @@ import { BUILT_IN_RULES } from '../src/rules/index.js';
 import { CARRIERS } from './support/carriers.js';
 import { fixtureText } from './support/cli.js';
 import { text } from './support/lines.js';
-import { JOURNALS, recordsOf } from './support/records.js';
+import { isoOf, JOURNALS, recordsOf, shortLine } from './support/records.js';
 
 /** The analysis, and every event on the way to it: a wrong field can hide in an analysis. */
 function run(log: string, fastPaths: boolean) {
@@ -38,7 +38,10 @@ test('the fast paths change nothing in lines that are almost the usual ones', ()
   const records = ['meltdown-then-bad-fix', 'transport-failure', 'host-oom-kill']
     .flatMap(recordsOf)
     .filter(({ message }) => message.length < 1000);
+  const shortIso = (some: typeof records) =>
+    some.map((record) => `${isoOf(record).slice(0, 19)}+0000${shortLine(record).slice(15)}`);
   const carriers = fc.constantFrom(
+    shortIso,
     CARRIERS['bare messages'],
     CARRIERS['a journal where every ident is python3'],
     CARRIERS.compose,
@@ -66,14 +69,22 @@ test('the fast paths change nothing in lines that are almost the usual ones', ()
     '│',
     '\x1b[0m',
   );
-  const edits = fc.array(fc.record({ index: fc.nat(records.length - 1), at: fc.nat(420), cut: fc.nat(2), junk }), {
-    minLength: 150,
-    maxLength: 150,
-  });
+  const edits = fc.array(
+    fc.record({ index: fc.nat(records.length - 1), at: fc.oneof(fc.nat(90), fc.nat(420)), cut: fc.nat(2), junk }),
+    {
+      minLength: 150,
+      maxLength: 150,
+    },
+  );
   fc.assert(
     fc.property(carriers, edits, fc.boolean(), (carrier, chosen, asciiOnly) => {
       const lines = chosen.flatMap(({ index, at, cut, junk }) =>
-        carrier([records[index]]).flatMap((line) => [line, line.slice(0, at) + junk + line.slice(at + cut)]),
+        carrier([records[index]]).flatMap((line) => [
+          line,
+          line.slice(0, at) + junk + line.slice(at + cut),
+          line,
+          `${' '.repeat(line.indexOf(']: ') + 3)}KeyError: ${at}`,
+        ]),
       );
       const log = asciiOnly ? text(lines).replace(/[^\n -~]/g, '') : text(lines);
       expect(run(log, true)).toEqual(run(log, false));

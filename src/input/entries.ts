@@ -30,14 +30,18 @@ export class EntryBuilder {
     private readonly source: string,
     private readonly clocks: Clocks,
     private readonly sink: (entry: Entry) => void,
-    private readonly fastPaths = true,
   ) {
     this.unclocked = clocks.addUnclocked(source);
     this.clock = this.unclocked.clock;
   }
 
-  add(record: LogRecord): void {
-    const prefix = (this.fastPaths ? this.prefixes.readUsual(record.text) : null) ?? this.prefixes.read(record.text);
+  add(record: LogRecord): Prefix {
+    const prefix = this.prefixes.read(record.text);
+    this.addRead(record, prefix);
+    return prefix;
+  }
+
+  addRead(record: LogRecord, prefix: Prefix): void {
     const wasUnclocked = this.clock.kind === 'none';
     if (hasYear(prefix.stamp) && (prefix.kind !== 'none' || Number.isNaN(record.stamp)))
       this.fromOwnStamp(record, prefix);
@@ -70,7 +74,8 @@ export class EntryBuilder {
     if (Number.isNaN(record.stamp)) return;
 
     const carried = this.envelopeStamp(record);
-    const difference = record.basis === 'uptime' ? NaN : zoneDifference(carried - stamp, CARRIER_DELAY);
+    const difference =
+      record.basis === 'uptime' ? NaN : carried === stamp ? 0 : zoneDifference(carried - stamp, CARRIER_DELAY);
     if (!Number.isNaN(difference)) {
       if (isRouter) this.routerOffset = difference;
       else this.serverOffset = difference;

@@ -6,52 +6,58 @@ const NEWLINE = 10;
 /** Small enough for the decoded text to stay in V8's young generation, and well below the longest line. */
 const SLICE_BYTES = 64 * 1024;
 
+function isPlain(bytes: Buffer): boolean {
+  return isAscii(bytes) && !bytes.includes(0x1b) && !bytes.includes(0x0d) && !bytes.includes(0);
+}
+
 /** Bytes in, numbered lines out, synchronously. A line beyond the limit is cut before it is ever held whole. */
 export class LineSplitter {
   count = 0;
   truncated = 0;
   private partialBytes = 0;
-  private plainSlice = true;
-  /** Whether the part of the line that came in earlier slices was plain. */
-  private plainStart = true;
+  private plainBytes: DataView | null = null;
+  private offset = 0;
   private readonly stream: ReturnType<typeof split2>;
 
-  /** `plain` is true when the line is known to be ASCII without escape codes, carriage returns or NULs. */
-  constructor(onLine: (text: string, line: number, plain: boolean) => void) {
+  /** For a line of ASCII without escape codes, carriage returns or NULs, `bytes` may hold it too, from `at`. */
+  constructor(onLine: (text: string, line: number, bytes: DataView | null, at: number) => void) {
     // Consuming in the mapper and returning nothing skips the stream's per-line queueing.
     this.stream = split2('\n', (text: string) => {
-      const plain = this.plainSlice && this.plainStart;
-      this.plainStart = true;
-      onLine(text, ++this.count, plain);
+      const at = this.offset;
+      this.offset += text.length + 1;
+      onLine(text, ++this.count, this.plainBytes, at);
     });
     // Whatever the consumer throws is rethrown from `errored`.
     this.stream.on('error', () => {});
   }
 
   write(chunk: Buffer): void {
-    for (let at = 0; at < chunk.length; at += SLICE_BYTES) this.writeSlice(chunk.subarray(at, at + SLICE_BYTES));
+    for (let at = 0; at < chunk.length;) {
+      const slice = chunk.subarray(at, at + SLICE_BYTES);
+      // Whole lines go in apart from partial ones, which saves split2 from joining, and so copying, all the text.
+      const end = this.partialBytes > 0 ? slice.indexOf(NEWLINE) : slice.lastIndexOf(NEWLINE);
+      if (end < 0 || this.partialBytes > 0) this.addToPartialLine(end < 0 ? slice : slice.subarray(0, end));
+      if (end >= 0) this.endLines(slice.subarray(this.partialBytes > 0 ? end : 0, end + 1));
+      at += end < 0 ? slice.length : end + 1;
+    }
   }
 
   end(): void {
     if (this.partialBytes > 0) this.write(Buffer.of(NEWLINE));
   }
 
-  private writeSlice(slice: Buffer): void {
-    this.plainStart &&= this.plainSlice;
-    this.plainSlice = isAscii(slice) && !slice.includes(0x1b) && !slice.includes(0x0d) && !slice.includes(0);
-    const firstBreak = slice.indexOf(NEWLINE);
-    const continuing = firstBreak < 0 ? slice.length : firstBreak;
+  private addToPartialLine(piece: Buffer): void {
     const room = LIMITS.lineBytes - this.partialBytes;
-    if (continuing <= room) this.stream.write(slice);
-    else {
-      if (room >= 0) {
-        this.truncated++;
-        this.stream.write(slice.subarray(0, room));
-      }
-      if (firstBreak >= 0) this.stream.write(slice.subarray(firstBreak));
-    }
-    this.partialBytes =
-      firstBreak < 0 ? this.partialBytes + slice.length : slice.length - slice.lastIndexOf(NEWLINE) - 1;
+    if (room >= 0 && piece.length > room) this.truncated++;
+    if (room > 0) this.stream.write(piece.subarray(0, room));
+    this.partialBytes += piece.length;
+  }
+
+  private endLines(bytes: Buffer): void {
+    const plain = this.partialBytes === 0 && isPlain(bytes);
+    this.plainBytes = plain ? new DataView(bytes.buffer, bytes.byteOffset, bytes.length) : null;
+    this.partialBytes = this.offset = 0;
+    this.stream.write(bytes);
     if (this.stream.errored) throw this.stream.errored;
   }
 }

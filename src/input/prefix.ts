@@ -1,6 +1,6 @@
 import { detach, type Entry } from '../model/entry.js';
 import { TextCache } from './record.js';
-import { twoDigits, wallTime, yearless } from './stamps.js';
+import { wallTime, yearless } from './stamps.js';
 
 /** What the program itself wrote before its message. */
 export interface Prefix {
@@ -22,8 +22,6 @@ const SERVER = new RegExp(String.raw`(?:^|\[)${STAMP}${TAGS}\](?: |$)?`);
 const ROUTER = new RegExp(
   String.raw`${STAMP} {1,2}(?=(?:INFO|WARN|ERROR|DEBUG|TRACE) (?:http_request\{|smg|sgl|\S{1,200}\.rs:))`,
 );
-const USUAL_SERVER = /\[\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?: [A-Z]P\d{1,5}){0,4}\] /y;
-const USUAL_ROUTER = /\d{4}-\d\d-\d\d \d\d:\d\d:\d\d {2}(?=INFO http_request\{)/y;
 const TAGS_ONLY = /^\[[^\]]{0,30}?((?: ?(?:[A-Z]+_)?[A-Z]P\d{1,5}){1,8})\] |^\[gpu(?:_id)?=(\d+)\] /;
 const OTHER_STAMP = new RegExp(String.raw`^\[?${STAMP}`);
 /** PyTorch's `[rank3]:`, then perhaps the stamp of glog or c10, or the short one of sglang-diffusion. */
@@ -38,33 +36,6 @@ export function hasOwnStamp(text: string): boolean {
 
 export class PrefixReader {
   private readonly ranks = new TextCache<string>();
-
-  private minuteText = '';
-  private minute = NaN;
-
-  /** The fast path for the two usual prefixes. It gives what `read` gives, or null. */
-  readUsual(text: string): Prefix | null {
-    const isServer = text.charCodeAt(0) === 91;
-    const pattern = isServer ? USUAL_SERVER : USUAL_ROUTER;
-    pattern.lastIndex = 0;
-    if (!pattern.test(text)) return null;
-
-    const end = pattern.lastIndex;
-    const at = isServer ? 1 : 0;
-    const minuteText = text.slice(at, at + 16);
-    if (minuteText !== this.minuteText) {
-      this.minuteText = minuteText;
-      this.minute = wallTime(minuteText.slice(0, 10), `${minuteText.slice(11)}:00`);
-    }
-    const stamp = this.minute + twoDigits(text, at + 17) * 1000;
-    return {
-      kind: isServer ? 'server' : 'router',
-      start: 0,
-      end,
-      rank: isServer ? this.rank(text.slice(20, end - 2)) : '',
-      stamp,
-    };
-  }
 
   read(text: string): Prefix {
     const head = text.slice(0, LONGEST_WRAPPER);

@@ -43,28 +43,18 @@ export interface Assembler {
 }
 
 const CACHE_SIZE = 20_000;
-const LIKELY_SLOTS = 256;
 
 /** Remembers what was made from a piece of a line, such as an origin from its prefix. */
 export class TextCache<Value> {
-  private readonly entries = new Map<string, { key: string; value: Value }>();
-  /** Hashing a fresh substring costs more than comparing it, so the likely entry is tried first. */
-  private readonly likely = Array<{ key: string; value: Value } | undefined>(LIKELY_SLOTS).fill(undefined);
+  private readonly values = new Map<string, Value>();
 
   get(key: string): Value | undefined {
-    const end = key.length;
-    const slot =
-      end < 4
-        ? key.charCodeAt(end - 1) & (LIKELY_SLOTS - 1)
-        : (end * 37 + key.charCodeAt(end - 2) * 11 + key.charCodeAt(end - 4)) & (LIKELY_SLOTS - 1);
-    const guess = this.likely[slot];
-    return guess !== undefined && guess.key === key ? guess.value : (this.likely[slot] = this.entries.get(key))?.value;
+    return this.values.get(key);
   }
 
   set(key: string, value: Value): Value {
-    if (this.entries.size >= CACHE_SIZE) this.entries.clear();
-    const kept = detach(key);
-    this.entries.set(kept, { key: kept, value });
+    if (this.values.size >= CACHE_SIZE) this.values.clear();
+    this.values.set(detach(key), value);
     return value;
   }
 }

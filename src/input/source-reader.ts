@@ -5,7 +5,9 @@ import type { Notes } from '../model/notes.js';
 import { plural } from '../model/wording.js';
 import type { Clocks } from './clocks.js';
 import { EntryBuilder } from './entries.js';
+import { KnownHeads } from './known-heads.js';
 import { LineSplitter } from './lines.js';
+import type { Prefix } from './prefix.js';
 import type { LogRecord } from './record.js';
 import { fileOrigin } from './rotation.js';
 import { Unwrapper } from './unwrap.js';
@@ -23,6 +25,10 @@ export class SourceReader {
   readonly builder: EntryBuilder;
   private readonly unwrapper: Unwrapper;
   private readonly splitter: LineSplitter;
+  private readonly heads: KnownHeads | null;
+  private lastRead: { record: LogRecord; prefix: Prefix } | null = null;
+  /** The line before, if the envelopes never saw it. */
+  private skipped: string | null = null;
 
   /** With `divert`, records go there instead, and it is for the caller to pass them to `builder`. */
   constructor(
@@ -30,11 +36,13 @@ export class SourceReader {
     private readonly context: ReadContext,
     divert?: (record: LogRecord) => void,
   ) {
-    const builder = new EntryBuilder(name, context.clocks, (entry) => context.add(entry), context.fastPaths);
-    const unwrapper = new Unwrapper(name, context.notes, fileOrigin(name), divert ?? ((record) => builder.add(record)));
-    this.splitter = new LineSplitter((text, line, plain) => unwrapper.line(text, line, plain && context.fastPaths));
-    this.builder = builder;
-    this.unwrapper = unwrapper;
+    const builder = (this.builder = new EntryBuilder(name, context.clocks, (entry) => context.add(entry)));
+    const sink = (record: LogRecord): void => void (this.lastRead = { record, prefix: builder.add(record) });
+    this.unwrapper = new Unwrapper(name, context.notes, fileOrigin(name), divert ?? sink);
+    this.heads = divert ? null : new KnownHeads((record, prefix) => builder.addRead(record, prefix));
+    this.splitter = new LineSplitter((text, line, bytes, at) =>
+      this.line(text, line, context.fastPaths ? bytes : null, at),
+    );
   }
 
   write(chunk: Buffer): void {
@@ -67,5 +75,21 @@ export class SourceReader {
       formats: formats.length > 0 ? formats : ['plain'],
       error: this.error,
     };
+  }
+
+  private line(text: string, line: number, bytes: DataView | null, at: number): void {
+    const { unwrapper } = this;
+    const heads = bytes && !unwrapper.assembling ? this.heads : null;
+    if (bytes && heads?.read(text, line, bytes, at)) {
+      this.skipped = text;
+      return;
+    }
+    // A line that continues a journal message is known by the line before it.
+    if (this.skipped !== null && (text === '' || /^[\s\0\x1b\ufeff]/.test(text)))
+      unwrapper.recall(this.skipped, line - 1);
+    this.skipped = this.lastRead = null;
+    unwrapper.line(text, line, bytes !== null);
+    const read = this.lastRead as SourceReader['lastRead'];
+    if (bytes && read?.record.line === line) heads?.learn(text, bytes, at, read.record, read.prefix);
   }
 }

@@ -22,6 +22,7 @@ export interface Unreadable {
   error: string;
 }
 
+const CHUNK_BYTES = 256 * 1024;
 const JOURNAL_MAGIC = 'LPKSHHRH';
 /** In a folder, these sit beside logs and may quote errors without being logs. */
 const NOT_A_LOG = /^\.|\.(?:md|html?|ya?ml|toml|ini|conf|py|sh|[cm]?[jt]s|png|jpe?g|svg|pdf|csv|pkl|pt|safetensors)$/i;
@@ -34,6 +35,27 @@ export function streamSource(
     for await (const chunk of stream) yield Buffer.isBuffer(chunk) ? chunk : Buffer.from(chunk);
   }
   return { name, reopens: false, open };
+}
+
+/** The next chunk is on its way while this one is worked on. A file stream would ask for it only afterwards. */
+async function* readAhead(file: string): Chunks {
+  const handle = await open(file);
+  const read = (): Promise<Buffer | Error> =>
+    handle.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES).then(
+      ({ buffer, bytesRead }) => buffer.subarray(0, bytesRead),
+      (error: Error) => error,
+    );
+  try {
+    for (let next = read(); ;) {
+      const chunk = await next;
+      if (chunk instanceof Error) throw chunk;
+      if (chunk.length === 0) return;
+      next = read();
+      yield chunk;
+    }
+  } finally {
+    await handle.close();
+  }
 }
 
 async function isJournalFile(file: string): Promise<boolean> {
@@ -63,8 +85,12 @@ export async function findSources(paths: readonly string[]): Promise<{ sources: 
         for (const child of children) await visit(path.join(name, child), true);
       } else if (info.isFile() && (await isJournalFile(name))) sources.push(journalFileSource(name));
       else if (info.isFile() || !inFolder) {
-        const open = (): Chunks => createReadStream(name, { highWaterMark: 256 * 1024 });
-        sources.push({ name, reopens: info.isFile(), bytes: Number(info.size), open });
+        sources.push({
+          name,
+          reopens: info.isFile(),
+          bytes: Number(info.size),
+          open: () => (info.isFile() ? readAhead(name) : createReadStream(name)),
+        });
       }
     } catch (error) {
       unreadable.push({ name, error: describeError(error) });

@@ -41,7 +41,7 @@ export function timeOfDay(text: string): number {
   return (twoDigits(text, 0) * 3600 + twoDigits(text, 3) * 60 + twoDigits(text, 6)) * 1000 + fraction;
 }
 
-export function twoDigits(text: string, at: number): number {
+function twoDigits(text: string, at: number): number {
   return (text.charCodeAt(at) - 48) * 10 + text.charCodeAt(at + 1) - 48;
 }
 

@@ -23,8 +23,8 @@ export class Survey {
   constructor(source: string) {
     const builder = new EntryBuilder(source, new Clocks(undefined), (entry) => this.observe(entry));
     const unwrapper = new Unwrapper(source, new Notes(), fileOrigin(source), (record) => builder.add(record));
-    this.splitter = new LineSplitter((text, line, plain) => {
-      if (!this.decided && line <= MAX_LINES) unwrapper.line(text, line, plain);
+    this.splitter = new LineSplitter((text, line, bytes) => {
+      if (!this.decided && line <= MAX_LINES) unwrapper.line(text, line, bytes !== null);
     });
   }
 

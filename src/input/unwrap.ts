@@ -31,11 +31,13 @@ function needsCleaning(text: string): boolean {
 /** Takes the lines of one source out of their envelopes. These nest, and may change from one line to the next. */
 export class Unwrapper implements EnvelopeContext {
   readonly formats = new Set<string>();
+  /** In the middle of a record that spans lines. */
+  assembling = false;
+  private readonly journal = new JournalShort();
   private readonly assemblers: readonly Assembler[];
   private readonly envelopes: readonly Envelope[];
   private readonly byFirstCharacter: (readonly Envelope[] | undefined)[] = [];
   private lastUsed: Envelope | Assembler | null = null;
-  private assembling = false;
   private depth = 0;
 
   constructor(
@@ -46,7 +48,7 @@ export class Unwrapper implements EnvelopeContext {
   ) {
     this.assemblers = [new JournalExport(this), new JournalVerbose(this), new JsonPretty(this)];
     this.envelopes = [
-      ...[new JournalShort(), journalNotice(this), jsonLine(this), cri(), logcli(), dmesg(), stamped()],
+      ...[this.journal, journalNotice(this), jsonLine(this), cri(), logcli(), dmesg(), stamped()],
       ...[kubectl(), compose(), ray(this), slurm(), paste(), progressBar()],
     ];
   }
@@ -63,6 +65,11 @@ export class Unwrapper implements EnvelopeContext {
     }
     if (plain) this.peel(record);
     else this.clean(record);
+  }
+
+  /** Shows the journal envelope a line that took the fast path past it. */
+  recall(text: string, line: number): void {
+    this.journal.unwrap({ line, text, origin: this.origin, stamp: NaN, basis: 'local', continued: false });
   }
 
   emit(record: LogRecord): void {

@@ -1,72 +1,98 @@
-import { detach } from '../model/entry.js';
+import { BytePattern } from '../input/byte-pattern.js';
 import type { Batch } from '../model/event.js';
 import { beforePrompt } from '../model/safe-text.js';
 import { fieldFor, type NumericField } from './batch.js';
 
-const NUMBER = String.raw`\d{1,10}(?:\.\d{1,5})?`;
-const VALUE = `${NUMBER}|True|False`;
-const HEAD = String.raw`^(?:Prefill|Decode) batch(?: \[\d+\])?[.,] `;
+const VALUE = String.raw`\d{1,10}(?:\.\d{1,5})?|True|False`;
 /** Only a line this regular gets a layout. Any other takes the plain parser every time. */
-const REGULAR = new RegExp(String.raw`${HEAD}(?:[#\w][\w ()/-]{0,60}: (?:${VALUE})(?:, | ?$)){1,40}$`);
+const REGULAR = new RegExp(
+  String.raw`^(?:Prefill|Decode) batch(?: \[\d{1,15}\])?[.,] (?:[#\w][\w ()/-]{0,60}: (?:${VALUE})(?:, | ?$)){1,40}$`,
+);
+const NUMBER = /(?<=: | \[)\d{1,15}(?:\.\d{1,5})?/g;
+const KEY = /(?<=[.,] )([^:,]{1,61}): /g;
 const MAX_LAYOUTS = 12;
+const LONGEST_LINE = 1000;
+/** With no more digits than this, dividing by a power of ten gives exactly what `Number` gives. */
+const EXACT_DIGITS = 15;
+const [DOT, ZERO] = [46, 48];
 
-interface Layout {
-  pattern: RegExp;
-  like: Batch;
-  /** The capture group of each field, or 0 when the layout lacks it. */
-  groups: Record<NumericField, number>;
-  usageGroups: number[];
+const SLOTS: readonly NumericField[] = [
+  ...(['newSequences', 'newTokens', 'cachedTokens', 'running', 'queue', 'pendingTokens', 'kvUsage'] as const),
+  ...(['preallocatedUsage', 'usedTokens', 'handshakeQueue', 'transferQueue', 'throughput'] as const),
+];
+const KV_USAGE = SLOTS.indexOf('kvUsage');
+/** Slots for numbers that are read and dropped: the value of an unknown key, and the pass counter in the head. */
+const [UNUSED, WHOLE_NUMBER] = [SLOTS.length, SLOTS.length + 1];
+
+// Reading a substring's characters one by one is several times slower than copying it here and reading bytes.
+const bytes = Buffer.alloc(4 * LONGEST_LINE);
+const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+const values = new Float64Array(SLOTS.length + 2);
+
+/** Fixed text, and the slot of the number after it. The last piece has no number. */
+interface Piece {
+  text: BytePattern;
+  length: number;
+  slot: number;
 }
 
-function escaped(text: string): string {
-  return text.replace(/[.()[\]]/g, '\\$&');
-}
-
-/** As `Number` but faster, and as exact: with at most 15 digits, both sides of the division are whole doubles. */
-function valueOf(match: RegExpExecArray, group: number): number {
-  if (group === 0) return NaN;
-  const text = match[group] as string;
+/** Stores the number at a position and returns where it ends, or -1 when there is no plain number there. */
+function readNumber(start: number, slot: number): number {
   let digits = 0;
   let scale = 0;
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    scale *= 10;
-    if (code === 46) scale = 1;
-    else digits = digits * 10 + code - 48;
+  let at = start;
+  for (; ; at++) {
+    const digit = (bytes[at] as number) - ZERO;
+    if (digit >= 0 && digit <= 9) {
+      digits = digits * 10 + digit;
+      scale *= 10;
+    } else if (digit === DOT - ZERO && scale === 0 && at > start && slot !== WHOLE_NUMBER) scale = 1;
+    else break;
   }
-  return scale === 0 ? digits : digits / scale;
+  if (at === start || at - start > EXACT_DIGITS || scale === 1) return -1;
+  const value = scale === 0 ? digits : digits / scale;
+  if (slot !== KV_USAGE || !((values[slot] as number) > value)) values[slot] = value;
+  return at;
 }
 
-/** A server prints the same keys in the same order on every line, so one pattern made from the first reads the rest. */
+function follows(pieces: readonly Piece[], length: number): boolean {
+  for (let slot = 0; slot < UNUSED; slot++) values[slot] = NaN;
+  let at = 0;
+  for (const piece of pieces) {
+    if (at < 0 || at + piece.length > length || !piece.text.matches(view, at)) return false;
+    at += piece.length;
+    if (piece.slot >= 0) at = readNumber(at, piece.slot);
+  }
+  return at === length;
+}
+
+/** A server prints the same text around the numbers on every line, so the first line shows how to read the rest. */
 export class BatchLayouts {
-  private readonly layouts: Layout[] = [];
+  private readonly layouts: { pieces: Piece[]; like: Batch }[] = [];
 
   read(message: string): Batch | null {
-    for (const { pattern, like, groups, usageGroups } of this.layouts) {
-      const match = pattern.exec(message);
-      if (!match) continue;
-      let kvUsage = NaN;
-      for (const group of usageGroups) {
-        const usage = valueOf(match, group);
-        if (!(kvUsage > usage)) kvUsage = usage;
-      }
+    if (message.length > LONGEST_LINE || this.layouts.length === 0) return null;
+    const length = bytes.write(message);
+    bytes[length] = 0;
+    for (const { pieces, like } of this.layouts) {
+      if (!follows(pieces, length)) continue;
       return {
         kind: 'batch',
         phase: like.phase,
         role: like.role,
         timesOwnPass: like.timesOwnPass,
-        newSequences: valueOf(match, groups.newSequences),
-        newTokens: valueOf(match, groups.newTokens),
-        cachedTokens: valueOf(match, groups.cachedTokens),
-        running: valueOf(match, groups.running),
-        queue: valueOf(match, groups.queue),
-        pendingTokens: valueOf(match, groups.pendingTokens),
-        kvUsage,
-        preallocatedUsage: valueOf(match, groups.preallocatedUsage),
-        usedTokens: valueOf(match, groups.usedTokens),
-        handshakeQueue: valueOf(match, groups.handshakeQueue),
-        transferQueue: valueOf(match, groups.transferQueue),
-        throughput: valueOf(match, groups.throughput),
+        newSequences: values[0] as number,
+        newTokens: values[1] as number,
+        cachedTokens: values[2] as number,
+        running: values[3] as number,
+        queue: values[4] as number,
+        pendingTokens: values[5] as number,
+        kvUsage: values[6] as number,
+        preallocatedUsage: values[7] as number,
+        usedTokens: values[8] as number,
+        handshakeQueue: values[9] as number,
+        transferQueue: values[10] as number,
+        throughput: values[11] as number,
       };
     }
     return null;
@@ -76,26 +102,20 @@ export class BatchLayouts {
   learn(message: string, batch: Batch): void {
     if (
       this.layouts.length >= MAX_LAYOUTS ||
-      message.length > 1000 ||
+      message.length > LONGEST_LINE ||
       !REGULAR.test(message) ||
       beforePrompt(message) !== message
     )
       return;
-    const [head = ''] = new RegExp(HEAD).exec(message) ?? [];
-    const fields = [...message.slice(head.length).matchAll(/([^:]{1,61}): ([\w.]{1,16})(, | ?$)/g)];
-    if (new Set(fields.map(([, key]) => key)).size < fields.length) return;
+    const keys = [...message.matchAll(KEY)].map(([, key]) => key);
+    if (new Set(keys).size < keys.length) return;
 
-    const groups = Object.fromEntries(Object.keys(batch).map((field) => [field, 0])) as Layout['groups'];
-    const usageGroups: number[] = [];
-    let source = escaped(head).replace(/\d+/, '\\d+');
-    let count = 0;
-    for (const [, key = '', , separator] of fields) {
-      const field = fieldFor(key);
-      source += `${escaped(key)}: ${field ? `(${NUMBER})` : `(?:${VALUE})`}${separator}`;
-      if (field === 'kvUsage') usageGroups.push(++count);
-      else if (field) groups[field] = ++count;
-    }
-    const pattern = new RegExp(detach(`^${source}$`));
-    if (pattern.test(message)) this.layouts.push({ pattern, like: batch, groups, usageGroups });
+    const pieces = message.split(NUMBER).map((text, index, { length }) => {
+      const field = fieldFor([...text.matchAll(KEY)].at(-1)?.[1] ?? '');
+      const slot =
+        index === length - 1 ? -1 : text.endsWith('[') ? WHOLE_NUMBER : field ? SLOTS.indexOf(field) : UNUSED;
+      return { text: new BytePattern(text), length: text.length, slot };
+    });
+    this.layouts.push({ pieces, like: batch });
   }
 }

@@ -1,12 +1,19 @@
 import type { Event, Response, TransferFailure } from '../model/event.js';
 import { INFERENCE_PATH } from './access.js';
 import { BatchLayouts } from './batch-layouts.js';
+import { isRequestStart, ROUTINE } from './router.js';
 
 const PATH_REST = String.raw`[\w/]{0,60} HTTP\/1\.1" 200 OK$`;
 const GOOD_INFERENCE = new RegExp(String.raw`^INFO: {5}[\d.:]{1,30} - "POST ${INFERENCE_PATH}${PATH_REST}`);
 const GOOD_PROBE = new RegExp(String.raw`^INFO: {5}[\d.:]{1,30} - "GET \/${PATH_REST}`);
 const INFERENCE_REPLY: Response = { kind: 'response', from: 'server', status: 200, inference: true };
 const PROBE_REPLY: Response = { ...INFERENCE_REPLY, inference: false };
+
+const ROUTER_SPAN = String.raw`^INFO http_request\{method=POST uri=${INFERENCE_PATH}[\w/]{0,60} version=HTTP\/1\.1 module="smg" request_id="[\w-]{1,80}"`;
+const GOOD_ROUTER_REPLY = new RegExp(
+  String.raw`${ROUTER_SPAN} status_code=200 latency=\d{1,12}\}: smg::response: src\/middleware\.rs:\d{1,5}: finished processing request$`,
+);
+const ROUTER_REPLY: Response = { ...INFERENCE_REPLY, from: 'router' };
 
 /** With no quote, colon or bracket in the reason, nothing in it can be the start of a prompt. */
 const TRANSFER_FAILURE =
@@ -19,6 +26,10 @@ const TRANSFER_FAILURE =
 export class CommonLines {
   readonly prefill = new BatchLayouts();
   readonly decode = new BatchLayouts();
+
+  readRouter(message: string): Event | null {
+    return isRequestStart(message) ? ROUTINE : GOOD_ROUTER_REPLY.test(message) ? ROUTER_REPLY : null;
+  }
 
   read(message: string): Event | null {
     switch (message.charCodeAt(0)) {

@@ -74,7 +74,7 @@ export class Parser {
   parse(entry: Entry): Event {
     const { message, origin } = entry;
     if (this.splitRequests.continues(entry)) return REQUEST;
-    if (entry.prefix === 'router') return parseRouter(message);
+    if (entry.prefix === 'router') return this.common?.readRouter(message) ?? parseRouter(message);
     if (origin.name === 'kernel') return KERNEL;
     if (origin.name === 'systemd') return parseUnitChange(message, true) ?? NOISE;
 
@@ -89,6 +89,8 @@ export class Parser {
         if (event) return event;
       }
     }
-    return (this.tracebacks.isOpen(entry) || message.endsWith('Error') ? this.tracebacks.parse(entry) : null) ?? OTHER;
+    return (
+      (this.tracebacks.isOpen(entry) || message.slice(-5) === 'Error' ? this.tracebacks.parse(entry) : null) ?? OTHER
+    );
   }
 }

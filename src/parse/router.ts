@@ -5,11 +5,18 @@ const INFERENCE = new RegExp(`method=POST uri=${INFERENCE_PATH}`);
 const STATUS = /status_code=(\d{3})/;
 const RESPONSE = /: (?:finished processing request|request failed with (?:client|server) error)/;
 const TARGET = /(?:smg|sgl_model_gateway|sglang_router\w{0,8})(?:::\w{1,40}){0,8}: (?:\S{1,300}\.rs:\d+: )?/;
-const ROUTINE: RouterMessage = { kind: 'router', level: 'info', text: '' };
+export const ROUTINE: RouterMessage = { kind: 'router', level: 'info', text: '' };
+
+const STARTED = 'started processing request';
+
+/** Half of the router's lines. Comparing a slice is faster than `endsWith`. */
+export function isRequestStart(message: string): boolean {
+  return message.slice(-STARTED.length) === STARTED;
+}
 
 /** A router line from its level onward, or from its target when a paste has lost the rest. */
 export function parseRouter(message: string): Response | RouterMessage {
-  if (message.endsWith('started processing request')) return ROUTINE;
+  if (isRequestStart(message)) return ROUTINE;
   const status = STATUS.exec(message)?.[1];
   if (status && RESPONSE.test(message)) {
     return { kind: 'response', from: 'router', status: Number(status), inference: INFERENCE.test(message) };

@@ -1,4 +1,4 @@
-import { momentOf, type Entry } from '../model/entry.js';
+import { momentOf, type Entry, type Origin } from '../model/entry.js';
 import type { Event } from '../model/event.js';
 import { LIMITS } from '../model/limits.js';
 import type { Notes } from '../model/notes.js';
@@ -8,10 +8,14 @@ import { roleShownBy } from './roles.js';
 import { WorkerGroup } from './worker-group.js';
 import { WorkerState, type LaneSetup } from './worker.js';
 
+const MAX_ORIGINS = 20_000;
+
 /** All workers, and which of them wrote a line. */
 export class Fleet {
   readonly workers: WorkerState[] = [];
   private readonly groups = new Map<string, WorkerGroup>();
+  /** Origins are interned, and looking one up is faster than comparing its key. */
+  private readonly byOrigin = new Map<Origin, WorkerGroup>();
 
   constructor(
     private readonly setup: LaneSetup,
@@ -19,11 +23,8 @@ export class Fleet {
   ) {}
 
   writerOf(entry: Entry, event: Event): WorkerState {
-    const worker = (this.groups.get(entry.origin.key) ?? this.addGroup(entry.origin.key)).place(
-      entry,
-      event,
-      roleShownBy(entry, event),
-    );
+    const group = this.byOrigin.get(entry.origin) ?? this.groupOf(entry.origin);
+    const worker = group.place(entry, event, roleShownBy(entry, event));
     worker.lastLine = entry;
     return worker;
   }
@@ -52,6 +53,13 @@ export class Fleet {
       }
     }
     for (const worker of shown) worker.name = clip(printable(worker.name), 300);
+  }
+
+  private groupOf(origin: Origin): WorkerGroup {
+    const group = this.groups.get(origin.key) ?? this.addGroup(origin.key);
+    if (this.byOrigin.size >= MAX_ORIGINS) this.byOrigin.clear();
+    this.byOrigin.set(origin, group);
+    return group;
   }
 
   private addGroup(key: string): WorkerGroup {

@@ -176,6 +176,7 @@ export class Fold {
   /** Offers a line to the rules. Its writer is looked for only if it turns out to matter. */
   private examine(entry: Entry, event: Event, known: WorkerState | null): void {
     const text = subjectText(entry, event);
+    if (text === '' && event.kind === 'router') return;
     const candidates = this.matchers.candidates(text, event.kind);
     const atErrorLevel = event.kind === 'router' && event.level === 'error';
     const isError = atErrorLevel || (event.kind === 'other' && mentionsError(text));

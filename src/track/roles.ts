@@ -2,18 +2,15 @@ import type { Entry } from '../model/entry.js';
 import type { Config, Event } from '../model/event.js';
 import type { Role } from '../model/observed.js';
 
-const PREFILL_ONLY =
-  /disagg_prefill|disaggregation\/prefill\.py|^Session \S+ (?:failed|recovered)|^Transfer thread failed|^Some requests timed out when boot/;
-const DECODE_ONLY =
-  /disagg_decode|disaggregation\/decode\.py|^Lost connection with prefill|^(?:Error fetching|Could not fetch) prefill|^Some requests fail to receive/;
+const PREFILL_MESSAGE =
+  /^(?:Session \S+ (?:failed|recovered)|Transfer thread failed|Some requests timed out when boot)/;
+const DECODE_MESSAGE =
+  /^(?:Lost connection with prefill|(?:Error fetching|Could not fetch) prefill|Some requests fail to receive)/;
+const PD_EVENT_LOOP = /:event_loop\w{0,20}_disagg_(prefill|decode)/;
 
 function configuredRole({ disaggregation_mode: mode }: Config): Role {
   if (mode === undefined) return 'unknown';
   return mode === 'prefill' || mode === 'decode' ? mode : 'unified';
-}
-
-function roleInText(text: string): Role {
-  return PREFILL_ONLY.test(text) ? 'prefill' : DECODE_ONLY.test(text) ? 'decode' : 'unknown';
 }
 
 /** What the content of a line proves about its writer. Names prove nothing: a unit can be called anything. */
@@ -32,9 +29,13 @@ export function roleShownBy(entry: Entry, event: Event): Role {
     case 'kernel':
       return 'host';
     case 'exception':
-      return roleInText(event.frames.filter((frame) => frame.includes('event_loop')).join('\n'));
+      return (PD_EVENT_LOOP.exec(event.frames.join('\n'))?.[1] as Role | undefined) ?? 'unknown';
     case 'other':
-      return roleInText(entry.message);
+      return PREFILL_MESSAGE.test(entry.message)
+        ? 'prefill'
+        : DECODE_MESSAGE.test(entry.message)
+          ? 'decode'
+          : 'unknown';
     default:
       return 'unknown';
   }

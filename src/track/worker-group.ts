@@ -39,6 +39,8 @@ function best<Item>(items: readonly Item[], cost: (item: Item) => number): Item 
 export class WorkerGroup {
   private readonly members: Member[] = [];
   private readonly byPid = new Map<number, Member>();
+  /** Who answers requests from a pid that has shown no role. It holds until another pid is bound. */
+  private readonly guesses = new Map<number, Member>();
   /** False once one pid has spoken for two roles, as when a script pipes them all to one logger. */
   private pidsTell = true;
 
@@ -65,17 +67,25 @@ export class WorkerGroup {
       this.pidsTell = false;
       this.byPid.clear();
     }
-    const [only] = this.members;
+    const only = this.members[0];
     const pid = this.pidsTell ? entry.origin.pid : 0;
-    if (
-      only &&
-      pid === 0 &&
+    // A batch or a start-up line from a new pid may be a second server's.
+    const bindsPid = pid !== 0 && (role !== 'unknown' || event.kind === 'batch' || event.kind === 'milestone');
+    const fitsOnly =
+      only !== undefined &&
       this.members.length === 1 &&
-      (isServer(only) ? accepts(only, role) : only.worker.role === role) &&
-      event.kind !== 'launch'
-    )
-      return only;
+      (isServer(only) ? accepts(only, role) : only.worker.role === role);
+    if (fitsOnly && !bindsPid && event.kind !== 'launch') return only;
+    if (pid === 0 || role !== 'unknown' || event.kind !== 'response') return this.search(entry, event, role, pid);
 
+    const guess = this.guesses.get(pid) ?? this.search(entry, event, role, pid);
+    if (this.guesses.size >= MAX_PIDS) this.guesses.clear();
+    this.guesses.set(pid, guess);
+    return guess;
+  }
+
+  /** Apart from `find`, because a function that has closures pays for them on every call. */
+  private search(entry: Entry, event: Event, role: Role, pid: number): Member {
     if (event.kind === 'launch') return this.bind(this.relaunched(event, role, pid) ?? this.add(entry), entry, event);
     if (role === 'unknown' && event.kind !== 'batch') {
       const member = this.guess(entry, event, pid) ?? this.add(entry);
@@ -139,6 +149,7 @@ export class WorkerGroup {
     if (pid === 0 || !this.pidsTell) return member;
     if (this.byPid.size >= MAX_PIDS) this.byPid.clear();
     this.byPid.set(pid, member);
+    this.guesses.clear();
     member.lowestPid = Math.min(member.lowestPid || pid, pid);
     member.highestPid = Math.max(member.highestPid, pid);
     if (event.kind === 'batch') member.printers.set(rank, pid);
