@@ -5,8 +5,8 @@ import { SourceReader } from '../src/input/source-reader.js';
 import { BUILT_IN_RULES } from '../src/rules/index.js';
 import { CARRIERS } from './support/carriers.js';
 import { fixtureText } from './support/cli.js';
-import { text } from './support/lines.js';
-import { isoOf, JOURNALS, recordsOf, shortLine } from './support/records.js';
+import { prefill, text } from './support/lines.js';
+import { isoOf, journalFields, JOURNALS, recordsOf, shortLine } from './support/records.js';
 
 /** The analysis, and every event on the way to it: a wrong field can hide in an analysis. */
 function run(log: string, fastPaths: boolean) {
@@ -34,6 +34,12 @@ test.each(JOURNALS)('the fast paths change nothing in %s', (name) => {
   expect(run(fixtureText(name), true)).toEqual(run(fixtureText(name), false));
 });
 
+test('the fast path for JSON reads messages that are bytes or null', () => {
+  const entry = (MESSAGE: unknown) => JSON.stringify({ ...journalFields(recordsOf('host-oom-kill')[50]), MESSAGE });
+  const log = text([entry(null), entry([...Buffer.from(`\x1b[1m${prefill(0)}`)])]);
+  expect([run(log, true), run(log, true).events.length]).toEqual([run(log, false), 1]);
+});
+
 test('the fast paths change nothing in lines that are almost the usual ones', () => {
   const records = ['meltdown-then-bad-fix', 'transport-failure', 'host-oom-kill']
     .flatMap(recordsOf)
@@ -45,6 +51,7 @@ test('the fast paths change nothing in lines that are almost the usual ones', ()
     CARRIERS['bare messages'],
     CARRIERS['a journal where every ident is python3'],
     CARRIERS.compose,
+    CARRIERS['journal JSON'],
   );
   const junk = fc.constantFrom(
     '',
@@ -67,6 +74,11 @@ test('the fast paths change nothing in lines that are almost the usual ones', ()
     '\r',
     '\0',
     '│',
+    '"',
+    '\\',
+    '\\u00e9',
+    '","MESSAGE":null,"X":"',
+    '","MESSAGE":[65,066],"X":"',
     '\x1b[0m',
   );
   const edits = fc.array(

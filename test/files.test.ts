@@ -223,3 +223,11 @@ describe('limits', () => {
     expect([found, noteIds(analysis)]).toEqual([expected, ['finding-limit']]);
   });
 });
+
+test('a newest-first log too large for memory keeps a traceback that spans its blocks', async () => {
+  const frames = ['sglang/models/x.py:load_weights', ...times(2400, () => `${'deep/'.repeat(90)}a.py:f`)];
+  const lines = [serving(0, 200), crash(200, 'KeyError: 1', { frames }), serving(300, 200)].flat();
+  const journal = lines.map((line) => `Jun 18 ${/\d\d:\d\d:\d\d/.exec(line)?.[0] ?? '20:03:20'} h python3[5]: ${line}`);
+  const [reversed, forward] = [await diagnose(journal.toReversed()), await diagnose(journal)];
+  expect([essence(reversed), outline(reversed).incidents]).toEqual([essence(forward), ['model-load-failure']]);
+});

@@ -26,7 +26,7 @@ function whyNot(id: string, result: Exclude<TraceResult, { outcome: 'found' }>):
 
 export async function runTrace(given: string, paths: string[], flags: TraceFlags): Promise<void> {
   // People paste the id with what stands around it in the log.
-  const id = given.trim().replace(/^(?:[\w.]*(?:rid|room)=)?['"]?|['",]+$/g, '');
+  const id = given.trim().replace(/^(?:[\w.]*(?:rid|room)=)?['"]?|['",]{1,4}$/g, '');
   if (id === '') throw new UsageError('The id is empty. Give a bootstrap room or a rid, or the start of one.');
   const result = await whileReading((options) =>
     trace(id, inputPaths(paths, flags), { ...analyseOptions(flags), ...options }),

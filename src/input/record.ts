@@ -19,6 +19,7 @@ export interface LogRecord {
 export interface EnvelopeContext {
   readonly source: string;
   readonly notes: Notes;
+  readonly fastPaths: boolean;
   /** Hands on a record that the envelope held back or assembled. It is unwrapped further. */
   emit(record: LogRecord): void;
 }

@@ -1,8 +1,6 @@
-import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import path from 'node:path';
-import { deserialize, serialize } from 'node:v8';
-import type { LogRecord } from './record.js';
+import type { Origin } from '../model/entry.js';
+import { TextCache, type LogRecord } from './record.js';
+import { TemporaryFile } from './temporary-file.js';
 
 const BLOCK_CHARS = 1024 * 1024;
 const RECORD_OVERHEAD = 100;
@@ -12,14 +10,18 @@ export class Reverser {
   /** Each inner array is one message, whose own lines are already in order. */
   private block: LogRecord[][] = [];
   private blockChars = 0;
-  private readonly spooledSizes: number[] = [];
-  private file: number | null = null;
+  private readonly file = new TemporaryFile();
+  private readonly origins = new TextCache<Origin>();
 
   add(record: LogRecord): void {
     const message = record.continued && this.blockChars < 8 * BLOCK_CHARS ? this.block.at(-1) : undefined;
     if (message) message.push(record);
     else {
-      if (this.blockChars >= BLOCK_CHARS) this.spool();
+      if (this.blockChars >= BLOCK_CHARS) {
+        this.file.append(Buffer.from(JSON.stringify(this.block)));
+        this.block = [];
+        this.blockChars = 0;
+      }
       this.block.push([record]);
     }
     this.blockChars += record.text.length + RECORD_OVERHEAD;
@@ -28,29 +30,23 @@ export class Reverser {
   /** Yields a block at a time, so that the caller can pause in between. */
   *blocks(): Generator<LogRecord[]> {
     try {
-      yield this.block.reverse().flat();
-      let position = this.spooledSizes.reduce((sum, size) => sum + size, 0);
-      for (const size of this.spooledSizes.reverse()) {
-        const buffer = Buffer.alloc(size);
-        readSync(this.file ?? -1, buffer, 0, size, (position -= size));
-        yield (deserialize(buffer) as LogRecord[][]).reverse().flat();
+      yield this.restored(this.block);
+      for (let index = this.file.blocks - 1; index >= 0; index--) {
+        yield this.restored(JSON.parse(this.file.read(index).toString()) as LogRecord[][]);
       }
     } finally {
-      if (this.file !== null) closeSync(this.file);
+      this.file.close();
     }
   }
 
-  private spool(): void {
-    if (this.file === null) {
-      // Removed at once and used through its descriptor: the log's secrets are never left on disk.
-      const folder = mkdtempSync(path.join(tmpdir(), 'sgltriage-'));
-      this.file = openSync(path.join(folder, 'spool'), 'w+', 0o600);
-      rmSync(folder, { recursive: true, force: true });
+  /** JSON has no NaN and copies origins, but a traceback is held together by its origin being one object. */
+  private restored(block: LogRecord[][]): LogRecord[] {
+    const records = block.reverse().flat();
+    for (const record of records) {
+      const key = `${record.origin.pid} ${record.origin.key}`;
+      record.origin = this.origins.get(key) ?? this.origins.set(key, record.origin);
+      record.stamp ??= NaN;
     }
-    const data = serialize(this.block);
-    for (let written = 0; written < data.length;) written += writeSync(this.file, data, written);
-    this.spooledSizes.push(data.length);
-    this.block = [];
-    this.blockChars = 0;
+    return records;
   }
 }

@@ -38,7 +38,7 @@ export class SourceReader {
   ) {
     const builder = (this.builder = new EntryBuilder(name, context.clocks, (entry) => context.add(entry)));
     const sink = (record: LogRecord): void => void (this.lastRead = { record, prefix: builder.add(record) });
-    this.unwrapper = new Unwrapper(name, context.notes, fileOrigin(name), divert ?? sink);
+    this.unwrapper = new Unwrapper(name, context.notes, fileOrigin(name), divert ?? sink, context.fastPaths);
     this.heads = divert ? null : new KnownHeads((record, prefix) => builder.addRead(record, prefix));
     this.splitter = new LineSplitter((text, line, bytes, at) =>
       this.line(text, line, context.fastPaths ? bytes : null, at),

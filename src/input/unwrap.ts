@@ -45,6 +45,7 @@ export class Unwrapper implements EnvelopeContext {
     readonly notes: Notes,
     private readonly origin: Origin,
     private readonly sink: (record: LogRecord) => void,
+    readonly fastPaths = true,
   ) {
     this.assemblers = [new JournalExport(this), new JournalVerbose(this), new JsonPretty(this)];
     this.envelopes = [

@@ -2,7 +2,7 @@ const MASK = '***';
 
 /** Where user text begins in a line. Token ids count: they decode to the prompt. */
 const PROMPT_START =
-  /\b(?:text|prompts?|content|messages|input|input_value|(?:origin_)?input_ids|input_text|output_ids|decoded_text|json_schema|regex|ebnf)\\?["']?(?:=|: ?)\\?["'[{]|\b(?:[Pp]rompt|[Ii]nput text|[Rr]equest body): |\w{0,30}Req(?:Input|uest)\(|\bReq\(rid/;
+  /\b(?:text|prompts?|content|messages|input|input_value|(?:origin_)?input_ids|input_text|output_ids|decoded_text|json_schema|regex|ebnf)\\?["']?(?:=|: ?)\\?["'[{]|\b(?:[Pp]rompt|[Ii]nput text|[Rr]equest body): |\b\w{0,30}Req(?:Input|uest)\(|\bReq\(rid/;
 const SECRET_NAME = String.raw`(?:api[-_]?key|access[-_]?key|secret(?:[-_]?key)?|passw(?:or)?d|credentials?|(?:hf|hub|auth|access|api|admin)[-_]?token)`;
 const SECRET_VALUE = new RegExp(
   String.raw`(${SECRET_NAME}\\?["']?(?: ?[=:] ?|, (?=["'])))("[^"]*"?|'[^']*'?|\\"[^"]*"?|[^\s,&)]+)|(--[a-z-]{0,20}${SECRET_NAME} +)\S+`,

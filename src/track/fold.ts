@@ -105,6 +105,7 @@ export class Fold {
     const troubled = new Set(sightings.map(({ worker }) => worker));
     const workers = this.fleet.workers.filter((worker) => worker.recognised || troubled.has(worker));
     this.fleet.assignNames(workers);
+    for (const { series } of workers) series.refresh();
     const shown = new Set<Worker>(workers);
     const ends = [...this.lastOnClock.values(), ...(this.last ? [this.last] : [])].map(timeOf);
     return {

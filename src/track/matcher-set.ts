@@ -20,6 +20,7 @@ export class MatcherSet {
   readonly additive: Match[] = [];
   private readonly byPhrase = new PhraseIndex<Match>();
   private readonly unphrased = new Map<Event['kind'], Match[]>();
+  private last: { text: string; phrased: Match[] | null } = { text: '', phrased: null };
 
   constructor(rules: readonly Rule[]) {
     const all = rules.flatMap(({ id, matchers = [] }) => matchers.map((matcher) => ({ ruleId: id, matcher })));
@@ -35,7 +36,9 @@ export class MatcherSet {
 
   /** The matchers worth asking about this text; null for most lines. */
   candidates(text: string, kind: Event['kind']): readonly Match[] | null {
-    const phrased = this.byPhrase.find(text, LIMITS.matchChars);
+    // In an error storm, thousands of lines in a row give the same reason.
+    if (text !== this.last.text) this.last = { text, phrased: this.byPhrase.find(text, LIMITS.matchChars) };
+    const { phrased } = this.last;
     const unphrased = this.unphrased.get(kind);
     return phrased && unphrased ? [...phrased, ...unphrased] : (phrased ?? unphrased ?? null);
   }

@@ -30,6 +30,7 @@ export class Series implements SeriesView {
   private byStep = new Map<number, { clock: Clock; values: number[] }>();
   private currentStep = NaN;
   private current: number[] = [];
+  private sorted: ReturnType<SeriesView['rows']> | null = null;
 
   addBatch(at: Moment, batch: Batch, backlogSeconds: number): void {
     const row = this.rowAt(at);
@@ -54,11 +55,16 @@ export class Series implements SeriesView {
     }
   }
 
+  /** Rows are worked out once for each diagnosis, because the clocks may have been aligned anew. */
+  refresh(): void {
+    this.sorted = null;
+  }
+
   rows(): { time: number; values: readonly number[] }[] {
-    return [...this.byStep]
+    return (this.sorted ??= [...this.byStep]
       .filter(([, { clock }]) => clock.kind !== 'none')
       .map(([step, { clock, values }]) => ({ time: clock.resolve(step * this.stepMs), values }))
-      .sort((a, b) => a.time - b.time);
+      .sort((a, b) => a.time - b.time));
   }
 
   private rowAt({ clock, stamp }: Moment): number[] {

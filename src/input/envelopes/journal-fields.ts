@@ -5,6 +5,20 @@ import { stampOfValue, type Stamp } from '../stamps.js';
 
 export type Fields = Record<string, unknown>;
 
+/** All that is read of an entry. */
+export const JOURNAL_KEYS = [
+  'MESSAGE',
+  '__REALTIME_TIMESTAMP',
+  '_HOSTNAME',
+  'SYSLOG_IDENTIFIER',
+  '_COMM',
+  '_PID',
+  '_SYSTEMD_UNIT',
+  '_SYSTEMD_USER_UNIT',
+  'CONTAINER_NAME',
+  '_TRANSPORT',
+];
+
 export function noteHiddenMessage({ notes }: EnvelopeContext): void {
   notes.add('hidden-messages', (count) => `journalctl hid ${plural(count, 'message')}. With -a (--all) it shows more.`);
 }

@@ -1,5 +1,6 @@
 import { plural } from '../../model/wording.js';
 import type { Envelope, EnvelopeContext } from '../record.js';
+import { journalJsonFields } from './journal-json.js';
 import { isFields, JsonObjects } from './json-object.js';
 
 export function parseJson(text: string): unknown {
@@ -30,13 +31,17 @@ export function jsonLine(context: EnvelopeContext): Envelope {
       const [lead] = /^(?:\x1e|data: |\[)?(?=\{ ?")/.exec(record.text) ?? [];
       if (lead === undefined) return 'no';
       const json = record.text.slice(lead === '[' ? 0 : lead.length).trimEnd();
-      const value = parseJson(json.endsWith(',') ? json.slice(0, -1) : json);
+      const value =
+        (context.fastPaths ? journalJsonFields(json) : null) ??
+        parseJson(json.endsWith(',') ? json.slice(0, -1) : json);
       if (value === undefined) {
         noteBrokenJson(context, record.line);
         return 'taken';
       }
       // An object without a message, such as a request log, goes on as text.
-      const found = [value].flat().filter((item) => isFields(item) && objects.emit(item, record));
+      const found = (Array.isArray(value) ? value : [value]).filter(
+        (item) => isFields(item) && objects.emit(item, record),
+      );
       return found.length > 0 ? 'taken' : 'no';
     },
   };
