@@ -28,7 +28,7 @@ const OTHER_LINES = [
   () => `Registering detokenizer ipc_name='ipc:///tmp/tmp${hex(8)}' in SocketMapping...`,
 ];
 
-/** One request through a PD pair: 35% access lines, 30% batch lines, 17.5% router lines and 17.5% others, roughly. */
+/** One request through a PD pair: about 31% access lines, 28% batch lines, 28% router lines and 14% others. */
 function request({ journal, own }, host, withRouter) {
   const by = (service, pid, rest) => `${journal} ${host} serve_${service}.sh[${pid}]: ${rest}\n`;
   const access = (path) =>
@@ -122,6 +122,24 @@ export function writeHugeTraceback(file, lines) {
   });
 }
 
+/** What journald adds to every line that a service prints. */
+function trustedFields(ident) {
+  const unit = `sglang-${ident.replace(/^serve_|\.sh$/g, '')}.service`;
+  const fields = {
+    ...{ PRIORITY: 6, SYSLOG_FACILITY: 3, _UID: 0, _GID: 0, _CAP_EFFECTIVE: '1ffffffffff', _RUNTIME_SCOPE: 'system' },
+    ...{
+      _COMM: 'python3',
+      _EXE: '/usr/bin/python3.12',
+      _CMDLINE: 'python3 -m sglang.launch_server --model-path /models/DeepSeek-V4-Flash --tp-size 4',
+    },
+    ...{ _SYSTEMD_UNIT: unit, _SYSTEMD_CGROUP: `/system.slice/${unit}`, _SYSTEMD_SLICE: 'system.slice' },
+    ...{ _MACHINE_ID: '2'.repeat(32), _STREAM_ID: '3'.repeat(32), _SYSTEMD_INVOCATION_ID: '4'.repeat(32) },
+  };
+  return Object.entries(fields)
+    .map(([key, value]) => `${key}=${value}\n`)
+    .join('');
+}
+
 /** A short-form journal in the export format, which systemd-journal-remote turns into a journal file. */
 export function writeExport(file, shortForm) {
   return write(file, (add) => {
@@ -131,7 +149,7 @@ export function writeExport(file, shortForm) {
     )) {
       const micros = Date.parse(`${clock} 2026 UTC`) * 1000 + (number++ % 1000);
       add(
-        `__REALTIME_TIMESTAMP=${micros}\n__MONOTONIC_TIMESTAMP=${number}\n_BOOT_ID=${'1'.repeat(32)}\n_TRANSPORT=stdout\n_HOSTNAME=${host}\nSYSLOG_IDENTIFIER=${ident}\n_PID=${pid}\nMESSAGE=${message}\n\n`,
+        `__REALTIME_TIMESTAMP=${micros}\n__MONOTONIC_TIMESTAMP=${number}\n_BOOT_ID=${'1'.repeat(32)}\n_TRANSPORT=stdout\n_HOSTNAME=${host}\nSYSLOG_IDENTIFIER=${ident}\n_PID=${pid}\n${trustedFields(ident)}MESSAGE=${message}\n\n`,
       );
     }
   });

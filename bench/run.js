@@ -1,0 +1,143 @@
+// Usage: npm run bench [-- NAME...]. Exits 1 when a target is missed. A comparison whose program is missing is skipped.
+import { closeSync, copyFileSync, mkdirSync, mkdtempSync, openSync, rmSync, statSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
+import path from 'node:path';
+import { writeExport, writeHugeLine, writeHugeTraceback, writeJournal, writeStorm } from './journals.js';
+import { CLI, diagnose, has, race, timed } from './measure.js';
+
+const MELTDOWN = { cause: 'unbounded-queue', failedTransfers: 22 };
+const JOURNAL_REMOTE = '/lib/systemd/systemd-journal-remote';
+const folder = mkdtempSync(path.join(tmpdir(), 'sgltriage-bench-'));
+const file = path.join(folder, 'journal.log');
+
+const sizeOf = ({ totals }) =>
+  `${Math.round(statSync(file).size / 1e6)} MB, ${totals.lines.toLocaleString('en-US')} lines`;
+const cost = ({ seconds, megabytes }) => `${seconds.toFixed(2)} s, ${Math.round(megabytes)} MB peak`;
+
+function report(label, result, target = '', met = true) {
+  console.log(`${label.padEnd(22)}${result}${target && `  [${met ? 'met' : 'MISSED'}: ${target}]`}`);
+  if (!met) process.exitCode = 1;
+}
+
+function rivals() {
+  writeJournal(file, 350);
+  const formats = path.join(folder, 'formats/sglang');
+  mkdirSync(formats, { recursive: true });
+  copyFileSync(new URL('lnav-format.json', import.meta.url), path.join(formats, 'format.json'));
+  const others = [
+    ['lnav', '-n', '-I', folder, '-c', ';SELECT max(queue) FROM sglang_log', file],
+    [
+      'mawk',
+      'match($0, /#queue-req: [0-9]+/) { q = substr($0, RSTART + 12, RLENGTH - 12) + 0; if (q > m) m = q } END { print m }',
+      file,
+    ],
+    ['rg', '-c', '#queue-req', file],
+  ].filter(([program]) => has(program) || report(program, 'skipped: not installed'));
+
+  const options = { env: { ...process.env, HOME: folder, XDG_CONFIG_HOME: folder } };
+  const [ours, ...theirs] = race(
+    [() => diagnose([file], MELTDOWN), ...others.map((command) => () => timed(command, options))],
+    7,
+  );
+  report('sgltriage', `${cost(ours)} on ${sizeOf(ours)}`);
+  others.forEach(([program], index) => {
+    const { seconds, stdout } = theirs[index];
+    const { peakQueue, prefillBatches, decodeBatches } = ours.totals;
+    const expected = program === 'rg' ? prefillBatches + decodeBatches : peakQueue;
+    if (Number(stdout.match(/\d+/)) !== expected)
+      throw new Error(`${program} says ${stdout}, but sgltriage says ${expected}`);
+    const result = `${seconds.toFixed(2)} s; sgltriage takes ${(ours.seconds / seconds).toFixed(2)} times that`;
+    report(program, result, program === 'lnav' ? 'at most 1' : '', program !== 'lnav' || ours.seconds <= seconds);
+  });
+}
+
+function scaling() {
+  const [small, large] = [120, 1200].map((megabytes) => {
+    writeJournal(file, megabytes);
+    return race([() => diagnose([file], MELTDOWN)], 3)[0];
+  });
+  const ratio = large.seconds / small.seconds;
+  report('1.2 GB', cost(large), 'under 200 MB', large.megabytes < 200);
+  report('10 times the input', `${ratio.toFixed(1)} times the time`, 'at most 11', ratio <= 11);
+}
+
+function pipes() {
+  if (!has('journalctl') || !has(JOURNAL_REMOTE)) return report('journalctl', 'skipped: needs systemd-journal-remote');
+  const journal = path.join(folder, 'bench.journal');
+  timed([JOURNAL_REMOTE, '-o', journal, writeExport(path.join(folder, 'export'), writeJournal(file, 100))]);
+  for (const mode of ['short', 'json']) {
+    const print = () => {
+      const output = openSync(file, 'w');
+      const result = timed(['journalctl', '--file', path.join(folder, 'bench*.journal'), '-a', '-o', mode], {
+        stdio: ['ignore', output, 'pipe'],
+        env: { ...process.env, TZ: 'UTC' },
+      });
+      closeSync(output);
+      return result;
+    };
+    const consume = () => timed(['sh', '-c', 'cat "$0" | "$1" "$2" -f json', file, process.execPath, CLI]);
+    const [printed, consumed] = race([print, consume], 3);
+    const { lines } = diagnose([file], MELTDOWN).totals;
+    const rate = ({ seconds }) => Number((lines / seconds).toPrecision(2)).toLocaleString('en-US');
+    const ratio = printed.seconds / consumed.seconds;
+    report(
+      `piped -o ${mode}`,
+      `${rate(consumed)} lines/s, ${ratio.toFixed(1)} times journalctl's ${rate(printed)}`,
+      'at least 2',
+      ratio >= 2,
+    );
+  }
+}
+
+function storm() {
+  writeStorm(file, 1_000_000);
+  const result = diagnose([file], { cause: 'pd-peer-lost', failedTransfers: 1_000_000 });
+  report('error storm', `${cost(result)} on ${sizeOf(result)}`, 'under 200 MB', result.megabytes < 200);
+}
+
+function fleet() {
+  writeJournal(file, 350, 100);
+  const result = diagnose([file], MELTDOWN);
+  report('200 workers', `${cost(result)} on ${sizeOf(result)}`, 'under 200 MB', result.megabytes < 200);
+}
+
+function limits() {
+  const check = (label, result) =>
+    report(label, cost(result), 'under 10 s and 300 MB', result.seconds < 10 && result.megabytes < 300);
+  check('200 MB line', diagnose([writeHugeLine(file, 200)], MELTDOWN));
+  check(
+    '2M-line traceback',
+    diagnose([writeHugeTraceback(file, 2_000_000)], { cause: 'unhandled-exception', failedTransfers: 0 }),
+  );
+}
+
+function startup() {
+  const [bare, ours] = race(
+    [
+      () => timed([process.execPath, '-e', '0']),
+      () => timed([process.execPath, CLI, 'fixtures/queue-meltdown/journal.log']),
+    ],
+    21,
+  );
+  const ratio = ours.seconds / bare.seconds;
+  report(
+    'small log',
+    `${Math.round(ours.seconds * 1000)} ms, ${ratio.toFixed(1)} times node -e 0`,
+    'at most 4',
+    ratio <= 4,
+  );
+}
+
+const parts = { rivals, scaling, pipes, storm, fleet, limits, startup };
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
+try {
+  if (chosen.some((name) => !Object.hasOwn(parts, name))) {
+    console.error(`The parts are ${Object.keys(parts).join(', ')}.`);
+    process.exitCode = 2;
+  } else {
+    console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}`);
+    for (const name of chosen) parts[name]();
+  }
+} finally {
+  rmSync(folder, { recursive: true });
+}
