@@ -31,6 +31,7 @@ export const cudaFault: Rule = {
         ],
         ...[
           'aicore exception',
+          'aivector error',
           'aivec error',
           'aicore error',
           'AI Core Error',
@@ -72,6 +73,8 @@ export const cudaFault: Rule = {
         'NPU error',
         'call aclnn',
         'ACL api failed',
+        'The Inner error is reported as above',
+        'CUDA unknown error',
       ],
       when: ({ event, text }) =>
         event.kind === 'exception' ||
@@ -80,7 +83,12 @@ export const cudaFault: Rule = {
       harm: 'fault',
     },
     // These Xids report a fault in the program, not in the GPU.
-    { on: ['kernel'], phrases: ['NVRM: Xid'], pattern: /\): (?:13|31|43),.{0,80}name=(?:sgl|python)/, harm: 'fault' },
+    {
+      on: ['kernel'],
+      phrases: ['NVRM: Xid'],
+      pattern: /\): (?:13|31|43),(?!.{0,40}name=(?!sgl|python|<unknown))/,
+      harm: 'fault',
+    },
   ],
   explains: crashLinks(ID),
   lookalikes: ['gpu-oom', 'host-oom', 'gpu-hardware'],

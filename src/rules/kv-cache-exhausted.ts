@@ -36,6 +36,7 @@ export const kvCacheExhausted: Rule = {
         'ut of memory even after retracting',
         'Not enough space for mamba',
         'Can not alloc mamba',
+        'No space left for only one request',
       ],
       harm: 'fault',
       summary(sighting) {

@@ -7,7 +7,10 @@ import { involvedServers } from './shared/exclusions.js';
 import { crashLinks, FAILED_REQUESTS, STALLS, TEARDOWN } from './shared/links.js';
 
 const ID = 'kv-transport-failure';
-const MOONCAKE_FILES = [
+const TRANSPORT_FILES = [
+  'ucx_backend',
+  'ucx_utils',
+  'nixl_agent',
   'worker_pool',
   'rdma_transport',
   'rdma_endpoint',
@@ -99,7 +102,7 @@ export const kvTransportFailure: Rule = {
     },
     { phrases: ['Session '], pattern: /Session \S{1,100} failed\./, harm: 'disruption' },
     {
-      phrases: MOONCAKE_FILES.map((file) => `${file}.cpp:`),
+      phrases: TRANSPORT_FILES.map((file) => `${file}.cpp:`),
       pattern: /(?:^|\s)[EF]\d{4} \d\d:|Too many errors|mark it inactive/,
       harm: 'disruption',
       summary: ({ text }) =>
@@ -115,7 +118,8 @@ export const kvTransportFailure: Rule = {
         'NIXL transfer encountered',
         'Transfer thread failed',
         'Failed to send kv chunk',
-        'Mooncake Transfer Engine initialization failed',
+        'Transfer Engine initialization failed',
+        'Transport retry count exceeded',
         'Mooncake memory registration failed',
         'Failed to transfer data from',
         'Sync batch data transfer timeout',

@@ -37,7 +37,7 @@ const CURES: readonly [RegExp, (name: string) => string][] = [
       "The process cannot use the GPU driver. Check nvidia-smi inside the container, the fabric manager, and that the driver is new enough for the build's CUDA version.",
   ],
   [
-    /(inja|nvcc|CUDA_HOME|ptxas|compiler|Python\.h|gcc|hipcc)/,
+    /(inja|cannot find -l|nvcc|CUDA_HOME|ptxas|compiler|Python\.h|gcc|hipcc)/,
     () =>
       "A kernel could not be compiled at run time. Read the compiler's output under the error, check that nvcc, ninja, a C++ compiler and the Python headers are there and match PyTorch's CUDA, and clear the JIT cache.",
   ],
@@ -111,6 +111,10 @@ export const missingDependency: Rule = {
           'NVCC compilation failed',
           'Python.h: No such file',
           'PTXASError',
+          'only supports sm',
+          'requires GPUs with sm',
+          'Compatibility Issue Detected',
+          'CUDA Version mismatch',
         ],
       ],
       when: ({ event, text }) =>
@@ -127,7 +131,7 @@ export const missingDependency: Rule = {
     {
       on: ['exception'],
       pattern:
-        /module '(?!sglang)[\w.]{1,100}' has no attribute|already used by a Transformers config|numpy\.dtype size changed/,
+        /module '(?!sglang)[\w.]{1,100}' has no attribute|already used by a Transformers config|numpy\.dtype size changed|name '(?:deep_gemm|deep_ep|aiter|flashinfer|sgl_kernel|vllm\w{0,9})' is not defined/,
       strength: 'placed',
       harm: 'fault',
       probable: true,
@@ -141,6 +145,7 @@ export const missingDependency: Rule = {
       strength: 'placed',
       harm: 'fault',
     },
+    { phrases: ['cannot find -lcu'], harm: 'fault' },
     // An error while a third-party package is being imported.
     {
       on: ['exception'],

@@ -59,6 +59,10 @@ export const modelLoadFailure: Rule = {
         ...[
           'Cannot find any model weights',
           'untagged enum ModelWrapper',
+          'Incorrect path_or_model_id',
+          'nsupported model architecture',
+          'loaded_weight.shape',
+          "didn't finish loading",
           "Can't load tokenizer",
           "Can't load the configuration",
           'Failed to load the tokenizer',
@@ -72,6 +76,12 @@ export const modelLoadFailure: Rule = {
     {
       on: ['exception'],
       pattern: /^KeyError: ['"][\w.]{1,200}\.(?:\w{0,20}weight\w{0,20}|bias|\w{0,20}scales?|qzeros|g_idx)['"]/,
+      strength: 'placed',
+      harm: 'fault',
+    },
+    {
+      on: ['exception'],
+      pattern: /^(?:FileNotFound|OS)Error.{0,400}(?:\.safetensors|\.gguf|config\.json|tokenizer\.(?:json|model))/,
       strength: 'placed',
       harm: 'fault',
     },

@@ -57,6 +57,7 @@ export const ncclFailure: Rule = {
           ': non-zero status: ',
           'The client socket has timed out',
           'clients joined',
+          'RuntimeError: Socket Timeout',
         ],
       ],
       when: ({ text }) =>

@@ -22,6 +22,7 @@ export const unhandledException: Rule = {
         'out of bounds for dimension',
         'out of resource: shared memory',
         'CHECK_EQ(',
+        'in AlignedAllocator',
       ],
       strength: 'generic',
       harm: 'fault',

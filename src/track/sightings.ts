@@ -18,7 +18,7 @@ const TEXT_LENGTH = 1000;
 const END_FRAMES = 6;
 const FOLLOWING_LINES = 4;
 const OUR_STACK =
-  /sgl|scheduler died|detokenizer|torch|cuda|[nrh]ccl|gloo|triton|flashinfer|flash_attn|transformers|huggingface|safetensors|mooncake|nixl|deep_?gemm|deep_?ep|aiter|\b(?:hip|npu|gpu)|\btensor/i;
+  /sgl|scheduler(?: died|\.\w+\()|detokenizer|(?:Forward|Schedule)Batch|ModelRunner|ServerArgs|TokenizerManager|RadixCache|ForCausalLM|xgrammar|torch|cuda|[nrh]ccl|gloo|triton|flashinfer|flash_attn|transformers|huggingface|safetensors|mooncake|nixl|deep_?gemm|deep_?ep|aiter|\b(?:hip|npu|gpu)|\btensor/i;
 const REQUEST_ID = /\brid=['"]?([\w-]{4,100})|\b([0-9a-f]{32})\b/;
 
 const STRENGTH_BITS = 0b111;

@@ -3,6 +3,7 @@ import type { RuleCases } from '../support/rule-cases.js';
 
 export default {
   fires: {
+    'an Xid that names no program': { log: 'NVRM: Xid (PCI:0000:18:00): 31, pid=7, Ch 00000008, MMU Fault' },
     'an illegal access that NCCL only carries': {
       log: '[rank1]:[E618 20:00:00.1 ProcessGroupNCCL.cpp:1] Process group watchdog thread terminated with exception: CUDA error: an illegal memory access was encountered',
     },

@@ -5,6 +5,9 @@ const building = { frames: ['sglang/srt/managers/scheduler.py:__init__'] };
 
 export default {
   fires: {
+    'a dtype that the GPU lacks': {
+      log: 'ValueError: Bfloat16 is only supported on GPUs with compute capability of at least 8.0.',
+    },
     'a bare assertion about the TP size': {
       log: [
         '  File "/x/sglang/srt/models/m.py", line 1, in __init__',

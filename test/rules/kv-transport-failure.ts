@@ -3,6 +3,7 @@ import type { RuleCases } from '../support/rule-cases.js';
 
 export default {
   fires: {
+    'UCX giving up': { log: 'ib_mlx5_log.c:1  UCX  DIAG  Transport retry count exceeded on mlx5_0:1/IB' },
     'a blacklisted peer': { log: at(0, 'Session 10.0.0.9:15001 failed.', 'TP0'), says: 'restart decode' },
     'a failed send and its echoes': {
       log: [

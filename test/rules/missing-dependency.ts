@@ -3,6 +3,7 @@ import type { RuleCases } from '../support/rule-cases.js';
 
 export default {
   fires: {
+    'a linker error': { log: '/usr/bin/ld: cannot find -lcuda', says: 'could not be compiled' },
     'a missing module': {
       log: crash(0, "ModuleNotFoundError: No module named 'deep_ep'"),
       says: 'The module deep_ep is missing',

@@ -3,6 +3,10 @@ import type { RuleCases } from '../support/rule-cases.js';
 
 export default {
   fires: {
+    'a missing shard, with no frames': {
+      log: 'FileNotFoundError: No such file or directory: "/m/model-00002.safetensors"',
+      says: '--model-path',
+    },
     'any error in the weight loader': {
       log: crash(0, 'RuntimeError: start (0) + length (64) exceeds dimension size (32).', {
         frames: ['sglang/srt/layers/linear.py:weight_loader'],

@@ -3,6 +3,9 @@ import type { RuleCases } from '../support/rule-cases.js';
 
 export default {
   fires: {
+    "a bare error about one of SGLang's classes": {
+      log: "AttributeError: 'ForwardBatch' object has no attribute 'flux'",
+    },
     'a failed test beside a healthy server': {
       log: [serving(0), traceback(['sglang/test/test_speed.py:test_speed'], 'AssertionError: 9 not greater than 10')],
       as: 'warning',

@@ -6,7 +6,7 @@ import { isDisaggregated } from '../../model/workers.js';
 export const ACCEPTABLE_WAIT_SECONDS = 30;
 
 /** How many requests make an acceptable wait at the speed and prompt length of this reading. */
-export function queueSize({ busyRate, promptTokens }: Reading): { size: number; arithmetic: string } | null {
+function queueSize({ busyRate, promptTokens }: Reading): { size: number; arithmetic: string } | null {
   if (!(busyRate > 0 && promptTokens > 0)) return null;
   return {
     size: Math.max(Math.floor((ACCEPTABLE_WAIT_SECONDS * busyRate) / promptTokens), 1),
