@@ -11,7 +11,6 @@ export interface Source {
   readonly name: string;
   /** False for a pipe or a program, whose bytes can be read only once. */
   readonly reopens: boolean;
-  readonly bytes?: number;
   /** Only the kernel's lines are wanted from it. */
   readonly kernelOnly?: boolean;
   open(): Chunks;
@@ -88,7 +87,6 @@ export async function findSources(paths: readonly string[]): Promise<{ sources: 
         sources.push({
           name,
           reopens: info.isFile(),
-          bytes: Number(info.size),
           open: () => (info.isFile() ? readAhead(name) : createReadStream(name)),
         });
       }

@@ -10,7 +10,7 @@ export interface FlagChange {
 /** These differ on every start without anyone having changed them. */
 const VOLATILE = new Set(['random_seed', 'nccl_port', 'additional_ports']);
 
-export function flagName(key: string): string {
+function flagName(key: string): string {
   return `--${key.replaceAll('_', '-')}`;
 }
 

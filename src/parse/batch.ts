@@ -56,7 +56,7 @@ export function batchFields(message: string): { phase: Batch['phase']; fields: M
   return { phase: head[1] === 'Decode' ? 'decode' : 'prefill', fields };
 }
 
-export function emptyBatch(phase: Batch['phase']): Batch {
+function emptyBatch(phase: Batch['phase']): Batch {
   return {
     kind: 'batch',
     phase,

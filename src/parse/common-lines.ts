@@ -3,15 +3,17 @@ import { INFERENCE_PATH } from './access.js';
 import { BatchLayouts } from './batch-layouts.js';
 import { isRequestStart, ROUTINE } from './router.js';
 
-const PATH_REST = String.raw`[\w/]{0,60} HTTP\/1\.1" 200 OK$`;
-const GOOD_INFERENCE = new RegExp(String.raw`^INFO: {5}[\d.:]{1,30} - "POST ${INFERENCE_PATH}${PATH_REST}`);
-const GOOD_PROBE = new RegExp(String.raw`^INFO: {5}[\d.:]{1,30} - "GET \/${PATH_REST}`);
+const PATH_REST = String.raw`[\w/]* HTTP\/1\.1" 200 OK$`;
+const GOOD_INFERENCE = new RegExp(String.raw`^INFO: {5}[\d.:]+ - "POST ${INFERENCE_PATH}${PATH_REST}`);
+const GOOD_PROBE = new RegExp(String.raw`^INFO: {5}[\d.:]+ - "GET \/${PATH_REST}`);
+/** One check here stands for the plain parser's limits on each part, which would slow these patterns. */
+const LONGEST_ACCESS_LINE = 100;
 const INFERENCE_REPLY: Response = { kind: 'response', from: 'server', status: 200, inference: true };
 const PROBE_REPLY: Response = { ...INFERENCE_REPLY, inference: false };
 
-const ROUTER_SPAN = String.raw`^INFO http_request\{method=POST uri=${INFERENCE_PATH}[\w/]{0,60} version=HTTP\/1\.1 module="smg" request_id="[\w-]{1,80}"`;
+const ROUTER_SPAN = String.raw`^INFO http_request\{method=POST uri=${INFERENCE_PATH}[\w/]* version=HTTP\/1\.1 module="smg" request_id="[\w-]+"`;
 const GOOD_ROUTER_REPLY = new RegExp(
-  String.raw`${ROUTER_SPAN} status_code=200 latency=\d{1,12}\}: smg::response: src\/middleware\.rs:\d{1,5}: finished processing request$`,
+  String.raw`${ROUTER_SPAN} status_code=200 latency=\d+\}: smg::response: src\/middleware\.rs:\d+: finished processing request$`,
 );
 const ROUTER_REPLY: Response = { ...INFERENCE_REPLY, from: 'router' };
 
@@ -34,6 +36,7 @@ export class CommonLines {
   read(message: string): Event | null {
     switch (message.charCodeAt(0)) {
       case 73: // I
+        if (message.length > LONGEST_ACCESS_LINE) return null;
         return GOOD_INFERENCE.test(message) ? INFERENCE_REPLY : GOOD_PROBE.test(message) ? PROBE_REPLY : null;
       case 80: // P
         return this.prefill.read(message) ?? transferFailure(message, 'prefill');

@@ -3,7 +3,7 @@ import { analyse } from '../../src/app/index.js';
 
 export const START = Date.UTC(2026, 5, 18, 20);
 export const iso = (second: number) => new Date(START + second * 1000).toISOString();
-export const stamp = (second: number) => iso(second).slice(0, 19).replace('T', ' ');
+const stamp = (second: number) => iso(second).slice(0, 19).replace('T', ' ');
 export const at = (second: number, message: string, rank = '') => `[${stamp(second)}${rank && ` ${rank}`}] ${message}`;
 export const times = <Item>(count: number, make: (index: number) => Item | Item[]) =>
   Array.from({ length: count }, (_, index) => make(index)).flat() as Item[];

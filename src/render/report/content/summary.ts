@@ -9,7 +9,7 @@ import { stepsIn } from './incident.js';
 const MOST_LISTED = 100;
 
 /** The responders were there, so their conclusion leads. The tool's stands beside it, neither merged nor dropped. */
-export function opinions(conclusions: readonly { text: string }[], finding: string): Block[] {
+function opinions(conclusions: readonly { text: string }[], finding: string): Block[] {
   if (conclusions.length === 0) return [];
   const items = [
     ["The responders' conclusion", conclusions.map(({ text }) => text).join(' ')],
