@@ -28,11 +28,13 @@ test('the meltdown fits one screen and tells the whole story', () => {
 });
 
 test('the crash loop shows its error once, the restarts, the changed flags and the cure', () => {
-  const output = oneLine(sgltriage([fixturePath('hicache-crash-loop')]).stdout);
+  const { stdout } = sgltriage([fixturePath('hicache-crash-loop')]);
+  const output = oneLine(stdout);
+  expect(stdout.trimEnd().split('\n').length).toBeLessThanOrEqual(24);
   expect(output.match(/does not support --hicache-size/g)).toHaveLength(1);
   for (const claim of [
     '--max-queued-requests 32, --enable-hierarchical-cache, --hicache-size 150',
-    'restart counter is at 3',
+    '3 starts fail, restart counter at 3',
     'Replace --hicache-size with --hicache-ratio',
     '--max-queued-requests 32 has no effect in PD mode',
   ]) {

@@ -48,8 +48,8 @@ export class Session implements ReadContext {
       return this.fold.add(entry, event);
     }
     this.outsideWindow++;
-    // A server's role and flags still hold when its start lies before the window.
-    if (place === 'before' && event.kind === 'launch') this.fold.addEarlierLaunch(entry, event);
+    // A server's name, role and flags still hold when its start lies before the window.
+    if (place === 'before' && (event.kind === 'launch' || event.kind === 'unit')) this.fold.addEarlier(entry, event);
   }
 
   analysis(sources: SourceSummary[], { series = true } = {}): Analysis {

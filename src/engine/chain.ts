@@ -6,22 +6,22 @@ import { STRENGTH_ORDER, type Finding, type Rule, type StepDraft, type Story } f
 import { plural } from '../model/wording.js';
 import { cameUp, lastGoodRun, quoteSettings } from '../model/workers.js';
 import { sentence, toEvidence } from './evidence.js';
+import { compareScores } from './scores.js';
 
 const MAX_EVIDENCE = 6;
 const ROLE_ORDER: Record<Step['role'], number> = { trigger: 0, cause: 1, contributing: 2, effect: 3, symptom: 3 };
 
-type Draft = StepDraft & { worker?: string; time?: number };
+type Draft = StepDraft & { worker?: string };
 
 /** The finding that speaks for several of one kind: the worst, then the most telling, then the first. */
 export function spokesman(findings: readonly Finding[]): Finding {
-  const requests = (finding: Finding): number => Math.sign(finding.sighting?.requests ?? 0);
-  return findings.reduce((best, finding) =>
-    (finding.level - best.level ||
-      requests(finding) - requests(best) ||
-      STRENGTH_ORDER[finding.strength] - STRENGTH_ORDER[best.strength]) > 0
-      ? finding
-      : best,
-  );
+  const score = ({ level, sighting, strength, marks: [mark] }: Finding): number[] => [
+    level,
+    Math.sign(sighting?.requests ?? 0),
+    STRENGTH_ORDER[strength],
+    mark ? -timeOf(mark) : 0,
+  ];
+  return findings.reduce((best, finding) => (compareScores(score(finding), score(best)) > 0 ? finding : best));
 }
 
 /** One error on many ranks, or for many requests, is one step with a spread. */
@@ -39,11 +39,16 @@ export function withSpread(lead: Finding, findings: readonly Finding[]): string 
   return `${sentence(lead.summary)}${spread && ` (${spread})`}`;
 }
 
-function draftOf(id: string, role: Step['role'], lead: Finding, findings: readonly Finding[]): Draft {
-  // An episode is quoted at its worst, but takes its place in the chain where it began.
-  const time = lead.episode && role === 'effect' ? lead.explainsFrom : undefined;
+function draftOf(
+  id: string,
+  role: Step['role'],
+  lead: Finding,
+  findings: readonly Finding[],
+  firstFailure: number,
+): Draft {
   const marks = [lead, ...findings.slice(0, MAX_EVIDENCE)].flatMap((finding) => finding.marks);
-  return { id, role, summary: withSpread(lead, findings), basis: lead.basis, marks, worker: lead.worker.name, time };
+  const draft = { id, role, summary: withSpread(lead, findings), basis: lead.basis, marks, worker: lead.worker.name };
+  return { ...draft, ...lead.asOf?.(firstFailure) };
 }
 
 export function failedStarts({ findings, worker }: Story): Set<Finding['run']> {
@@ -72,12 +77,12 @@ function lifecycleDrafts(story: Story): Draft[] {
   const runs = [...failedStarts(story)];
   const counter = Math.max(...runs.map(({ restartCounter }) => restartCounter));
   if (runs.length > 1 || (counter > 1 && !cameUp(root.run))) {
-    const restarts = counter > 0 ? `; systemd's restart counter is at ${counter}` : '';
+    const restarts = counter > 0 ? `, restart counter at ${counter}` : '';
     const marks = runs.slice(runs.length > 1 ? 1 : 0).flatMap(({ death, launch }) => death ?? launch ?? []);
     drafts.push({
       id: 'crash-loop',
       role: 'effect',
-      summary: `crash loop: ${plural(runs.length, 'start ends', 'starts end')} this way${restarts}`,
+      summary: `crash loop: ${plural(runs.length, 'start fails', 'starts fail')}${restarts}`,
       marks,
     });
   }
@@ -97,6 +102,7 @@ export function buildChain(story: Story, rules: ReadonlyMap<string, Rule>): Step
     else groups.set(key, [finding]);
   }
 
+  const firstFailure = findings.find(({ harm }) => harm === 'cancelled' || harm === 'failed')?.begin ?? root.begin;
   const narrated = rule.narrate?.(story) ?? [];
   const drafts: Draft[] = [...narrated, ...lifecycleDrafts(story)];
   for (const [key, group] of groups) {
@@ -105,16 +111,15 @@ export function buildChain(story: Story, rules: ReadonlyMap<string, Rule>): Step
       rules.get(lead.ruleId)?.kind === 'symptom' ||
       lead.strength === 'echo' ||
       sightingsOf(group).some(({ matcher }) => matcher.ledger);
-    if (key !== '') drafts.push(draftOf(key, isSymptom ? 'symptom' : 'effect', lead, group));
+    if (key !== '') drafts.push(draftOf(key, isSymptom ? 'symptom' : 'effect', lead, group, firstFailure));
     else if (!narrated.some(({ role }) => role === 'cause'))
-      drafts.unshift(draftOf(root.ruleId, rule.kind === 'cause' ? 'cause' : 'symptom', lead, group));
+      drafts.unshift(draftOf(root.ruleId, rule.kind === 'cause' ? 'cause' : 'symptom', lead, group, firstFailure));
     // The rule has dated the cause from other lines, so the line that reported it is a later sign of it.
-    else if (lead.sighting) drafts.push(draftOf(`${root.ruleId}-reported`, 'symptom', lead, group));
+    else if (lead.sighting) drafts.push(draftOf(`${root.ruleId}-reported`, 'symptom', lead, group, firstFailure));
   }
 
   // An inferred effect has no time of its own. It belongs just before the first request that failed.
-  const firstFailure = findings.find(({ harm }) => harm === 'cancelled' || harm === 'failed')?.begin ?? root.begin;
-  const timeFor = ({ time, marks: [mark] }: Draft): number => time ?? (mark ? timeOf(mark) : firstFailure - 1);
+  const timeFor = ({ marks: [mark] }: Draft): number => (mark ? timeOf(mark) : firstFailure - 1);
   return drafts
     .sort(
       (a, b) =>
@@ -122,11 +127,11 @@ export function buildChain(story: Story, rules: ReadonlyMap<string, Rule>): Step
         timeFor(a) - timeFor(b) ||
         (a.marks[0]?.order ?? 0) - (b.marks[0]?.order ?? 0),
     )
-    .map(({ id, role, summary, basis, marks, time, worker = story.worker.name }) => ({
+    .map(({ id, role, summary, basis, marks, worker = story.worker.name }) => ({
       id,
       role,
       basis: basis ?? (marks.length > 0 ? 'observed' : 'inferred'),
-      time: marks[0] ? isoTime(time ?? timeOf(marks[0])) : null,
+      time: marks[0] ? isoTime(timeOf(marks[0])) : null,
       worker,
       summary: sentence(summary, 450),
       evidence: marks

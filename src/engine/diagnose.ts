@@ -8,6 +8,7 @@ import { didHarm, routineCancelRate, storyOf } from './harm.js';
 import { describeIncident } from './incident.js';
 import { linkFindings } from './link.js';
 import { nominate } from './nominate.js';
+import { compareScores } from './scores.js';
 import { describeWarnings } from './warnings.js';
 import { summariseWorker } from './workers.js';
 
@@ -23,8 +24,7 @@ function compareIncidents(a: Incident, b: Incident): number {
     Number(impact.workers.some(({ down }) => down)),
     impact.failedRequests,
   ];
-  const [left, right] = [severity(a), severity(b)];
-  return right.map((value, index) => value - (left[index] ?? 0)).find((difference) => difference !== 0) ?? 0;
+  return compareScores(severity(b), severity(a));
 }
 
 /** "Healthy" is a claim too: it needs lines that show a server at work. */

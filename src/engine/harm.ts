@@ -50,7 +50,11 @@ export function didHarm({ root, findings, begin, end, worker }: Story, rule: Rul
       worker.role === 'router'
         ? worker.stats.requests > 10 * worker.stats.failedResponses
         : workAfter(worker, end) !== null;
-    if (explained || !wentOn || requestsIn(findings, 'failed') >= MORE_THAN_CHANCE) return true;
+    // A limiter that turns away the odd request is doing its job.
+    const refusedOnly =
+      requestsIn(findings, 'failed') > 0 &&
+      sightingsOf(findings).every(({ matcher: { ledger } }) => !ledger || ledger === 'refusal');
+    if ((explained && !refusedOnly) || !wentOn || requestsIn(findings, 'failed') >= MORE_THAN_CHANCE) return true;
   }
   const driven = root.sighting?.matcher.harm !== 'cancelled';
   return (

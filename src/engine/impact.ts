@@ -3,7 +3,7 @@ import { countFailedRequests, logEnd, outageStart, sightingsOf } from '../model/
 import { SERIES, type Sighting, type Worker } from '../model/observed.js';
 import type { Story } from '../model/rule.js';
 import { compareNames } from '../model/wording.js';
-import { backAt, servers } from '../model/workers.js';
+import { backAt, cameUp, servers } from '../model/workers.js';
 import { failedStarts } from './chain.js';
 
 const SPARK_POINTS = 32;
@@ -24,7 +24,16 @@ function downSeconds({ findings, log }: Story, worker: Worker): number | null {
   const last = down.at(-1);
   if (!first || !last || first.begin < 0) return null;
   const from = outageStart(first);
-  return Math.round((Math.min(backAt(worker, last.run, last.end), logEnd(log, from, last)) - from) / 1000);
+  return Math.max(Math.round((Math.min(backAt(worker, last.run, last.end), logEnd(log, from, last)) - from) / 1000), 0);
+}
+
+/** From the start that failed, if it was itself a restart, to the one after the last death. */
+function restartsIn(story: Story): number {
+  const failed = [...failedStarts(story)].sort((a, b) => a.number - b.number);
+  const [first, last] = [failed[0], failed.at(-1)];
+  if (!first || !last) return 0;
+  const startedAgain = story.worker.runs.some(({ number, launch }) => number > last.number && launch !== null);
+  return last.number - first.number + Number(first.number > 0 && !cameUp(first)) + Number(startedAgain);
 }
 
 export function measureImpact(story: Story): Incident['impact'] {
@@ -35,12 +44,15 @@ export function measureImpact(story: Story): Incident['impact'] {
     failedRequests: countFailedRequests(sightings),
     errorLines: sightings.reduce((sum, { lines }) => sum + lines, 0),
     ranks: Object.keys(linesByRank(sightings)).length,
-    restarts: [...failedStarts(story)].filter((run) => run !== struck.runs.at(-1)).length,
+    restarts: restartsIn(story),
     workers: workers.map((worker) => {
       const own = sightings.filter((sighting) => sighting.worker === worker);
       return {
         name: worker.name,
-        failedRequests: countFailedRequests(own),
+        failedRequests: Math.max(
+          countFailedRequests(own),
+          own.reduce((sum, { transfers }) => sum + transfers, 0),
+        ),
         down: findings.some((finding) => finding.worker === worker && finding.harm === 'down'),
         downSeconds: downSeconds(story, worker),
         linesByRank: linesByRank(own),

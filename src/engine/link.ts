@@ -1,9 +1,13 @@
 import type { Finding, Link, Rule, Strength } from '../model/rule.js';
-import { arePeers } from '../model/workers.js';
+import { arePeers, workedDuring } from '../model/workers.js';
+import { compareScores } from './scores.js';
 
 /** Lines of one failure come out in any order within a moment, so the one that says more is counted as earlier. */
 const HEAD_START: Record<Strength, number> = { named: 3000, placed: 2000, generic: 1000, echo: -15_000 };
 const CLOCK_SLACK = 3000;
+const KERNEL_GRACE = 10_000;
+const PEER_GRACE = 60_000;
+const LINES_PER_REQUEST = 3;
 
 /** A root finding and all that it explains. */
 export interface Tree {
@@ -26,10 +30,19 @@ function inScope({ scope }: Link, cause: Finding, effect: Finding): boolean {
   return scope === 'run' ? cause.run === effect.run : cause.worker === effect.worker;
 }
 
+/** A worker that worked on after something happened elsewhere was not brought down by it. */
+function outlived(cause: Finding, effect: Finding): boolean {
+  if (effect.harm !== 'down' || cause.worker === effect.worker || cause.episode) return false;
+  const grace = cause.worker.role === 'host' ? KERNEL_GRACE : PEER_GRACE;
+  return workedDuring(effect.worker, cause.end + grace, effect.begin);
+}
+
 /** Decides which findings explain which, from time, scope and the rules' links. */
 class Linker {
   private readonly parents = new Map<Finding, Finding>();
   private readonly excused = new Set<Finding>();
+  private readonly deadEnds = new Set<Finding>();
+  private readonly accountedFor = new Map<Finding, number>();
   private readonly links = new Map<string, Map<string, Link[]>>();
 
   constructor(rules: Iterable<Rule>) {
@@ -76,18 +89,28 @@ class Linker {
           Number(root.strength !== 'echo'),
           root.begin,
         ];
-        const difference =
-          merit.map((value, index) => value - (best?.merit[index] ?? 0)).find((value) => value !== 0) ?? 0;
-        if (!best || difference > 0) best = { cause, link, merit };
+        if (!best || compareScores(merit, best.merit) > 0) best = { cause, link, merit };
       }
     }
     if (!best) return;
-    this.parents.set(effect, best.cause);
-    if (best.link.excuses || this.excused.has(best.cause)) this.excused.add(effect);
+    const { cause, link } = best;
+    this.parents.set(effect, cause);
+    if (link.excuses || (this.excused.has(cause) && this.linkBetween(this.rootOf(cause), effect)?.excuses))
+      this.excused.add(effect);
+    if (!link.perRequest) return;
+    this.deadEnds.add(effect);
+    this.accountedFor.set(cause, (this.accountedFor.get(cause) ?? 0) + (effect.sighting?.requests ?? 0));
+  }
+
+  /** One request can leave a line on prefill, on decode and at the router. */
+  private canAccountFor(cause: Finding, effect: Finding): boolean {
+    const own = cause.sighting?.requests || (cause.sighting?.lines ?? 1);
+    return (this.accountedFor.get(cause) ?? 0) + (effect.sighting?.requests ?? 0) <= LINES_PER_REQUEST * own;
   }
 
   private linkBetween(cause: Finding, effect: Finding): Link | undefined {
-    if (cause === effect) return undefined;
+    if (cause === effect || this.deadEnds.has(cause)) return undefined;
+    if (cause.worker === effect.worker && effect.run.number < cause.run.number) return undefined;
     return this.links
       .get(cause.ruleId)
       ?.get(effect.ruleId)
@@ -96,7 +119,10 @@ class Linker {
           effect.begin <= cause.holdsUntil + link.withinSeconds * 1000 &&
           (link.only !== 'down' || cause.harm === 'down' || cause.worker.role === 'host') &&
           (link.only !== 'root' || this.rootOf(cause).ruleId === cause.ruleId) &&
-          inScope(link, cause, effect),
+          (link.only !== 'episode' || cause.episode !== undefined) &&
+          (!link.perRequest || this.canAccountFor(cause, effect)) &&
+          inScope(link, cause, effect) &&
+          !outlived(cause, effect),
       );
   }
 
@@ -122,8 +148,9 @@ class Linker {
   }
 }
 
-function slackFor({ strength }: Finding): number {
-  return Math.max(CLOCK_SLACK, -HEAD_START[strength]);
+/** A process can be seen to die before its error is printed. A request cannot fail before its cause. */
+function slackFor({ strength, harm }: Finding): number {
+  return harm === 'failed' ? CLOCK_SLACK : Math.max(CLOCK_SLACK, -HEAD_START[strength]);
 }
 
 /** Of one rule's findings, so many of the latest are tried as causes. Any older one has a successor that serves. */

@@ -1,5 +1,5 @@
 import type { Incident } from '../model/analysis.js';
-import { isoTime, timeOf } from '../model/entry.js';
+import { isoTime, timeOf, type Mark } from '../model/entry.js';
 import { logEnd } from '../model/findings.js';
 import type { Story } from '../model/rule.js';
 import { backAt, cameUp, isServer, servers, workAfter } from '../model/workers.js';
@@ -20,6 +20,13 @@ function calmNeeded({ findings }: Story): number {
   );
 }
 
+/** With no server's batch lines to go by, the router's good replies are the only sign of work. */
+function routerReplyAfter({ log, end }: Story): Mark | undefined {
+  return log.workers
+    .flatMap(({ role, runs }) => (role === 'router' && runs.at(-1)?.lastReply) || [])
+    .find((reply) => timeOf(reply) > end + SHORTEST_CALM);
+}
+
 export function assessState(story: Story): Pick<Incident, 'state' | 'recovery'> {
   const { log, findings, root, end } = story;
   const involved = [
@@ -38,11 +45,12 @@ export function assessState(story: Story): Pick<Incident, 'state' | 'recovery'> 
   const witnesses = (involved.length > 0 ? involved : servers(log)).filter(
     (worker) => worker.work.length > 0 || worker.runs.some(({ death }) => death),
   );
-  const successes = witnesses.map((worker) => workAfter(worker, end));
+  const successes =
+    witnesses.length > 0 ? witnesses.map((worker) => workAfter(worker, end)?.mark) : [routerReplyAfter(story)];
   const [success] = successes;
   if (success && successes.every(Boolean) && !open && (causeEnded || calm >= calmNeeded(story))) {
     const time = back < Infinity ? Math.max(back, end) : end;
-    return { state: 'recovered', recovery: { time: isoTime(time), restarted, evidence: toEvidence(success.mark) } };
+    return { state: 'recovered', recovery: { time: isoTime(time), restarted, evidence: toEvidence(success) } };
   }
 
   const lastRun = lastDown?.worker.runs.at(-1);

@@ -5,6 +5,7 @@ import type { Rule, Story } from '../model/rule.js';
 import { plural } from '../model/wording.js';
 import { spokesman, withSpread } from './chain.js';
 import { actionsFor, toEvidence } from './evidence.js';
+import { compareScores } from './scores.js';
 
 const MAX_EVIDENCE = 4;
 
@@ -55,9 +56,6 @@ export function describeWarnings(stories: readonly Story[], rules: ReadonlyMap<s
   }
   return [...groups.values()]
     .map((group) => merge(group, rules.get((group[0] as Story).root.ruleId) as Rule))
-    .sort(
-      (a, b) =>
-        b.weight.map((value, index) => value - (a.weight[index] ?? 0)).find((difference) => difference !== 0) ?? 0,
-    )
+    .sort((a, b) => compareScores(b.weight, a.weight))
     .map(({ warning }) => warning);
 }

@@ -100,7 +100,7 @@ export function summariseWorker(worker: Worker, findings: readonly Finding[], wi
     peakBacklogSeconds: stats.prefillBatches > 0 ? peakOf(stats.peakBacklog) : null,
     peakKvUsage: peakOf(stats.peakKvUsage),
     busyPrefillThroughput: rounded(stats.busyPrefillTokens / stats.busyPrefillSeconds),
-    busyDecodeThroughput: rounded(stats.busyDecodeTokens / stats.busyDecodeSeconds),
+    busyDecodeThroughput: rounded(stats.busyDecodeRateSum / stats.busyDecodeLines),
     cacheHitShare: rounded(stats.cachedTokens / (stats.cachedTokens + stats.newTokens)),
     latest: latestOf(worker.latest()),
     ...(withSeries ? { series: seriesOf(worker) } : {}),

@@ -16,5 +16,10 @@ export function fileOrigin(file: string): Origin {
   // Kubernetes numbers a container's files by its restarts, in a folder named after it.
   if (/^\d+$/.test(name) && dir.includes('pods'))
     return { key: dir, host: '', name: path.basename(path.dirname(dir)), pid: 0 };
-  return { key, host: '', name: file === '-' ? 'server' : name, pid: 0 };
+  return {
+    key,
+    host: '',
+    name: file === '-' || /^(?:input|output|out|log|logs|stdout|stderr|nohup|journal)$/.test(name) ? 'server' : name,
+    pid: 0,
+  };
 }

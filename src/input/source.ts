@@ -23,6 +23,8 @@ export interface Unreadable {
 
 const CHUNK_BYTES = 256 * 1024;
 const JOURNAL_MAGIC = 'LPKSHHRH';
+/** A verdict or an analysis saved beside the logs quotes their errors. */
+const OUR_OWN_OUTPUT = /^(?:ROOT CAUSE  |DEGRADED {4}|HEALTHY {5}|CAN'T TELL  |\{\s*"schemaVersion")/;
 /** In a folder, these sit beside logs and may quote errors without being logs. */
 const NOT_A_LOG = /^\.|\.(?:md|html?|ya?ml|toml|ini|conf|py|sh|[cm]?[jt]s|png|jpe?g|svg|pdf|csv|pkl|pt|safetensors)$/i;
 
@@ -57,11 +59,11 @@ async function* readAhead(file: string): Chunks {
   }
 }
 
-async function isJournalFile(file: string): Promise<boolean> {
+async function firstBytes(file: string): Promise<string> {
   const handle = await open(file);
   try {
-    const { buffer } = await handle.read(Buffer.alloc(JOURNAL_MAGIC.length), 0, JOURNAL_MAGIC.length, 0);
-    return buffer.toString('latin1') === JOURNAL_MAGIC;
+    const { buffer, bytesRead } = await handle.read(Buffer.alloc(64), 0, 64, 0);
+    return buffer.toString('latin1', 0, bytesRead);
   } finally {
     await handle.close();
   }
@@ -82,8 +84,11 @@ export async function findSources(paths: readonly string[]): Promise<{ sources: 
       if (info.isDirectory()) {
         const children = (await readdir(name)).filter((child) => !NOT_A_LOG.test(child)).sort(compareNames);
         for (const child of children) await visit(path.join(name, child), true);
-      } else if (info.isFile() && (await isJournalFile(name))) sources.push(journalFileSource(name));
-      else if (info.isFile() || !inFolder) {
+        return;
+      }
+      const head = info.isFile() ? await firstBytes(name) : '';
+      if (head.startsWith(JOURNAL_MAGIC)) sources.push(journalFileSource(name));
+      else if (!inFolder || (info.isFile() && !OUR_OWN_OUTPUT.test(head))) {
         sources.push({
           name,
           reopens: info.isFile(),

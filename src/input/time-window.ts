@@ -97,7 +97,7 @@ export class TimeWindow {
   ) {
     const from = since === undefined ? null : parseBound('--since', since.trim(), zone, wallClock);
     const to = until === undefined ? null : parseBound('--until', until.trim(), zone, wallClock);
-    if (from && to && !from.undated && !to.undated && from.utc > to.utc)
+    if (from && to && from.undated === to.undated && from.utc > to.utc)
       throw new UsageError('--since is after --until. Swap them.');
     this.bounds = [from, to];
   }

@@ -44,6 +44,8 @@ export interface Response {
   status: number;
   /** False for probes, metrics and admin calls. */
   inference: boolean;
+  /** `/health` or `/health_generate`. */
+  probe: boolean;
 }
 
 export interface RouterMessage {
@@ -90,9 +92,11 @@ export interface PythonException {
   fatal: boolean;
 }
 
-/** `request` lines may hold prompts, and `noise` is the inside of a traceback or a dump. No rule sees either. */
+/** `request` lines may hold prompts, and `noise` is the inside of a traceback or a dump. No rule sees either.
+ * `our-frame` is noise that shows its writer to be SGLang.
+ */
 export interface Plain {
-  kind: 'kernel' | 'other' | 'request' | 'noise' | 'unparsed-batch';
+  kind: 'kernel' | 'other' | 'request' | 'noise' | 'our-frame' | 'unparsed-batch';
 }
 
 export type Event =

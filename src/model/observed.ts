@@ -7,6 +7,8 @@ export type Role = 'prefill' | 'decode' | 'unified' | 'router' | 'host' | 'unkno
 
 /** One life of a server process. */
 export interface Run {
+  /** Counts up through a worker's runs, which may have gaps once there are very many. */
+  readonly number: number;
   /** Null when the log begins after the start. */
   launch: Mark | null;
   config: Config | null;
@@ -15,6 +17,9 @@ export interface Run {
   batches: number;
   /** The last batch line or start-up milestone. */
   lastProgress: Moment | null;
+  /** The last successful answers to a request and to a health probe. Neither proves health by itself. */
+  lastReply: Mark | null;
+  lastProbe: Moment | null;
   lastException: Moment | null;
   /** systemd's count of automatic restarts, which can reach back before the log begins. */
   restartCounter: number;
@@ -45,8 +50,8 @@ export interface WorkerStats {
   cachedTokens: number;
   busyPrefillTokens: number;
   busyPrefillSeconds: number;
-  busyDecodeTokens: number;
-  busyDecodeSeconds: number;
+  busyDecodeRateSum: number;
+  busyDecodeLines: number;
   peakQueue: Peak | null;
   peakBacklog: Peak | null;
   peakKvUsage: Peak | null;
@@ -124,11 +129,14 @@ export interface Sighting {
   /** It mentions SGLang or a library of its stack, so it is not some other program's error. */
   readonly namesOurStack: boolean;
   readonly linesByRank: Map<string, number>;
+  /** The text of the last line, for a stop, whose last line says what was still in flight. Otherwise `text`. */
   lastText: string;
   lines: number;
   amount: number;
   /** Distinct requests whose best-known reason for failing this is. */
   requests: number;
+  /** Distinct transfers that it was the first on its side to report. */
+  transfers: number;
 }
 
 /** A stretch of batch lines for which a detector's condition held. */

@@ -8,6 +8,8 @@ export interface Subject {
   text: string;
   event: Event;
   duringStart: boolean;
+  /** The worker has done work, and has shown no error since. */
+  wasServing: boolean;
 }
 
 /**
@@ -94,6 +96,8 @@ export interface Finding {
   marks: Mark[];
   /** Among findings of one kind, the highest speaks for all. */
   level: number;
+  /** For something that grows: how it stood at a time, so that a chain can show it before what it led to. */
+  asOf?: (time: number) => Pick<Finding, 'summary' | 'marks'>;
   sighting?: Sighting;
   episode?: Episode;
 }
@@ -106,8 +110,13 @@ export interface Link {
   scope: 'run' | 'worker' | 'peers';
   /** How long after the cause ceased to hold an effect may still begin. */
   withinSeconds: number;
-  /** `down`: only when the cause took its worker down. `root`: only when nothing explains the cause itself. */
-  only?: 'down' | 'root';
+  /**
+   * `down`: only when the cause took its worker down. `root`: only when nothing explains the cause itself.
+   * `episode`: only when batch lines show it to last.
+   */
+  only?: 'down' | 'root' | 'episode';
+  /** The cause strikes single requests, so it explains no more failures than it has, and nothing that follows from those. */
+  perRequest?: boolean;
   /** The effects are to be expected, and do no harm of their own. */
   excuses?: boolean;
 }

@@ -39,11 +39,11 @@ const impactSchema = z.object({
   failedRequests: count,
   errorLines: count,
   ranks: count.describe('Distinct rank tags on the error lines'),
-  restarts: count,
+  restarts: count.describe('Restarts of the struck worker during the incident'),
   workers: z.array(
     z.object({
       name: z.string(),
-      failedRequests: count.describe('Counted on the worker whose line gave the best reason'),
+      failedRequests: count.describe('A request that failed on both sides of a PD pair counts on each'),
       down: z.boolean().describe('It died, never came up or stopped making progress'),
       downSeconds: measure.describe('Null when it was not down, or the log has no clock'),
       linesByRank: z.record(z.string(), count),

@@ -5,6 +5,9 @@ import type { Observed, Run, Worker } from './observed.js';
 /** So many batches show that a server is up even when its ready line is missing. */
 const BATCHES_PAST_WARM_UP = 40;
 
+/** Other ranks can print for a little while after one has died. Work later than this means that the server is back. */
+export const LAST_WORDS = 30_000;
+
 export function cameUp(run: Run): boolean {
   return run.launch === null || run.ready !== null || run.batches >= BATCHES_PAST_WARM_UP;
 }
@@ -43,7 +46,7 @@ export function latestConfig({ runs }: Worker): Config | null {
 
 /** The last run before this one that came up, and whose arguments are known. */
 export function lastGoodRun({ runs }: Worker, run: Run): Run | undefined {
-  return runs.slice(0, runs.indexOf(run)).findLast((earlier) => earlier.config && cameUp(earlier));
+  return runs.findLast((earlier) => earlier.number < run.number && earlier.config && cameUp(earlier));
 }
 
 /** The arguments line is never quoted whole, because it holds the API key. This quotes the settings in question. */
@@ -69,15 +72,14 @@ export function workBefore({ work }: Worker, time: number): Mark | null {
 }
 
 export function workedDuring({ work }: Worker, from: number, to: number): boolean {
-  return work.some((span) => timeOf(span.from) <= to && timeOf(span.to) >= from);
+  return from <= to && work.some((span) => timeOf(span.from) <= to && timeOf(span.to) >= from);
 }
 
 /** When a worker that went down in `run` was back, or Infinity. */
 export function backAt(worker: Worker, run: Run, time: number): number {
-  const later = worker.runs.slice(worker.runs.indexOf(run) + 1).find(cameUp);
-  const lastWords = 30_000;
+  const later = worker.runs.find((each) => each.number > run.number && cameUp(each));
   return Math.min(
     later?.ready ? timeOf(later.ready) : Infinity,
-    workAfter(worker, time + (later ? 0 : lastWords))?.time ?? Infinity,
+    workAfter(worker, time + (later ? 0 : LAST_WORDS))?.time ?? Infinity,
   );
 }

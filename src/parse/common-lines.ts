@@ -5,11 +5,12 @@ import { isRequestStart, ROUTINE } from './router.js';
 
 const PATH_REST = String.raw`[\w/]* HTTP\/1\.1" 200 OK$`;
 const GOOD_INFERENCE = new RegExp(String.raw`^INFO: {5}[\d.:]+ - "POST ${INFERENCE_PATH}${PATH_REST}`);
-const GOOD_PROBE = new RegExp(String.raw`^INFO: {5}[\d.:]+ - "GET \/${PATH_REST}`);
+const GOOD_GET = new RegExp(String.raw`^INFO: {5}[\d.:]+ - "GET \/${PATH_REST}`);
 /** One check here stands for the plain parser's limits on each part, which would slow these patterns. */
 const LONGEST_ACCESS_LINE = 100;
-const INFERENCE_REPLY: Response = { kind: 'response', from: 'server', status: 200, inference: true };
-const PROBE_REPLY: Response = { ...INFERENCE_REPLY, inference: false };
+const INFERENCE_REPLY: Response = { kind: 'response', from: 'server', status: 200, inference: true, probe: false };
+const OTHER_REPLY: Response = { ...INFERENCE_REPLY, inference: false };
+const PROBE_REPLY: Response = { ...OTHER_REPLY, probe: true };
 
 const ROUTER_SPAN = String.raw`^INFO http_request\{method=POST uri=${INFERENCE_PATH}[\w/]* version=HTTP\/1\.1 module="smg" request_id="[\w-]+"`;
 const GOOD_ROUTER_REPLY = new RegExp(
@@ -37,7 +38,13 @@ export class CommonLines {
     switch (message.charCodeAt(0)) {
       case 73: // I
         if (message.length > LONGEST_ACCESS_LINE) return null;
-        return GOOD_INFERENCE.test(message) ? INFERENCE_REPLY : GOOD_PROBE.test(message) ? PROBE_REPLY : null;
+        return GOOD_INFERENCE.test(message)
+          ? INFERENCE_REPLY
+          : GOOD_GET.test(message)
+            ? message.includes('"GET /health')
+              ? PROBE_REPLY
+              : OTHER_REPLY
+            : null;
       case 80: // P
         return this.prefill.read(message) ?? transferFailure(message, 'prefill');
       case 68: // D

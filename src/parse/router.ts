@@ -19,7 +19,13 @@ export function parseRouter(message: string): Response | RouterMessage {
   if (isRequestStart(message)) return ROUTINE;
   const status = STATUS.exec(message)?.[1];
   if (status && RESPONSE.test(message)) {
-    return { kind: 'response', from: 'router', status: Number(status), inference: INFERENCE.test(message) };
+    return {
+      kind: 'response',
+      from: 'router',
+      status: Number(status),
+      inference: INFERENCE.test(message),
+      probe: false,
+    };
   }
   // The request's span comes first and holds text that the caller chose, which no rule may see.
   const rest = message.slice(message.includes('http_request{') ? message.lastIndexOf('}: ', 4000) + 1 : 0);

@@ -39,6 +39,7 @@ const LONGEST_GAP = 300;
 const KEPT_FRAMES = 80;
 const MAX_OPEN = 256;
 const NOISE: Plain = { kind: 'noise' };
+const OUR_FRAME: Plain = { kind: 'our-frame' };
 const OTHER: Plain = { kind: 'other' };
 
 interface Opening {
@@ -160,7 +161,7 @@ export class TracebackParser {
     state.column = message.slice(0, frame.index).trim() === '' ? 0 : Math.max(frame.index - 2, 0);
     state.afterFrame = true;
     state.statement = '';
-    return NOISE;
+    return frame[1]?.includes('sglang/srt/') && state.frames.length <= 2 ? OUR_FRAME : NOISE;
   }
 
   private finish(entry: Entry, type: string, text: string): PythonException | Plain {

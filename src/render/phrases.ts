@@ -43,13 +43,16 @@ export function headline({ rootCause: { title, worker, rank, confidence }, impac
   return `${title}${confidence === 'probable' ? ' (probable)' : ''} on ${where}`;
 }
 
-export function describeState({ state, start, end, recovery, chain }: Incident, clock: Clock): string {
+export function describeState({ state, start, end, recovery, chain, impact }: Incident, clock: Clock): string {
   const at = (time: string): string => `${shortTime(time, clock)} ${zoneName(clock)}`;
   if (recovery) {
     const lasted = secondsBetween(start, recovery.time);
     const when = recovery.time && lasted !== null ? ` at ${at(recovery.time)}, after ${formatDuration(lasted)}` : '';
     return recovery.restarted ? `Recovered with a restart${when}.` : `Recovered by itself${when}.`;
   }
+  const away = impact.workers.find(({ down }) => down && impact.restarts === 0);
+  if (state === 'unknown' && away)
+    return `Unknown: ${away.name} is not seen to come back${end ? `, and the last failure is at ${at(end)}` : ''}.`;
   if (state === 'unknown')
     return `Unknown: no successful work is logged after the last failure${end ? ` at ${at(end)}` : ''}.`;
   const loop = chain.some(({ id }) => id === 'crash-loop') ? ' Another restart will not help.' : '';

@@ -36,10 +36,25 @@ export const clientAbort: Rule = {
   // Only when unexplained: otherwise a trickle of routine cancels would keep an old incident alive.
   explains: [
     { effects: [ID], scope: 'peers', withinSeconds: 120, only: 'root' },
-    { effects: ['transfer-failed', 'http-errors'], scope: 'peers', withinSeconds: 5, only: 'root', excuses: true },
+    {
+      effects: ['transfer-failed', 'http-errors'],
+      scope: 'peers',
+      withinSeconds: 5,
+      only: 'root',
+      excuses: true,
+      perRequest: true,
+    },
   ],
   lookalikes: ['unbounded-queue', 'scheduler-hang', 'kv-cache-exhausted'],
-  advise: () => [
+  advise: ({ worker, log }) => [
+    ...(worker.role === 'decode' && !log.workers.some(({ stats }) => stats.prefillBatches > 0)
+      ? [
+          {
+            text: "Add prefill's log for the same minutes: a backlog or a hang there causes the same aborts, and decode cannot show it.",
+            verify: 'sgltriage still reports client-abort from both logs.',
+          },
+        ]
+      : []),
     {
       text: 'No backlog or stall is visible behind these aborts. Look upstream: timeouts and cancels in the client, a proxy or the router, and calls to /abort_request.',
       verify: "The callers' own logs show the same requests ending on their side.",

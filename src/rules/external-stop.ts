@@ -10,8 +10,11 @@ import { FAILED_REQUESTS, STALLS, TEARDOWN } from './shared/links.js';
 const ID = 'external-stop';
 const DRAINING = /emaining number of requests (\d+)/;
 
-function review(finding: Finding, { worker, run, lastText, matcher }: Sighting): Finding {
-  const next = worker.runs[worker.runs.indexOf(run) + 1];
+function review(finding: Finding, { worker, run, lastText, matcher }: Sighting): Finding | null {
+  // It is written after this run's death but stamped before it: an earlier server that shares the file.
+  if (run.launch && run.death && finding.begin < timeOf(run.death) && run.death.order < (run.stop?.order ?? 0))
+    return null;
+  const next = worker.runs.find(({ number }) => number > run.number);
   // When the next start fails, the outage from then on belongs to that failure.
   const holdsUntil =
     next && !cameUp(next) && next.death
@@ -75,6 +78,14 @@ export const externalStop: Rule = {
       harm: 'stop',
       anyProgram: true,
       summary: 'the HTTP server is told to shut down',
+    },
+    // SGLang also calls this after a crash. With no error before it, a script has asked.
+    {
+      phrases: ['kill_process_tree called'],
+      when: ({ wasServing }) => wasServing,
+      strength: 'generic',
+      harm: 'stop',
+      summary: 'its process tree is ended on request',
     },
     // Stops that nobody planned for this moment.
     {

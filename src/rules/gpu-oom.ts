@@ -1,23 +1,31 @@
 import type { Action } from '../model/analysis.js';
 import { numberSetting } from '../model/config.js';
 import type { Sighting } from '../model/observed.js';
+import { parseGigabytes } from '../model/quantities.js';
 import type { Rule, Story } from '../model/rule.js';
 import { figures } from './shared/exceptions.js';
 import { diedOfSomethingElse, sameProcessServed } from './shared/exclusions.js';
 import { crashLinks } from './shared/links.js';
 
 const ID = 'gpu-oom';
+const WANTED = /Tried to allocate ([\d.]+ \w+)/;
+const FREE = /([\d.]{1,12} \w{1,5}) (?:is )?free/;
 const VERIFY =
   'The server starts and survives the same load, and nvidia-smi (or rocm-smi, npu-smi) shows a few GB free.';
 
 function summary(sighting: Sighting): string {
-  const [wanted] = figures(sighting, /Tried to allocate ([\d.]+ \w+)/);
+  const [wanted] = figures(sighting, WANTED);
   const [device] = figures(sighting, /\b([GN]PU \d+)/);
-  const [free] = figures(sighting, /([\d.]{1,12} \w{1,5}) (?:is )?free/);
+  const [free] = figures(sighting, FREE);
   const [kind = 'GPU'] = figures(sighting, /\b([A-Z]{3,4}) out of memory/);
   return wanted
     ? `${kind} out of memory: ${wanted} wanted${device ? ` on ${device}` : ''}${free ? `, ${free} free` : ''}`
     : sighting.text;
+}
+
+function hadRoom(sighting: Sighting): boolean {
+  const [wanted, free] = [WANTED, FREE].map((pattern) => parseGigabytes(figures(sighting, pattern)[0] ?? ''));
+  return (free ?? 0) > (wanted ?? Infinity);
 }
 
 function advise({ root: { sighting, run }, worker }: Story): Action[] {
@@ -28,6 +36,13 @@ function advise({ root: { sighting, run }, worker }: Story): Action[] {
     return [
       {
         text: 'Another process holds memory on some of these GPUs. Find it with nvidia-smi and stop it, or choose other GPUs.',
+        verify: VERIFY,
+      },
+    ];
+  if (sighting && hadRoom(sighting))
+    return [
+      {
+        text: `More was free than was asked for, so suspect fragmentation or memory that the driver holds back. Try PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True. ${lower} too.`,
         verify: VERIFY,
       },
     ];
@@ -84,7 +99,7 @@ export const gpuOom: Rule = {
         /(?:cuda|hip|npu|xpu|musa|gpu|cublas|cudnn|hsa_|cumem|torch|triton|nccl)|^OutOfMemoryError|capacity is unbalanced|EL0004/i,
       // Advice that mentions running out of memory is not evidence of it.
       when: ({ text }) =>
-        !/\b(?:[Ii]f you|may|might|avoid|prevent)\b[^.]{0,60}out of memory|ray\.exceptions/.test(text),
+        !/\b(?:[Ii]f you|may|might|avoid|prevent)\b[^.]{0,60}out of memory|ray\.exceptions|out of resource/.test(text),
       harm: 'fault',
       summary,
     },

@@ -32,8 +32,9 @@ function reviewKill(finding: Finding, sighting: Sighting, log: Observed): Findin
     return { ...finding, harm, begin: time, end: time, explainsFrom: time, causedBy: time, holdsUntil: time + 60_000 };
   }
   // The OOM killer takes one process. Several children of a working server at once is a script's kill -9.
-  const allAtOnce =
-    sighting.matcher.probable && sighting.lines > 1 && !sighting.duringStart && sighting.run.batches > 0;
+  const { matcher, lines, run } = sighting;
+  const nobodyLeft = !run.death && finding.end - finding.begin < 1000;
+  const allAtOnce = matcher.probable && lines > 1 && nobodyLeft && run.batches > 0 && !sighting.duringStart;
   return allAtOnce
     ? {
         ...finding,
@@ -115,7 +116,7 @@ export const hostOom: Rule = {
   ruleOut(story) {
     const { root, log, findings } = story;
     if (root.harm === 'down' && root.strength !== 'echo' && root.ruleId !== 'nccl-failure') {
-      const killed = findings.some(({ sighting }) => /9\/KILL|code:? -9\b|Killed/.test(sighting?.lastText ?? ''));
+      const killed = findings.some(({ sighting }) => /9\/KILL|code:? -9\b|Killed/.test(sighting?.text ?? ''));
       if (killed) return { reason: 'the SIGKILL is only the teardown after the failure' };
       if (root.sighting?.exception) return diedOfSomethingElse(story);
     }

@@ -26,6 +26,7 @@ import { httpErrors } from './symptoms/http-errors.js';
 import { peerGone } from './symptoms/peer-gone.js';
 import { processDied } from './symptoms/process-died.js';
 import { transferFailed } from './symptoms/transfer-failed.js';
+import { waitingForPrefill } from './symptoms/waiting-for-prefill.js';
 import { warmUpFailed } from './symptoms/warm-up-failed.js';
 import { throughputCollapse } from './throughput-collapse.js';
 import { unboundedQueue } from './unbounded-queue.js';
@@ -69,6 +70,7 @@ export const BUILT_IN_RULES: readonly Rule[] = [
   unhandledException,
   cutTraceback,
   transferFailed,
+  waitingForPrefill,
   inertQueueLimit,
   looseQueueLimit,
   hicacheHostMemory,

@@ -1,7 +1,7 @@
 import { numberSetting } from '../model/config.js';
 import { episodeFinding, episodesOf } from '../model/findings.js';
 import type { Reading } from '../model/observed.js';
-import type { Rule } from '../model/rule.js';
+import type { Link, Rule } from '../model/rule.js';
 import { formatNumber, plural } from '../model/wording.js';
 import { peakUsageDuring } from './shared/exclusions.js';
 import { figures } from './shared/exceptions.js';
@@ -69,7 +69,7 @@ export const kvCacheExhausted: Rule = {
     }),
   explains: [
     ...crashLinks(ID),
-    ...LONG_WAITS,
+    ...LONG_WAITS.map((link): Link => ({ ...link, only: 'episode' })),
     { effects: ['unbounded-queue', 'throughput-collapse', ID], scope: 'peers', withinSeconds: 30 },
   ],
   lookalikes: ['gpu-oom', 'host-oom', 'unhandled-exception', 'unbounded-queue', 'kv-transport-failure', 'gpu-hardware'],

@@ -24,7 +24,15 @@ export const noHealthyWorkers: Rule = {
       harm: 'failed',
       inWarnings: true,
       summary: ({ text }) =>
-        `the router refuses requests: ${/No (?:available|healthy|\w+ workers)[^"}]{0,100}|error=.{1,120}/.exec(text)?.[0].replace('error=', '') ?? text}`,
+        `router: ${/No (?:available|healthy|\w+ workers)[^"}(]{0,100}|error=[^(]{1,120}/.exec(text)?.[0].replace('error=', '').trim() ?? text}`,
+    },
+    {
+      on: ['router'],
+      phrases: ['Failed job: type=AddWorker'],
+      strength: 'generic',
+      harm: 'none',
+      summary: ({ text }) =>
+        `the router gives up registering a worker: ${text.replace('Failed job: type=AddWorker, ', '')}`,
     },
     {
       stepId: 'probe-failed',

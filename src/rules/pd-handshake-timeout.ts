@@ -36,7 +36,7 @@ export const pdHandshakeTimeout: Rule = {
   explains: [{ effects: [ID, 'client-abort', ...FAILED_REQUESTS], scope: 'peers', withinSeconds: 120 }],
   lookalikes: ['unbounded-queue', 'kv-cache-exhausted', 'scheduler-hang'],
   advise: ({ root }) => [
-    root.summary.includes('Bootstrapping')
+    /KVPoll\.Bootstrapping|timed out when bootstrapping/.test(root.sighting?.text ?? '')
       ? {
           text: "Decode never sent its KV destination. Fetch decode's log: look for a full KV pool, a crash, or a request that never reached it. Check that it can reach prefill's bootstrap port. A longer SGLANG_DISAGGREGATION_BOOTSTRAP_TIMEOUT only hides this.",
           verify: '#bootstrap-req on prefill falls to 0 between bursts.',

@@ -37,10 +37,16 @@ export const requestTooLong: Rule = {
     },
   ],
   explains: [
-    ...crashLinks(ID),
+    ...crashLinks(ID).filter(({ only }) => only === 'down'),
     // The side that refuses answers at once. The other side aborts only when the router lets go.
-    { effects: ['client-abort', 'transfer-failed', 'http-errors'], scope: 'peers', withinSeconds: 45, excuses: true },
-    { effects: ['pd-handshake-timeout'], scope: 'peers', withinSeconds: 330 },
+    {
+      effects: ['client-abort', 'transfer-failed', 'http-errors'],
+      scope: 'peers',
+      withinSeconds: 120,
+      excuses: true,
+      perRequest: true,
+    },
+    { effects: ['pd-handshake-timeout'], scope: 'peers', withinSeconds: 330, perRequest: true },
   ],
   lookalikes: ['kv-transport-failure', 'unbounded-queue'],
   advise: () => [],

@@ -5,10 +5,12 @@ import type { Finding, Rule, StepDraft, Story } from '../model/rule.js';
 import { formatDuration } from '../model/wording.js';
 import { workAfter, workBefore } from '../model/workers.js';
 import { figures } from './shared/exceptions.js';
+import { FAULTS } from './shared/links.js';
 import { stallLinks } from './shared/stalls.js';
 
 const ID = 'scheduler-hang';
 const SHORTEST_HANG = 45_000;
+const RUSH = 180_000;
 
 /** A hang begins when progress stopped. The watchdog speaks one to one and a half timeouts later. */
 function backdate(finding: Finding, sighting: Sighting): Finding {
@@ -17,6 +19,14 @@ function backdate(finding: Finding, sighting: Sighting): Finding {
   const earliest = finding.begin - 1.5 * timeout - 30_000;
   const begin = lastWork ? Math.max(timeOf(lastWork), earliest) : finding.begin - timeout;
   return finding.begin < 0 ? finding : { ...finding, begin, explainsFrom: begin };
+}
+
+/** Three failures within a few minutes. An idle server sees the odd cancel too. */
+function comeInARush(failures: readonly Sighting[]): boolean {
+  const times = failures
+    .flatMap(({ first, requests }) => Array<number>(Math.min(requests, 3)).fill(timeOf(first)))
+    .sort((a, b) => a - b);
+  return times.some((time, index) => (times[index + 2] ?? Infinity) - time <= RUSH);
 }
 
 /** Idle and hung look alike. What shows a hang is requests that fail for want of this worker while it says nothing. */
@@ -53,7 +63,7 @@ function silences(worker: Worker, log: Observed): Finding[] {
     const starved = [...episodesOf(log, 'kv-cache-exhausted'), ...episodesOf(log, 'prefill-slowdown')].some(
       ({ rises, last }) => timeOf(last) >= begin && rises.some(({ reading }) => timeOf(reading.mark) <= end),
     );
-    if (starved || failed.reduce((sum, { requests }) => sum + requests, 0) < 3) return [];
+    if (starved || !comeInARush(failed)) return [];
     const summary = `no batch for ${formatDuration((end - begin) / 1000)} while requests wait and fail`;
     const open = !next && !ending;
     return [
@@ -121,7 +131,7 @@ export const schedulerHang: Rule = {
   explains: [
     ...stallLinks(ID),
     { effects: ['nccl-failure'], scope: 'peers', withinSeconds: 600, only: 'down' },
-    { effects: ['unhandled-exception'], scope: 'run', withinSeconds: 30, only: 'down' },
+    { effects: FAULTS, scope: 'run', withinSeconds: 30, only: 'down' },
   ],
   lookalikes: ['unbounded-queue', 'kv-cache-exhausted', 'host-oom', 'gpu-hardware'],
   ruleOut({ worker, findings, root }) {

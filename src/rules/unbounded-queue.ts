@@ -23,30 +23,40 @@ function describe({ batch, waitingTokens, backlogSeconds }: Reading): string {
 
 function toFinding(episode: Episode, log: Observed): Finding {
   const { peak, rises, queueBegan } = episode;
-  const finding = episodeFinding(ID, episode, log, `the backlog peaks at ${describe(peak.reading)}`);
+  const finding = episodeFinding(ID, episode, log, `the worst backlog is ${describe(peak.reading)}`);
   const halfway = rises.find(({ level }) => level >= peak.level / 2) ?? peak;
   return {
     ...finding,
     begin: Math.min(finding.begin, queueBegan ? timeOf(queueBegan.mark) : Infinity),
     // Whatever began before the backlog was half grown may be why it grew.
     causedBy: timeOf(halfway.reading.mark),
+    asOf(time) {
+      const { reading } = [...rises, peak].findLast((rise) => timeOf(rise.reading.mark) <= time) ?? rises[0] ?? peak;
+      return { summary: describe(reading), marks: [reading.mark, peak.reading.mark] };
+    },
     quiet: peak.reading.backlogSeconds < ACCEPTABLE_WAIT_SECONDS,
   };
 }
 
-function trigger({ queueBegan, peak, rises }: Episode): StepDraft[] {
-  if (!queueBegan) return [];
+/** The reading at which the queue was nearly at its deepest, if it got there within seconds. */
+function burstIn({ queueBegan, peak, rises, before }: Episode): Reading | null {
+  const { reading } = rises.find((rise) => rise.reading.batch.queue >= 0.7 * peak.reading.batch.queue) ?? peak;
+  return before && queueBegan && timeOf(reading.mark) - timeOf(queueBegan.mark) <= BURST_SECONDS * 1000
+    ? reading
+    : null;
+}
+
+function trigger(episode: Episode): StepDraft[] {
+  const { queueBegan, peak, before } = episode;
+  if (!queueBegan || !before) return [];
   const prompts =
     peak.reading.promptTokens > 0
       ? ` of about ${formatNumber(Number(peak.reading.promptTokens.toPrecision(2)))} tokens`
       : '';
-  const { reading } = rises.find((rise) => rise.reading.batch.queue >= 0.7 * peak.reading.batch.queue) ?? peak;
-  const seconds = (timeOf(reading.mark) - timeOf(queueBegan.mark)) / 1000;
-  const { queue, handshakeQueue } = reading.batch;
-  const summary =
-    seconds <= BURST_SECONDS
-      ? `a burst of ${formatNumber(queue + (handshakeQueue || 0))} prompts${prompts}`
-      : `prompts${prompts} arrive faster than they are served`;
+  const burst = burstIn(episode)?.batch;
+  const summary = burst
+    ? `a burst of ${formatNumber(burst.queue + (burst.handshakeQueue || 0))} prompts${prompts}`
+    : `prompts${prompts} arrive faster than they are served`;
   return [{ id: 'load-rise', role: 'trigger', summary, marks: [queueBegan.mark] }];
 }
 
@@ -54,19 +64,7 @@ function narrate({ root, findings }: Story): StepDraft[] {
   const { episode, run } = root;
   if (!episode) return [];
   const aborts = sightingsOf(findings.filter(({ harm }) => harm === 'cancelled'));
-  const firstFailure = findings.find(({ harm }) => harm !== 'none')?.begin ?? Infinity;
-  // The cause is shown as it stood before anything failed.
-  const { reading } =
-    [...episode.rises, episode.peak].findLast((rise) => timeOf(rise.reading.mark) <= firstFailure) ?? episode.peak;
-  const steps: StepDraft[] = [
-    ...(episode.before ? trigger(episode) : []),
-    {
-      id: ID,
-      role: 'cause',
-      summary: describe(reading),
-      marks: [...new Set([reading.mark, episode.peak.reading.mark])],
-    },
-  ];
+  const steps = trigger(episode);
   const limit = numberSetting(run.config, 'max_queued_requests');
   if (
     run.config &&
@@ -84,7 +82,7 @@ function narrate({ root, findings }: Story): StepDraft[] {
   if (aborts.length > 0) {
     const busiest = aborts.reduce((most, sighting) => (sighting.requests > most.requests ? sighting : most));
     const waited = (timeOf(busiest.first) - root.begin) / 1000;
-    const isBurst = steps[0]?.summary.startsWith('a burst') && waited >= 5 && waited <= episode.peak.level;
+    const isBurst = !root.open && burstIn(episode) && waited >= 5 && waited <= episode.peak.level;
     const after = isBurst ? `after about ${Math.round(waited / 5) * 5} s` : 'waiting';
     steps.push({
       id: 'callers-time-out',

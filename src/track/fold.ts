@@ -1,5 +1,5 @@
 import { keep, momentOf, timeOf, type Clock, type Entry, type Moment } from '../model/entry.js';
-import type { Event, Launch, Response } from '../model/event.js';
+import type { Event, Launch, Response, UnitChange } from '../model/event.js';
 import { LIMITS } from '../model/limits.js';
 import type { Notes } from '../model/notes.js';
 import type { Episode, Gauges, Observed, Worker } from '../model/observed.js';
@@ -70,6 +70,9 @@ export class Fold {
         return this.examine(entry, event, entry.rank === '' ? null : this.writerOf(entry, event));
       case 'noise':
         return;
+      case 'our-frame':
+        this.fleet.writerOf(entry, event).recognised = true;
+        return;
       case 'kernel':
         this.hasKernelLines = true;
         return this.examine(entry, event, null);
@@ -82,9 +85,17 @@ export class Fold {
     }
   }
 
-  /** Takes the role and flags from a start that is otherwise left out of the analysis. */
-  addEarlierLaunch(entry: Entry, event: Launch): void {
-    this.fleet.writerOf(entry, event).configure(entry, event.config);
+  /** Takes the name, role and flags from a start that is otherwise left out of the analysis. */
+  addEarlier(entry: Entry, event: Launch | UnitChange): void {
+    if (event.kind === 'unit') {
+      if (event.action === 'started') this.units.apply(entry, event);
+      return;
+    }
+    const worker = this.fleet.writerOf(entry, event);
+    worker.configure(entry, event.config);
+    this.units.claim(worker, entry, 'started');
+    // The start itself is outside the window, and so is the line that says it succeeded.
+    worker.run.launch = null;
   }
 
   /** Lets go of what ended before a time, so that a fold can run for weeks. Totals are not touched. */
@@ -143,7 +154,9 @@ export class Fold {
     const worker = this.fleet.writerOf(entry, event);
     this.onEvent?.(entry, event, { worker, gauges: null });
     if (event.from === 'router') worker.recognised = true;
+    if (event.status < 300 && event.probe) worker.run.lastProbe = entry;
     if (!event.inference) return;
+    if (event.status < 300) worker.run.lastReply = entry;
     // Uvicorn's line is the same in any Python server. SGLang's has its stamp in front.
     if (entry.prefix === 'server') worker.recognised = true;
     worker.stats.requests++;
@@ -184,7 +197,12 @@ export class Fold {
     if (!candidates && !isError) return;
 
     const worker = known ?? this.writerOf(entry, event);
-    const subject = { text: beforePrompt(text.slice(0, LIMITS.matchChars)), event, duringStart: worker.starting };
+    const subject = {
+      text: beforePrompt(text.slice(0, LIMITS.matchChars)),
+      event,
+      duringStart: worker.starting,
+      wasServing: worker.serving,
+    };
     const match = candidates && this.matchers.best(candidates, subject);
     if (match) this.record(match, subject, entry, worker);
     else if (isError) this.templates.add(subject.text, entry, worker, atErrorLevel);
@@ -193,7 +211,12 @@ export class Fold {
 
   private matchAdditive(entry: Entry, event: Event): void {
     if (event.kind === 'request' || event.kind === 'launch' || event.kind === 'noise') return;
-    const subject = { text: beforePrompt(entry.message.slice(0, LIMITS.matchChars)), event, duringStart: false };
+    const subject = {
+      text: beforePrompt(entry.message.slice(0, LIMITS.matchChars)),
+      event,
+      duringStart: false,
+      wasServing: false,
+    };
     for (const match of this.matchers.additive) {
       if (accepts(match.matcher, subject)) this.record(match, subject, entry, this.writerOf(entry, event));
     }

@@ -46,6 +46,7 @@ export class Meter implements Gauges {
   private leftQueue = false;
   private leftChunk = false;
   private largestPass = 0;
+  private busyPasses = 0;
   private recentTokens = 0;
   private recentSeconds = 0;
   private sampleTokens = 0;
@@ -56,6 +57,7 @@ export class Meter implements Gauges {
 
   private lastDecode: Moment | null = null;
   private lastRunning = NaN;
+  private lastComparable = false;
   private lastUsedTokens = NaN;
   private decodedSincePrefill = false;
   private usualRunning = NaN;
@@ -102,7 +104,10 @@ export class Meter implements Gauges {
     const kept = RATE_MEMORY / (RATE_MEMORY + seconds);
     this.recentTokens = this.recentTokens * kept + tokens;
     this.recentSeconds = this.recentSeconds * kept + seconds;
-    if (exact || this.recentSeconds >= 2) this.busyRate = this.recentTokens / this.recentSeconds;
+    // The first pass after a pause often compiles kernels, so one slow pass alone sets no rate.
+    const lone = this.busyPasses++ === 0 && seconds > LONGEST_LONE_PASS;
+    if (lone) this.recentTokens = this.recentSeconds = 0;
+    else if (exact || this.recentSeconds >= 2) this.busyRate = this.recentTokens / this.recentSeconds;
     this.stats.busyPrefillTokens += tokens;
     this.stats.busyPrefillSeconds += seconds;
 
@@ -142,14 +147,17 @@ export class Meter implements Gauges {
     const growth = (usedTokens - this.lastUsedTokens) / running;
     const unbroken =
       running >= 8 ? this.lastRunning >= 8 : running === this.lastRunning && growth >= 10 && growth <= 256;
-    if (this.lastDecode && unbroken && throughput > 0) {
-      const seconds = at.clock.kind === 'none' ? NaN : elapsed(this.lastDecode, at) / 1000;
-      if (seconds >= 0 && seconds <= LONGEST_PASS) {
-        this.stats.busyDecodeTokens += throughput * seconds;
-        this.stats.busyDecodeSeconds += seconds;
-      }
-      this.compareDecode(running, throughput);
+    const comparable = this.lastDecode !== null && unbroken && throughput > 0;
+    if (comparable) this.compareDecode(running, throughput);
+    // One step of steady growth can be chance, and an idle gap would drag the mean far down.
+    if (
+      (comparable && this.lastComparable) ||
+      (this.lastDecode && running >= 2 && this.lastRunning >= 2 && throughput > 0)
+    ) {
+      this.stats.busyDecodeRateSum += throughput;
+      this.stats.busyDecodeLines++;
     }
+    this.lastComparable = comparable;
     this.lastRunning = running;
     this.lastUsedTokens = usedTokens;
     this.lastDecode = at;

@@ -126,6 +126,7 @@ export class Sightings {
       lines: 0,
       amount: 0,
       requests: 0,
+      transfers: 0,
     };
     this.byId.set(sighting.id, sighting);
     this.current.set(worker, (this.current.get(worker) ?? new Map<Matcher, Tracked>()).set(matcher, sighting));
@@ -156,6 +157,7 @@ export class Sightings {
     requests.flags |= SEEN_ON[event.side];
     if (event.room && !(flags & ~STRENGTH_BITS)) this.failedTransfers++;
     worker.stats.failedTransfers++;
+    sighting.transfers++;
     worker.series.addFailure(entry);
   }
 

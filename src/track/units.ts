@@ -8,6 +8,7 @@ const ROLE_WORD = /prefill|decode|router/i;
 const START_DELAY = 300_000;
 const EXIT_DELAY = 90_000;
 const MAX_PENDING = 64;
+const MAX_LINKS = 10_000;
 
 interface Job {
   unit: string;
@@ -67,6 +68,7 @@ export class Units {
 
   private link(worker: WorkerState, host: string, unit: string): void {
     if (worker.unit !== unit) worker.unit = detach(unit);
+    if (this.links.size >= MAX_LINKS) this.links.clear();
     this.links.set(`${host}/${worker.unit}`, worker);
   }
 

@@ -106,8 +106,7 @@ export class WorkerGroup {
     const lastPort = ({ worker }: Member): unknown => worker.runs.findLast((run) => run.config)?.config?.port;
     const member =
       sameRole.find((candidate) => lastPort(candidate) === config.port) ??
-      sameRole.find((candidate) => pid === 0 || candidate.worker.ended || lastPort(candidate) === undefined) ??
-      this.members.find((candidate) => isServer(candidate) && candidate.worker.ended && this.members.length === 1);
+      sameRole.find((candidate) => pid === 0 || candidate.worker.ended || lastPort(candidate) === undefined);
     if (!member) return undefined;
     for (const [oldPid, owner] of this.byPid) if (owner === member) this.byPid.delete(oldPid);
     member.printers.clear();

@@ -3,21 +3,21 @@ import type { Batch, Config, Milestone, PythonException } from '../model/event.j
 import { LIMITS } from '../model/limits.js';
 import type { Episode, Peak, Reading, Role, Run, Worker, WorkerStats, WorkSpan } from '../model/observed.js';
 import type { Detector } from '../model/rule.js';
-import { cameUp } from '../model/workers.js';
+import { cameUp, LAST_WORDS } from '../model/workers.js';
 import { Lane } from './lane.js';
 import { Series } from './series.js';
 import { WorkSpans } from './work-spans.js';
-
-/** Other ranks can print for a little while after one has died. Later than this, the server must be back. */
-const LAST_WORDS = 30_000;
 
 export interface LaneSetup {
   detectors: readonly Detector[];
   onEpisode: (episode: Episode) => void;
 }
 
-function newRun(launch: Mark | null): Run {
+function newRun(number: number, launch: Mark | null): Run {
   return {
+    number,
+    lastReply: null,
+    lastProbe: null,
     launch,
     config: null,
     configLine: null,
@@ -46,7 +46,7 @@ export class WorkerState implements Worker {
   role: Role = 'unknown';
   unit = '';
   recognised = false;
-  run = newRun(null);
+  run = newRun(0, null);
   /** systemd has seen the process end. */
   exited = false;
   readonly runs = [this.run];
@@ -63,8 +63,8 @@ export class WorkerState implements Worker {
     cachedTokens: 0,
     busyPrefillTokens: 0,
     busyPrefillSeconds: 0,
-    busyDecodeTokens: 0,
-    busyDecodeSeconds: 0,
+    busyDecodeRateSum: 0,
+    busyDecodeLines: 0,
     peakQueue: null,
     peakBacklog: null,
     peakKvUsage: null,
@@ -97,6 +97,12 @@ export class WorkerState implements Worker {
     return !cameUp(this.run);
   }
 
+  /** It has worked in this run, and nothing has gone wrong since its last batch. */
+  get serving(): boolean {
+    const { batches, death, lastException, lastProgress } = this.run;
+    return batches > 0 && !death && (lastException?.order ?? -1) < (lastProgress?.order ?? 0);
+  }
+
   latest(): Reading[] {
     return [...this.lanes.values()].flatMap((lane) => lane?.latest() ?? []);
   }
@@ -123,7 +129,11 @@ export class WorkerState implements Worker {
       this.lanes.clear();
       this.workSpans.interrupt();
       if (this.runs.length >= LIMITS.runsPerWorker) this.runs.splice(LIMITS.runsPerWorker / 2, 1);
-      this.runs.push((this.run = newRun(launch)));
+      // These were left as whole entries while they changed on every line.
+      run.lastProgress &&= momentOf(run.lastProgress);
+      run.lastProbe &&= momentOf(run.lastProbe);
+      run.lastReply &&= keep(run.lastReply);
+      this.runs.push((this.run = newRun(run.number + 1, launch)));
       if (launch) this.stats.restarts++;
     } else run.launch ??= launch;
     this.exited = false;
@@ -156,7 +166,9 @@ export class WorkerState implements Worker {
   }
 
   addBatch(entry: Entry, batch: Batch): Lane | null {
-    if (this.run.death && elapsed(this.run.death, entry) > LAST_WORDS) this.beginRun(null);
+    const { death, lastProgress } = this.run;
+    if (death && elapsed(death, entry) > LAST_WORDS && !(lastProgress && elapsed(lastProgress, entry) < LAST_WORDS))
+      this.beginRun(null);
     const { run, stats } = this;
     run.batches++;
     run.lastProgress = entry;

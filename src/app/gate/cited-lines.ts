@@ -41,8 +41,8 @@ export class CitedLines {
   /** What a line added to the busy totals is its speed, exactly as the mean counts it. */
   private observeBatch(entry: Entry, phase: Phase, worker: Worker): void {
     const { stats } = worker;
-    const tokens = phase === 'prefill' ? stats.busyPrefillTokens : stats.busyDecodeTokens;
-    const seconds = phase === 'prefill' ? stats.busyPrefillSeconds : stats.busyDecodeSeconds;
+    const tokens = phase === 'prefill' ? stats.busyPrefillTokens : stats.busyDecodeRateSum;
+    const seconds = phase === 'prefill' ? stats.busyPrefillSeconds : stats.busyDecodeLines;
     const known = this.slowest[phase].get(worker) ?? { entry, rate: Infinity, tokens: 0, seconds: 0 };
     const rate = (tokens - known.tokens) / (seconds - known.seconds);
     this.slowest[phase].set(worker, { ...(rate < known.rate ? { entry, rate } : known), tokens, seconds });

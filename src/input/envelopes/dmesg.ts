@@ -1,7 +1,7 @@
 import { namedOrigin, type Envelope } from '../record.js';
 import { monthIndex, timeOfDay, wallTime, zoned, type Stamp } from '../stamps.js';
 
-const UPTIME = /^(?:<\d>|\w{3,6} *: ?\w{3,6} *: )?\[ {0,8}(\d{1,10}\.\d{6})\] /;
+const UPTIME = /^(?:<\d>|\w{3,6} *: ?\w{3,6} *: )?\[ {0,8}(\d{1,9}\.\d{6})\] /;
 const HUMAN = /^\[\w{3} (\w{3}) {1,2}(\d\d?) (\d\d:\d\d:\d\d) (\d{4})\] /;
 const ISO = /^(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d,\d{6})([+-]\d\d:?\d\d) /;
 

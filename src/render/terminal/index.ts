@@ -38,6 +38,11 @@ function showInconclusive(screen: Screen, analysis: Analysis): void {
   if (workers.length === 0)
     why = totals.lines === 0 ? 'The input is empty.' : 'No SGLang line and no known failure in the input.';
   else if (unexplained.length > 0) why = 'No rule knows these errors, and no work is logged after them.';
+  if (workers.length === 0 && analysis.notes.some(({ id }) => id === 'outside-window')) {
+    const text =
+      'No SGLang line lies within --since and --until. Run it without them to see which times the log covers.';
+    return screen.section("CAN'T TELL", [text], { paint: screen.colours.yellow });
+  }
   screen.section("CAN'T TELL", [why], { paint: screen.colours.yellow });
   if (sample) screen.section('SAMPLE', [sample]);
   if (workers.length === 0) screen.section('EXPECTED', ['[2026-06-18 20:08:02 TP0] Prefill batch, #new-seq: 1, …']);
@@ -88,7 +93,7 @@ export function renderTerminal(analysis: Analysis, options: TerminalOptions): st
     if (index === 0 || verbose) showIncident(screen, incident, analysis, verbose);
     else showBriefly(screen, incident, analysis);
   });
-  const shownWarnings = verbose ? warnings : warnings.slice(0, incidents.length > 0 ? 2 : WARNINGS);
+  const shownWarnings = verbose ? warnings : warnings.slice(0, incidents.length > 0 ? 1 : WARNINGS);
   shownWarnings.forEach((warning, index) =>
     showWarning(screen, warning, analysis, verbose || (index === 0 && incidents.length === 0), verbose),
   );

@@ -39,7 +39,7 @@ export const LONG_WAITS: readonly Link[] = [
 export function crashLinks(id: string): Link[] {
   return [
     // A crash loop, and the same error on other nodes.
-    { effects: [id], scope: 'worker', withinSeconds: 300, only: 'down' },
+    { effects: [id], scope: 'worker', withinSeconds: 120, only: 'down' },
     { effects: [id, ...TEARDOWN, ...STALLS], scope: 'peers', withinSeconds: 0, only: 'down' },
     // The warm-up request gives up only after half an hour.
     { effects: [...TEARDOWN, ...STALLS, 'external-stop'], scope: 'run', withinSeconds: 3600, only: 'down' },

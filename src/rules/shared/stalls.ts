@@ -41,7 +41,7 @@ export function judgeStall(finding: Finding, sighting: Sighting): Finding {
   if (sighting.duringStart || (run.stop && run.stop.order < sighting.first.order))
     return { ...finding, harm: 'none', quiet: cameUp(run) };
 
-  const resumed = run.lastProgress !== null && run.lastProgress.order > sighting.last.order;
+  const resumed = [run.lastProgress, run.lastProbe].some((sign) => sign !== null && sign.order > sighting.last.order);
   // A stall that passes is harm only through the requests that it fails.
   if (resumed) return { ...finding, harm: 'none', explainsFrom: begin };
   return {

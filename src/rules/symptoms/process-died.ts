@@ -1,9 +1,11 @@
-import type { Rule } from '../../model/rule.js';
+import type { Sighting } from '../../model/observed.js';
+import type { Finding, Rule } from '../../model/rule.js';
 import { all, any, figures, ofType, passesThrough } from '../shared/exceptions.js';
 import { fetchCommand } from '../shared/exclusions.js';
 import { OUTAGE, STALLS, TEARDOWN } from '../shared/links.js';
 
 const ID = 'process-died';
+const FINISHED_RUN = 100;
 const SIGNALS: Record<string, string> = {
   6: 'SIGABRT: native code gave up, and its reason is on the lines before',
   9: 'SIGKILL: the OOM killer, a supervisor, or SGLang ending its own process tree',
@@ -15,6 +17,14 @@ function exitMeaning(code: number): string {
   // A shell adds 128 to a signal. 2025 builds print the raw wait status, where 256 is exit 1.
   const signal = SIGNALS[Math.abs(code) % 128];
   return ` Exit code ${code} is ${signal ?? (code % 256 === 0 || code === 1 ? 'an error exit, whose message is on the lines before' : 'not one that names a cause')}.`;
+}
+
+function review(finding: Finding, { exception, text, run, worker }: Sighting): Finding {
+  if (exception) return { ...finding, strength: 'echo', quiet: finding.harm === 'none' };
+  // Scripts end a server this way when their benchmark is done.
+  const drained =
+    run.batches >= FINISHED_RUN && worker.latest().every(({ batch }) => !(batch.queue > 0 || batch.running > 1));
+  return text.includes('Killed') && drained && !run.death ? { ...finding, harm: 'none' } : finding;
 }
 
 export const processDied: Rule = {
@@ -79,8 +89,7 @@ export const processDied: Rule = {
       anyProgram: true,
     },
   ],
-  review: (finding, { exception }) =>
-    exception ? { ...finding, strength: 'echo', quiet: finding.harm === 'none' } : finding,
+  review,
   explains: [
     { effects: [...TEARDOWN, 'external-stop'], scope: 'run', withinSeconds: 3600, only: 'down' },
     { effects: [ID], scope: 'worker', withinSeconds: 300, only: 'down' },
