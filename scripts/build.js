@@ -1,7 +1,17 @@
 import { spawnSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { build } from 'rolldown';
+
+// `npm install -g GIT_URL` hands its global flag to the clone's own install, which then fetches no tools. Fetching them
+// here does not help: that install also links the target to the temporary clone, while npm is unpacking into it.
+const { build } = await import('rolldown').catch((error) => {
+  if (error.code !== 'ERR_MODULE_NOT_FOUND') throw error;
+  console.error(
+    'Cannot build sgltriage: its dev dependencies are missing, as they always are in npm install -g from a git URL.\n' +
+      'In a clone, run npm ci and npm pack, then npm install -g ./sgltriage-*.tgz.',
+  );
+  process.exit(1);
+});
 
 const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
