@@ -19,7 +19,12 @@ function saturatedSeconds(worker: WorkerSummary | undefined, { start, end, recov
 /** A log that shows only the failed requests, or fewer than failed, has no denominator. */
 function describeShare({ impact: { failedRequests } }: Incident, { totals }: Analysis): string {
   if (failedRequests === 0) return '';
-  return totals.requests > Math.max(totals.failedRequests, failedRequests)
+  const failures = Math.max(totals.failedRequests, failedRequests);
+  if (totals.requests > 0 && failures > totals.requests)
+    return ` The log's ${formatNumber(failures)} failures exceed the ${plural(totals.requests, 'request')} with an access line, so no share is given.`;
+  if (failures === totals.requests)
+    return ' The log has as many failures as requests with an access line, so no share is given.';
+  return totals.requests > 0
     ? ` The failed requests are ${percent(failedRequests / totals.requests)} of the ${plural(totals.requests, 'request')} in the whole log.`
     : ' The log does not show how many requests were made, so no share is given.';
 }

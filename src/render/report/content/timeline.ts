@@ -103,6 +103,20 @@ function inOrder(a: Event, b: Event): number {
   );
 }
 
+/** Without stamps, ranks, ids and figures, which differ between two lines of one kind. */
+function wordsOf(text: string): string[] {
+  return text
+    .toLowerCase()
+    .split(/\W+/)
+    .filter((word) => word !== '' && !/\d/.test(word));
+}
+
+/** A step gathers lines of several kinds, and its summary speaks only for the first. */
+function showsAgain(line: Evidence, first: Evidence, summary: string): boolean {
+  const words = wordsOf(line.text);
+  return words.join() === wordsOf(first.text).join() || wordsOf(summary).every((word) => words.includes(word));
+}
+
 function eventsOf(incident: NumberedIncident, { analysis, incidents }: Material): Event[] {
   const { chain, recovery, rootCause, impact } = incident;
   const observed = chain.filter(({ basis }) => basis === 'observed');
@@ -110,8 +124,10 @@ function eventsOf(incident: NumberedIncident, { analysis, incidents }: Material)
     evidence ? [{ time, worker, evidence, text: [strong(`${ROLE_NAMES[role]}:`), ` ${summary}`] }] : [],
   );
   const repeats = observed.flatMap(({ role, summary, time, worker, evidence }) => {
-    const last = evidence.at(-1);
-    const text = `Seen again: ${summary.replace(/ \([^()]*\)$/, '')}`;
+    const claim = summary.replace(/ \([^()]*\)$/, '');
+    const [first, ...later] = evidence;
+    const last = first && later.findLast((line) => showsAgain(line, first, claim));
+    const text = `Seen again: ${claim}`;
     // A step's later lines may be another worker's, so they are given no worker unless there is only one.
     const sure = impact.workers.length === 1 ? worker : '';
     return role === 'symptom' && last?.time && time && last.time > time
@@ -129,14 +145,14 @@ function eventsOf(incident: NumberedIncident, { analysis, incidents }: Material)
   const involved = analysis.workers.filter(({ name }) => names.has(name));
   const life = involved.flatMap(lifeOf);
   const isDuring = ({ time }: Event): boolean => distance(time, incident) === 0;
-  const context = [...life, ...involved.flatMap(peaksOf).filter(isDuring), ...repeats]
+  const changes = [...analysis.workers.flatMap(lifeOf), ...involved.flatMap(peaksOf).filter(isDuring)]
     .sort((a, b) => distance(a.time, incident) - distance(b.time, incident))
     .slice(0, 4 * MOST_ROWS)
     .filter((event) => isDuring(event) || nearest(event.time, incidents) === incident);
 
   // Two steps may rest on one line, and both belong in the story.
   const essential = [...recovered, ...steps].slice(0, MOST_ROWS);
-  return fill(fill(essential, endsFirst(life.filter(isDuring)), MOST_ROWS), context, FEWEST_ROWS);
+  return fill(fill(essential, endsFirst(life.filter(isDuring)), MOST_ROWS), [...changes, ...repeats], FEWEST_ROWS);
 }
 
 function timelineOf(events: Event[], notes: readonly ResponderNote[], { analysis, notes: all }: Material): Section[] {
