@@ -149,11 +149,14 @@ test('the live view shows the verdict, health and backlog, and fits the terminal
   expect(screen()).toContainEqual(expect.stringMatching(/sglang-dsv4-prefill +saturated .* 1\d\d s +▁+[▇█]+$/));
   for (const [width, height] of [
     [80, 24],
+    [52, 24],
     [50, 10],
+    [40, 24],
   ]) {
     expect(screen(width, height).length).toBeLessThanOrEqual(height);
     expect(screen(width, height).filter((line) => line.length > width)).toEqual([]);
   }
+  expect(screen(40).join('\n')).toMatch(/…sv4-decode .*\n +…v4-prefill /);
   feed(lines.slice(760));
   expect(screen()[0]).toMatch(/^HEALTHY .*Earlier: 1 incident, recovered/);
 });

@@ -26,10 +26,16 @@ interface Tracked {
 }
 
 /** A finished log has a peak. A live one has a present level. */
-function describe({ id, open, worker, summary }: Warning, { analysis }: View, opening: boolean): string {
-  const latest = analysis.workers.find(({ name }) => name === worker)?.latest;
-  if (id !== unboundedQueue.id || !open || !latest?.backlogSeconds) return summary;
-  const level = `${formatNumber(latest.backlogSeconds)} s of work (${formatNumber(latest.queue ?? 0)} queued)`;
+function describe({ id, open, worker, summary }: Warning, { workers }: View, opening: boolean): string {
+  if (id !== unboundedQueue.id || !open) return summary;
+  // Both figures are one line's, of the DP rank with most work: the worker's own queue is a sum over ranks.
+  const waiting = workers
+    .get(worker)
+    ?.latest()
+    .filter(({ backlogSeconds }) => backlogSeconds > 0);
+  const latest = waiting?.sort((a, b) => b.backlogSeconds - a.backlogSeconds)[0];
+  if (!latest) return summary;
+  const level = `${formatNumber(latest.backlogSeconds)} s of work (${formatNumber(latest.batch.queue)} queued)`;
   return opening ? `backlog growing, ${level}` : `backlog at ${level}`;
 }
 

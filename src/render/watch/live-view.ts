@@ -10,6 +10,9 @@ const SHOWN_WARNINGS = 3;
 const LEAST_PEAK = 30;
 /** All columns but the name and the sparkline, with the gaps between them. */
 const FIXED_COLUMNS = 42;
+/** Below this width the count of failures gives its columns to the name. */
+const NARROW = 52;
+const NARROW_FIXED_COLUMNS = 29;
 const WORST_FIRST = ['down', 'silent', 'saturated', 'starting', 'stopped', 'unknown', 'serving'];
 
 function showVerdict(screen: Screen, { incidents, warnings, analysis, lines }: WatchStatus): void {
@@ -39,6 +42,14 @@ function healthOf({ silent, health }: WatchedWorker): string {
   return silent ? 'silent' : health;
 }
 
+/** Names mostly differ at the end. Where the end alone would fit two, both ends are kept. */
+function shorten(name: string, all: readonly string[], width: number): string {
+  if (name.length <= width) return name;
+  const end = name.slice(1 - width);
+  const head = all.some((other) => other !== name && other.endsWith(end)) ? Math.floor(width / 2) : 0;
+  return `${name.slice(0, head)}…${end.slice(head)}`;
+}
+
 function showWorkers(screen: Screen, workers: readonly WatchedWorker[], room: number): void {
   const { red, yellow, green, dim } = screen.colours;
   const paints: Record<string, typeof red> = { down: red, silent: red, saturated: yellow, serving: green };
@@ -48,7 +59,11 @@ function showWorkers(screen: Screen, workers: readonly WatchedWorker[], room: nu
     )
     .slice(0, room);
   const free = screen.width - FIXED_COLUMNS;
-  const nameWidth = Math.max(Math.min(Math.max(6, ...shown.map(({ name }) => name.length)), free - 10), 8);
+  const narrow = screen.width < NARROW;
+  const names = shown.map(({ name }) => name);
+  const nameWidth = narrow
+    ? screen.width - NARROW_FIXED_COLUMNS
+    : Math.max(Math.min(Math.max(...names.map(({ length }) => length)), free - 10), 12);
   const steps = Math.min(Math.max(free - nameWidth, 0), 30);
   const figure = (value: number | null | undefined, unit = ''): string =>
     typeof value === 'number' ? `${formatNumber(value)}${unit}` : '-';
@@ -56,15 +71,22 @@ function showWorkers(screen: Screen, workers: readonly WatchedWorker[], room: nu
     const { name, latest, recentBacklog, prefillBatches, failedRequests } = worker;
     const prefills = prefillBatches > 0;
     return [
-      clip(name, nameWidth),
+      shorten(name, names, nameWidth),
       (paints[healthOf(worker)] ?? dim)(healthOf(worker)),
       figure(latest?.queue),
-      figure(failedRequests),
+      ...(narrow ? [] : [figure(failedRequests)]),
       figure(prefills ? latest?.backlogSeconds : null, ' s'),
       prefills && steps > 0 ? sparkline([...recentBacklog.slice(-steps), LEAST_PEAK]).slice(0, -1) : '',
     ];
   });
-  const head = ['worker', 'health', 'queue', 'failed', 'backlog', steps >= 10 ? `last ${steps * 10} s` : ''];
+  const head = [
+    'worker',
+    'health',
+    'queue',
+    ...(narrow ? [] : ['failed']),
+    'backlog',
+    steps >= 10 ? `last ${steps * 10} s` : '',
+  ];
   screen.table([head.map((title) => dim(title)), ...rows]);
   if (workers.length > room) screen.indented(`and ${plural(workers.length - room, 'more worker')}`, 2, dim);
 }
