@@ -1,11 +1,12 @@
 import type { Analysis, Evidence, Incident } from '../model/analysis.js';
 import { plural } from '../model/wording.js';
+import { gatedIds } from './steps.js';
 
 /** An incident or a warning, in the one shape that the gates need. */
 export interface Problem {
   kind: 'incident' | 'warning';
   id: string;
-  /** Its own id and those of its chain. */
+  /** Its own id, those of its chain, and those that they imply. */
   ids: string[];
   worker: string;
   message: string;
@@ -14,14 +15,21 @@ export interface Problem {
   overAt: string | null;
 }
 
-function ofIncident({ rootCause: { id, title, worker }, state, chain, impact, end }: Incident): Problem {
+function ofIncident(
+  { rootCause: { id, title, worker }, state, chain, impact, end }: Incident,
+  failedTransfers: number,
+): Problem {
   const cause = chain.find(({ role }) => role === 'cause') ?? chain.find(({ evidence }) => evidence.length > 0);
   const failed = impact.failedRequests > 0 ? `, ${plural(impact.failedRequests, 'request')} failed` : '';
   const wentDown = impact.restarts > 0 || impact.workers.some(({ downSeconds }) => downSeconds !== null);
   return {
     kind: 'incident',
     id,
-    ids: [id, ...chain.map((step) => step.id)],
+    ids: gatedIds(
+      id,
+      chain.map((step) => step.id),
+      failedTransfers,
+    ),
     worker,
     message: `${title} on ${worker} (${state === 'unknown' ? 'state unknown' : state}${failed})${cause ? `: ${cause.summary}` : ''}`,
     evidence: [...(cause ? [cause] : []), ...chain].flatMap(({ evidence }) => evidence).slice(0, 1),
@@ -29,13 +37,13 @@ function ofIncident({ rootCause: { id, title, worker }, state, chain, impact, en
   };
 }
 
-export function problemsOf({ incidents, warnings }: Analysis): Problem[] {
+export function problemsOf({ incidents, warnings, totals }: Analysis): Problem[] {
   return [
-    ...incidents.map(ofIncident),
+    ...incidents.map((incident) => ofIncident(incident, totals.failedTransfers)),
     ...warnings.map(({ id, worker, summary, evidence, open, end }): Problem => ({
       kind: 'warning',
       id,
-      ids: [id],
+      ids: gatedIds(id, [], totals.failedTransfers),
       worker,
       message: `Warning on ${worker}: ${summary}`,
       evidence: evidence.slice(0, 1),

@@ -1,6 +1,7 @@
 import { dashed, hasBudget } from '../../gate/budgets.js';
 import { idProblem } from '../../gate/fields.js';
 import { checkConfigSchema, FAIL_ON_WORDS, type CheckSettings } from '../../gate/settings.js';
+import { STEP_IDS } from '../../gate/steps.js';
 import { YamlFile } from '../../input/yaml-file.js';
 import { UsageError } from '../../model/errors.js';
 import type { AnalyseOptions } from '../inputs.js';
@@ -39,7 +40,7 @@ export async function resolveSettings(
   const given = parseFlags(flags);
   const options = mergeOptions(optionsIn(path ?? '', config), flagOptions);
 
-  const ids = await knownIds(options);
+  const ids = [...(await knownIds(options)), ...STEP_IDS];
   const failOnChoices = [...ids, ...FAIL_ON_WORDS];
   if (file) {
     const waived = config.waivers?.map(({ id }) => id);
