@@ -249,7 +249,7 @@ test.each<[string[], string, RegExp]>([
   [['--fail-on', 'none,warning'], '', /cannot be combined/],
   [['--max-backlog', 'soon'], '', /--max-backlog "soon": expected a time/],
   [['--max-queue', ''], '', /whole number/],
-  [['--max-kv-usage', '90'], '', /share below 100%/],
+  [['--max-kv-usage', '90'], '', /share up to 100%/],
   [['--require-role', 'prefil'], '', /expected prefill, decode/],
   [['--tolerance', '5%'], '', /without a baseline/],
   [['-', 'gone.log'], '', /Cannot read gone.log: no such file/],

@@ -1,7 +1,7 @@
 import { analyse } from '../app/analyse.js';
 import type { AnalyseOptions } from '../app/inputs.js';
 import type { ReadOptions } from '../input/read-sources.js';
-import type { Analysis } from '../model/analysis.js';
+import type { Analysis, SourceSummary } from '../model/analysis.js';
 import { UsageError } from '../model/errors.js';
 import { formatNumber } from '../model/wording.js';
 import type { InputFlags } from './input-options.js';
@@ -53,6 +53,20 @@ export async function whileReading<Result>(read: (options: ReadOptions) => Promi
   }
 }
 
-export function readLogs(paths: readonly string[], flags: InputFlags): Promise<Analysis> {
-  return whileReading((options) => analyse(inputPaths(paths, flags), { ...analyseOptions(flags), ...options }));
+/** journalctl takes a mistyped unit for one without lines. */
+export function complainOfEmptyUnits(sources: readonly SourceSummary[], { unit, since, until }: InputFlags): void {
+  if (!unit || !sources.some(({ name, lines, error }) => name === 'journalctl' && lines === 0 && error === null))
+    return;
+  const window = (since ?? until) ? ' in that time' : '';
+  complain(
+    `No journal entry matched the unit ${unit.join(' or ')}${window}. For the names, try: systemctl list-units --all '*sglang*'`,
+  );
+}
+
+export async function readLogs(paths: readonly string[], flags: InputFlags): Promise<Analysis> {
+  const analysis = await whileReading((options) =>
+    analyse(inputPaths(paths, flags), { ...analyseOptions(flags), ...options }),
+  );
+  complainOfEmptyUnits(analysis.sources, flags);
+  return analysis;
 }

@@ -8,7 +8,7 @@ import { plural } from '../model/wording.js';
 import { ROW_FORMATS, type RowFormat } from '../render/metrics/rows.js';
 import { renderPercentiles } from '../render/metrics/table.js';
 import type { InputFlags } from './input-options.js';
-import { analyseOptions, inputPaths, whileReading } from './read-logs.js';
+import { analyseOptions, complainOfEmptyUnits, inputPaths, whileReading } from './read-logs.js';
 import { complain, complainOfUnreadable, EXIT, terminalOptions } from './terminal.js';
 
 export interface MetricsFlags extends InputFlags {
@@ -34,6 +34,7 @@ async function read(
       },
     ),
   );
+  complainOfEmptyUnits(sources, flags);
   if (complainOfUnreadable({ sources })) process.exitCode = EXIT.usage;
   else if (!found) {
     complain("No Prefill or Decode batch line in the input. Pass a server's log, standard error included.");

@@ -4,7 +4,7 @@ import type { TraceResult } from '../model/trace.js';
 import { plural } from '../model/wording.js';
 import { describeCandidate, renderTrace } from '../render/trace/terminal.js';
 import type { InputFlags } from './input-options.js';
-import { analyseOptions, inputPaths, whileReading } from './read-logs.js';
+import { analyseOptions, complainOfEmptyUnits, inputPaths, whileReading } from './read-logs.js';
 import { complain, complainOfUnreadable, EXIT, terminalOptions } from './terminal.js';
 
 export interface TraceFlags extends InputFlags {
@@ -32,6 +32,7 @@ export async function runTrace(given: string, paths: string[], flags: TraceFlags
     trace(id, inputPaths(paths, flags), { ...analyseOptions(flags), ...options }),
   );
   const { analysis } = result;
+  complainOfEmptyUnits(analysis.sources, flags);
   const unreadable = complainOfUnreadable(analysis);
   if (unreadable) process.exitCode = EXIT.usage;
   if (result.outcome === 'found') {

@@ -25,8 +25,10 @@ function parseShare(text: string): number {
 export const duration = quantity(parseSeconds, (seconds) => seconds >= 0, 'expected a time such as 30s or 2m.');
 export const count = quantity(parseNumber, Number.isInteger, 'expected a whole number, 0 or more.');
 export const positive = quantity(parseNumber, (value) => value > 0, 'expected a number above 0.');
-/** A limit of 100% could never be passed. */
+/** With a tolerance of 100%, no loss of throughput could fail. */
 export const share = quantity(parseShare, (value) => value < 1, 'expected a share below 100%, such as 10% or 0.9.');
+/** 100% allows a full pool, and still requires that the log shows its usage. */
+export const usage = quantity(parseShare, (value) => value <= 1, 'expected a share up to 100%, such as 90% or 0.9.');
 const size = quantity(parseGigabytes, (gigabytes) => gigabytes > 0, 'expected a size such as 480G.');
 
 export const version = z.literal(1, 'this sgltriage reads version 1. Upgrade it to read a later one.').default(1);

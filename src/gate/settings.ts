@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { analysisFields, count, duration, positive, share, version } from './fields.js';
+import { analysisFields, count, duration, positive, share, usage, version } from './fields.js';
 
 export const FAIL_ON_WORDS = ['incident', 'warning', 'none'];
 
@@ -19,7 +19,7 @@ export const checkConfigSchema = z.strictObject({
   maxQueue: count.optional().describe('Peak #queue-req'),
   maxFailedRequests: count.optional(),
   maxRestarts: count.optional(),
-  maxKvUsage: share.optional().describe('Peak share of the KV pool in use'),
+  maxKvUsage: usage.optional().describe('Peak share of the KV pool in use'),
   minPrefillThroughput: positive.optional().describe('Tokens a second for one scheduler, while busy'),
   minDecodeThroughput: positive.optional().describe('Tokens a second for one scheduler, while busy'),
   minRequests: positive.optional().describe('Inference requests with an access line'),

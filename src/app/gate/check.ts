@@ -5,12 +5,14 @@ import { missingEvidence } from '../../gate/sufficiency.js';
 import { peek } from '../../input/chunks.js';
 import { decode } from '../../input/decode.js';
 import { findSources, type Source } from '../../input/source.js';
+import type { SourceSummary } from '../../model/analysis.js';
 import { UsageError } from '../../model/errors.js';
 import { Notes } from '../../model/notes.js';
 import type { AnalyseOptions, Input } from '../inputs.js';
 import { resolveSettings, type CheckFlags } from './check-settings.js';
 import { cannot, requireReadable } from './files.js';
 import { measure } from './measure.js';
+import { protectInputs } from './output-file.js';
 
 const SNIFF_BYTES = 4 * 2 ** 20;
 const LARGEST_ANALYSIS = 256 * 2 ** 20;
@@ -57,16 +59,22 @@ async function loadBaseline(
   };
 }
 
-export async function check(inputs: readonly Input[], flags: CheckFlags, flagOptions: AnalyseOptions): Promise<Report> {
+export async function check(
+  inputs: readonly Input[],
+  flags: CheckFlags & { output?: string },
+  flagOptions: AnalyseOptions,
+): Promise<{ report: Report; sources: SourceSummary[] }> {
   const { settings, options } = await resolveSettings(flags, flagOptions);
   if (settings.baseline === '-' && inputs.includes('-'))
     throw new UsageError('Standard input cannot be both the run and its baseline. Name a file for one of them.');
+  const named = [...inputs, settings.baseline, flags.config, ...(options.rules ?? [])];
+  await protectInputs(
+    flags.output,
+    named.filter((input) => typeof input === 'string'),
+  );
   const loaded =
     settings.baseline === undefined ? null : await loadBaseline(settings.baseline, options, settings.warmup);
-  return checkRun(
-    await measure(inputs, options, settings.warmup),
-    settings,
-    loaded?.baseline ?? null,
-    loaded?.notes ?? [],
-  );
+  const run = await measure(inputs, options, settings.warmup);
+  const report = checkRun(run, settings, loaded?.baseline ?? null, loaded?.notes ?? []);
+  return { report, sources: run.analysis.sources };
 }

@@ -9,12 +9,14 @@ import {
 } from '../../gate/expectation.js';
 import { problemsOf } from '../../gate/problems.js';
 import { buildReport, cannotTell, type Report, type Result } from '../../gate/report.js';
+import { STEP_IDS } from '../../gate/steps.js';
 import { YamlFile } from '../../input/yaml-file.js';
 import type { Analysis } from '../../model/analysis.js';
 import { UsageError } from '../../model/errors.js';
 import { plural } from '../../model/wording.js';
 import { analyse } from '../analyse.js';
 import type { AnalyseOptions } from '../inputs.js';
+import { refuseInputAsOutput } from '../report/files.js';
 import { EXPECTED_FILE, expectationText, findCases, type Case } from './cases.js';
 import { cannot, knownIds, mergeOptions, optionsIn, readText, requireKnownIds, requireReadable } from './files.js';
 
@@ -35,7 +37,7 @@ async function load(found: Case, flagOptions: AnalyseOptions): Promise<LoadedCas
   const causes = expected.incidents?.map(({ cause }) => cause);
   requireKnownIds(yaml, ids, 'incidents', causes, 'cause');
   requireKnownIds(yaml, ids, 'warnings', expected.warnings);
-  requireKnownIds(yaml, ids, 'absent', expected.absent);
+  requireKnownIds(yaml, [...ids, ...STEP_IDS], 'absent', expected.absent);
   return { ...found, file, options, written: { text, expected } };
 }
 
@@ -76,7 +78,11 @@ async function replayCase({ folder, logs, file, options, written }: LoadedCase, 
 }
 
 /** Replays every case under the folders. All expectation files are checked before any is rewritten. */
-export async function replay(folders: readonly string[], options: AnalyseOptions, update: boolean): Promise<Report> {
+export async function replay(
+  folders: readonly string[],
+  options: AnalyseOptions,
+  { update = false, output }: { update?: boolean; output?: string },
+): Promise<Report> {
   const cases: LoadedCase[] = [];
   for (const folder of folders) {
     const found = await findCases(path.normalize(folder).replace(/(?<=.)\/$/, ''));
@@ -86,6 +92,11 @@ export async function replay(folders: readonly string[], options: AnalyseOptions
       );
     for (const each of found) cases.push(await load(each, options));
   }
+  if (output !== undefined)
+    refuseInputAsOutput(
+      output,
+      cases.flatMap((each) => [...each.logs, each.file, ...(each.options.rules ?? [])]),
+    );
   const results: Result[] = [];
   for (const each of cases) results.push({ ...(await replayCase(each, update)), file: each.file });
   const hint = !update && results.some(({ status }) => status === 'failed');

@@ -1,10 +1,17 @@
-import { readFileSync, statSync, writeFileSync, type Stats } from 'node:fs';
+import { fstatSync, readFileSync, statSync, writeFileSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { describeError, errorCode, UsageError } from '../../model/errors.js';
 import type { ReportFormat } from './report.js';
 
-export function formatOf(output: string | undefined): ReportFormat {
-  return /\.html?$/i.test(output ?? '') ? 'html' : 'md';
+const OTHER_FORMAT =
+  /\.(?:pdf|docx?|odt|rtf|epub|pptx?|xlsx?|[ct]sv|jsonl?|xml|ya?ml|rst|adoc|tex|png|jpe?g|svg|zip|gz)$/i;
+
+export function formatOf(output = ''): ReportFormat {
+  if (OTHER_FORMAT.test(output))
+    throw new UsageError(
+      `Cannot write ${output}: a report is Markdown or HTML. End the name in .md or .html, or keep it and give --format.`,
+    );
+  return /\.html?$/i.test(output) ? 'html' : 'md';
 }
 
 export function readNotes(file: string): string {
@@ -15,9 +22,9 @@ export function readNotes(file: string): string {
   }
 }
 
-function statOf(file: string): Stats | undefined {
+function statOf(file: string | number): Stats | undefined {
   try {
-    return statSync(file);
+    return typeof file === 'number' ? fstatSync(file) : statSync(file);
   } catch {
     return undefined;
   }
@@ -27,6 +34,15 @@ function alreadyExists(file: string): UsageError {
   return new UsageError(`${file} already exists. Add --force to overwrite it, or choose another name.`);
 }
 
+/** Compares files and not names, so that neither a link nor a redirected standard input (`-`) hides one. */
+export function refuseInputAsOutput(file: string, inputs: readonly string[]): void {
+  const existing = statOf(file);
+  if (!existing?.isFile()) return;
+  const read = inputs.map((name) => statOf(name === '-' ? 0 : name));
+  if (read.some((input) => input?.dev === existing.dev && input.ino === existing.ino))
+    throw new UsageError(`${file} is one of the inputs. Choose another name for the output.`);
+}
+
 /** Called before the logs are read, since that can take minutes and a pipe cannot be read twice. */
 export function checkOutput(file: string, force: boolean, inputs: readonly string[]): void {
   const existing = statOf(file);
@@ -34,8 +50,7 @@ export function checkOutput(file: string, force: boolean, inputs: readonly strin
     throw new UsageError(`Cannot write ${file}: there is no folder ${path.dirname(file)}. Create it first.`);
   if (existing?.isDirectory()) throw new UsageError(`Cannot write ${file}: it is a folder. Name a file.`);
   if (!existing?.isFile()) return;
-  if (inputs.map(statOf).some((input) => input?.dev === existing.dev && input.ino === existing.ino))
-    throw new UsageError(`${file} is one of the inputs. Choose another name for the report.`);
+  refuseInputAsOutput(file, inputs);
   if (!force) throw alreadyExists(file);
 }
 

@@ -7,11 +7,13 @@ function commaList(value: string, earlier: string[] = []): string[] {
 }
 
 async function run(paths: string[], flags: InputFlags & GateOutputFlags): Promise<void> {
-  const { analyseOptions, inputPaths } = await import('../read-logs.js');
+  const { analyseOptions, complainOfEmptyUnits, inputPaths } = await import('../read-logs.js');
   const { check } = await import('../../app/gate/check.js');
   const { finishGate } = await import('../gate-output.js');
   // Ctrl-C is left to end the process: a gate must not pass on the part that was read.
-  await finishGate(await check(inputPaths(paths, flags), flags, analyseOptions(flags)), flags);
+  const { report, sources } = await check(inputPaths(paths, flags), flags, analyseOptions(flags));
+  complainOfEmptyUnits(sources, flags);
+  await finishGate(report, flags);
 }
 
 export function define(program: Command): void {
@@ -21,7 +23,7 @@ export function define(program: Command): void {
     .argument('[inputs...]', 'files or folders; standard input when there are none, or for -')
     .option(
       '--fail-on <ids>',
-      'instead of any incident: cause ids, incident, warning (includes incidents) or none; comma list or repeated',
+      'instead of any incident: cause or step ids, incident, warning (includes incidents) or none; comma list or repeated',
       commaList,
     )
     .option('--max-backlog <time>', 'peak waiting prefill work: 30s')

@@ -10,7 +10,7 @@ interface Flags extends GateOutputFlags {
 async function run(folders: string[], flags: Flags): Promise<void> {
   const { replay } = await import('../../app/gate/replay.js');
   const { finishGate } = await import('../gate-output.js');
-  await finishGate(await replay(folders, { rules: flags.rules }, flags.update ?? false), flags);
+  await finishGate(await replay(folders, { rules: flags.rules }, flags), flags);
 }
 
 export function define(program: Command): void {
