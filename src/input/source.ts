@@ -24,7 +24,7 @@ export interface Unreadable {
 const CHUNK_BYTES = 256 * 1024;
 const JOURNAL_MAGIC = 'LPKSHHRH';
 /** A verdict or an analysis saved beside the logs quotes their errors. */
-const OUR_OWN_OUTPUT = /^(?:ROOT CAUSE  |DEGRADED {4}|HEALTHY {5}|CAN'T TELL  |\{\s*"schemaVersion")/;
+const OUR_OWN_OUTPUT = /^(?:ROOT CAUSE {2}|DEGRADED {4}|HEALTHY {5}|CAN'T TELL {2}|\{\s*"schemaVersion")/;
 /** In a folder, these sit beside logs and may quote errors without being logs. */
 const NOT_A_LOG = /^\.|\.(?:md|html?|ya?ml|toml|ini|conf|py|sh|[cm]?[jt]s|png|jpe?g|svg|pdf|csv|pkl|pt|safetensors)$/i;
 
