@@ -142,3 +142,17 @@ test('only --force replaces a case, and it removes nothing but that case', () =>
   expect(run('-o', 'case', '--force').status).toBe(0);
   expect(readdirSync(path.join(cwd, 'case')).sort()).toEqual(['expected.yaml', 'notes.md', 'server.log']);
 });
+
+test('a frame of SGLang pasted into a prompt is left out with the prompt', () => {
+  const input = text([
+    launch(0),
+    ready(1),
+    serving(2),
+    at(22, "Validation error: {'messages': [{'content': 'why does this fail?"),
+    '  File "/opt/sglang/srt/managers/scheduler.py", line 12, in SECRET_name',
+    crash(24, OOM),
+  ]);
+  const { logs } = capture([], { input });
+  expect(logs).toContain('CUDA out of memory');
+  expect(logs).not.toContain('SECRET');
+});

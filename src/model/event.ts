@@ -92,11 +92,11 @@ export interface PythonException {
   fatal: boolean;
 }
 
-/** `request` lines may hold prompts, and `noise` is the inside of a traceback or a dump. No rule sees either.
- * `our-frame` is noise that shows its writer to be SGLang.
- */
+/** `request` lines may hold prompts, and `noise` is the inside of a traceback or a dump. No rule sees either. */
 export interface Plain {
-  kind: 'kernel' | 'other' | 'request' | 'noise' | 'our-frame' | 'unparsed-batch';
+  kind: 'kernel' | 'other' | 'request' | 'noise' | 'unparsed-batch';
+  /** Noise that shows its writer to be SGLang. */
+  ours?: true;
 }
 
 export type Event =

@@ -39,7 +39,7 @@ const LONGEST_GAP = 300;
 const KEPT_FRAMES = 80;
 const MAX_OPEN = 256;
 const NOISE: Plain = { kind: 'noise' };
-const OUR_FRAME: Plain = { kind: 'our-frame' };
+const OUR_FRAME: Plain = { kind: 'noise', ours: true };
 const OTHER: Plain = { kind: 'other' };
 
 interface Opening {

@@ -69,9 +69,7 @@ export class Fold {
         this.sightings.addFollowing(entry);
         return this.examine(entry, event, entry.rank === '' ? null : this.writerOf(entry, event));
       case 'noise':
-        return;
-      case 'our-frame':
-        this.fleet.writerOf(entry, event).recognised = true;
+        if (event.ours) this.fleet.writerOf(entry, event).recognised = true;
         return;
       case 'kernel':
         this.hasKernelLines = true;
