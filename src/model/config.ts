@@ -19,6 +19,17 @@ export function numberSetting(config: Config | null, key: string): number | unde
   return typeof value === 'number' ? value : undefined;
 }
 
+/** The value of `--max-queued-requests`, if it limits anything. Some builds print "no limit" as the largest integer. */
+export function queueLimit(config: Config | null): number | undefined {
+  const limit = numberSetting(config, 'max_queued_requests');
+  return limit !== undefined && limit >= 2 ** 31 - 1 ? undefined : limit;
+}
+
+/** A value as the arguments line prints it, without the quotes around a string. */
+export function asPython(value: ConfigValue | undefined): string {
+  return value === null ? 'None' : value === true ? 'True' : value === false ? 'False' : String(value);
+}
+
 /** Only keys that both have: a key that comes or goes is a new SGLang version, not a changed flag. */
 export function changedFlags(before: Config, after: Config): FlagChange[] {
   return Object.entries(after).flatMap(([key, to]) => {

@@ -1,5 +1,6 @@
+import { asPython } from './config.js';
 import { timeOf, type Mark } from './entry.js';
-import type { Config, ConfigValue } from './event.js';
+import type { Config } from './event.js';
 import type { Observed, Run, Worker } from './observed.js';
 
 /** So many batches show that a server is up even when its ready line is missing. */
@@ -40,8 +41,12 @@ export function arePeers(a: Worker, b: Worker): boolean {
   );
 }
 
-export function latestConfig({ runs }: Worker): Config | null {
-  return runs.findLast((run) => run.config)?.config ?? null;
+export function latestConfiguredRun({ runs }: Worker): Run | undefined {
+  return runs.findLast((run) => run.config);
+}
+
+export function latestConfig(worker: Worker): Config | null {
+  return latestConfiguredRun(worker)?.config ?? null;
 }
 
 /** The last run before this one that came up, and whose arguments are known. */
@@ -52,9 +57,7 @@ export function lastGoodRun({ runs }: Worker, run: Run): Run | undefined {
 /** The arguments line is never quoted whole, because it holds the API key. This quotes the settings in question. */
 export function quoteSettings({ config, configLine }: Run, keys: readonly string[]): Mark[] {
   if (!config || !configLine) return [];
-  const python = (value: ConfigValue | undefined): string =>
-    value === null ? 'None' : value === true ? 'True' : value === false ? 'False' : String(value);
-  const settings = keys.filter((key) => key in config).map((key) => `${key}=${python(config[key])}`);
+  const settings = keys.filter((key) => key in config).map((key) => `${key}=${asPython(config[key])}`);
   return [{ ...configLine, text: `server_args=… ${settings.join(', ')}` }];
 }
 

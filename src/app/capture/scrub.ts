@@ -1,3 +1,4 @@
+import { asPython } from '../../model/config.js';
 import type { Entry } from '../../model/entry.js';
 import type { ConfigValue, Event } from '../../model/event.js';
 import { LIMITS } from '../../model/limits.js';
@@ -12,8 +13,7 @@ const NUMBER_RUN = /\d{1,12}(?:, ?\d{1,12}){15,}/g;
 const SPLIT_BYTES = 16 * 1024;
 
 function python(value: ConfigValue): string {
-  if (typeof value === 'string') return `'${value}'`;
-  return value === null ? 'None' : value === true ? 'True' : value === false ? 'False' : String(value);
+  return typeof value === 'string' ? `'${value}'` : asPython(value);
 }
 
 /** A line without keys, prompts or token ids. The arguments line is rebuilt from the settings known to be safe. */

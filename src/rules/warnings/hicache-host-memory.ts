@@ -4,7 +4,7 @@ import { makeFinding } from '../../model/findings.js';
 import type { Observed, Run, Worker } from '../../model/observed.js';
 import type { Finding, Rule } from '../../model/rule.js';
 import { formatNumber, listed, plural } from '../../model/wording.js';
-import { quoteSettings } from '../../model/workers.js';
+import { latestConfiguredRun, quoteSettings } from '../../model/workers.js';
 import { localRanks } from '../shared/hicache.js';
 
 const ID = 'hicache-host-memory';
@@ -33,7 +33,7 @@ function check(worker: Worker, log: Observed): Finding[] {
   const wanted = run && demand(run, log);
   if (!run || !wanted) return [];
   const { gigabytes, because, marks } = wanted;
-  const current = run === worker.runs.findLast(({ config }) => config) || run === worker.runs.at(-1);
+  const current = run === latestConfiguredRun(worker) || run === worker.runs.at(-1);
   const exceeded = [
     ...(hostMemoryGb !== undefined && gigabytes > hostMemoryGb ? [`the host's ${formatNumber(hostMemoryGb)} GB`] : []),
     ...(numaMemoryGb !== undefined && gigabytes > numaMemoryGb

@@ -1,6 +1,6 @@
 import { makeFinding } from '../../model/findings.js';
 import type { Rule } from '../../model/rule.js';
-import { quoteSettings } from '../../model/workers.js';
+import { latestConfiguredRun, quoteSettings } from '../../model/workers.js';
 import { hicacheProspects } from '../shared/hicache.js';
 
 const ID = 'hicache-no-benefit';
@@ -11,7 +11,7 @@ export const hicacheNoBenefit: Rule = {
   kind: 'warning',
   find: (log) =>
     log.workers.flatMap((worker) => {
-      const run = worker.runs.findLast(({ config }) => config);
+      const run = latestConfiguredRun(worker);
       const prospects = hicacheProspects(worker);
       // With HiCache on, high reuse at low usage may be its doing.
       const littleReuse = worker.stats.cachedTokens < 0.05 * (worker.stats.cachedTokens + worker.stats.newTokens);

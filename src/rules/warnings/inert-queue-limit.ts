@@ -1,7 +1,7 @@
-import { numberSetting } from '../../model/config.js';
+import { queueLimit } from '../../model/config.js';
 import { makeFinding } from '../../model/findings.js';
 import type { Rule } from '../../model/rule.js';
-import { isDisaggregated, quoteSettings } from '../../model/workers.js';
+import { isDisaggregated, latestConfiguredRun, quoteSettings } from '../../model/workers.js';
 
 const ID = 'inert-queue-limit';
 
@@ -11,10 +11,9 @@ export const inertQueueLimit: Rule = {
   kind: 'warning',
   find: (log) =>
     log.workers.filter(isDisaggregated).flatMap((worker) => {
-      const run = worker.runs.findLast(({ config }) => config);
-      const limit = numberSetting(run?.config ?? null, 'max_queued_requests');
-      // Some builds print "no limit" as the largest integer.
-      if (!run || limit === undefined || limit >= 2 ** 31 - 1) return [];
+      const run = latestConfiguredRun(worker);
+      const limit = queueLimit(run?.config ?? null);
+      if (!run || limit === undefined) return [];
       const summary = `--max-queued-requests ${limit} has no effect in PD mode`;
       return [
         makeFinding({

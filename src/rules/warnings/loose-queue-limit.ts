@@ -1,4 +1,4 @@
-import { numberSetting } from '../../model/config.js';
+import { queueLimit } from '../../model/config.js';
 import { episodesOf, makeFinding } from '../../model/findings.js';
 import type { Rule } from '../../model/rule.js';
 import { formatNumber } from '../../model/wording.js';
@@ -15,11 +15,10 @@ export const looseQueueLimit: Rule = {
     episodesOf(log, 'unbounded-queue').flatMap((episode) => {
       const { worker, run, peak } = episode;
       const { backlogSeconds, mark } = peak.reading;
-      const limit = numberSetting(run.config, 'max_queued_requests');
+      const limit = queueLimit(run.config);
       const deepest = worker.stats.peakQueue?.value ?? 0;
       if (
         limit === undefined ||
-        limit >= 2 ** 31 - 1 ||
         isDisaggregated(worker) ||
         deepest >= limit ||
         !(backlogSeconds >= ACCEPTABLE_WAIT_SECONDS)
