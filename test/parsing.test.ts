@@ -178,6 +178,25 @@ test.each([
   expect([analysis.verdict, JSON.stringify(analysis).includes('SECRET')]).toEqual(['incident', false]);
 });
 
+test('a prompt is cut off however it is introduced', async () => {
+  const keyed = ['text', "'content'", '\\"messages\\"'].flatMap((key) =>
+    ['=', ':', ': '].flatMap((sign) => ['"', "'", '[', '{', '\\"'].map((opening) => key + sign + opening)),
+  );
+  const worded = [
+    'Prompt: ',
+    'prompt: ',
+    'Input text: ',
+    'request body: ',
+    'GenerateReqInput(',
+    'ChatRequest(',
+    'Req(rid',
+  ];
+  for (const start of [...keyed, ...worded]) {
+    const analysis = await diagnose(crash(0, `ValueError: cannot take ${start}SECRET`));
+    expect([start, analysis.verdict, JSON.stringify(analysis).includes('SECRET')]).toEqual([start, 'incident', false]);
+  }
+});
+
 test('the rest of a prompt that journald has split is still a prompt', async () => {
   const pieces = [
     at(21, "Receive: obj=GenerateReqInput(text='").padEnd(49_152, 'x'),
