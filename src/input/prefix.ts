@@ -26,6 +26,7 @@ const TAGS_ONLY = /^\[[^\]]{0,30}?((?: ?(?:[A-Z]+_)?[A-Z]P\d{1,5}){1,8})\] |^\[g
 const OTHER_STAMP = new RegExp(String.raw`^\[?${STAMP}`);
 /** PyTorch's `[rank3]:`, then perhaps the stamp of glog or c10, or the short one of sglang-diffusion. */
 const NATIVE = /^(?:\[rank(\d+)\]: ?)?(?:\[?[IWEF](\d\d?)(\d\d) (\d\d:\d\d:\d\d)|\[(\d\d)-(\d\d) (\d\d:\d\d:\d\d))?/;
+const HAS_TIME = /:\d\d:/;
 const LONGEST_WRAPPER = 300;
 
 /** Whether the text begins `[YYYY-MM-DD ` or `YYYY-MM-DD `, which no envelope does. */
@@ -39,14 +40,16 @@ export class PrefixReader {
 
   read(text: string): Prefix {
     const head = text.slice(0, LONGEST_WRAPPER);
-    const router = ROUTER.exec(head);
-    const server = router?.index === 0 ? null : SERVER.exec(head);
-    const found = server ?? router;
+    if (!HAS_TIME.test(head)) return head.startsWith('[') ? this.readUnusual(head) : NONE;
+    const server = SERVER.exec(head);
+    // The server's prefix wins, unless the router's opens the line.
+    const router = server?.index === 0 ? null : ROUTER.exec(head);
+    const found = router?.index === 0 ? router : (server ?? router);
     // A quote before it means that the stamp is inside a string, perhaps a prompt.
     if (found && (found.index === 0 || !/['"]/.test(head.slice(0, found.index)))) {
       const [whole, date = '', time = '', tags = ''] = found;
       const { index: start } = found;
-      const kind = server ? 'server' : 'router';
+      const kind = found === server ? 'server' : 'router';
       return { kind, start, end: start + whole.length, rank: this.rank(tags), stamp: wallTime(date, time) };
     }
     return this.readUnusual(head);
