@@ -24,7 +24,7 @@ if (status !== 0) process.exit(status ?? 1);
 // Loading a hundred modules takes longer than a small diagnosis, so they are joined into a few chunks.
 await build({
   input: Object.fromEntries(
-    ['cli/main', 'app/index', 'app/schemas', ...commands].map((name) => [name, `src/${name}.ts`]),
+    ['cli/main', 'app/index', 'app/schemas', 'parse/scout/main', ...commands].map((name) => [name, `src/${name}.ts`]),
   ),
   platform: 'node',
   external: (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`)),

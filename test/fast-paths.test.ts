@@ -1,49 +1,58 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Session } from '../src/app/session.js';
-import { SourceReader } from '../src/input/source-reader.js';
-import { BUILT_IN_RULES } from '../src/rules/index.js';
 import { CARRIERS } from './support/carriers.js';
 import { fixtureText } from './support/cli.js';
-import { prefill, text } from './support/lines.js';
+import { at, crash, prefill, serving, text, times } from './support/lines.js';
+import { expectSameOnEveryPath } from './support/paths.js';
 import { isoOf, journalFields, JOURNALS, recordsOf, shortLine } from './support/records.js';
 
-/** The analysis, and every event on the way to it: a wrong field can hide in an analysis. */
-function run(log: string, fastPaths: boolean) {
-  const session = new Session({ rules: BUILT_IN_RULES, fastPaths });
-  const events: unknown[] = [];
-  session.fold.onEvent = ({ line, stamp, rank, text, message, origin, prefix }, event) =>
-    events.push([
-      line,
-      stamp,
-      rank,
-      text,
-      message,
-      origin.key,
-      origin.pid,
-      prefix,
-      event.kind === 'exception' ? event.text : event,
-    ]);
-  const reader = new SourceReader('log', session);
-  reader.write(Buffer.from(log));
-  reader.end();
-  return { events, analysis: session.analysis([reader.summary()]) };
-}
-
-test.each(JOURNALS)('the fast paths change nothing in %s', (name) => {
-  expect(run(fixtureText(name), true)).toEqual(run(fixtureText(name), false));
+test.each(JOURNALS)('the fast paths change nothing in %s', async (name) => {
+  await expectSameOnEveryPath(fixtureText(name));
 });
 
-test('the fast path for JSON reads messages that are bytes or null', () => {
+test('the fast path for JSON reads messages that are bytes or null', async () => {
   const entry = (MESSAGE: unknown) => JSON.stringify({ ...journalFields(recordsOf('host-oom-kill')[50]), MESSAGE });
   const log = text([entry(null), entry([...Buffer.from(`\x1b[1m${prefill(0)}`)])]);
-  expect([run(log, true), run(log, true).events.length]).toEqual([run(log, false), 1]);
+  expect((await expectSameOnEveryPath(log)).events).toHaveLength(1);
 });
 
-test('the fast paths change nothing in lines that are almost the usual ones', () => {
+test('a traceback keeps its first line after more processes have written than are remembered', async () => {
+  const by = (pid: number) => (line: string) => `Jun 18 20:00:20 gpu01 python3[${pid}]: ${line}`;
+  const { analysis } = await expectSameOnEveryPath(
+    text([
+      serving(0).map(by(7)),
+      times(20_100, (index) => by(100 + index)('tick')),
+      crash(20, 'KeyError: 5').flat().map(by(7)),
+    ]),
+  );
+  expect(analysis.incidents.map(({ rootCause }) => rootCause.id)).toEqual(['unhandled-exception']);
+});
+
+test('the fast paths change nothing across midnight, with many ranks behind one pid, or in very short lines', async () => {
+  const ranks = times(2400, (index) => {
+    const line = prefill(4 * 3600 - 10 + Math.floor(index / 120)).replace('TP0', `DP${index % 40} TP0`);
+    return `Jun ${line.slice(9, 20)} gpu01 dockerd[7]: ${line}`;
+  });
+  const { analysis } = await expectSameOnEveryPath(
+    text([ranks, times(30_000, (index) => (index % 50 ? '' : at(0, 'x')))]),
+  );
+  expect(analysis.totals).toMatchObject({ lines: 32_400, prefillBatches: 2400 });
+});
+
+/** The same message as older builds print it. */
+const older = (message: string) =>
+  message
+    .replace(/^\[[^\]]*\] (?=INFO:)/, '')
+    .replace(/^\[[^\]]*\] (\w+ batch), /, '[gpu=1] $1. cache hit rate: 7.50%, ')
+    .replace(' module="smg"', '')
+    .replace(/latency=(\d+)\}: smg(\S+) /, 'latency="$1.5ms"}: sglang_router_rs$2 /opt/sgl-router/');
+
+test('the fast paths change nothing in lines that are almost the usual ones', async () => {
   const records = ['meltdown-then-bad-fix', 'transport-failure', 'host-oom-kill']
     .flatMap(recordsOf)
     .filter(({ message }) => message.length < 1000);
+  const behind = (prefix: string) => (some: typeof records) =>
+    some.map(({ service, message }) => prefix.replace('NAME', service) + message);
   const shortIso = (some: typeof records) =>
     some.map((record) => `${isoOf(record).slice(0, 19)}+0000${shortLine(record).slice(15)}`);
   const carriers = fc.constantFrom(
@@ -51,6 +60,7 @@ test('the fast paths change nothing in lines that are almost the usual ones', ()
     CARRIERS['bare messages'],
     CARRIERS['a journal where every ident is python3'],
     CARRIERS.compose,
+    ...['NAME-1  | ', '[pod/NAME/main] ', '(NAME, pid=31) ', 'Jun 18 20:00:00 h ray[5]: (NAME pid=31) '].map(behind),
     CARRIERS['journal JSON'],
   );
   const junk = fc.constantFrom(
@@ -80,6 +90,10 @@ test('the fast paths change nothing in lines that are almost the usual ones', ()
     '","MESSAGE":null,"X":"',
     '","MESSAGE":[65,066],"X":"',
     '\x1b[0m',
+    'µ',
+    '%',
+    ' [repeated 2x across cluster]',
+    '[2026-06-18 20:00:07 TP3] ',
   );
   const edits = fc.array(
     fc.record({ index: fc.nat(records.length - 1), at: fc.oneof(fc.nat(90), fc.nat(420)), cut: fc.nat(2), junk }),
@@ -88,19 +102,21 @@ test('the fast paths change nothing in lines that are almost the usual ones', ()
       maxLength: 150,
     },
   );
-  fc.assert(
-    fc.property(carriers, edits, fc.boolean(), (carrier, chosen, asciiOnly) => {
-      const lines = chosen.flatMap(({ index, at, cut, junk }) =>
-        carrier([records[index]]).flatMap((line) => [
+  const style = fc.record({ asciiOnly: fc.boolean(), isOlder: fc.boolean() });
+  const pace = fc.array(fc.boolean(), { minLength: 1, maxLength: 40 });
+  await fc.assert(
+    fc.asyncProperty(carriers, edits, style, pace, async (carrier, chosen, { asciiOnly, isOlder }, pace) => {
+      const lines = chosen.flatMap(({ index, at, cut, junk }) => {
+        const { message } = records[index];
+        return carrier([{ ...records[index], message: isOlder ? older(message) : message }]).flatMap((line) => [
           line,
           line.slice(0, at) + junk + line.slice(at + cut),
           line,
           `${' '.repeat(line.indexOf(']: ') + 3)}KeyError: ${at}`,
-        ]),
-      );
-      const log = asciiOnly ? text(lines).replace(/[^\n -~]/g, '') : text(lines);
-      expect(run(log, true)).toEqual(run(log, false));
+        ]);
+      });
+      await expectSameOnEveryPath(asciiOnly ? text(lines).replace(/[^\n -~]/g, '') : text(lines), pace);
     }),
-    { seed: 20_260_618, numRuns: Number(process.env.PROPERTY_RUNS ?? 40), endOnFailure: true },
+    { seed: 20_260_618, numRuns: Number(process.env.PROPERTY_RUNS ?? 80), endOnFailure: true },
   );
 });

@@ -4,6 +4,7 @@ import { findSources, streamSource, type Source, type Unreadable } from '../inpu
 import type { SourceSummary } from '../model/analysis.js';
 import { parseZone } from '../model/zone.js';
 import { BUILT_IN_RULES } from '../rules/index.js';
+import { ScoutThread } from './scout-thread.js';
 import { Session } from './session.js';
 
 /** A path to a file or folder, `-` for standard input, or a stream of bytes or text with the name to cite it by. */
@@ -77,6 +78,7 @@ export async function readInputs(
   session: Session,
 ): Promise<SourceSummary[]> {
   const { sources, unreadable } = await resolveInputs(inputs, options, session);
-  const read = await readSources(sources, session, options);
+  const scout = new ScoutThread();
+  const read = await readSources(sources, session, options, scout).finally(() => scout.stop());
   return [...read, ...unreadable.map(({ name, error }) => ({ name, lines: 0, formats: [], error }))];
 }

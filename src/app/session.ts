@@ -4,6 +4,7 @@ import type { ReadContext } from '../input/source-reader.js';
 import type { TimeWindow } from '../input/time-window.js';
 import type { Analysis, SourceSummary } from '../model/analysis.js';
 import { detach, type Entry } from '../model/entry.js';
+import type { Event } from '../model/event.js';
 import { Notes } from '../model/notes.js';
 import type { Rule } from '../model/rule.js';
 import { printable, safeText } from '../model/safe-text.js';
@@ -38,8 +39,8 @@ export class Session implements ReadContext {
     this.fold = new Fold(settings.rules, this.notes);
   }
 
-  add(entry: Entry): void {
-    const event = this.parser.parse(entry);
+  add(entry: Entry, scouted?: Event | null): void {
+    const event = this.parser.parse(entry, scouted);
     if (this.sample === null && event.kind !== 'request' && entry.text.trim() !== '')
       this.sample = detach(entry.text.slice(0, 400));
     const place = this.settings.window?.place(entry) ?? 'inside';

@@ -1,7 +1,7 @@
 import type { Entry, Moment } from '../model/entry.js';
 import { zoneDifference, type Clocks, type RangedClock } from './clocks.js';
 import { PrefixReader, type Prefix } from './prefix.js';
-import type { LogRecord } from './record.js';
+import type { Carried, LogRecord } from './record.js';
 import { hasYear, inNearestYear } from './stamps.js';
 
 /** In a log without stamps each line counts as this long, which gives "near" a meaning there. */
@@ -37,11 +37,11 @@ export class EntryBuilder {
 
   add(record: LogRecord): Prefix {
     const prefix = this.prefixes.read(record.text);
-    this.addRead(record, prefix);
+    this.sink(this.build(record, prefix, record.line, record.text));
     return prefix;
   }
 
-  addRead(record: LogRecord, prefix: Prefix): void {
+  build(record: Carried, prefix: Prefix, line: number, text: string): Entry {
     const wasUnclocked = this.clock.kind === 'none';
     if (hasYear(prefix.stamp) && (prefix.kind !== 'none' || Number.isNaN(record.stamp)))
       this.fromOwnStamp(record, prefix);
@@ -52,21 +52,21 @@ export class EntryBuilder {
     const { clock, stamp } = this;
     const order = this.clocks.nextOrder();
     if (wasUnclocked && clock.kind !== 'none') this.unclocked.next = { clock, stamp, order };
-    this.sink({
+    return {
       clock,
       stamp,
       order,
       source: this.source,
-      line: record.line,
-      text: prefix.start === 0 ? record.text : record.text.slice(prefix.start),
+      line,
+      text: prefix.start === 0 ? text : text.slice(prefix.start),
       origin: record.origin,
-      message: prefix.end === 0 ? record.text : record.text.slice(prefix.end),
+      message: prefix.end === 0 ? text : text.slice(prefix.end),
       rank: prefix.rank,
       prefix: prefix.kind,
-    });
+    };
   }
 
-  private fromOwnStamp(record: LogRecord, { kind, stamp }: Prefix): void {
+  private fromOwnStamp(record: Carried, { kind, stamp }: Prefix): void {
     const { clocks } = this;
     const isRouter = kind === 'router';
     this.stamp = stamp;
@@ -89,7 +89,7 @@ export class EntryBuilder {
     this.skew = Number.isNaN(difference) ? this.stamp - carried : 0;
   }
 
-  private fromEnvelope(record: LogRecord): void {
+  private fromEnvelope(record: Carried): void {
     const carried = this.envelopeStamp(record);
     if (this.skew !== 0) this.stamp = carried + this.skew;
     else if (record.basis !== 'uptime') {
@@ -113,7 +113,7 @@ export class EntryBuilder {
     if (step > 0 && step < 3_000_000) this.stamp += step;
   }
 
-  private envelopeStamp({ stamp, basis }: LogRecord): number {
+  private envelopeStamp({ stamp, basis }: Carried): number {
     return basis === 'yearless' && this.clock.kind !== 'none' ? this.dated(stamp) : stamp;
   }
 

@@ -2,11 +2,11 @@ import { isAscii } from 'node:buffer';
 import split2 from 'split2';
 import { LIMITS } from '../model/limits.js';
 
-const NEWLINE = 10;
+export const NEWLINE = 10;
 /** Small enough for the decoded text to stay in V8's young generation, and well below the longest line. */
-const SLICE_BYTES = 64 * 1024;
+export const BLOCK_BYTES = 64 * 1024;
 
-function isPlain(bytes: Buffer): boolean {
+export function isPlain(bytes: Buffer): boolean {
   return isAscii(bytes) && !bytes.includes(0x1b) && !bytes.includes(0x0d) && !bytes.includes(0);
 }
 
@@ -33,7 +33,7 @@ export class LineSplitter {
 
   write(chunk: Buffer): void {
     for (let at = 0; at < chunk.length;) {
-      const slice = chunk.subarray(at, at + SLICE_BYTES);
+      const slice = chunk.subarray(at, at + BLOCK_BYTES);
       // Whole lines go in apart from partial ones, which saves split2 from joining, and so copying, all the text.
       const end = this.partialBytes > 0 ? slice.indexOf(NEWLINE) : slice.lastIndexOf(NEWLINE);
       if (end < 0 || this.partialBytes > 0) this.addToPartialLine(end < 0 ? slice : slice.subarray(0, end));

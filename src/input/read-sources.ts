@@ -3,8 +3,11 @@ import { describeError } from '../model/errors.js';
 import { compareNames } from '../model/wording.js';
 import { peek, untilAborted, type Chunks } from './chunks.js';
 import { decode } from './decode.js';
+import { recycle } from './file-chunks.js';
+import { Lookahead } from './lookahead.js';
 import { Reverser } from './reverser.js';
 import { rotationNumber } from './rotation.js';
+import type { Scout } from './scout.js';
 import { SourceReader, type ReadContext } from './source-reader.js';
 import type { Source } from './source.js';
 import { Survey } from './survey.js';
@@ -38,6 +41,7 @@ export async function readSources(
   sources: readonly Source[],
   context: ReadContext,
   options: ReadOptions,
+  scout?: Scout,
 ): Promise<SourceSummary[]> {
   let bytesRead = 0;
 
@@ -86,10 +90,13 @@ export async function readSources(
       source.kernelOnly ? kernelOnly(context) : context,
       reverser?.add.bind(reverser),
     );
+    const ahead = scout && !reverser ? new Lookahead(scout, (block, lines) => reader.write(block, lines)) : null;
     for await (const chunk of surveyed.chunks()) {
-      reader.write(chunk);
+      (ahead ?? reader).write(chunk);
+      recycle(chunk);
       await options.afterChunk?.(bytesRead);
     }
+    ahead?.end();
     reader.end();
     for (const block of reverser?.blocks() ?? []) {
       for (const record of block) reader.builder.add(record);

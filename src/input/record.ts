@@ -16,6 +16,9 @@ export interface LogRecord {
   continued: boolean;
 }
 
+/** What the envelopes say about a message. */
+export type Carried = Pick<LogRecord, 'origin' | 'stamp' | 'basis'>;
+
 export interface EnvelopeContext {
   readonly source: string;
   readonly notes: Notes;
@@ -47,6 +50,8 @@ const CACHE_SIZE = 20_000;
 
 /** Remembers what was made from a piece of a line, such as an origin from its prefix. */
 export class TextCache<Value> {
+  /** Goes up whenever a cache is emptied. A value from before may no longer be the one object for its text. */
+  static generation = 0;
   private readonly values = new Map<string, Value>();
 
   get(key: string): Value | undefined {
@@ -54,7 +59,10 @@ export class TextCache<Value> {
   }
 
   set(key: string, value: Value): Value {
-    if (this.values.size >= CACHE_SIZE) this.values.clear();
+    if (this.values.size >= CACHE_SIZE) {
+      this.values.clear();
+      TextCache.generation++;
+    }
     this.values.set(detach(key), value);
     return value;
   }

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { describeError } from '../model/errors.js';
 import { compareNames } from '../model/wording.js';
 import type { Chunks } from './chunks.js';
+import { fileChunks } from './file-chunks.js';
 import { journalFileSource } from './journalctl.js';
 
 export interface Source {
@@ -21,7 +22,6 @@ export interface Unreadable {
   error: string;
 }
 
-const CHUNK_BYTES = 256 * 1024;
 const JOURNAL_MAGIC = 'LPKSHHRH';
 /** A verdict or an analysis saved beside the logs quotes their errors. */
 const OUR_OWN_OUTPUT = /^(?:ROOT CAUSE {2}|DEGRADED {4}|HEALTHY {5}|CAN'T TELL {2}|\{\s*"schemaVersion")/;
@@ -36,27 +36,6 @@ export function streamSource(
     for await (const chunk of stream) yield Buffer.isBuffer(chunk) ? chunk : Buffer.from(chunk);
   }
   return { name, reopens: false, open };
-}
-
-/** The next chunk is on its way while this one is worked on. A file stream would ask for it only afterwards. */
-async function* readAhead(file: string): Chunks {
-  const handle = await open(file);
-  const read = (): Promise<Buffer | Error> =>
-    handle.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES).then(
-      ({ buffer, bytesRead }) => buffer.subarray(0, bytesRead),
-      (error: Error) => error,
-    );
-  try {
-    for (let next = read(); ;) {
-      const chunk = await next;
-      if (chunk instanceof Error) throw chunk;
-      if (chunk.length === 0) return;
-      next = read();
-      yield chunk;
-    }
-  } finally {
-    await handle.close();
-  }
 }
 
 async function firstBytes(file: string): Promise<string> {
@@ -92,7 +71,7 @@ export async function findSources(paths: readonly string[]): Promise<{ sources: 
         sources.push({
           name,
           reopens: info.isFile(),
-          open: () => (info.isFile() ? readAhead(name) : createReadStream(name)),
+          open: () => (info.isFile() ? fileChunks(name) : createReadStream(name)),
         });
       }
     } catch (error) {

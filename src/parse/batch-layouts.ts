@@ -1,39 +1,41 @@
 import { BytePattern } from '../input/byte-pattern.js';
 import type { Batch } from '../model/event.js';
 import { beforePrompt } from '../model/safe-text.js';
-import { fieldFor, type NumericField } from './batch.js';
+import { batchFrom, NUMBER_ORDER, NUMBERS_PER_BATCH, type BatchKind } from './batch-numbers.js';
+import { fieldFor } from './batch.js';
 
-const VALUE = String.raw`\d{1,10}(?:\.\d{1,5})?|True|False`;
+const VALUE = String.raw`\d{1,10}(?:\.\d{1,5})?%?|True|False`;
 /** Only a line this regular gets a layout. Any other takes the plain parser every time. */
 const REGULAR = new RegExp(
   String.raw`^(?:Prefill|Decode) batch(?: \[\d{1,15}\])?[.,] (?:[#\w][\w ()/-]{0,60}: (?:${VALUE})(?:, | ?$)){1,40}$`,
 );
 const NUMBER = /(?<=: | \[)\d{1,15}(?:\.\d{1,5})?/g;
 const KEY = /(?<=[.,] )([^:,]{1,61}): /g;
-const MAX_LAYOUTS = 12;
+const MAX_LAYOUTS = 32;
 const LONGEST_LINE = 1000;
 /** With no more digits than this, dividing by a power of ten gives exactly what `Number` gives. */
 const EXACT_DIGITS = 15;
 const [DOT, ZERO] = [46, 48];
 
-const SLOTS: readonly NumericField[] = [
-  ...(['newSequences', 'newTokens', 'cachedTokens', 'running', 'queue', 'pendingTokens', 'kvUsage'] as const),
-  ...(['preallocatedUsage', 'usedTokens', 'handshakeQueue', 'transferQueue', 'throughput'] as const),
-];
-const KV_USAGE = SLOTS.indexOf('kvUsage');
+const KV_USAGE = NUMBER_ORDER.indexOf('kvUsage');
 /** Slots for numbers that are read and dropped: the value of an unknown key, and the pass counter in the head. */
-const [UNUSED, WHOLE_NUMBER] = [SLOTS.length, SLOTS.length + 1];
+const [UNUSED, WHOLE_NUMBER] = [NUMBERS_PER_BATCH, NUMBERS_PER_BATCH + 1];
 
 // Reading a substring's characters one by one is several times slower than copying it here and reading bytes.
 const bytes = Buffer.alloc(4 * LONGEST_LINE);
 const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-const values = new Float64Array(SLOTS.length + 2);
+const values = new Float64Array(NUMBERS_PER_BATCH + 2);
 
 /** Fixed text, and the slot of the number after it. The last piece has no number. */
 interface Piece {
   text: BytePattern;
   length: number;
   slot: number;
+}
+
+interface Layout {
+  pieces: Piece[];
+  kind: BatchKind;
 }
 
 /** Stores the number at a position and returns where it ends, or -1 when there is no plain number there. */
@@ -68,38 +70,25 @@ function follows(pieces: readonly Piece[], length: number): boolean {
 
 /** A server prints the same text around the numbers on every line, so the first line shows how to read the rest. */
 export class BatchLayouts {
-  private readonly layouts: { pieces: Piece[]; like: Batch }[] = [];
+  private readonly layouts: Layout[] = [];
 
   read(message: string): Batch | null {
     if (message.length > LONGEST_LINE || this.layouts.length === 0) return null;
     const length = bytes.write(message);
     bytes[length] = 0;
-    for (const { pieces, like } of this.layouts) {
-      if (!follows(pieces, length)) continue;
-      return {
-        kind: 'batch',
-        phase: like.phase,
-        role: like.role,
-        timesOwnPass: like.timesOwnPass,
-        newSequences: values[0] as number,
-        newTokens: values[1] as number,
-        cachedTokens: values[2] as number,
-        running: values[3] as number,
-        queue: values[4] as number,
-        pendingTokens: values[5] as number,
-        kvUsage: values[6] as number,
-        preallocatedUsage: values[7] as number,
-        usedTokens: values[8] as number,
-        handshakeQueue: values[9] as number,
-        transferQueue: values[10] as number,
-        throughput: values[11] as number,
-      };
+    const { layouts } = this;
+    for (let index = 0; index < layouts.length; index++) {
+      const layout = layouts[index] as Layout;
+      if (!follows(layout.pieces, length)) continue;
+      // Those in use move up, past those of servers that have gone.
+      if (index > 1) layouts.splice(index - 1, 2, layout, layouts[index - 1] as Layout);
+      return batchFrom(layout.kind, values, 0);
     }
     return null;
   }
 
-  /** `batch` is what the plain parser made of the message. */
-  learn(message: string, batch: Batch): void {
+  /** The batch is what the plain parser made of the message. */
+  learn(message: string, { phase, role, timesOwnPass }: Batch): void {
     if (
       this.layouts.length >= MAX_LAYOUTS ||
       message.length > LONGEST_LINE ||
@@ -113,9 +102,9 @@ export class BatchLayouts {
     const pieces = message.split(NUMBER).map((text, index, { length }) => {
       const field = fieldFor([...text.matchAll(KEY)].at(-1)?.[1] ?? '');
       const slot =
-        index === length - 1 ? -1 : text.endsWith('[') ? WHOLE_NUMBER : field ? SLOTS.indexOf(field) : UNUSED;
+        index === length - 1 ? -1 : text.endsWith('[') ? WHOLE_NUMBER : field ? NUMBER_ORDER.indexOf(field) : UNUSED;
       return { text: new BytePattern(text), length: text.length, slot };
     });
-    this.layouts.push({ pieces, like: batch });
+    this.layouts.push({ pieces, kind: { phase, role, timesOwnPass } });
   }
 }

@@ -1,4 +1,4 @@
-import type { Event, Response, TransferFailure } from '../model/event.js';
+import type { Batch, Event, Response, TransferFailure } from '../model/event.js';
 import { INFERENCE_PATH } from './access.js';
 import { BatchLayouts } from './batch-layouts.js';
 import { isRequestStart, ROUTINE } from './router.js';
@@ -12,11 +12,14 @@ const INFERENCE_REPLY: Response = { kind: 'response', from: 'server', status: 20
 const OTHER_REPLY: Response = { ...INFERENCE_REPLY, inference: false };
 const PROBE_REPLY: Response = { ...OTHER_REPLY, probe: true };
 
-const ROUTER_SPAN = String.raw`^INFO http_request\{method=POST uri=${INFERENCE_PATH}[\w/]* version=HTTP\/1\.1 module="smg" request_id="[\w-]+"`;
+const ROUTER_SPAN = String.raw`^INFO http_request\{method=POST uri=${INFERENCE_PATH}[\w/]* version=HTTP\/1\.1(?: module="smg")? request_id="[\w-]+"`;
 const GOOD_ROUTER_REPLY = new RegExp(
-  String.raw`${ROUTER_SPAN} status_code=200 latency=\d+\}: smg::response: src\/middleware\.rs:\d+: finished processing request$`,
+  String.raw`${ROUTER_SPAN} status_code=200 latency=(?:\d+|"[\d.]+m?s")\}: \w+::response: [\w/-]+\.rs:\d+: finished processing request$`,
 );
 const ROUTER_REPLY: Response = { ...INFERENCE_REPLY, from: 'router' };
+
+/** Every event of a fast path but for batches and failed transfers. Each is the same object on every line. */
+export const CONSTANT_EVENTS: readonly Event[] = [INFERENCE_REPLY, ROUTINE, ROUTER_REPLY, PROBE_REPLY, OTHER_REPLY];
 
 /** With no quote, colon or bracket in the reason, nothing in it can be the start of a prompt. */
 const TRANSFER_FAILURE =
@@ -27,14 +30,24 @@ const TRANSFER_FAILURE =
  * parsers give, or null. test/fast-paths.test.ts holds it to that.
  */
 export class CommonLines {
-  readonly prefill = new BatchLayouts();
-  readonly decode = new BatchLayouts();
+  private readonly prefill = new BatchLayouts();
+  private readonly decode = new BatchLayouts();
+
+  /** `batch` is what the plain parser made of the message. */
+  learn(message: string, batch: Batch): void {
+    this[batch.phase].learn(message, batch);
+  }
 
   readRouter(message: string): Event | null {
     return isRequestStart(message) ? ROUTINE : GOOD_ROUTER_REPLY.test(message) ? ROUTER_REPLY : null;
   }
 
   read(message: string): Event | null {
+    return this.readRoutine(message) ?? transferFailure(message);
+  }
+
+  /** The lines of a server at work. Their events hold no text. */
+  readRoutine(message: string): Event | null {
     switch (message.charCodeAt(0)) {
       case 73: // I
         if (message.length > LONGEST_ACCESS_LINE) return null;
@@ -46,22 +59,22 @@ export class CommonLines {
               : OTHER_REPLY
             : null;
       case 80: // P
-        return this.prefill.read(message) ?? transferFailure(message, 'prefill');
+        return this.prefill.read(message);
       case 68: // D
-        return this.decode.read(message) ?? transferFailure(message, 'decode');
+        return this.decode.read(message);
       default:
         return null;
     }
   }
 }
 
-function transferFailure(message: string, side: TransferFailure['side']): TransferFailure | null {
+function transferFailure(message: string): TransferFailure | null {
   const match = TRANSFER_FAILURE.exec(message);
   if (!match) return null;
   const stage = match[1] === 'transfer' ? 'transfer' : 'handshake';
   return {
     kind: 'transfer',
-    side,
+    side: message.startsWith('P') ? 'prefill' : 'decode',
     stage,
     room: match[3] as string,
     rid: match[2] as string,

@@ -71,21 +71,22 @@ export class Parser {
     for (const [phrases, parser] of table) for (const phrase of phrases) this.parsers.add(phrase, parser);
   }
 
-  parse(entry: Entry): Event {
+  /** `scouted` is what a scout made of the message, which knew nothing of its writer or of the lines before it. */
+  parse(entry: Entry, scouted: Event | null = null): Event {
     const { message, origin } = entry;
     if (this.splitRequests.continues(entry)) return REQUEST;
-    if (entry.prefix === 'router') return this.common?.readRouter(message) ?? parseRouter(message);
+    if (entry.prefix === 'router') return scouted ?? this.common?.readRouter(message) ?? parseRouter(message);
     if (origin.name === 'kernel') return KERNEL;
     if (origin.name === 'systemd') return parseUnitChange(message, true) ?? NOISE;
 
-    const common = this.common?.read(message);
+    const common = scouted ?? this.common?.read(message);
     if (common) return common;
 
     const parsers = this.parsers.find(message, HEAD_CHARS);
     if (parsers) {
       for (const parser of parsers) {
         const event = parser(message, entry);
-        if (event?.kind === 'batch') this.common?.[event.phase].learn(message, event);
+        if (event?.kind === 'batch') this.common?.learn(message, event);
         if (event) return event;
       }
     }

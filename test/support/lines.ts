@@ -1,4 +1,5 @@
 // Builders for small logs. Times are seconds after 2026-06-18 20:00:00.
+import { STATUS_CODES } from 'node:http';
 import { analyse } from '../../src/app/index.js';
 
 export const START = Date.UTC(2026, 5, 18, 20);
@@ -36,7 +37,7 @@ export function decode(
 }
 
 export const access = (second: number, status = 200, request = 'POST /v1/chat/completions') =>
-  at(second, `INFO:     10.0.0.7:50000 - "${request} HTTP/1.1" ${status} -`);
+  at(second, `INFO:     10.0.0.7:50000 - "${request} HTTP/1.1" ${status} ${STATUS_CODES[status]}`);
 
 export const room = (number: number) => String(7_000_000_000_000_000_000n + BigInt(number));
 

@@ -1,0 +1,41 @@
+import { HeadFinder } from '../../input/head-finder.js';
+import type { HeadShape } from '../../input/head-shape.js';
+import { isPlain } from '../../input/lines.js';
+import type { Event } from '../../model/event.js';
+import { parseBatch } from '../batch.js';
+import { CommonLines } from '../common-lines.js';
+import { TapeWriter } from './tape.js';
+
+/** What `isPlain` refuses, in bytes read as Latin-1. */
+const NOT_PLAIN = /[\0\r\x1b\x80-\xff]/;
+const BATCH_START = /^(?:Prefill|Decode) batch/;
+
+/** The scout's work: the part of the fast paths that needs nothing but a line's own bytes. */
+export class BlockScanner {
+  private readonly heads = new HeadFinder('even');
+  private readonly common = new CommonLines();
+
+  scan(block: Buffer, tape: Float64Array): void {
+    const writer = new TapeWriter(tape);
+    const allPlain = isPlain(block);
+    const text = block.toString('latin1');
+    const bytes = new DataView(block.buffer, block.byteOffset, block.length);
+    for (let at = 0, end; (end = text.indexOf('\n', at)) >= 0 && !writer.full; at = end + 1) {
+      const line = text.slice(at, end);
+      const plain = allPlain || !NOT_PLAIN.test(line);
+      const head = plain ? this.heads.find(line, bytes, at) : null;
+      writer.add(end, plain, head, head && this.eventOf(line, head.shape));
+    }
+    writer.close();
+  }
+
+  private eventOf(line: string, { prefix, messageAt }: HeadShape): Event | null {
+    const message = line.slice(messageAt);
+    if (prefix === 'router') return this.common.readRouter(message);
+    const event = this.common.readRoutine(message);
+    if (event || !BATCH_START.test(message)) return event;
+    const batch = parseBatch(message);
+    if (batch && batch !== 'unparsed') this.common.learn(message, batch);
+    return null;
+  }
+}
