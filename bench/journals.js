@@ -58,7 +58,13 @@ function request({ journal, own }, host, withRouter) {
       `[${own} TP0] Decode batch, #running-req: ${16 + random(4)}, #full token: ${random(90_000)}, ${usage}, #swa token: ${random(9000)}, swa token usage: 0.0${digits(1)}, pre-allocated usage: 0.00, #prealloc-req: 0, #transfer-req: ${random(3)}, #retracted-req: 0, cuda graph: True, gen throughput (token/s): ${700 + random(90)}.${digits(2)}, #queue-req: 0`,
     ),
     random(4) === 0 ? by('prefill', 32_000, access('GET /health')) : '',
-    by('prefill', 32_111, `[${own} TP1] ${OTHER_LINES[random(OTHER_LINES.length)]()}`),
+    // As in real logs, native libraries print without SGLang's stamp, and now and then a line is not ASCII.
+    by(
+      'prefill',
+      32_111,
+      `${random(4) === 0 ? '[aiter]' : `[${own} TP1]`} ${OTHER_LINES[random(OTHER_LINES.length)]()}`,
+    ),
+    random(100) === 0 ? by('decode', 31_710, `[${own} TP0] Kernel tuned in ${random(900)} µs`) : '',
   ].join('');
 }
 
