@@ -6,8 +6,20 @@ export const NEWLINE = 10;
 /** Small enough for the decoded text to stay in V8's young generation, and well below the longest line. */
 export const BLOCK_BYTES = 64 * 1024;
 
-export function isPlain(bytes: Buffer): boolean {
+/** Shorter runs would slow a log that is full of colour codes. */
+const SHORTEST_RUN = 8 * 1024;
+
+function isPlain(bytes: Buffer): boolean {
   return isAscii(bytes) && !bytes.includes(0x1b) && !bytes.includes(0x0d) && !bytes.includes(0);
+}
+
+/** Halves whole lines until each run is plain or short, so that one odd character does not slow a whole block. */
+export function forEachRun(lines: Buffer, visit: (run: Buffer, plain: boolean) => void): void {
+  const plain = isPlain(lines);
+  const middle = plain || lines.length <= SHORTEST_RUN ? 0 : lines.lastIndexOf(NEWLINE, lines.length >> 1) + 1;
+  if (middle === 0) return visit(lines, plain);
+  forEachRun(lines.subarray(0, middle), visit);
+  forEachRun(lines.subarray(middle), visit);
 }
 
 /** Bytes in, numbered lines out, synchronously. A line beyond the limit is cut before it is ever held whole. */
@@ -37,7 +49,8 @@ export class LineSplitter {
       // Whole lines go in apart from partial ones, which saves split2 from joining, and so copying, all the text.
       const end = this.partialBytes > 0 ? slice.indexOf(NEWLINE) : slice.lastIndexOf(NEWLINE);
       if (end < 0 || this.partialBytes > 0) this.addToPartialLine(end < 0 ? slice : slice.subarray(0, end));
-      if (end >= 0) this.endLines(slice.subarray(this.partialBytes > 0 ? end : 0, end + 1));
+      if (end >= 0 && this.partialBytes > 0) this.endLines(slice.subarray(end, end + 1), false);
+      else if (end >= 0) forEachRun(slice.subarray(0, end + 1), (run, plain) => this.endLines(run, plain));
       at += end < 0 ? slice.length : end + 1;
     }
   }
@@ -53,8 +66,7 @@ export class LineSplitter {
     this.partialBytes += piece.length;
   }
 
-  private endLines(bytes: Buffer): void {
-    const plain = this.partialBytes === 0 && isPlain(bytes);
+  private endLines(bytes: Buffer, plain: boolean): void {
     this.plainBytes = plain ? new DataView(bytes.buffer, bytes.byteOffset, bytes.length) : null;
     this.partialBytes = this.offset = 0;
     this.stream.write(bytes);

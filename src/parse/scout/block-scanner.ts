@@ -1,12 +1,12 @@
 import { HeadFinder } from '../../input/head-finder.js';
 import type { HeadShape } from '../../input/head-shape.js';
-import { isPlain } from '../../input/lines.js';
+import { forEachRun } from '../../input/lines.js';
 import type { Event } from '../../model/event.js';
 import { parseBatch } from '../batch.js';
 import { CommonLines } from '../common-lines.js';
 import { TapeWriter } from './tape.js';
 
-/** What `isPlain` refuses, in bytes read as Latin-1. */
+/** What a plain line may not have, in bytes read as Latin-1. */
 const NOT_PLAIN = /[\0\r\x1b\x80-\xff]/;
 const BATCH_START = /^(?:Prefill|Decode) batch/;
 
@@ -17,16 +17,19 @@ export class BlockScanner {
 
   scan(block: Buffer, tape: Float64Array): void {
     const writer = new TapeWriter(tape);
-    const allPlain = isPlain(block);
-    const text = block.toString('latin1');
-    const bytes = new DataView(block.buffer, block.byteOffset, block.length);
+    forEachRun(block, (run, plain) => this.scanRun(run, plain, run.byteOffset - block.byteOffset, writer));
+    writer.close();
+  }
+
+  private scanRun(run: Buffer, allPlain: boolean, offset: number, writer: TapeWriter): void {
+    const text = run.toString('latin1');
+    const bytes = new DataView(run.buffer, run.byteOffset, run.length);
     for (let at = 0, end; (end = text.indexOf('\n', at)) >= 0 && !writer.full; at = end + 1) {
       const line = text.slice(at, end);
       const plain = allPlain || !NOT_PLAIN.test(line);
       const head = plain ? this.heads.find(line, bytes, at) : null;
-      writer.add(end, plain, head, head && this.eventOf(line, head.shape));
+      writer.add(offset + end, plain, head, head && this.eventOf(line, head.shape));
     }
-    writer.close();
   }
 
   private eventOf(line: string, { prefix, messageAt }: HeadShape): Event | null {
