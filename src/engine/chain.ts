@@ -2,6 +2,7 @@ import type { Step } from '../model/analysis.js';
 import { changedFlags, describeChange } from '../model/config.js';
 import { isoTime, timeOf } from '../model/entry.js';
 import { countFailedRequests, sightingsOf } from '../model/findings.js';
+import { groupBy } from '../model/group-by.js';
 import { STRENGTH_ORDER, type Finding, type Rule, type StepDraft, type Story } from '../model/rule.js';
 import { plural } from '../model/wording.js';
 import { cameUp, lastGoodRun, quoteSettings } from '../model/workers.js';
@@ -92,15 +93,11 @@ function lifecycleDrafts(story: Story): Draft[] {
 export function buildChain(story: Story, rules: ReadonlyMap<string, Rule>): Step[] {
   const { root, findings } = story;
   const rule = rules.get(root.ruleId) as Rule;
-  const groups = new Map<string, Finding[]>();
-  for (const finding of findings) {
+  const groups = groupBy(findings, (finding) => {
     const repeatsRoot =
       finding.ruleId === root.ruleId && (finding.stepId === root.stepId || finding.stepId === root.ruleId);
-    const key = repeatsRoot ? '' : finding.stepId;
-    const group = groups.get(key);
-    if (group) group.push(finding);
-    else groups.set(key, [finding]);
-  }
+    return repeatsRoot ? '' : finding.stepId;
+  });
 
   const firstFailure = findings.find(({ harm }) => harm === 'cancelled' || harm === 'failed')?.begin ?? root.begin;
   const narrated = rule.narrate?.(story) ?? [];

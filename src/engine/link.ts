@@ -1,3 +1,4 @@
+import { groupBy } from '../model/group-by.js';
 import type { Finding, Link, Rule, Strength } from '../model/rule.js';
 import { arePeers, workedDuring } from '../model/workers.js';
 import { compareScores } from './scores.js';
@@ -56,12 +57,8 @@ class Linker {
 
   trees(findings: readonly Finding[]): Tree[] {
     const sorted = [...findings].sort(compare);
-    const byRule = new Map<string, Finding[]>();
-    for (const finding of [...sorted].sort((a, b) => a.explainsFrom - b.explainsFrom)) {
-      const list = byRule.get(finding.ruleId);
-      if (list) list.push(finding);
-      else byRule.set(finding.ruleId, [finding]);
-    }
+    const byStart = [...sorted].sort((a, b) => a.explainsFrom - b.explainsFrom);
+    const byRule = groupBy(byStart, ({ ruleId }) => ruleId);
     for (const effect of sorted) this.explain(effect, byRule);
 
     const trees = new Map<Finding, Tree>();

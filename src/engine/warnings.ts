@@ -1,6 +1,7 @@
 import type { Warning } from '../model/analysis.js';
 import { isoTime } from '../model/entry.js';
 import { countFailedRequests, sightingsOf } from '../model/findings.js';
+import { groupBy } from '../model/group-by.js';
 import type { Rule, Story } from '../model/rule.js';
 import { plural } from '../model/wording.js';
 import { spokesman, withSpread } from './chain.js';
@@ -47,13 +48,7 @@ function merge(stories: readonly Story[], rule: Rule): { warning: Warning; weigh
 
 /** One warning for each rule and worker, worst first. */
 export function describeWarnings(stories: readonly Story[], rules: ReadonlyMap<string, Rule>): Warning[] {
-  const groups = new Map<string, Story[]>();
-  for (const story of stories.filter(isWorthSaying)) {
-    const key = `${story.root.ruleId}\n${story.worker.name}`;
-    const group = groups.get(key);
-    if (group) group.push(story);
-    else groups.set(key, [story]);
-  }
+  const groups = groupBy(stories.filter(isWorthSaying), ({ root, worker }) => `${root.ruleId}\n${worker.name}`);
   return [...groups.values()]
     .map((group) => merge(group, rules.get((group[0] as Story).root.ruleId) as Rule))
     .sort((a, b) => compareScores(b.weight, a.weight))

@@ -21,6 +21,10 @@ export function isDisaggregated({ role }: Worker): boolean {
   return role === 'prefill' || role === 'decode';
 }
 
+export function hasPrefillBatches(log: Observed): boolean {
+  return log.workers.some(({ stats }) => stats.prefillBatches > 0);
+}
+
 export function servers(log: Observed): Worker[] {
   return log.workers.filter(isServer);
 }

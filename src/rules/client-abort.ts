@@ -1,4 +1,5 @@
 import type { Rule } from '../model/rule.js';
+import { hasPrefillBatches } from '../model/workers.js';
 
 const ID = 'client-abort';
 
@@ -47,7 +48,7 @@ export const clientAbort: Rule = {
   ],
   lookalikes: ['unbounded-queue', 'scheduler-hang', 'kv-cache-exhausted'],
   advise: ({ worker, log }) => [
-    ...(worker.role === 'decode' && !log.workers.some(({ stats }) => stats.prefillBatches > 0)
+    ...(worker.role === 'decode' && !hasPrefillBatches(log)
       ? [
           {
             text: "Add prefill's log for the same minutes: a backlog or a hang there causes the same aborts, and decode cannot show it.",

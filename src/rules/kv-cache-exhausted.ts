@@ -7,6 +7,7 @@ import { peakUsageDuring } from './shared/exclusions.js';
 import { figures } from './shared/exceptions.js';
 import { hicacheProspects } from './shared/hicache.js';
 import { crashLinks, LONG_WAITS } from './shared/links.js';
+import { narrateTimeOuts } from './shared/time-outs.js';
 
 const ID = 'kv-cache-exhausted';
 /** The scheduler keeps some room for the running requests to grow, so a pool is full well before 1.00. */
@@ -77,10 +78,7 @@ export const kvCacheExhausted: Rule = {
     const peak = peakUsageDuring(story);
     return peak < FULL ? { reason: `usage peaked at ${peak.toFixed(2)}` } : null;
   },
-  narrate: ({ findings }) =>
-    findings.some(({ harm }) => harm === 'cancelled')
-      ? [{ id: 'callers-time-out', role: 'effect', summary: 'callers time out waiting for KV room', marks: [] }]
-      : [],
+  narrate: narrateTimeOuts('callers time out waiting for KV room'),
   advise({ root, worker }) {
     const fraction = numberSetting(root.run.config, 'mem_fraction_static');
     const running = root.episode?.peak.reading.batch.running;

@@ -5,6 +5,7 @@ import type { Detector, Rule } from '../model/rule.js';
 import { formatNumber } from '../model/wording.js';
 import { limitAdmission } from './shared/admission.js';
 import { LONG_WAITS } from './shared/links.js';
+import { narrateTimeOuts } from './shared/time-outs.js';
 
 const ID = 'throughput-collapse';
 
@@ -46,10 +47,7 @@ export const throughputCollapse: Rule = {
     if (slowed || !busyRate || !usualRate || busyRate < 0.75 * usualRate) return null;
     return { reason: `prefill held ${formatNumber(busyRate)} tokens/s` };
   },
-  narrate: ({ findings }) =>
-    findings.some(({ harm }) => harm === 'cancelled')
-      ? [{ id: 'callers-time-out', role: 'effect', summary: 'callers time out waiting', marks: [] }]
-      : [],
+  narrate: narrateTimeOuts('callers time out waiting'),
   advise({ findings, worker }) {
     const backlog = findings.find(({ ruleId }) => ruleId === 'unbounded-queue')?.episode;
     return [

@@ -5,10 +5,11 @@ import { episodeFinding, episodesOf, sightingsOf } from '../model/findings.js';
 import type { Episode, Observed, Reading } from '../model/observed.js';
 import type { Finding, Rule, StepDraft, Story } from '../model/rule.js';
 import { formatNumber } from '../model/wording.js';
-import { isDisaggregated, quoteSettings } from '../model/workers.js';
+import { hasPrefillBatches, isDisaggregated, quoteSettings } from '../model/workers.js';
 import { ACCEPTABLE_WAIT_SECONDS, limitAdmission } from './shared/admission.js';
 import { hicacheProspects } from './shared/hicache.js';
 import { LONG_WAITS } from './shared/links.js';
+import { timeOutStep } from './shared/time-outs.js';
 
 const ID = 'unbounded-queue';
 /** The least backlog that can outlast a caller's patience. It is worth a warning only at the acceptable wait. */
@@ -84,12 +85,7 @@ function narrate({ root, findings }: Story): StepDraft[] {
     const waited = (timeOf(busiest.first) - root.begin) / 1000;
     const isBurst = !root.open && burstIn(episode) && waited >= 5 && waited <= episode.peak.level;
     const after = isBurst ? `after about ${Math.round(waited / 5) * 5} s` : 'waiting';
-    steps.push({
-      id: 'callers-time-out',
-      role: 'effect',
-      summary: `${isBurst ? 'most ' : ''}callers time out ${after}`,
-      marks: [],
-    });
+    steps.push(timeOutStep(`${isBurst ? 'most ' : ''}callers time out ${after}`));
   }
   return steps;
 }
@@ -145,7 +141,7 @@ export const unboundedQueue: Rule = {
     const hadBacklog = episodesOf(log, ID).some(
       ({ peak, rises, last }) => timeOf((rises[0] ?? peak).reading.mark) <= end && timeOf(last) >= begin - 30_000,
     );
-    if (!log.workers.some(({ stats }) => stats.prefillBatches > 0))
+    if (!hasPrefillBatches(log))
       return { needs: `no prefill batch lines (add the ${isDisaggregated(worker) ? 'prefill ' : ''}server's log)` };
     return hadBacklog || !log.workers.some(({ stats }) => stats.prefillBatches >= 5)
       ? null

@@ -1,5 +1,6 @@
 import { momentOf, type Entry, type Origin } from '../model/entry.js';
 import type { Event } from '../model/event.js';
+import { groupBy } from '../model/group-by.js';
 import { LIMITS } from '../model/limits.js';
 import type { Notes } from '../model/notes.js';
 import { printable } from '../model/safe-text.js';
@@ -45,9 +46,7 @@ export class Fleet {
     ];
     for (const worker of shown) worker.name = (worker.unit || worker.origin.name).replace(/\.service$/, '');
     for (const qualify of qualifiers) {
-      const byName = new Map<string, WorkerState[]>();
-      for (const worker of shown) byName.set(worker.name, [...(byName.get(worker.name) ?? []), worker]);
-      for (const twins of byName.values()) {
+      for (const twins of groupBy(shown, ({ name }) => name).values()) {
         const names = twins.map((worker) => qualify(worker, twins));
         if (new Set(names).size > 1) twins.forEach((worker, index) => (worker.name = names[index] as string));
       }

@@ -1,6 +1,7 @@
 import { episodeFinding, episodesOf } from '../../model/findings.js';
 import type { Rule } from '../../model/rule.js';
 import { formatNumber } from '../../model/wording.js';
+import { hasPrefillBatches } from '../../model/workers.js';
 
 const ID = 'waiting-for-prefill';
 
@@ -18,7 +19,7 @@ export const waitingForPrefill: Rule = {
   ],
   // With prefill's own batch lines at hand, other rules say why.
   find: (log) =>
-    log.workers.some(({ stats }) => stats.prefillBatches > 0)
+    hasPrefillBatches(log)
       ? []
       : episodesOf(log, ID).map((episode) => ({
           ...episodeFinding(
