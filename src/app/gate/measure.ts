@@ -35,9 +35,9 @@ class MeasuringSession extends Session {
     (this.warmedUp ?? this).fold.onEvent = (entry, event, placement) => this.cited.observe(entry, event, placement);
   }
 
-  override add(entry: Entry): void {
-    super.add(entry);
-    if (entry !== this.warmUpLine) this.warmedUp?.add(entry);
+  override add(entry: Entry, scouted?: Event | null): void {
+    super.add(entry, scouted);
+    if (entry !== this.warmUpLine) this.warmedUp?.add(entry, scouted);
   }
 
   measured(sources: SourceSummary[]): MeasuredRun {
