@@ -40,17 +40,7 @@ export class Session implements ReadContext {
   }
 
   add(entry: Entry, scouted?: Event | null): void {
-    const event = this.parser.parse(entry, scouted);
-    if (this.sample === null && event.kind !== 'request' && entry.text.trim() !== '')
-      this.sample = detach(entry.text.slice(0, 400));
-    const place = this.settings.window?.place(entry) ?? 'inside';
-    if (place === 'inside') {
-      this.clocks.include(entry);
-      return this.fold.add(entry, event);
-    }
-    this.outsideWindow++;
-    // A server's name, role and flags still hold when its start lies before the window.
-    if (place === 'before' && (event.kind === 'launch' || event.kind === 'unit')) this.fold.addEarlier(entry, event);
+    this.addParsed(entry, this.parser.parse(entry, scouted));
   }
 
   analysis(sources: SourceSummary[], { series = true } = {}): Analysis {
@@ -76,5 +66,18 @@ export class Session implements ReadContext {
       { clock, sources, notes: notes.map(({ id, text }) => ({ id, text: printable(text) })), sample },
       series,
     );
+  }
+
+  protected addParsed(entry: Entry, event: Event): void {
+    if (this.sample === null && event.kind !== 'request' && entry.text.trim() !== '')
+      this.sample = detach(entry.text.slice(0, 400));
+    const place = this.settings.window?.place(entry) ?? 'inside';
+    if (place === 'inside') {
+      this.clocks.include(entry);
+      return this.fold.add(entry, event);
+    }
+    this.outsideWindow++;
+    // A server's name, role and flags still hold when its start lies before the window.
+    if (place === 'before' && (event.kind === 'launch' || event.kind === 'unit')) this.fold.addEarlier(entry, event);
   }
 }

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { describeError, UsageError } from '../model/errors.js';
 
 /** Removed at once and used through its descriptor, so that a log's secrets are never left on disk. */
-function openNameless(): number {
+export function openNameless(): number {
   const folder = mkdtempSync(path.join(tmpdir(), 'sgltriage-'));
   try {
     return openSync(path.join(folder, 'spool'), 'w+', 0o600);

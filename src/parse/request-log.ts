@@ -14,10 +14,14 @@ export const REQUEST_PHRASES = [
   'Req(rid=',
 ];
 
-/** journald and Docker split a long line at a multiple of this many bytes. */
 const SPLIT_BYTES = 16 * 1024;
 const LONG_LINE = 4000;
 const MAX_OPEN = 256;
+
+/** journald and Docker split a long line at a multiple of `SPLIT_BYTES`. */
+export function endsAtSplit(text: string): boolean {
+  return Buffer.byteLength(text) % SPLIT_BYTES === 0;
+}
 
 /** The later pieces of a request line that a carrier has split. They are all prompt, and nothing marks them as such. */
 export class SplitRequests {
@@ -27,7 +31,7 @@ export class SplitRequests {
   note({ origin, text }: Entry): void {
     if (text.length < LONG_LINE) return;
     if (this.open.size >= MAX_OPEN) this.open.clear();
-    const certain = Buffer.byteLength(text) % SPLIT_BYTES === 0;
+    const certain = endsAtSplit(text);
     if (certain || !/[)\]}]$/.test(text.trimEnd().slice(-1))) this.open.set(origin, certain);
   }
 

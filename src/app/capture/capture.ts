@@ -75,7 +75,7 @@ export async function capture(
   const scratch = await mkdtemp(path.join(tmpdir(), 'sgltriage-')).catch(
     cannot(`make a temporary folder in ${tmpdir()}`),
   );
-  const recording = new Recording(session.settings, scratch);
+  const recording = new Recording(session.settings);
   try {
     const original = recording.analysis(await readSources(sources, recording, {}), { series: false });
     requireReadable(original.sources);

@@ -1,9 +1,6 @@
-import { openSync, rmSync } from 'node:fs';
-import path from 'node:path';
+import { openNameless } from '../../input/temporary-file.js';
 import type { Clock, Entry, Origin } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
-import { Notes } from '../../model/notes.js';
-import { Parser } from '../../parse/parser.js';
 import { mentionsError } from '../../track/templates.js';
 import { Session, type SessionSettings } from '../session.js';
 import { LineFile } from './line-file.js';
@@ -45,26 +42,20 @@ const FOLLOWING_LINES = 4;
 export class Recording extends Session {
   readonly hosts = new Set<string>();
   readonly keys = new KnownKeys();
-  private readonly spool: LineFile;
-  private readonly classifier = new Parser(new Notes());
+  private readonly spool = new LineFile(openNameless());
   private readonly writers: Writer[] = [];
   private readonly writerNumbers = new Map<string, number>();
   private readonly insidePrompt = new Set<string>();
   private placed: Entry | null = null;
   private following = 0;
 
-  constructor(settings: SessionSettings, folder: string) {
+  constructor(settings: SessionSettings) {
     super(settings);
-    // Removed at once and used through its descriptor, so that not even a kill leaves it behind.
-    const file = path.join(folder, 'spool');
-    this.spool = new LineFile(openSync(file, 'w+', 0o600));
-    rmSync(file);
     this.fold.onEvent = (entry) => void (this.placed = entry);
   }
 
-  override add(entry: Entry): void {
-    super.add(entry);
-    const event = this.classifier.parse(entry);
+  protected override addParsed(entry: Entry, event: Event): void {
+    super.addParsed(entry, event);
     if (event.kind === 'launch') this.keys.learn(entry);
     const worth = this.worthOf(entry, event);
     const place = this.settings.window?.place(entry) ?? 'inside';

@@ -3,14 +3,13 @@ import type { Entry } from '../../model/entry.js';
 import type { ConfigValue, Event } from '../../model/event.js';
 import { LIMITS } from '../../model/limits.js';
 import { beforePrompt, printable, withoutSecrets } from '../../model/safe-text.js';
+import { endsAtSplit } from '../../parse/request-log.js';
 
 const ARGUMENTS = /server_args=|\b(?:Server|Router)Args\(/;
 const KEY_VALUE = /(?:key|password|secret|_token)'?(?:=|: )'([^']{6,500})'/g;
 const MAX_KEYS = 100;
 /** Token ids that no name announces. */
 const NUMBER_RUN = /\d{1,12}(?:, ?\d{1,12}){15,}/g;
-/** journald and Docker split a long line at a multiple of this many bytes. */
-const SPLIT_BYTES = 16 * 1024;
 
 function python(value: ConfigValue): string {
   return typeof value === 'string' ? `'${value}'` : asPython(value);
@@ -30,7 +29,7 @@ export function scrub({ text, message }: Entry, event: Event): string {
 /** Whether a line's user text may go on in the next lines, where nothing marks it as such. */
 export function leavesPromptOpen({ message }: Entry, event: Event): boolean {
   if (event.kind === 'noise' || event.kind === 'launch' || beforePrompt(message) === message) return false;
-  return !/[)\]}]\s*$/.test(message) || Buffer.byteLength(message) % SPLIT_BYTES === 0;
+  return !/[)\]}]\s*$/.test(message) || endsAtSplit(message);
 }
 
 /** The keys that arguments lines gave away, to be masked wherever else they turn up. */
