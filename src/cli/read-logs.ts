@@ -4,6 +4,7 @@ import type { ReadOptions } from '../input/read-sources.js';
 import type { Analysis, SourceSummary } from '../model/analysis.js';
 import { UsageError } from '../model/errors.js';
 import { formatNumber } from '../model/wording.js';
+import { limitHeapGrowth } from './heap.js';
 import type { InputFlags } from './input-options.js';
 import { complain } from './terminal.js';
 
@@ -38,10 +39,14 @@ export async function whileReading<Result>(read: (options: ReadOptions) => Promi
     shown = true;
     stderr.write(`\rRead ${formatNumber(bytes / 1e6)} MB. Ctrl-C gives the result so far.\x1b[K`);
   };
+  const afterChunk = (bytes: number): Promise<void> => {
+    if (stderr.isTTY) showProgress(bytes);
+    return limitHeapGrowth(bytes);
+  };
 
   process.once('SIGINT', interrupt);
   try {
-    return await read({ signal: controller.signal, afterChunk: stderr.isTTY ? showProgress : undefined });
+    return await read({ signal: controller.signal, afterChunk });
   } finally {
     process.off('SIGINT', interrupt);
     if (shown) stderr.write('\r\x1b[K');
