@@ -37,7 +37,7 @@ function rivals() {
   const options = { env: { ...process.env, HOME: folder, XDG_CONFIG_HOME: folder } };
   const [ours, ...theirs] = race(
     [() => diagnose([file], MELTDOWN), ...others.map((command) => () => timed(command, options))],
-    7,
+    11,
   );
   report('sgltriage', `${cost(ours)} on ${sizeOf(ours)}`);
   others.forEach(([program], index) => {
