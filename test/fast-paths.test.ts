@@ -47,6 +47,8 @@ const older = (message: string) =>
     .replace(' module="smg"', '')
     .replace(/latency=(\d+)\}: smg(\S+) /, 'latency="$1.5ms"}: sglang_router_rs$2 /opt/sgl-router/');
 
+const fromLibrary = (message: string) => message.replace(/^\[[^\]]*\] /, '[aiter] ');
+
 test('the fast paths change nothing in lines that are almost the usual ones', async () => {
   const records = ['meltdown-then-bad-fix', 'transport-failure', 'host-oom-kill']
     .flatMap(recordsOf)
@@ -102,13 +104,13 @@ test('the fast paths change nothing in lines that are almost the usual ones', as
       maxLength: 150,
     },
   );
-  const style = fc.record({ asciiOnly: fc.boolean(), isOlder: fc.boolean() });
+  const style = fc.record({ asciiOnly: fc.boolean(), restyle: fc.constantFrom(String, older, fromLibrary) });
   const pace = fc.array(fc.boolean(), { minLength: 1, maxLength: 40 });
   await fc.assert(
-    fc.asyncProperty(carriers, edits, style, pace, async (carrier, chosen, { asciiOnly, isOlder }, pace) => {
+    fc.asyncProperty(carriers, edits, style, pace, async (carrier, chosen, { asciiOnly, restyle }, pace) => {
       const lines = chosen.flatMap(({ index, at, cut, junk }) => {
         const { message } = records[index];
-        return carrier([{ ...records[index], message: isOlder ? older(message) : message }]).flatMap((line) => [
+        return carrier([{ ...records[index], message: restyle(message) }]).flatMap((line) => [
           line,
           line.slice(0, at) + junk + line.slice(at + cut),
           line,

@@ -5,7 +5,7 @@ import { Board, SLOTS } from '../parse/scout/board.js';
 import { packageFile } from './package-files.js';
 
 /** Reading less than this takes no longer than starting a thread. */
-const WORTH_A_THREAD = 8 * 2 ** 20;
+const WORTH_A_THREAD = 4 * 2 ** 20;
 
 /** A scout on a second core. If its thread cannot start or dies, there are no reports, which costs only time. */
 export class ScoutThread implements Scout {

@@ -72,8 +72,8 @@ export class HeadFinder {
   find(text: string, bytes: DataView, at: number): (HeadMatch & { shape: HeadShape }) | null {
     const head = this.lookUp(text, bytes, at) ?? this.learn(text, bytes, at);
     if (!head) return null;
-    const { envelopeTimeAt, ownTimeAt, unless } = head.shape;
-    if (unless !== null && text.includes(unless)) return null;
+    const { envelopeTimeAt, ownTimeAt, length, unless } = head.shape;
+    if (unless?.test(text.slice(length - 1))) return null;
     head.envelopeTime = this.envelopeTimes.read(text, envelopeTimeAt, bytes, at);
     head.ownTime = this.ownTimes.read(text, ownTimeAt, bytes, at);
     return head.envelopeTime < 0 || head.ownTime < 0 ? null : head;

@@ -7,9 +7,16 @@ const JOURNAL = String.raw`([A-Z][a-z]{2} \d\d |\d{4}-\d\d-\d\dT)${TIME}(?:[+-][
 /** The prefixes of Compose, kubectl and Ray. */
 const NAME = String.raw`[a-zA-Z][\w.-]{0,127} {1,64}\| |\[pod\/[\w./-]{3,507}\] |\([\w., =:-]{5,300}\) `;
 const OWN_STAMP = String.raw`\d{4}-\d\d-\d\d ${TIME}`;
-/** The server's prefix or its 2024 form. Where there is none, or only the router's, the first words belong to the head. */
-const PREFIX = String.raw`\[${OWN_STAMP}((?: \w{1,30}){0,8})\] |(\[gpu=\d{1,4}\] )|${OWN_STAMP} {1,2}(INFO http_request\{)|(INFO: {5})`;
+/**
+ * The server's prefix, its 2024 form, or the router's with the words that tell it. A line without a prefix has its first
+ * word in the head: uvicorn's level, or a library's `[name]`.
+ */
+const PREFIX = String.raw`\[${OWN_STAMP}((?: \w{1,30}){0,8})\] |(\[gpu=\d{1,4}\] )|${OWN_STAMP} {1,2}(INFO http_request\{)|(INFO: {5}|\[[A-Za-z]{2,20}\] )`;
 const HEAD = new RegExp(`^(${JOURNAL})?(${NAME})?(?:${PREFIX})`);
+
+const RAY_REPEATS = / \[repeated /;
+/** Behind `[name]`, a further envelope or prefix would have a time in it. */
+const TIME_OR_REPEATS = /:\d\d:| \[repeated /;
 
 /** Where the parts of a head lie. A head is all that comes before a line's message. */
 export interface HeadShape {
@@ -24,25 +31,29 @@ export interface HeadShape {
   messageAt: number;
   /** The head without its stamps. A later head of the same writer outdates this one. */
   writer: string;
-  /** With this in a line, its envelope does more than take off the head. */
-  unless: string | null;
+  /** The message might hold a further envelope or prefix, unless it is known to be one of the routine ones. */
+  onlyIfRoutine: boolean;
+  /** With this in the rest of a line, there is more to its envelope or prefix than the head. */
+  unless: RegExp | null;
 }
 
 /** Null unless the line has a head of one of the usual kinds. */
 export function shapeOf(text: string): HeadShape | null {
   const match = HEAD.exec(text);
   if (!match) return null;
-  const [head, journal = '', date = '', process = '', name = '', tags, gpu, routerWords, uvicornWords] = match;
+  const [head, journal = '', date = '', process = '', name = '', tags, gpu, routerWords, bareWords] = match;
   const textAt = journal.length + name.length;
+  const unstamped = Boolean(gpu ?? bareWords);
   return {
-    prefix: routerWords ? 'router' : uvicornWords ? 'none' : 'server',
+    prefix: routerWords ? 'router' : bareWords ? 'none' : 'server',
     length: head.length,
     envelopeTimeAt: date.length,
     hostAt: journal.length - process.length,
     textAt,
-    ownTimeAt: gpu || uvicornWords ? 0 : textAt + (routerWords ? 'YYYY-MM-DD ' : '[YYYY-MM-DD ').length,
-    messageAt: head.length - (routerWords ?? uvicornWords ?? '').length,
-    writer: detach(process + name + (tags ?? gpu ?? routerWords ?? uvicornWords)),
-    unless: name.startsWith('(') ? ' [repeated ' : null,
+    ownTimeAt: unstamped ? 0 : textAt + (routerWords ? 'YYYY-MM-DD ' : '[YYYY-MM-DD ').length,
+    messageAt: head.length - (routerWords ?? bareWords ?? '').length,
+    writer: detach(process + name + (tags ?? gpu ?? routerWords ?? bareWords)),
+    onlyIfRoutine: unstamped && !bareWords?.startsWith('['),
+    unless: bareWords?.startsWith('[') ? TIME_OR_REPEATS : name.startsWith('(') ? RAY_REPEATS : null,
   };
 }

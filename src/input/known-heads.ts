@@ -23,22 +23,19 @@ interface Meaning extends KnownHead {
   id: number;
   /** Parsers tell writers apart by their origin's identity, so a head must not outlive its cached origin. */
   generation: number;
-  stamped: boolean;
+  onlyIfRoutine: boolean;
   envelopeMidnight: number;
   ownMidnight: number;
 }
 
-/**
- * The fast path through the envelope and the prefix: a line whose head was seen before needs no parsing. Where no stamp
- * ends the head, the message might hold a further envelope or prefix, so it must be one of the routine ones.
- */
+/** The fast path through the envelope and the prefix: a line whose head was seen before needs no parsing. */
 export class KnownHeads {
   private readonly meanings = new Array<Meaning | undefined>(PLACES);
 
   /** Null when the line must take the plain path. The result holds until the next call. */
   recall({ id, envelopeTime, ownTime }: HeadMatch, isRoutine: boolean): KnownHead | null {
     const meaning = this.meaningOf(id);
-    if (!meaning || !(meaning.stamped || isRoutine)) return null;
+    if (!meaning || (meaning.onlyIfRoutine && !isRoutine)) return null;
     meaning.record.stamp = meaning.envelopeMidnight + envelopeTime;
     meaning.prefix.stamp = meaning.ownMidnight + ownTime;
     return meaning;
@@ -48,13 +45,13 @@ export class KnownHeads {
   learn(text: string, { id, envelopeTime, ownTime }: HeadMatch, isRoutine: boolean, read: ReadRecord): void {
     const { record, prefix } = read;
     const shape = this.meaningOf(id) ? null : shapeOf(text);
-    if (!shape || !(shape.ownTimeAt > 0 || isRoutine)) return;
+    if (!shape || (shape.onlyIfRoutine && !isRoutine)) return;
     if (record.continued || text.slice(shape.textAt) !== record.text) return;
     if (prefix.kind !== shape.prefix || prefix.start !== 0 || shape.textAt + prefix.end !== shape.messageAt) return;
     this.meanings[id % PLACES] = {
       id,
       generation: TextCache.generation,
-      stamped: shape.ownTimeAt > 0,
+      onlyIfRoutine: shape.onlyIfRoutine,
       textAt: shape.textAt,
       envelopeMidnight: record.stamp - envelopeTime,
       ownMidnight: prefix.stamp - ownTime,
