@@ -3,6 +3,8 @@ import { INFERENCE_PATH } from './access.js';
 import { BatchLayouts } from './batch-layouts.js';
 import { isRequestStart, ROUTINE } from './router.js';
 
+/** How `INFO`, `Prefill` and `Decode` begin. */
+const [I, P, D] = [73, 80, 68];
 const PATH_REST = String.raw`[\w/]* HTTP\/1\.1" 200 OK$`;
 const GOOD_INFERENCE = new RegExp(String.raw`^INFO: {5}[\d.:]+ - "POST ${INFERENCE_PATH}${PATH_REST}`);
 const GOOD_GET = new RegExp(String.raw`^INFO: {5}[\d.:]+ - "GET \/${PATH_REST}`);
@@ -49,7 +51,7 @@ export class CommonLines {
   /** The lines of a server at work. Their events hold no text. */
   readRoutine(message: string): Event | null {
     switch (message.charCodeAt(0)) {
-      case 73: // I
+      case I:
         if (message.length > LONGEST_ACCESS_LINE) return null;
         return GOOD_INFERENCE.test(message)
           ? INFERENCE_REPLY
@@ -58,9 +60,9 @@ export class CommonLines {
               ? PROBE_REPLY
               : OTHER_REPLY
             : null;
-      case 80: // P
+      case P:
         return this.prefill.read(message);
-      case 68: // D
+      case D:
         return this.decode.read(message);
       default:
         return null;
@@ -69,12 +71,14 @@ export class CommonLines {
 }
 
 function transferFailure(message: string): TransferFailure | null {
-  const match = TRANSFER_FAILURE.exec(message);
+  // Every line that is not routine comes here, and a character is cheaper to test than the pattern.
+  const first = message.charCodeAt(0);
+  const match = first === P || first === D ? TRANSFER_FAILURE.exec(message) : null;
   if (!match) return null;
   const stage = match[1] === 'transfer' ? 'transfer' : 'handshake';
   return {
     kind: 'transfer',
-    side: message.startsWith('P') ? 'prefill' : 'decode',
+    side: first === P ? 'prefill' : 'decode',
     stage,
     room: match[3] as string,
     rid: match[2] as string,
