@@ -1,4 +1,6 @@
 import { detach, type Entry } from '../model/entry.js';
+import { RAY_REPEATS } from './envelopes/ray.js';
+import { HAS_TIME } from './prefix.js';
 
 export const TIME_LENGTH = 'HH:MM:SS'.length;
 const TIME = String.raw`\d\d:\d\d:\d\d`;
@@ -14,9 +16,8 @@ const OWN_STAMP = String.raw`\d{4}-\d\d-\d\d ${TIME}`;
 const PREFIX = String.raw`\[${OWN_STAMP}((?: \w{1,30}){0,8})\] |(\[gpu=\d{1,4}\] )|${OWN_STAMP} {1,2}(INFO http_request\{)|(INFO: {5}|\[[A-Za-z]{2,20}\] )`;
 const HEAD = new RegExp(`^(${JOURNAL})?(${NAME})?(?:${PREFIX})`);
 
-const RAY_REPEATS = / \[repeated /;
 /** Behind `[name]`, a further envelope or prefix would have a time in it. */
-const TIME_OR_REPEATS = /:\d\d:| \[repeated /;
+const TIME_OR_REPEATS = new RegExp(`${HAS_TIME.source}|${RAY_REPEATS.source}`);
 
 /** Where the parts of a head lie. A head is all that comes before a line's message. */
 export interface HeadShape {

@@ -26,7 +26,8 @@ const TAGS_ONLY = /^\[[^\]]{0,30}?((?: ?(?:[A-Z]+_)?[A-Z]P\d{1,5}){1,8})\] |^\[g
 const OTHER_STAMP = new RegExp(String.raw`^\[?${STAMP}`);
 /** PyTorch's `[rank3]:`, then perhaps the stamp of glog or c10, or the short one of sglang-diffusion. */
 const NATIVE = /^(?:\[rank(\d+)\]: ?)?(?:\[?[IWEF](\d\d?)(\d\d) (\d\d:\d\d:\d\d)|\[(\d\d)-(\d\d) (\d\d:\d\d:\d\d))?/;
-const HAS_TIME = /:\d\d:/;
+/** Every stamp has this in it. */
+export const HAS_TIME = /:\d\d:/;
 const LONGEST_WRAPPER = 300;
 
 /** Whether the text begins `[YYYY-MM-DD ` or `YYYY-MM-DD `, which no envelope does. */

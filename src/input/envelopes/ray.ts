@@ -3,7 +3,7 @@ import { plural } from '../../model/wording.js';
 import { childOrigin, TextCache, type Envelope, type EnvelopeContext } from '../record.js';
 
 const HEAD = /^\((?:([^\s(),]{1,100}),? )?(?:[^()]{1,100}?, )?pid=(\d+)(?:, ip=([\w.:]+))?\)(?: |$)/;
-const REPEATS = / \[repeated (\d+)x across cluster\]/;
+export const RAY_REPEATS = / \[repeated (\d+)x across cluster\]/;
 
 /** Ray's `(Actor pid=N)`, and SkyPilot's `(task, pid=N)`, which is built on it. */
 export function ray({ notes }: EnvelopeContext): Envelope {
@@ -16,7 +16,7 @@ export function ray({ notes }: EnvelopeContext): Envelope {
       if (!head) return 'no';
       record.origin = childOrigin(origins, record.origin, `${actor}:${pid}${address ? `@${address}` : ''}`);
       record.text = record.text.slice(head.length);
-      const repeats = REPEATS.exec(record.text);
+      const repeats = RAY_REPEATS.exec(record.text);
       if (repeats) {
         record.text = record.text.slice(0, repeats.index);
         notes.add(
