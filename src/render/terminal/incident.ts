@@ -1,4 +1,5 @@
 import type { Analysis, Evidence, Incident, Step, Unexplained } from '../../model/analysis.js';
+import { groupBy } from '../../model/group-by.js';
 import { clip, formatNumber } from '../../model/wording.js';
 import { citation, describeImpact, describeState, headline, shortTime, sparkline } from '../phrases.js';
 import { wrap, type Screen } from './layout.js';
@@ -65,9 +66,8 @@ export function describeUnexplained({ template, count, ranks, evidence }: Unexpl
 
 /** Causes that share a reason share a line. */
 function grouped(items: readonly { title: string; why: string }[]): string {
-  const titles = new Map<string, string[]>();
-  for (const { title, why } of items) titles.set(why, [...(titles.get(why) ?? []), title]);
-  return [...titles].map(([why, names]) => `${names.join(', ')}: ${why}`).join(' · ');
+  const byReason = [...groupBy(items, ({ why }) => why)];
+  return byReason.map(([why, causes]) => `${causes.map(({ title }) => title).join(', ')}: ${why}`).join(' · ');
 }
 
 export function showIncident(screen: Screen, incident: Incident, analysis: Analysis, verbose: boolean): void {
