@@ -1,10 +1,10 @@
-/** Late, because Node's own modules and new threads start more slowly once a V8 flag has changed. */
+/** A shorter read needs no limit, and the scout's thread starts before any V8 flag has changed. */
 const LONG_READ_BYTES = 64 * 2 ** 20;
 let limited = false;
 
 /**
  * On a machine with memory to spare, V8 lets the heap grow to four times what is live. Over a long and eventful log
- * that alone comes to 100 MB. The flag holds for the whole process, so the library leaves it alone.
+ * the limit saves up to 60 MB. The flag holds for the whole process, so the library leaves it alone.
  */
 export async function limitHeapGrowth(bytesRead: number): Promise<void> {
   if (limited || bytesRead < LONG_READ_BYTES) return;

@@ -8,7 +8,10 @@ const MAX_KEYS = 8192;
 const NEWCOMERS_PER_PLACE = 64;
 const [COLON, SPACE, OPENING_BRACKET, DIGIT_TWO] = [58, 32, 91, 50];
 
-/** Lines with the same `id` have the same head, byte for byte, but for its times of day. These are in milliseconds, and 0 for a stamp that it lacks. */
+/**
+ * Lines with the same `id` have the same head, byte for byte, but for its times of day. These are in milliseconds, and
+ * 0 for a stamp that it lacks.
+ */
 export interface HeadMatch {
   id: number;
   envelopeTime: number;
