@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 
 // `npm install -g GIT_URL` hands its global flag to the clone's own install, which then fetches no tools. Fetching them
@@ -15,7 +15,6 @@ const { build } = await import('rolldown').catch((error) => {
 
 const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-const commands = readdirSync('src/cli/commands').map((file) => `cli/commands/${file.replace(/\.ts$/, '')}`);
 
 rmSync('dist', { recursive: true, force: true });
 const { status } = spawnSync(process.execPath, [tsc, '--emitDeclarationOnly'], { stdio: 'inherit' });
@@ -23,9 +22,12 @@ if (status !== 0) process.exit(status ?? 1);
 
 // Loading a hundred modules takes longer than a small diagnosis, so they are joined into a few chunks.
 await build({
-  input: Object.fromEntries(
-    ['cli/main', 'app/index', 'app/schemas', 'parse/scout/main', ...commands].map((name) => [name, `src/${name}.ts`]),
-  ),
+  input: {
+    'cli/main': 'src/cli.ts',
+    index: 'src/index.ts',
+    schemas: 'src/commands/schemas.ts',
+    'fast/scout/main': 'src/fast/scout/main.ts',
+  },
   platform: 'node',
   external: (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`)),
   output: { dir: 'dist', chunkFileNames: 'chunks/[name]-[hash].js' },

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { analyse, analysisSchema } from '../src/app/index.js';
+import { analyse, analysisSchema } from '../src/index.js';
 import { DUMMY_KEY, fixturePath, fixtureText } from './support/cli.js';
 
 // Name, incidents as cause and state, then prefill batches, decode batches, peak queue and failed transfers.

@@ -53,22 +53,18 @@ test('the packed package reports, explains, and runs the library example from th
 });
 
 test('the library exports only what is documented', async () => {
-  expect(Object.keys(await import('../src/app/index.js')).sort()).toEqual([
-    'analyse',
-    'analysisSchema',
-    'renderReport',
-  ]);
+  expect(Object.keys(await import('../src/index.js')).sort()).toEqual(['analyse', 'analysisSchema', 'renderReport']);
 });
 
-test("the README's screen is real output", () => {
+test("the README's screen is real output", async () => {
   expect(codeBlock('README.md', 'text', 'ROOT CAUSE')).toBe(
-    sgltriage([], { input: fixtureText('queue-meltdown') }).stdout,
+    (await sgltriage([], { input: fixtureText('queue-meltdown') })).stdout,
   );
 });
 
-test("the manual's rule file loads", () => {
+test("the manual's rule file loads", async () => {
   const folder = scratch({ 'rules.yaml': codeBlock('docs/own-rules.md', 'yaml') });
-  expect(sgltriage(['explain', '--rules', 'rules.yaml'], { cwd: folder }).stdout).toMatch(
+  expect((await sgltriage(['explain', '--rules', 'rules.yaml'], { cwd: folder })).stdout).toMatch(
     /nfs-stall[^]*slow-handshakes/,
   );
 });

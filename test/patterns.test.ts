@@ -27,8 +27,8 @@ test('no pattern, written out or put together at load, is super-linear', async (
     'RegExp',
     new Proxy(RegExp, { construct: (target, args) => built[built.push(Reflect.construct(target, args)) - 1] }),
   );
-  await import('../src/app/analyse.js');
-  await import('../src/model/redactor.js');
+  await import('../src/analysis/analyse.js');
+  await import('../src/text/redactor.js');
   vi.unstubAllGlobals();
 
   const patterns = [...sources.flatMap(literalsIn), ...built];
@@ -38,7 +38,7 @@ test('no pattern, written out or put together at load, is super-linear', async (
 
 // Quadratic work on a line of this size would take minutes, and so fail as a hang.
 test('a line of one piece repeated up to the limit is read, behind any prefix', async () => {
-  const { analyse } = await import('../src/app/index.js');
+  const { analyse } = await import('../src/index.js');
   const heads = [
     ...[
       '',

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { analyse, analysisSchema } from '../src/app/index.js';
-import { CARRIERS } from './support/carriers.js';
+import { analyse, analysisSchema } from '../src/index.js';
 import { fixtureText } from './support/cli.js';
 import { simulate } from './support/cluster.js';
+import { ENVELOPES } from './support/envelopes.js';
 import { diagnose, diagnoseFiles, text } from './support/lines.js';
 import { essence, JOURNALS, recordsOf } from './support/records.js';
 
@@ -47,28 +47,33 @@ test('any order of files gives the same analysis', async () => {
 test('any envelope gives the same analysis', async () => {
   const troubles = fc.constantFrom(...(['burst', 'slowdown', 'hang'] as const));
   await fc.assert(
-    fc.asyncProperty(troubles, fc.nat(), fc.constantFrom(...Object.keys(CARRIERS)), async (trouble, seed, carrier) => {
-      const lines = simulate({
-        trouble,
-        seed,
-        ranks: 2,
-        tokensPerSecond: 3000,
-        chunk: 8192,
-        patience: 30,
-        dialect: '2026',
-      });
-      const records = lines.map((message) => {
-        const service = message.includes('Prefill batch') ? 'prefill' : 'decode';
-        return {
-          message,
-          service,
-          ident: service,
-          pid: service === 'prefill' ? 400 : 800,
-          time: Date.parse(`${message.slice(1, 20)}Z`),
-        };
-      });
-      expect(essence(await diagnose(CARRIERS[carrier](records)))).toEqual(essence(await diagnose(lines)));
-    }),
+    fc.asyncProperty(
+      troubles,
+      fc.nat(),
+      fc.constantFrom(...Object.keys(ENVELOPES)),
+      async (trouble, seed, envelope) => {
+        const lines = simulate({
+          trouble,
+          seed,
+          ranks: 2,
+          tokensPerSecond: 3000,
+          chunk: 8192,
+          patience: 30,
+          dialect: '2026',
+        });
+        const records = lines.map((message) => {
+          const service = message.includes('Prefill batch') ? 'prefill' : 'decode';
+          return {
+            message,
+            service,
+            ident: service,
+            pid: service === 'prefill' ? 400 : 800,
+            time: Date.parse(`${message.slice(1, 20)}Z`),
+          };
+        });
+        expect(essence(await diagnose(ENVELOPES[envelope](records)))).toEqual(essence(await diagnose(lines)));
+      },
+    ),
     runs(40),
   );
 });
@@ -91,7 +96,7 @@ test('real lines, damaged and in any order, still give a valid analysis', async 
   );
   const junk = fc.constantFrom('', '9'.repeat(30), '-', 'e999', '"', '\0', '\r', '99', '__proto__', '{');
   const line = fc
-    .tuple(fc.constantFrom(...Object.values(CARRIERS)), fc.nat(records.length - 1), fc.nat(260), fc.nat(4), junk)
+    .tuple(fc.constantFrom(...Object.values(ENVELOPES)), fc.nat(records.length - 1), fc.nat(260), fc.nat(4), junk)
     .map(([form, index, at, cut, insert]) => {
       const [whole = ''] = form([records[index]]);
       return whole.slice(0, at) + insert + whole.slice(at + cut);

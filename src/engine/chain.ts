@@ -1,11 +1,12 @@
 import type { Step } from '../model/analysis.js';
-import { changedFlags, describeChange } from '../model/config.js';
-import { isoTime, timeOf } from '../model/entry.js';
-import { countFailedRequests, sightingsOf } from '../model/findings.js';
-import { groupBy } from '../model/group-by.js';
+import { timeOf } from '../model/entry.js';
 import { STRENGTH_ORDER, type Finding, type Rule, type StepDraft, type Story } from '../model/rule.js';
-import { plural } from '../model/wording.js';
-import { cameUp, lastGoodRun, quoteSettings } from '../model/workers.js';
+import { countFailedRequests, sightingsOf } from '../rules/shared/findings.js';
+import { groupBy } from '../text/group-by.js';
+import { plural } from '../text/wording.js';
+import { isoTime } from '../text/zone.js';
+import { changedFlags, describeChange } from '../track/config.js';
+import { cameUp, lastGoodRun, quoteSettings } from '../track/history.js';
 import { sentence, toEvidence } from './evidence.js';
 import { compareScores } from './scores.js';
 

@@ -1,8 +1,8 @@
 import type { Analysis, Incident } from '../model/analysis.js';
-import { countFailedRequests } from '../model/findings.js';
 import type { Observed, Worker } from '../model/observed.js';
 import type { Finding, Rule } from '../model/rule.js';
-import { compareNames } from '../model/wording.js';
+import { countFailedRequests } from '../rules/shared/findings.js';
+import { compareNames } from '../text/wording.js';
 import { earliestTemplates } from './evidence.js';
 import { didHarm, routineCancelRate, storyOf } from './harm.js';
 import { describeIncident } from './incident.js';

@@ -1,9 +1,10 @@
 import type { Action, Evidence, Unexplained } from '../model/analysis.js';
-import { isoTime, timeOf, type Mark } from '../model/entry.js';
+import { timeOf, type Mark } from '../model/entry.js';
 import type { ErrorTemplate } from '../model/observed.js';
 import type { Rule, Story } from '../model/rule.js';
-import { printable, safeText, withoutSecrets } from '../model/safe-text.js';
-import { clip, compareNames } from '../model/wording.js';
+import { printable, safeText, withoutSecrets } from '../text/safe-text.js';
+import { clip, compareNames } from '../text/wording.js';
+import { isoTime } from '../text/zone.js';
 
 const MAX_TEMPLATES = 20;
 

@@ -1,7 +1,7 @@
-import { countFailedRequests, outageStart, sightingsOf } from '../model/findings.js';
 import type { Observed } from '../model/observed.js';
 import type { Finding, Rule, Story } from '../model/rule.js';
-import { workAfter } from '../model/workers.js';
+import { countFailedRequests, outageStart, sightingsOf } from '../rules/shared/findings.js';
+import { workAfter } from '../track/history.js';
 import type { Tree } from './link.js';
 
 /** Fewer failures than this can be chance, when nothing shows why they failed. */

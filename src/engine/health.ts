@@ -1,8 +1,9 @@
 import type { Health, WorkerSummary } from '../model/analysis.js';
-import { isoTime, timeOf, type Mark } from '../model/entry.js';
+import { timeOf, type Mark } from '../model/entry.js';
 import type { Worker } from '../model/observed.js';
 import type { Finding } from '../model/rule.js';
-import { workAfter } from '../model/workers.js';
+import { isoTime } from '../text/zone.js';
+import { workAfter } from '../track/history.js';
 import { toEvidence } from './evidence.js';
 
 const MAX_CHANGES = 200;

@@ -1,9 +1,9 @@
 import type { Incident } from '../model/analysis.js';
-import { countFailedRequests, logEnd, outageStart, sightingsOf } from '../model/findings.js';
 import { SERIES, type Sighting, type Worker } from '../model/observed.js';
 import type { Story } from '../model/rule.js';
-import { compareNames } from '../model/wording.js';
-import { backAt, cameUp, servers } from '../model/workers.js';
+import { countFailedRequests, logEnd, outageStart, sightingsOf } from '../rules/shared/findings.js';
+import { compareNames } from '../text/wording.js';
+import { backAt, cameUp, servers } from '../track/history.js';
 import { failedStarts } from './chain.js';
 
 const SPARK_POINTS = 32;

@@ -1,6 +1,7 @@
 import type { Incident } from '../model/analysis.js';
-import { isoTime, timeOf } from '../model/entry.js';
+import { timeOf } from '../model/entry.js';
 import type { Rule, Story } from '../model/rule.js';
+import { isoTime } from '../text/zone.js';
 import { buildChain } from './chain.js';
 import { actionsFor, earliestTemplates } from './evidence.js';
 import { backlogAround, measureImpact } from './impact.js';

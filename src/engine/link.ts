@@ -1,6 +1,6 @@
-import { groupBy } from '../model/group-by.js';
 import type { Finding, Link, Rule, Strength } from '../model/rule.js';
-import { arePeers, workedDuring } from '../model/workers.js';
+import { groupBy } from '../text/group-by.js';
+import { arePeers, workedDuring } from '../track/history.js';
 import { compareScores } from './scores.js';
 
 /** Lines of one failure come out in any order within a moment, so the one that says more is counted as earlier. */

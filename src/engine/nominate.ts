@@ -1,8 +1,8 @@
 import { timeOf } from '../model/entry.js';
-import { makeFinding } from '../model/findings.js';
 import type { Observed, Sighting } from '../model/observed.js';
 import type { Finding, Harm, Rule } from '../model/rule.js';
-import { backAt, cameUp, LAST_WORDS } from '../model/workers.js';
+import { makeFinding } from '../rules/shared/findings.js';
+import { backAt, cameUp, LAST_WORDS } from '../track/history.js';
 
 /** How long a server that never comes back is held to explain the trouble around it. */
 const LONGEST_OUTAGE = 1_800_000;

@@ -1,8 +1,9 @@
 import type { Incident } from '../model/analysis.js';
-import { isoTime, timeOf, type Mark } from '../model/entry.js';
-import { logEnd } from '../model/findings.js';
+import { timeOf, type Mark } from '../model/entry.js';
 import type { Story } from '../model/rule.js';
-import { backAt, cameUp, isServer, servers, workAfter } from '../model/workers.js';
+import { logEnd } from '../rules/shared/findings.js';
+import { isoTime } from '../text/zone.js';
+import { backAt, cameUp, isServer, servers, workAfter } from '../track/history.js';
 import { toEvidence } from './evidence.js';
 
 const SHORTEST_CALM = 15_000;

@@ -1,9 +1,9 @@
 import type { Warning } from '../model/analysis.js';
-import { isoTime } from '../model/entry.js';
-import { countFailedRequests, sightingsOf } from '../model/findings.js';
-import { groupBy } from '../model/group-by.js';
 import type { Rule, Story } from '../model/rule.js';
-import { plural } from '../model/wording.js';
+import { countFailedRequests, sightingsOf } from '../rules/shared/findings.js';
+import { groupBy } from '../text/group-by.js';
+import { plural } from '../text/wording.js';
+import { isoTime } from '../text/zone.js';
 import { spokesman, withSpread } from './chain.js';
 import { actionsFor, toEvidence } from './evidence.js';
 import { compareScores } from './scores.js';

@@ -1,11 +1,12 @@
 import type { WorkerSummary } from '../model/analysis.js';
-import { changedFlags } from '../model/config.js';
-import { isoTime, timeOf } from '../model/entry.js';
+import { timeOf } from '../model/entry.js';
 import { SERIES, type Peak, type Reading, type Worker } from '../model/observed.js';
 import type { Finding } from '../model/rule.js';
-import { printable } from '../model/safe-text.js';
-import { compareNames } from '../model/wording.js';
-import { latestConfig, quoteSettings } from '../model/workers.js';
+import { printable } from '../text/safe-text.js';
+import { compareNames } from '../text/wording.js';
+import { isoTime } from '../text/zone.js';
+import { changedFlags } from '../track/config.js';
+import { latestConfig, quoteSettings } from '../track/history.js';
 import { toEvidence } from './evidence.js';
 import { healthChanges } from './health.js';
 

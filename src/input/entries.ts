@@ -1,12 +1,12 @@
 import type { Entry, Moment } from '../model/entry.js';
-import { zoneDifference, type Clocks, type RangedClock } from './clocks.js';
+import type { Wrapped, LogRecord } from './envelopes/record.js';
 import { PrefixReader, type Prefix } from './prefix.js';
-import type { Carried, LogRecord } from './record.js';
-import { hasYear, inNearestYear } from './stamps.js';
+import { zoneDifference, type Clocks, type RangedClock } from './time/clocks.js';
+import { hasYear, inNearestYear } from './time/stamps.js';
 
 /** In a log without stamps each line counts as this long, which gives "near" a meaning there. */
 const MS_PER_LINE = 50;
-const CARRIER_DELAY = 10_000;
+const ENVELOPE_DELAY = 10_000;
 const DAY = 86_400_000;
 
 /**
@@ -41,7 +41,7 @@ export class EntryBuilder {
     return prefix;
   }
 
-  build(record: Carried, prefix: Prefix, line: number, text: string): Entry {
+  build(record: Wrapped, prefix: Prefix, line: number, text: string): Entry {
     const wasUnclocked = this.clock.kind === 'none';
     if (hasYear(prefix.stamp) && (prefix.kind !== 'none' || Number.isNaN(record.stamp)))
       this.fromOwnStamp(record, prefix);
@@ -66,16 +66,16 @@ export class EntryBuilder {
     };
   }
 
-  private fromOwnStamp(record: Carried, { kind, stamp }: Prefix): void {
+  private fromOwnStamp(record: Wrapped, { kind, stamp }: Prefix): void {
     const { clocks } = this;
     const isRouter = kind === 'router';
     this.stamp = stamp;
     this.clock = isRouter ? clocks.router : clocks.local;
     if (Number.isNaN(record.stamp)) return;
 
-    const carried = this.envelopeStamp(record);
+    const outer = this.envelopeStamp(record);
     const difference =
-      record.basis === 'uptime' ? NaN : carried === stamp ? 0 : zoneDifference(carried - stamp, CARRIER_DELAY);
+      record.basis === 'uptime' ? NaN : outer === stamp ? 0 : zoneDifference(outer - stamp, ENVELOPE_DELAY);
     if (!Number.isNaN(difference)) {
       if (isRouter) this.routerOffset = difference;
       else this.serverOffset = difference;
@@ -86,19 +86,19 @@ export class EntryBuilder {
       this.stamp += offset;
       this.clock = record.basis === 'utc' ? clocks.utc : clocks.local;
     }
-    this.skew = Number.isNaN(difference) ? this.stamp - carried : 0;
+    this.skew = Number.isNaN(difference) ? this.stamp - outer : 0;
   }
 
-  private fromEnvelope(record: Carried): void {
-    const carried = this.envelopeStamp(record);
-    if (this.skew !== 0) this.stamp = carried + this.skew;
+  private fromEnvelope(record: Wrapped): void {
+    const outer = this.envelopeStamp(record);
+    if (this.skew !== 0) this.stamp = outer + this.skew;
     else if (record.basis !== 'uptime') {
-      this.stamp = carried;
+      this.stamp = outer;
       this.clock = record.basis === 'utc' ? this.clocks.utc : this.clocks.local;
     } else if (this.clock.kind === 'none') {
       // Uptime says how far apart its own lines are, and nothing about the lines around them.
-      this.stamp += Math.min(Math.max(carried - this.lastUptime, 0) || MS_PER_LINE, DAY);
-      this.lastUptime = carried;
+      this.stamp += Math.min(Math.max(outer - this.lastUptime, 0) || MS_PER_LINE, DAY);
+      this.lastUptime = outer;
     }
   }
 
@@ -113,7 +113,7 @@ export class EntryBuilder {
     if (step > 0 && step < 3_000_000) this.stamp += step;
   }
 
-  private envelopeStamp({ stamp, basis }: Carried): number {
+  private envelopeStamp({ stamp, basis }: Wrapped): number {
     return basis === 'yearless' && this.clock.kind !== 'none' ? this.dated(stamp) : stamp;
   }
 

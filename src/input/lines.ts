@@ -1,6 +1,6 @@
 import { isAscii } from 'node:buffer';
 import split2 from 'split2';
-import { LIMITS } from '../model/limits.js';
+import { LIMITS } from './limits.js';
 
 export const NEWLINE = 10;
 /** Small enough for the decoded text to stay in V8's young generation, and well below the longest line. */

@@ -1,6 +1,7 @@
-import { detach, type Entry } from '../model/entry.js';
-import { TextCache } from './record.js';
-import { wallTime, yearless } from './stamps.js';
+import type { Entry } from '../model/entry.js';
+import { detach } from '../text/keep.js';
+import { TextCache } from './envelopes/record.js';
+import { wallTime, yearless } from './time/stamps.js';
 
 /** What the program itself wrote before its message. */
 export interface Prefix {
@@ -40,30 +41,30 @@ export class PrefixReader {
   private readonly ranks = new TextCache<string>();
 
   read(text: string): Prefix {
-    const head = text.slice(0, LONGEST_WRAPPER);
-    if (!HAS_TIME.test(head)) return head.startsWith('[') ? this.readUnusual(head) : NONE;
-    const server = SERVER.exec(head);
+    const opening = text.slice(0, LONGEST_WRAPPER);
+    if (!HAS_TIME.test(opening)) return opening.startsWith('[') ? this.readUnusual(opening) : NONE;
+    const server = SERVER.exec(opening);
     // The server's prefix wins, unless the router's opens the line.
-    const router = server?.index === 0 ? null : ROUTER.exec(head);
+    const router = server?.index === 0 ? null : ROUTER.exec(opening);
     const found = router?.index === 0 ? router : (server ?? router);
     // A quote before it means that the stamp is inside a string, perhaps a prompt.
-    if (found && (found.index === 0 || !/['"]/.test(head.slice(0, found.index)))) {
+    if (found && (found.index === 0 || !/['"]/.test(opening.slice(0, found.index)))) {
       const [whole, date = '', time = '', tags = ''] = found;
       const { index: start } = found;
       const kind = found === server ? 'server' : 'router';
       return { kind, start, end: start + whole.length, rank: this.rank(tags), stamp: wallTime(date, time) };
     }
-    return this.readUnusual(head);
+    return this.readUnusual(opening);
   }
 
-  private readUnusual(head: string): Prefix {
-    const [stamped, date = '', time = ''] = OTHER_STAMP.exec(head) ?? [];
+  private readUnusual(opening: string): Prefix {
+    const [stamped, date = '', time = ''] = OTHER_STAMP.exec(opening) ?? [];
     if (stamped) return { ...NONE, stamp: wallTime(date, time) };
 
-    const [tagged, tags, gpu] = TAGS_ONLY.exec(head) ?? [];
+    const [tagged, tags, gpu] = TAGS_ONLY.exec(opening) ?? [];
     if (tagged) return { ...NONE, kind: 'server', end: tagged.length, rank: this.rank(tags ?? `GPU${gpu}`) };
 
-    const [native, rank, ...parts] = NATIVE.exec(head) ?? [];
+    const [native, rank, ...parts] = NATIVE.exec(opening) ?? [];
     if (!native) return NONE;
     const [month, day, clock] = parts[0] ? parts : parts.slice(3);
     return {

@@ -1,15 +1,13 @@
 import type { SourceSummary } from '../model/analysis.js';
-import { describeError } from '../model/errors.js';
-import { compareNames } from '../model/wording.js';
-import { peek, untilAborted, type Chunks } from './chunks.js';
-import { decode } from './decode.js';
-import { recycle } from './file-chunks.js';
-import { Lookahead } from './lookahead.js';
+import { describeError } from '../text/errors.js';
+import { compareNames } from '../text/wording.js';
 import { Reverser } from './reverser.js';
-import { rotationNumber } from './rotation.js';
-import type { Scout } from './scout.js';
 import { SourceReader, type ReadContext } from './source-reader.js';
-import type { Source } from './source.js';
+import { peek, untilAborted, type Chunks } from './sources/chunks.js';
+import { decode } from './sources/decode.js';
+import { recycle } from './sources/file-chunks.js';
+import { rotationNumber } from './sources/rotation.js';
+import type { Source } from './sources/source.js';
 import { Survey } from './survey.js';
 
 export interface ReadOptions {
@@ -26,13 +24,13 @@ interface Surveyed {
   error: string | null;
 }
 
-function isBinary(head: Buffer): boolean {
+function isBinary(firstBytes: Buffer): boolean {
   // NULs are left out: a text log that two processes shared can have long runs of them.
-  const sample = head.subarray(0, 4096).filter((byte) => byte !== 0);
+  const sample = firstBytes.subarray(0, 4096).filter((byte) => byte !== 0);
   const controls = sample.filter((byte) => byte < 8 || (byte > 13 && byte < 27)).length;
   return (
-    head.length > 0 &&
-    (sample.length === 0 ? head.every((byte) => byte === 0) : controls > 4 && controls > sample.length / 25)
+    firstBytes.length > 0 &&
+    (sample.length === 0 ? firstBytes.every((byte) => byte === 0) : controls > 4 && controls > sample.length / 25)
   );
 }
 
@@ -41,7 +39,6 @@ export async function readSources(
   sources: readonly Source[],
   context: ReadContext,
   options: ReadOptions,
-  scout?: Scout,
 ): Promise<SourceSummary[]> {
   let bytesRead = 0;
 
@@ -64,10 +61,10 @@ export async function readSources(
       error: null,
     };
     const before = bytesRead;
-    const { head, chunks, close } = await peek(surveyed.chunks(), (chunk, bytes) =>
+    const { firstBytes, chunks, close } = await peek(surveyed.chunks(), (chunk, bytes) =>
       surveyed.survey.write(chunk, bytes),
     );
-    if (isBinary(head)) {
+    if (isBinary(firstBytes)) {
       context.notes.add(
         'binary-input',
         () => `${name} is binary data, not a text log. Pass the log itself, or its gzip, zstd or xz.`,
@@ -85,18 +82,14 @@ export async function readSources(
   async function readOne(surveyed: Surveyed): Promise<SourceSummary> {
     const { source, survey } = surveyed;
     const reverser = survey.newestFirst ? new Reverser() : null;
-    const reader = new SourceReader(
-      source.name,
-      source.kernelOnly ? kernelOnly(context) : context,
-      reverser?.add.bind(reverser),
-    );
-    const ahead = scout && !reverser ? new Lookahead(scout, (block, lines) => reader.write(block, lines)) : null;
+    const reader = new SourceReader(source.name, source.kernelOnly ? kernelOnly(context) : context, {
+      divert: reverser?.add.bind(reverser),
+    });
     for await (const chunk of surveyed.chunks()) {
-      (ahead ?? reader).write(chunk);
+      reader.write(chunk);
       recycle(chunk);
       await options.afterChunk?.(bytesRead);
     }
-    ahead?.end();
     reader.end();
     for (const block of reverser?.blocks() ?? []) {
       for (const record of block) reader.builder.add(record);
@@ -116,11 +109,15 @@ export async function readSources(
       compareNames(a.source.name, b.source.name),
   );
   const summaries: SourceSummary[] = [];
-  for (const surveyed of all) summaries.push(await readOne(surveyed));
+  try {
+    for (const surveyed of all) summaries.push(await readOne(surveyed));
+  } finally {
+    context.accelerator?.stop();
+  }
   return summaries;
 }
 
 export function kernelOnly(context: ReadContext): ReadContext {
-  const { clocks, notes, fastPaths } = context;
-  return { clocks, notes, fastPaths, add: (entry) => void (entry.origin.name === 'kernel' && context.add(entry)) };
+  const { clocks, notes, accelerator } = context;
+  return { clocks, notes, accelerator, add: (entry) => void (entry.origin.name === 'kernel' && context.add(entry)) };
 }

@@ -1,6 +1,6 @@
 import type { Origin } from '../model/entry.js';
-import { TextCache, type LogRecord } from './record.js';
-import { TemporaryFile } from './temporary-file.js';
+import { TextCache, type LogRecord } from './envelopes/record.js';
+import { TemporaryFile } from './sources/temporary-file.js';
 
 const BLOCK_CHARS = 1024 * 1024;
 const RECORD_OVERHEAD = 100;

@@ -1,67 +1,69 @@
 import type { SourceSummary } from '../model/analysis.js';
 import type { Entry } from '../model/entry.js';
 import type { Event } from '../model/event.js';
-import { LIMITS } from '../model/limits.js';
-import type { Notes } from '../model/notes.js';
-import { plural } from '../model/wording.js';
-import type { Clocks } from './clocks.js';
+import type { Notes } from '../text/notes.js';
+import { plural } from '../text/wording.js';
+import type { Accelerator, Intake, PlainPath, ReadRecord } from './accelerator.js';
 import { EntryBuilder } from './entries.js';
-import { HeadFinder, type HeadMatch } from './head-finder.js';
-import { KnownHeads, type ReadRecord } from './known-heads.js';
+import type { LogRecord } from './envelopes/record.js';
+import { Unwrapper } from './envelopes/unwrap.js';
+import { LIMITS } from './limits.js';
 import { LineSplitter } from './lines.js';
-import type { LogRecord } from './record.js';
-import { fileOrigin } from './rotation.js';
-import type { ScoutedLines } from './scout.js';
-import { Unwrapper } from './unwrap.js';
+import { fileOrigin } from './sources/rotation.js';
+import type { Clocks } from './time/clocks.js';
 
 export interface ReadContext {
   readonly clocks: Clocks;
   readonly notes: Notes;
-  readonly fastPaths: boolean;
-  /** `scouted` is only a short cut, and may be ignored. */
-  add(entry: Entry, scouted?: Event | null): void;
+  readonly accelerator: Accelerator | null;
+  /** `known` is only a short cut, and may be ignored. */
+  add(entry: Entry, known?: Event | null): void;
+}
+
+interface ReaderOptions {
+  /** The source is still being written. */
+  live?: boolean;
+  /** Records go here instead, and it is for the caller to pass them to `builder`. */
+  divert?: (record: LogRecord) => void;
 }
 
 /** Decoded bytes of one source in, entries out, synchronously. */
-export class SourceReader {
+export class SourceReader implements PlainPath {
   error: string | null = null;
   readonly builder: EntryBuilder;
-  private readonly unwrapper: Unwrapper;
-  private readonly splitter: LineSplitter;
-  private readonly heads = new KnownHeads();
-  /** Null when no line may take the fast path. */
-  private readonly finder: HeadFinder | null;
+  readonly unwrapper: Unwrapper;
+  private readonly intake: Intake;
   private lastRead: ReadRecord | null = null;
-  /** The line before, if the envelopes never saw it. */
-  private skipped: string | null = null;
+  private truncationsNoted = 0;
 
-  /** With `divert`, records go there instead, and it is for the caller to pass them to `builder`. */
   constructor(
     private readonly name: string,
     private readonly context: ReadContext,
-    divert?: (record: LogRecord) => void,
+    { live = false, divert }: ReaderOptions = {},
   ) {
-    const builder = (this.builder = new EntryBuilder(name, context.clocks, (entry) => context.add(entry)));
+    const { clocks, notes, accelerator } = context;
+    const builder = (this.builder = new EntryBuilder(name, clocks, (entry) => context.add(entry)));
     const sink = (record: LogRecord): void => void (this.lastRead = { record, prefix: builder.add(record) });
-    this.unwrapper = new Unwrapper(name, context.notes, fileOrigin(name), divert ?? sink, context.fastPaths);
-    const finder = (this.finder = context.fastPaths && !divert ? new HeadFinder('odd') : null);
-    this.splitter = new LineSplitter((text, line, bytes, at) => {
-      const head = bytes && finder ? finder.find(text, bytes, at) : null;
-      this.read(text, line, context.fastPaths && bytes !== null, head, null);
-    });
+    this.unwrapper = new Unwrapper(name, notes, fileOrigin(name), divert ?? sink, accelerator?.journalFields);
+    this.intake =
+      accelerator && !divert
+        ? accelerator.intake(this, live)
+        : new LineSplitter((text, line) => this.read(text, line, false));
   }
 
-  /** With `scouted`, the chunk begins at the start of a line. */
-  write(chunk: Buffer, scouted?: ScoutedLines | null): void {
-    const { name, splitter } = this;
-    const before = splitter.truncated;
-    splitter.write(scouted && this.finder ? chunk.subarray(this.readScouted(chunk, scouted)) : chunk);
-    if (splitter.truncated === before) return;
-    this.context.notes.add(
-      'line-limit',
-      (count) => `${name}: ${plural(count, 'line')} truncated at the limit of ${LIMITS.lineBytes / 2 ** 20} MiB.`,
-      { subject: name, count: splitter.truncated - before },
-    );
+  write(chunk: Buffer): void {
+    this.intake.write(chunk);
+    this.noteTruncations();
+  }
+
+  read(text: string, line: number, plain: boolean): ReadRecord | null {
+    this.lastRead = null;
+    this.unwrapper.line(text, line, plain);
+    return this.lastRead;
+  }
+
+  add(entry: Entry, event: Event | null): void {
+    this.context.add(entry, event);
   }
 
   /** For a source that has gone quiet: some formats show that a record is complete only by starting the next. */
@@ -70,7 +72,8 @@ export class SourceReader {
   }
 
   end(): void {
-    this.splitter.end();
+    this.intake.end();
+    this.noteTruncations();
     this.unwrapper.flush();
   }
 
@@ -78,44 +81,20 @@ export class SourceReader {
     const formats = [...this.unwrapper.formats].sort();
     return {
       name: this.name,
-      lines: this.splitter.count,
+      lines: this.intake.count,
       formats: formats.length > 0 ? formats : ['plain'],
       error: this.error,
     };
   }
 
-  /** Returns how many of the block's bytes those lines cover. */
-  private readScouted(block: Buffer, lines: ScoutedLines): number {
-    const all = block.toString('latin1');
-    let at = 0;
-    for (; lines.next(); at = lines.end + 1) {
-      const { end, plain, head, event } = lines;
-      const text = plain ? all.slice(at, end) : block.toString('utf8', at, end);
-      this.read(text, ++this.splitter.count, plain, head, event);
-    }
-    return at;
-  }
-
-  private read(text: string, line: number, plain: boolean, head: HeadMatch | null, event: Event | null): void {
-    if (!head || this.unwrapper.assembling) return void this.unwrap(text, line, plain);
-    const known = this.heads.recall(head, event !== null);
-    if (known) {
-      this.context.add(this.builder.build(known.record, known.prefix, line, text.slice(known.textAt)), event);
-      this.skipped = text;
-    } else {
-      const read = this.unwrap(text, line, plain);
-      if (read?.record.line === line) this.heads.learn(text, head, event !== null, read);
-    }
-  }
-
-  /** The plain path. It returns the last record that came of the line. */
-  private unwrap(text: string, line: number, plain: boolean): ReadRecord | null {
-    const { unwrapper } = this;
-    // A line that continues a journal message is known by the line before it.
-    if (this.skipped !== null && (text === '' || /^[\s\0\x1b\ufeff]/.test(text)))
-      unwrapper.recall(this.skipped, line - 1);
-    this.skipped = this.lastRead = null;
-    unwrapper.line(text, line, plain);
-    return this.lastRead;
+  private noteTruncations(): void {
+    const { name, intake } = this;
+    if (intake.truncated === this.truncationsNoted) return;
+    this.context.notes.add(
+      'line-limit',
+      (count) => `${name}: ${plural(count, 'line')} truncated at the limit of ${LIMITS.lineBytes / 2 ** 20} MiB.`,
+      { subject: name, count: intake.truncated - this.truncationsNoted },
+    );
+    this.truncationsNoted = intake.truncated;
   }
 }

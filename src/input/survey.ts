@@ -1,11 +1,11 @@
 import type { Entry } from '../model/entry.js';
-import { Notes } from '../model/notes.js';
-import { Clocks } from './clocks.js';
+import { Notes } from '../text/notes.js';
 import { EntryBuilder } from './entries.js';
+import { Unwrapper } from './envelopes/unwrap.js';
 import { LineSplitter } from './lines.js';
-import { fileOrigin } from './rotation.js';
-import { hasYear } from './stamps.js';
-import { Unwrapper } from './unwrap.js';
+import { fileOrigin } from './sources/rotation.js';
+import { Clocks } from './time/clocks.js';
+import { hasYear } from './time/stamps.js';
 
 const ENOUGH_STEPS = 12;
 const SMALLEST_STEP = 2000;

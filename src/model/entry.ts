@@ -48,21 +48,6 @@ export function elapsed(from: Moment, to: Moment): number {
   return from.clock === to.clock ? to.stamp - from.stamp : NaN;
 }
 
-export function isoTime(time: number): string | null {
-  return time >= 0 && Number.isFinite(time) ? new Date(time).toISOString() : null;
-}
-
-/** A V8 substring pins the whole chunk that it was cut from, so text that is kept must be copied. */
-export function detach(text: string): string {
-  return text.length < 13 ? text : Buffer.from(text).toString();
-}
-
-const QUOTE_LENGTH = 600;
-
-export function keep({ clock, stamp, order, source, line, text }: Mark): Mark {
-  return { clock, stamp, order, source, line, text: detach(text.slice(0, QUOTE_LENGTH)) };
-}
-
 export function momentOf({ clock, stamp, order }: Moment): Moment {
   return { clock, stamp, order };
 }

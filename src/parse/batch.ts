@@ -1,6 +1,6 @@
 import type { Batch } from '../model/event.js';
 
-const HEAD =
+const OPENING =
   /(Prefill|Decode) batch(?: \[\d+\])?(?:\(mixed #running-req: (\d+)\))?(?:[.,:]| ?$| (?=[#({\w]))|new fill batch\./;
 const FIELD = /^\s*([^:]{1,80}): *(-?\d+(?:\.\d+)?|[A-Za-z]+)/;
 const LONGEST_LINE = 2000;
@@ -45,15 +45,15 @@ export function fieldFor(key: string): NumericField | undefined {
 
 /** The open key/value list of a batch line, unknown keys included. Null when the message is not one. */
 export function batchFields(message: string): { phase: Batch['phase']; fields: Map<string, string> } | null {
-  const head = HEAD.exec(message);
-  if (!head || /['"]/.test(message.slice(0, head.index))) return null;
-  const fields = new Map<string, string>(head[2] ? [['#running-req', head[2]]] : []);
-  const start = head.index + head[0].length;
+  const opening = OPENING.exec(message);
+  if (!opening || /['"]/.test(message.slice(0, opening.index))) return null;
+  const fields = new Map<string, string>(opening[2] ? [['#running-req', opening[2]]] : []);
+  const start = opening.index + opening[0].length;
   for (const part of message.slice(start, start + LONGEST_LINE).split(/,|\. /)) {
     const [, key, value] = FIELD.exec(part) ?? [];
     if (key && value) fields.set(key, value);
   }
-  return { phase: head[1] === 'Decode' ? 'decode' : 'prefill', fields };
+  return { phase: opening[1] === 'Decode' ? 'decode' : 'prefill', fields };
 }
 
 function emptyBatch(phase: Batch['phase']): Batch {

@@ -1,11 +1,10 @@
+import { LIMITS } from '../input/limits.js';
 import type { Entry } from '../model/entry.js';
 import type { Event, Plain } from '../model/event.js';
-import { LIMITS } from '../model/limits.js';
-import type { Notes } from '../model/notes.js';
-import { beforePrompt } from '../model/safe-text.js';
+import type { Notes } from '../text/notes.js';
+import { beforePrompt } from '../text/safe-text.js';
 import { parseAccess } from './access.js';
 import { parseBatch } from './batch.js';
-import { CommonLines } from './common-lines.js';
 import { KERNEL_PHRASES } from './kernel.js';
 import { PhraseIndex } from './phrase-index.js';
 import { REQUEST_PHRASES, SplitRequests } from './request-log.js';
@@ -22,7 +21,7 @@ const NOISE: Plain = { kind: 'noise' };
 const UNPARSED_BATCH: Plain = { kind: 'unparsed-batch' };
 
 /** How far into a message the phrase that identifies it can lie, behind a prefix that we do not know. */
-const HEAD_CHARS = 400;
+const OPENING_CHARS = 400;
 
 type LineParser = (message: string, entry: Entry) => Event | null;
 
@@ -37,10 +36,7 @@ export class Parser {
   private readonly tracebacks: TracebackParser;
   private readonly parsers = new PhraseIndex<LineParser>();
 
-  private readonly common: CommonLines | null;
-
-  constructor(notes: Notes, fastPaths = true) {
-    this.common = fastPaths ? new CommonLines() : null;
+  constructor(notes: Notes) {
     const tracebacks = (this.tracebacks = new TracebackParser(notes));
     const outsidePrompts =
       (parse: (message: string) => Event | null): LineParser =>
@@ -71,22 +67,20 @@ export class Parser {
     for (const [phrases, parser] of table) for (const phrase of phrases) this.parsers.add(phrase, parser);
   }
 
-  /** `scouted` is what a scout made of the message, which knew nothing of its writer or of the lines before it. */
-  parse(entry: Entry, scouted: Event | null = null): Event {
+  /** `known` is what an accelerator made of the message, which knew nothing of its writer or of the lines before it. */
+  parse(entry: Entry, known: Event | null): Event {
     const { message, origin } = entry;
     if (this.splitRequests.continues(entry)) return REQUEST;
-    if (entry.prefix === 'router') return scouted ?? this.common?.readRouter(message) ?? parseRouter(message);
+    if (entry.prefix === 'router') return known ?? parseRouter(message);
     if (origin.name === 'kernel') return KERNEL;
     if (origin.name === 'systemd') return parseUnitChange(message, true) ?? NOISE;
 
-    const common = scouted ?? this.common?.read(message);
-    if (common) return common;
+    if (known) return known;
 
-    const parsers = this.parsers.find(message, HEAD_CHARS);
+    const parsers = this.parsers.find(message, OPENING_CHARS);
     if (parsers) {
       for (const parser of parsers) {
         const event = parser(message, entry);
-        if (event?.kind === 'batch') this.common?.learn(message, event);
         if (event) return event;
       }
     }

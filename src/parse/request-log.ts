@@ -23,7 +23,7 @@ export function endsAtSplit(text: string): boolean {
   return Buffer.byteLength(text) % SPLIT_BYTES === 0;
 }
 
-/** The later pieces of a request line that a carrier has split. They are all prompt, and nothing marks them as such. */
+/** The later pieces of a request line that journald or Docker has split. They are all prompt, and nothing marks them as such. */
 export class SplitRequests {
   /** True where the split is certain, so that not even a stamp at the start of the next piece is believed. */
   private readonly open = new Map<Origin, boolean>();

@@ -1,6 +1,6 @@
-import { detach } from '../model/entry.js';
 import type { Config, ConfigValue } from '../model/event.js';
-import { printable, withoutSecrets } from '../model/safe-text.js';
+import { detach } from '../text/keep.js';
+import { printable, withoutSecrets } from '../text/safe-text.js';
 
 const START = /server_args=(?:ServerArgs\(|\{)/;
 const ITEM = /^\s*'?([a-z]\w{0,80})'?(?:=|: )(.*)$/s;

@@ -1,9 +1,10 @@
-import { detach, keep, type Entry, type Mark, type Origin } from '../model/entry.js';
+import { LIMITS } from '../input/limits.js';
+import type { Entry, Mark, Origin } from '../model/entry.js';
 import type { Plain, PythonException } from '../model/event.js';
-import { LIMITS } from '../model/limits.js';
-import type { Notes } from '../model/notes.js';
-import { beforePrompt } from '../model/safe-text.js';
-import { formatNumber } from '../model/wording.js';
+import { detach, keep } from '../text/keep.js';
+import type { Notes } from '../text/notes.js';
+import { beforePrompt } from '../text/safe-text.js';
+import { formatNumber } from '../text/wording.js';
 
 const HEADER = 'Traceback (most recent call last)';
 const FATAL_HEADER = / hit an exception|Initialization failed/;

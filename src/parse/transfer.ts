@@ -1,13 +1,13 @@
 import type { TransferFailure } from '../model/event.js';
 
-const HEAD = /(Prefill|Decode) (bootstrap|handshake|transfer) failed for request/;
+const OPENING = /(Prefill|Decode) (bootstrap|handshake|transfer) failed for request/;
 const ROOM = /bootstrap_room=['"]?(\d{1,20})/;
 const RID = /\brid=['"]?([^\s'",]{1,200})/;
 const REASON_START = / with exception (?:KVTransferError\(bootstrap_room=\w*\): ?)?/;
 
-/** Matches the head and not `KVTransferError`, which NIXL and a failed HiCache restore leave out. */
+/** Matches the opening and not `KVTransferError`, which NIXL and a failed HiCache restore leave out. */
 export function parseTransferFailure(message: string): TransferFailure | null {
-  const [, side, stage] = HEAD.exec(message) ?? [];
+  const [, side, stage] = OPENING.exec(message) ?? [];
   if (!side) return null;
   const reason = REASON_START.exec(message);
   return {

@@ -1,5 +1,5 @@
 import type { Rule } from '../model/rule.js';
-import { hasPrefillBatches } from '../model/workers.js';
+import { hasPrefillBatches } from '../track/history.js';
 
 const ID = 'client-abort';
 

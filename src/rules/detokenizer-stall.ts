@@ -1,7 +1,7 @@
 import { timeOf } from '../model/entry.js';
 import type { Rule } from '../model/rule.js';
-import { formatDuration } from '../model/wording.js';
-import { workedDuring } from '../model/workers.js';
+import { formatDuration } from '../text/wording.js';
+import { workedDuring } from '../track/history.js';
 import { judgeStall, silenceBefore, stallLinks } from './shared/stalls.js';
 
 const ID = 'detokenizer-stall';

@@ -1,8 +1,8 @@
 import { timeOf } from '../model/entry.js';
 import type { Sighting } from '../model/observed.js';
 import type { Finding, Rule } from '../model/rule.js';
-import { plural } from '../model/wording.js';
-import { backAt, cameUp } from '../model/workers.js';
+import { plural } from '../text/wording.js';
+import { backAt, cameUp } from '../track/history.js';
 import { ofType } from './shared/exceptions.js';
 import { fetchCommand } from './shared/exclusions.js';
 import { FAILED_REQUESTS, STALLS, TEARDOWN } from './shared/links.js';

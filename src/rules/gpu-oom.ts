@@ -1,8 +1,8 @@
 import type { Action } from '../model/analysis.js';
-import { numberSetting } from '../model/config.js';
 import type { Sighting } from '../model/observed.js';
-import { parseGigabytes } from '../model/quantities.js';
 import type { Rule, Story } from '../model/rule.js';
+import { parseGigabytes } from '../text/quantities.js';
+import { numberSetting } from '../track/config.js';
 import { figures } from './shared/exceptions.js';
 import { diedOfSomethingElse, sameProcessServed } from './shared/exclusions.js';
 import { crashLinks } from './shared/links.js';

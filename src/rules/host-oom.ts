@@ -1,7 +1,7 @@
 import { timeOf } from '../model/entry.js';
 import type { Observed, Sighting } from '../model/observed.js';
 import type { Finding, Rule } from '../model/rule.js';
-import { formatNumber } from '../model/wording.js';
+import { formatNumber } from '../text/wording.js';
 import { figures } from './shared/exceptions.js';
 import { diedOfSomethingElse, KERNEL_LINES, sameProcessServed } from './shared/exclusions.js';
 import { localRanks } from './shared/hicache.js';

@@ -1,9 +1,9 @@
 import type { Action } from '../model/analysis.js';
-import { changedFlags, numberSetting } from '../model/config.js';
 import type { Sighting } from '../model/observed.js';
 import type { Rule, Story } from '../model/rule.js';
-import { listed } from '../model/wording.js';
-import { lastGoodRun } from '../model/workers.js';
+import { listed } from '../text/wording.js';
+import { changedFlags, numberSetting } from '../track/config.js';
+import { lastGoodRun } from '../track/history.js';
 import { all, any, figures, headless, ofType, passesThrough, whileStarting } from './shared/exceptions.js';
 import { crashLinks } from './shared/links.js';
 

@@ -1,10 +1,10 @@
-import { numberSetting } from '../model/config.js';
-import { episodeFinding, episodesOf } from '../model/findings.js';
 import type { Reading } from '../model/observed.js';
 import type { Link, Rule } from '../model/rule.js';
-import { formatNumber, plural } from '../model/wording.js';
-import { peakUsageDuring } from './shared/exclusions.js';
+import { formatNumber, plural } from '../text/wording.js';
+import { numberSetting } from '../track/config.js';
 import { figures } from './shared/exceptions.js';
+import { peakUsageDuring } from './shared/exclusions.js';
+import { episodeFinding, episodesOf } from './shared/findings.js';
 import { hicacheProspects } from './shared/hicache.js';
 import { crashLinks, LONG_WAITS } from './shared/links.js';
 import { narrateTimeOuts } from './shared/time-outs.js';

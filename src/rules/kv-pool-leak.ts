@@ -1,6 +1,6 @@
 import type { Sighting } from '../model/observed.js';
 import type { Rule } from '../model/rule.js';
-import { formatNumber, listed } from '../model/wording.js';
+import { formatNumber, listed } from '../text/wording.js';
 import { crashLinks } from './shared/links.js';
 
 const ID = 'kv-pool-leak';

@@ -1,9 +1,9 @@
 import type { Action } from '../model/analysis.js';
-import { sightingsOf } from '../model/findings.js';
 import type { Rule, Story } from '../model/rule.js';
-import { workAfter } from '../model/workers.js';
+import { workAfter } from '../track/history.js';
 import { figures, passesThrough } from './shared/exceptions.js';
 import { involvedServers } from './shared/exclusions.js';
+import { sightingsOf } from './shared/findings.js';
 import { crashLinks, FAILED_REQUESTS, STALLS, TEARDOWN } from './shared/links.js';
 
 const ID = 'kv-transport-failure';

@@ -1,9 +1,9 @@
-import { numberSetting } from '../model/config.js';
 import { timeOf } from '../model/entry.js';
-import { episodeFinding, episodesOf, makeFinding } from '../model/findings.js';
 import type { Observed, Sighting } from '../model/observed.js';
 import type { Finding, Rule } from '../model/rule.js';
-import { isDisaggregated, workedDuring } from '../model/workers.js';
+import { numberSetting } from '../track/config.js';
+import { isDisaggregated, workedDuring } from '../track/history.js';
+import { episodeFinding, episodesOf, makeFinding } from './shared/findings.js';
 import { FAILED_REQUESTS } from './shared/links.js';
 
 const ID = 'queue-limit-reached';

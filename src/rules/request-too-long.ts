@@ -1,5 +1,5 @@
 import type { Rule } from '../model/rule.js';
-import { formatNumber } from '../model/wording.js';
+import { formatNumber } from '../text/wording.js';
 import { figures } from './shared/exceptions.js';
 import { crashLinks } from './shared/links.js';
 

@@ -1,10 +1,10 @@
 import { timeOf } from '../model/entry.js';
-import { episodesOf, logEnd, makeFinding } from '../model/findings.js';
 import type { Observed, Sighting, Worker } from '../model/observed.js';
 import type { Finding, Rule, StepDraft, Story } from '../model/rule.js';
-import { formatDuration } from '../model/wording.js';
-import { workAfter, workBefore } from '../model/workers.js';
+import { formatDuration } from '../text/wording.js';
+import { workAfter, workBefore } from '../track/history.js';
 import { figures } from './shared/exceptions.js';
+import { episodesOf, logEnd, makeFinding } from './shared/findings.js';
 import { FAULTS } from './shared/links.js';
 import { stallLinks } from './shared/stalls.js';
 

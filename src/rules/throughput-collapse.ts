@@ -1,9 +1,9 @@
 import { timeOf } from '../model/entry.js';
 import type { Batch } from '../model/event.js';
-import { episodeFinding, episodesOf } from '../model/findings.js';
 import type { Detector, Rule } from '../model/rule.js';
-import { formatNumber } from '../model/wording.js';
+import { formatNumber } from '../text/wording.js';
 import { limitAdmission } from './shared/admission.js';
+import { episodeFinding, episodesOf } from './shared/findings.js';
 import { LONG_WAITS } from './shared/links.js';
 import { narrateTimeOuts } from './shared/time-outs.js';
 

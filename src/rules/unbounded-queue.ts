@@ -1,12 +1,12 @@
 import type { Action } from '../model/analysis.js';
-import { numberSetting } from '../model/config.js';
 import { timeOf } from '../model/entry.js';
-import { episodeFinding, episodesOf, sightingsOf } from '../model/findings.js';
 import type { Episode, Observed, Reading } from '../model/observed.js';
 import type { Finding, Rule, StepDraft, Story } from '../model/rule.js';
-import { formatNumber } from '../model/wording.js';
-import { hasPrefillBatches, isDisaggregated, quoteSettings } from '../model/workers.js';
+import { formatNumber } from '../text/wording.js';
+import { numberSetting } from '../track/config.js';
+import { hasPrefillBatches, isDisaggregated, quoteSettings } from '../track/history.js';
 import { ACCEPTABLE_WAIT_SECONDS, limitAdmission } from './shared/admission.js';
+import { episodeFinding, episodesOf, sightingsOf } from './shared/findings.js';
 import { hicacheProspects } from './shared/hicache.js';
 import { LONG_WAITS } from './shared/links.js';
 import { timeOutStep } from './shared/time-outs.js';

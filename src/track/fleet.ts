@@ -1,10 +1,10 @@
+import { LIMITS } from '../input/limits.js';
 import { momentOf, type Entry, type Origin } from '../model/entry.js';
 import type { Event } from '../model/event.js';
-import { groupBy } from '../model/group-by.js';
-import { LIMITS } from '../model/limits.js';
-import type { Notes } from '../model/notes.js';
-import { printable } from '../model/safe-text.js';
-import { clip, formatNumber } from '../model/wording.js';
+import { groupBy } from '../text/group-by.js';
+import type { Notes } from '../text/notes.js';
+import { printable } from '../text/safe-text.js';
+import { clip, formatNumber } from '../text/wording.js';
 import { roleShownBy } from './roles.js';
 import { WorkerGroup } from './worker-group.js';
 import { WorkerState, type LaneSetup } from './worker.js';

@@ -1,10 +1,11 @@
-import { keep, momentOf, timeOf, type Clock, type Entry, type Moment } from '../model/entry.js';
+import { LIMITS } from '../input/limits.js';
+import { momentOf, timeOf, type Clock, type Entry, type Moment } from '../model/entry.js';
 import type { Event, Launch, Response, UnitChange } from '../model/event.js';
-import { LIMITS } from '../model/limits.js';
-import type { Notes } from '../model/notes.js';
 import type { Episode, Gauges, Observed, Worker } from '../model/observed.js';
 import type { Rule, Subject } from '../model/rule.js';
-import { beforePrompt } from '../model/safe-text.js';
+import { keep } from '../text/keep.js';
+import type { Notes } from '../text/notes.js';
+import { beforePrompt } from '../text/safe-text.js';
 import { Fleet } from './fleet.js';
 import { accepts, MatcherSet, type Match } from './matcher-set.js';
 import { prune } from './prune.js';

@@ -1,7 +1,8 @@
-import { elapsed, keep, momentOf, type Entry, type Mark, type Moment } from '../model/entry.js';
+import { elapsed, momentOf, type Entry, type Mark, type Moment } from '../model/entry.js';
 import type { Batch } from '../model/event.js';
 import type { Episode, Reading, Run, Worker, WorkerStats } from '../model/observed.js';
 import type { Detector } from '../model/rule.js';
+import { keep } from '../text/keep.js';
 import { Meter } from './meter.js';
 
 /** With no line to confirm it for this long, an episode is over. */

@@ -1,5 +1,5 @@
+import { LIMITS } from '../input/limits.js';
 import type { Event } from '../model/event.js';
-import { LIMITS } from '../model/limits.js';
 import { STRENGTH_ORDER, type Matcher, type Rule, type Subject } from '../model/rule.js';
 import { PhraseIndex } from '../parse/phrase-index.js';
 

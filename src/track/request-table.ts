@@ -1,4 +1,4 @@
-import { LIMITS } from '../model/limits.js';
+import { LIMITS } from '../input/limits.js';
 
 const FIELDS = 4;
 const [HIGH, LOW, OWNER, FLAGS] = [0, 1, 2, 3];

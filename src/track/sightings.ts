@@ -1,11 +1,12 @@
-import { detach, elapsed, keep, momentOf, type Entry, type Moment, type Origin } from '../model/entry.js';
+import { LIMITS } from '../input/limits.js';
+import { elapsed, momentOf, type Entry, type Moment, type Origin } from '../model/entry.js';
 import type { PythonException } from '../model/event.js';
-import { LIMITS } from '../model/limits.js';
-import type { Notes } from '../model/notes.js';
 import type { Sighting } from '../model/observed.js';
 import { STRENGTH_ORDER, type Matcher, type Subject } from '../model/rule.js';
-import { beforePrompt } from '../model/safe-text.js';
-import { formatNumber } from '../model/wording.js';
+import { detach, keep } from '../text/keep.js';
+import type { Notes } from '../text/notes.js';
+import { beforePrompt } from '../text/safe-text.js';
+import { formatNumber } from '../text/wording.js';
 import type { Match } from './matcher-set.js';
 import { prune } from './prune.js';
 import { RequestTable } from './request-table.js';

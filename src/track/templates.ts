@@ -1,13 +1,14 @@
-import { detach, keep, momentOf, type Entry, type Moment } from '../model/entry.js';
-import { LIMITS } from '../model/limits.js';
-import type { Notes } from '../model/notes.js';
+import { LIMITS } from '../input/limits.js';
+import { momentOf, type Entry, type Moment } from '../model/entry.js';
 import type { ErrorTemplate } from '../model/observed.js';
-import { safeText } from '../model/safe-text.js';
-import { formatNumber } from '../model/wording.js';
+import { detach, keep } from '../text/keep.js';
+import type { Notes } from '../text/notes.js';
+import { safeText } from '../text/safe-text.js';
+import { formatNumber } from '../text/wording.js';
 import { carriesOn } from './matcher-set.js';
 import type { WorkerState } from './worker.js';
 
-const HEAD_CHARS = 300;
+const OPENING_CHARS = 300;
 const MENTIONS_ERROR =
   /rror\b|ERROR|ail(?:ed|ure)\b|FA(?:TAL|ILED)|[Ff]atal|CRITICAL|xception\b|panicked|^\[?[EF]\d{3,4} /;
 const ERROR_LEVEL = /\b(?:ERROR|FATAL|CRITICAL)\b|(?:^|\]:?)\[?[EF]\d{3,4} \d\d:|^(?:Fatal|Error)\b|panicked at/;
@@ -15,7 +16,7 @@ const ANNOUNCES_TRACEBACK = /Exception in (?:ASGI application|thread )/;
 const VARIABLE = /0x[0-9a-f]+|\b[0-9a-f]{8,}\b|\d+(?:[.:-]\d+)*/gi;
 
 export function mentionsError(text: string): boolean {
-  return MENTIONS_ERROR.test(text.length > HEAD_CHARS ? text.slice(0, HEAD_CHARS) : text);
+  return MENTIONS_ERROR.test(text.length > OPENING_CHARS ? text.slice(0, OPENING_CHARS) : text);
 }
 
 /** Errors that no rule knows, folded by their wording with the numbers taken out. */
@@ -33,10 +34,10 @@ export class Templates {
   }
 
   add(text: string, entry: Entry, worker: WorkerState, atErrorLevel: boolean): void {
-    const head = text.slice(0, HEAD_CHARS);
-    if (carriesOn(head) || ANNOUNCES_TRACEBACK.test(head)) return;
-    const key = `${worker.origin.key} ${worker.role} ${worker.runs.length}\n${head.replace(VARIABLE, 'N')}`;
-    const template = this.byKey.get(key) ?? this.open(key, head, entry, worker, atErrorLevel);
+    const opening = text.slice(0, OPENING_CHARS);
+    if (carriesOn(opening) || ANNOUNCES_TRACEBACK.test(opening)) return;
+    const key = `${worker.origin.key} ${worker.role} ${worker.runs.length}\n${opening.replace(VARIABLE, 'N')}`;
+    const template = this.byKey.get(key) ?? this.open(key, opening, entry, worker, atErrorLevel);
     if (!template) return;
     template.count++;
     template.last = momentOf(entry);
@@ -45,7 +46,7 @@ export class Templates {
 
   private open(
     key: string,
-    head: string,
+    opening: string,
     entry: Entry,
     worker: WorkerState,
     atErrorLevel: boolean,
@@ -58,7 +59,7 @@ export class Templates {
       );
       return null;
     }
-    const safe = safeText(head);
+    const safe = safeText(opening);
     if (!mentionsError(safe) && !atErrorLevel) return null;
     const template: ErrorTemplate = {
       template: detach(safe.replace(VARIABLE, 'N')),

@@ -1,5 +1,6 @@
-import { detach, elapsed, keep, type Entry, type Mark } from '../model/entry.js';
+import { elapsed, type Entry, type Mark } from '../model/entry.js';
 import type { UnitChange } from '../model/event.js';
+import { detach, keep } from '../text/keep.js';
 import type { Fleet } from './fleet.js';
 import type { WorkerState } from './worker.js';
 

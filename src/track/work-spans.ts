@@ -1,5 +1,6 @@
-import { elapsed, keep, type Mark } from '../model/entry.js';
+import { elapsed, type Mark } from '../model/entry.js';
 import type { WorkSpan } from '../model/observed.js';
+import { keep } from '../text/keep.js';
 
 const PAUSE = 10_000;
 const MAX_SPANS = 400;

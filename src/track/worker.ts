@@ -1,9 +1,10 @@
-import { elapsed, keep, momentOf, type Entry, type Mark, type Moment, type Origin } from '../model/entry.js';
+import { LIMITS } from '../input/limits.js';
+import { elapsed, momentOf, type Entry, type Mark, type Moment, type Origin } from '../model/entry.js';
 import type { Batch, Config, Milestone, PythonException } from '../model/event.js';
-import { LIMITS } from '../model/limits.js';
 import type { Episode, Peak, Reading, Role, Run, Worker, WorkerStats, WorkSpan } from '../model/observed.js';
 import type { Detector } from '../model/rule.js';
-import { cameUp, LAST_WORDS } from '../model/workers.js';
+import { keep } from '../text/keep.js';
+import { cameUp, LAST_WORDS } from './history.js';
 import { Lane } from './lane.js';
 import { Series } from './series.js';
 import { WorkSpans } from './work-spans.js';

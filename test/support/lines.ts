@@ -1,6 +1,6 @@
 // Builders for small logs. Times are seconds after 2026-06-18 20:00:00.
 import { STATUS_CODES } from 'node:http';
-import { analyse } from '../../src/app/index.js';
+import { analyse } from '../../src/index.js';
 
 export const START = Date.UTC(2026, 5, 18, 20);
 export const iso = (second: number) => new Date(START + second * 1000).toISOString();

@@ -1,11 +1,12 @@
 // Reads one log on the plain path, on the fast paths, and behind a scout.
 import { expect } from 'vitest';
-import { Session } from '../../src/app/session.js';
+import { Session } from '../../src/analysis/session.js';
+import { accelerator } from '../../src/fast/index.js';
+import { BlockScanner } from '../../src/fast/scout/block-scanner.js';
+import { Board, SLOTS } from '../../src/fast/scout/board.js';
+import type { Scout } from '../../src/fast/scout/scout.js';
 import { readSources } from '../../src/input/read-sources.js';
-import type { Scout } from '../../src/input/scout.js';
-import { streamSource } from '../../src/input/source.js';
-import { BlockScanner } from '../../src/parse/scout/block-scanner.js';
-import { Board, SLOTS } from '../../src/parse/scout/board.js';
+import { streamSource } from '../../src/input/sources/source.js';
 import { BUILT_IN_RULES } from '../../src/rules/index.js';
 
 /** The real scout without its thread. `pace` says, in turn, whether it gets to work after an offer. */
@@ -30,7 +31,7 @@ export async function read(
   log: string,
   { fastPaths = true, scout = undefined as Scout | undefined, chunkBytes = Infinity } = {},
 ) {
-  const session = new Session({ rules: BUILT_IN_RULES, fastPaths });
+  const session = new Session({ rules: BUILT_IN_RULES, accelerator: fastPaths ? accelerator(scout ?? null) : null });
   const events: unknown[] = [];
   session.fold.onEvent = ({ line, stamp, rank, text, message, origin, prefix }, event) => {
     const what = event.kind === 'exception' ? [event.text, event.fatal, event.header?.line] : event;
@@ -40,7 +41,7 @@ export async function read(
     for (let rest = Buffer.from(log); rest.length > 0; rest = rest.subarray(chunkBytes))
       yield rest.subarray(0, chunkBytes);
   }
-  const sources = await readSources([streamSource('log', chunks())], session, {}, scout);
+  const sources = await readSources([streamSource('log', chunks())], session, {});
   return { events, analysis: session.analysis(sources) };
 }
 

@@ -1,5 +1,5 @@
-// The simulated journals as records, so that tests can write them again in any carrier's form.
-import type { Analysis } from '../../src/app/index.js';
+// The simulated journals as records, so that tests can write them again in any envelope's form.
+import type { Analysis } from '../../src/index.js';
 import { fixtureText } from './cli.js';
 
 export interface JournalRecord {

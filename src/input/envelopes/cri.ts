@@ -1,8 +1,8 @@
-import { LIMITS } from '../../model/limits.js';
-import type { Envelope, LogRecord } from '../record.js';
-import { ISO_STAMP, wallTime, zoned } from '../stamps.js';
+import { LIMITS } from '../limits.js';
+import { ISO_STAMP, wallTime, zoned } from '../time/stamps.js';
+import type { Envelope, LogRecord } from './record.js';
 
-const HEAD = new RegExp(`^${ISO_STAMP} (stdout|stderr) ([FP])(?: |$)`);
+const WRAPPING = new RegExp(`^${ISO_STAMP} (stdout|stderr) ([FP])(?: |$)`);
 
 /** The files of containerd and CRI-O, where `P` marks a piece of a longer line. */
 export function cri(): Envelope {
@@ -11,10 +11,10 @@ export function cri(): Envelope {
     name: 'cri',
     firstCharacter: /\d/,
     unwrap(record) {
-      const [head, date = '', time = '', zone, stream = '', tag] = HEAD.exec(record.text) ?? [];
-      if (!head) return 'no';
+      const [wrapping, date = '', time = '', zone, stream = '', tag] = WRAPPING.exec(record.text) ?? [];
+      if (!wrapping) return 'no';
       const earlier = pieces.get(stream);
-      const piece = record.text.slice(head.length);
+      const piece = record.text.slice(wrapping.length);
       if (earlier)
         Object.assign(record, earlier, {
           text: earlier.text.length < LIMITS.lineBytes ? earlier.text + piece : earlier.text,

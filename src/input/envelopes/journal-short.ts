@@ -1,6 +1,15 @@
 import type { Origin } from '../../model/entry.js';
-import { namedOrigin, TextCache, type Envelope, type LogRecord, type Unwrapped } from '../record.js';
-import { ISO_STAMP, monthIndex, NO_STAMP, stampOfValue, wallTime, yearless, zoned, type Stamp } from '../stamps.js';
+import {
+  ISO_STAMP,
+  monthIndex,
+  NO_STAMP,
+  stampOfValue,
+  wallTime,
+  yearless,
+  zoned,
+  type Stamp,
+} from '../time/stamps.js';
+import { namedOrigin, TextCache, type Envelope, type LogRecord, type Unwrapped } from './record.js';
 
 const TIME = String.raw`(\d\d:\d\d:\d\d(?:\.\d{1,9})?)`;
 const WORD = String.raw`[^\s\d[({"'#>|-][^\s\d]{1,5}`;

@@ -1,9 +1,9 @@
-import { LIMITS } from '../../model/limits.js';
-import type { Assembler, EnvelopeContext, LogRecord } from '../record.js';
-import { wallTime, zoned, type Stamp } from '../stamps.js';
+import { LIMITS } from '../limits.js';
+import { wallTime, zoned, type Stamp } from '../time/stamps.js';
 import { JournalFields } from './journal-fields.js';
+import type { Assembler, EnvelopeContext, LogRecord } from './record.js';
 
-const HEAD = /^\S{1,5} (\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d\.\d+) (\S+) \[s=/;
+const WRAPPING = /^\S{1,5} (\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d\.\d+) (\S+) \[s=/;
 const FIELD = /^ {4}(MESSAGE|SYSLOG_IDENTIFIER|CONTAINER_NAME|_[A-Z_]{3,18})=/;
 const MESSAGE_INDENT = ' '.repeat('    MESSAGE='.length);
 
@@ -29,15 +29,15 @@ export class JournalVerbose implements Assembler {
         if (MESSAGE.length < LIMITS.lineBytes) entry.fields.MESSAGE += `\n${text.slice(MESSAGE_INDENT.length)}`;
         return true;
       }
-      const [head = '', key] = FIELD.exec(text) ?? [];
-      if (key) entry.fields[key] = text.slice(head.length);
+      const [wrapping = '', key] = FIELD.exec(text) ?? [];
+      if (key) entry.fields[key] = text.slice(wrapping.length);
       entry.inMessage = key === 'MESSAGE';
       if (entry.inMessage) entry.line = line;
       return true;
     }
     this.flush();
     if (text.charCodeAt(text.length - 1) !== 93) return false;
-    const [, date, time, zone] = HEAD.exec(text) ?? [];
+    const [, date, time, zone] = WRAPPING.exec(text) ?? [];
     if (!date || !time) return false;
     this.entry = { time: zoned(wallTime(date, time), zone), fields: {}, line, inMessage: false };
     return true;

@@ -1,7 +1,6 @@
-import { plural } from '../../model/wording.js';
-import type { Envelope, EnvelopeContext } from '../record.js';
-import { journalJsonFields } from './journal-json.js';
+import { plural } from '../../text/wording.js';
 import { isFields, JsonObjects } from './json-object.js';
+import type { Envelope, EnvelopeContext } from './record.js';
 
 export function parseJson(text: string): unknown {
   try {
@@ -31,9 +30,7 @@ export function jsonLine(context: EnvelopeContext): Envelope {
       const [lead] = /^(?:\x1e|data: |\[)?(?=\{ ?")/.exec(record.text) ?? [];
       if (lead === undefined) return 'no';
       const json = record.text.slice(lead === '[' ? 0 : lead.length).trimEnd();
-      const value =
-        (context.fastPaths ? journalJsonFields(json) : null) ??
-        parseJson(json.endsWith(',') ? json.slice(0, -1) : json);
+      const value = context.journalFields?.(json) ?? parseJson(json.endsWith(',') ? json.slice(0, -1) : json);
       if (value === undefined) {
         noteBrokenJson(context, record.line);
         return 'taken';

@@ -1,7 +1,7 @@
-import { LIMITS } from '../../model/limits.js';
-import { namedOrigin, type EnvelopeContext, type LogRecord } from '../record.js';
-import { stampOfValue } from '../stamps.js';
+import { LIMITS } from '../limits.js';
+import { stampOfValue } from '../time/stamps.js';
 import { JournalFields, type Fields } from './journal-fields.js';
+import { namedOrigin, type EnvelopeContext, type LogRecord } from './record.js';
 import { routerLine } from './router-json.js';
 import { StoreLabels } from './store-labels.js';
 

@@ -1,5 +1,5 @@
 import type { Origin } from '../../model/entry.js';
-import { childOrigin, TextCache, type Envelope } from '../record.js';
+import { childOrigin, TextCache, type Envelope } from './record.js';
 
 function namePrefix(
   name: string,
@@ -12,10 +12,10 @@ function namePrefix(
     name,
     firstCharacter,
     unwrap(record) {
-      const [head, writer] = pattern.exec(record.text) ?? [];
-      if (!head || !writer) return 'no';
+      const [wrapping, writer] = pattern.exec(record.text) ?? [];
+      if (!wrapping || !writer) return 'no';
       record.origin = childOrigin(origins, record.origin, label(writer));
-      record.text = record.text.slice(head.length);
+      record.text = record.text.slice(wrapping.length);
       return 'peeled';
     },
   };

@@ -1,8 +1,8 @@
 import type { Origin } from '../../model/entry.js';
-import { plural } from '../../model/wording.js';
-import { childOrigin, TextCache, type Envelope, type EnvelopeContext } from '../record.js';
+import { plural } from '../../text/wording.js';
+import { childOrigin, TextCache, type Envelope, type EnvelopeContext } from './record.js';
 
-const HEAD = /^\((?:([^\s(),]{1,100}),? )?(?:[^()]{1,100}?, )?pid=(\d+)(?:, ip=([\w.:]+))?\)(?: |$)/;
+const WRAPPING = /^\((?:([^\s(),]{1,100}),? )?(?:[^()]{1,100}?, )?pid=(\d+)(?:, ip=([\w.:]+))?\)(?: |$)/;
 export const RAY_REPEATS = / \[repeated (\d+)x across cluster\]/;
 
 /** Ray's `(Actor pid=N)`, and SkyPilot's `(task, pid=N)`, which is built on it. */
@@ -12,10 +12,10 @@ export function ray({ notes }: EnvelopeContext): Envelope {
     name: 'ray',
     firstCharacter: /\(/,
     unwrap(record) {
-      const [head, actor = 'worker', pid, address] = HEAD.exec(record.text) ?? [];
-      if (!head) return 'no';
+      const [wrapping, actor = 'worker', pid, address] = WRAPPING.exec(record.text) ?? [];
+      if (!wrapping) return 'no';
       record.origin = childOrigin(origins, record.origin, `${actor}:${pid}${address ? `@${address}` : ''}`);
-      record.text = record.text.slice(head.length);
+      record.text = record.text.slice(wrapping.length);
       const repeats = RAY_REPEATS.exec(record.text);
       if (repeats) {
         record.text = record.text.slice(0, repeats.index);

@@ -1,5 +1,5 @@
-import type { Envelope } from '../record.js';
-import { ISO_STAMP, monthIndex, timeOfDay, wallTime, zoned } from '../stamps.js';
+import { ISO_STAMP, monthIndex, timeOfDay, wallTime, zoned } from '../time/stamps.js';
+import type { Envelope } from './record.js';
 
 /** Dynamo follows its stamp with a level and `module.function: `. */
 const DYNAMO = String.raw`(?: {1,2}(?:TRACE|DEBUG|INFO|WARN|ERROR) (?!smg|sgl\w+::)[\w.:<>]{1,200}:(?= ))?`;
@@ -12,17 +12,17 @@ export function stamped(): Envelope {
     name: 'timestamped',
     firstCharacter: /[[\dA-S]/,
     unwrap(record) {
-      const [isoHead, date = '', time = '', zone] = ISO.exec(record.text) ?? [];
-      if (isoHead) {
-        Object.assign(record, zoned(wallTime(date, time), zone), { text: record.text.slice(isoHead.length) });
+      const [isoWrapping, date = '', time = '', zone] = ISO.exec(record.text) ?? [];
+      if (isoWrapping) {
+        Object.assign(record, zoned(wallTime(date, time), zone), { text: record.text.slice(isoWrapping.length) });
         return 'peeled';
       }
-      const [head, month = '', day, year, clock = ''] = KIBANA.exec(record.text) ?? [];
-      if (!head) return 'no';
+      const [wrapping, month = '', day, year, clock = ''] = KIBANA.exec(record.text) ?? [];
+      if (!wrapping) return 'no';
       // The viewer's zone is the reader's, not the server's, so its stamp only measures the time between lines.
       record.stamp = Date.UTC(Number(year), monthIndex(month), Number(day)) + timeOfDay(clock);
       record.basis = 'uptime';
-      record.text = record.text.slice(head.length);
+      record.text = record.text.slice(wrapping.length);
       return 'peeled';
     },
   };

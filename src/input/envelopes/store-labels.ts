@@ -1,5 +1,5 @@
 import type { Origin } from '../../model/entry.js';
-import { namedOrigin, TextCache } from '../record.js';
+import { namedOrigin, TextCache } from './record.js';
 
 const HOST_LABELS = ['host.name', 'host.hostname', 'hostname', 'host', 'node_name', 'nodename', 'node', 'instance'];
 const POD_LABELS = ['kubernetes.pod.name', 'kubernetes.pod_name', 'k8s.pod.name', 'k8s_pod_name', 'pod_name', 'pod'];

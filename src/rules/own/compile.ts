@@ -1,8 +1,8 @@
 import { RE2JS } from 're2js';
 import { timeOf } from '../../model/entry.js';
-import { episodeFinding, episodesOf } from '../../model/findings.js';
 import type { Matcher, Rule } from '../../model/rule.js';
-import { formatDuration } from '../../model/wording.js';
+import { formatDuration } from '../../text/wording.js';
+import { episodeFinding, episodesOf } from '../shared/findings.js';
 import { crashLinks } from '../shared/links.js';
 import { METRICS, type OwnRule } from './schema.js';
 

@@ -2,7 +2,7 @@ import { RE2JS } from 're2js';
 import { z } from 'zod';
 import type { Batch } from '../../model/event.js';
 import type { Gauges } from '../../model/observed.js';
-import { parseSeconds } from '../../model/quantities.js';
+import { parseSeconds } from '../../text/quantities.js';
 
 export const METRICS = {
   backlogSeconds: (_batch, gauges) => gauges.backlogSeconds,

@@ -1,7 +1,7 @@
 import type { Action } from '../../model/analysis.js';
 import type { Reading, Worker } from '../../model/observed.js';
-import { formatNumber } from '../../model/wording.js';
-import { isDisaggregated } from '../../model/workers.js';
+import { formatNumber } from '../../text/wording.js';
+import { isDisaggregated } from '../../track/history.js';
 
 export const ACCEPTABLE_WAIT_SECONDS = 30;
 

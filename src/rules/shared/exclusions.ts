@@ -1,8 +1,8 @@
 import { timeOf } from '../../model/entry.js';
 import { SERIES, type Worker } from '../../model/observed.js';
 import type { Exclusion, Story } from '../../model/rule.js';
-import { shellWord } from '../../model/wording.js';
-import { arePeers, servers, workAfter } from '../../model/workers.js';
+import { shellWord } from '../../text/wording.js';
+import { arePeers, servers, workAfter } from '../../track/history.js';
 import { FAULTS } from './links.js';
 
 export const KERNEL_LINES = 'no kernel lines (add: journalctl -k)';

@@ -1,6 +1,6 @@
-import { numberSetting } from '../../model/config.js';
 import type { Config } from '../../model/event.js';
 import type { Worker } from '../../model/observed.js';
+import { numberSetting } from '../../track/config.js';
 
 /** Fewer prompt tokens than this say nothing about reuse. */
 const ENOUGH_TOKENS = 20_000;

@@ -1,6 +1,6 @@
 import { timeOf } from '../../model/entry.js';
 import type { Observed } from '../../model/observed.js';
-import { servers } from '../../model/workers.js';
+import { servers } from '../../track/history.js';
 
 /** The router takes a while to notice that a new worker is ready. */
 const REGISTERING = 90_000;

@@ -1,7 +1,7 @@
 import { timeOf } from '../../model/entry.js';
 import type { Sighting } from '../../model/observed.js';
 import type { Finding, Link } from '../../model/rule.js';
-import { cameUp } from '../../model/workers.js';
+import { cameUp } from '../../track/history.js';
 import { figures } from './exceptions.js';
 import { LONG_WAITS, OUTAGE, TEARDOWN } from './links.js';
 

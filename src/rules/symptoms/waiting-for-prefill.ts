@@ -1,7 +1,7 @@
-import { episodeFinding, episodesOf } from '../../model/findings.js';
 import type { Rule } from '../../model/rule.js';
-import { formatNumber } from '../../model/wording.js';
-import { hasPrefillBatches } from '../../model/workers.js';
+import { formatNumber } from '../../text/wording.js';
+import { hasPrefillBatches } from '../../track/history.js';
+import { episodeFinding, episodesOf } from '../shared/findings.js';
 
 const ID = 'waiting-for-prefill';
 

@@ -1,10 +1,10 @@
-import { numberSetting } from '../../model/config.js';
 import type { Mark } from '../../model/entry.js';
-import { makeFinding } from '../../model/findings.js';
 import type { Observed, Run, Worker } from '../../model/observed.js';
 import type { Finding, Rule } from '../../model/rule.js';
-import { formatNumber, listed, plural } from '../../model/wording.js';
-import { latestConfiguredRun, quoteSettings } from '../../model/workers.js';
+import { formatNumber, listed, plural } from '../../text/wording.js';
+import { numberSetting } from '../../track/config.js';
+import { latestConfiguredRun, quoteSettings } from '../../track/history.js';
+import { makeFinding } from '../shared/findings.js';
 import { localRanks } from '../shared/hicache.js';
 
 const ID = 'hicache-host-memory';

@@ -1,6 +1,6 @@
-import { makeFinding } from '../../model/findings.js';
 import type { Rule } from '../../model/rule.js';
-import { latestConfiguredRun, quoteSettings } from '../../model/workers.js';
+import { latestConfiguredRun, quoteSettings } from '../../track/history.js';
+import { makeFinding } from '../shared/findings.js';
 import { hicacheProspects } from '../shared/hicache.js';
 
 const ID = 'hicache-no-benefit';

@@ -1,7 +1,7 @@
-import { queueLimit } from '../../model/config.js';
-import { makeFinding } from '../../model/findings.js';
 import type { Rule } from '../../model/rule.js';
-import { isDisaggregated, latestConfiguredRun, quoteSettings } from '../../model/workers.js';
+import { queueLimit } from '../../track/config.js';
+import { isDisaggregated, latestConfiguredRun, quoteSettings } from '../../track/history.js';
+import { makeFinding } from '../shared/findings.js';
 
 const ID = 'inert-queue-limit';
 

@@ -1,9 +1,9 @@
-import { queueLimit } from '../../model/config.js';
-import { episodesOf, makeFinding } from '../../model/findings.js';
 import type { Rule } from '../../model/rule.js';
-import { formatNumber } from '../../model/wording.js';
-import { isDisaggregated, quoteSettings } from '../../model/workers.js';
+import { formatNumber } from '../../text/wording.js';
+import { queueLimit } from '../../track/config.js';
+import { isDisaggregated, quoteSettings } from '../../track/history.js';
 import { ACCEPTABLE_WAIT_SECONDS, limitAdmission } from '../shared/admission.js';
+import { episodesOf, makeFinding } from '../shared/findings.js';
 
 const ID = 'loose-queue-limit';
 

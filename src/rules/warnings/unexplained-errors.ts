@@ -1,6 +1,6 @@
 import { timeOf } from '../../model/entry.js';
-import { makeFinding } from '../../model/findings.js';
 import type { Rule } from '../../model/rule.js';
+import { makeFinding } from '../shared/findings.js';
 
 const ID = 'unexplained-errors';
 

@@ -1,0 +1,38 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import { parseGigabytes } from '../../text/quantities.js';
+
+/** The flags of every command that reads logs. */
+export interface InputFlags {
+  unit?: string[];
+  since?: string;
+  until?: string;
+  tz?: string;
+  rules?: string[];
+  hostMemory?: number;
+  numaMemory?: number;
+}
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function memory(text: string): number {
+  const gigabytes = parseGigabytes(text);
+  if (!(gigabytes > 0)) throw new InvalidArgumentError('Give a size such as 480G.');
+  return gigabytes;
+}
+
+export function withInputOptions(command: Command): Command {
+  return command
+    .option('-u, --unit <pattern>', 'read these systemd units and the kernel through journalctl (repeatable)', repeated)
+    .option('--since <time>', 'leave out earlier lines: "2026-06-18 20:05", -2h, yesterday')
+    .option('--until <time>', 'leave out later lines')
+    .option('--tz <zone>', 'the zone of stamps that have none: Europe/Berlin, +08:00')
+    .option('--rules <file>', 'add your own rules from a YAML file (repeatable)', repeated)
+    .option('--host-memory <size>', "the host's RAM, to check HiCache's size against", memory)
+    .option('--numa-memory <size>', 'the RAM of the NUMA node that a server is bound to', memory);
+}
+
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+}

@@ -1,0 +1,83 @@
+import { readSources, type ReadOptions } from '../input/read-sources.js';
+import { findSources, type Unreadable } from '../input/sources/find.js';
+import { unitSources } from '../input/sources/journalctl.js';
+import { streamSource, type Source } from '../input/sources/source.js';
+import type { SourceSummary } from '../model/analysis.js';
+import { BUILT_IN_RULES } from '../rules/index.js';
+import { parseZone } from '../text/zone.js';
+import { Session } from './session.js';
+
+/** A path to a file or folder, `-` for standard input, or a stream of bytes or text with the name to cite it by. */
+export type Input =
+  string | { name: string; stream: AsyncIterable<Uint8Array | string> | Iterable<Uint8Array | string> };
+
+export interface AnalyseOptions {
+  /** systemd units or patterns to read by running journalctl. */
+  units?: readonly string[];
+  /** In journalctl's spellings. */
+  since?: string;
+  until?: string;
+  /** The zone of stamps that have none: an IANA name or an offset. */
+  tz?: string;
+  /** Paths of YAML files with your own rules. */
+  rules?: readonly string[];
+  hostMemoryGb?: number;
+  numaMemoryGb?: number;
+  /** What relative times count from, in milliseconds since 1970. Defaults to the wall clock. */
+  now?: number;
+  /** Ends the reading early. The result covers what was read. */
+  signal?: AbortSignal;
+}
+
+export async function openSession(options: AnalyseOptions): Promise<Session> {
+  const { since, until, tz, hostMemoryGb, numaMemoryGb } = options;
+  const zone = tz === undefined ? undefined : parseZone(tz);
+  const wallClock = (): { now: number; zone: string } => ({
+    now: options.now ?? Date.now(),
+    zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+  });
+  // Loaded on demand: zod and the YAML parser each cost more than a small diagnosis.
+  const window =
+    since === undefined && until === undefined
+      ? undefined
+      : new (await import('../input/time/window.js')).TimeWindow(since, until, zone, wallClock);
+  const ownRules = options.rules?.length ? await (await import('./own-rules.js')).loadOwnRules(options.rules) : [];
+  // journalctl applies the window itself, in the machine's zone as its users expect.
+  return new Session({
+    rules: [...ownRules, ...BUILT_IN_RULES],
+    zone,
+    window: options.units?.length && !zone ? undefined : window,
+    hostMemoryGb,
+    numaMemoryGb,
+  });
+}
+
+/** journalctl's own flags for the window. */
+export function windowArguments({ since, until }: AnalyseOptions, { settings: { window } }: Session): string[] {
+  const [from = since, to = until] = window?.instants() ?? [];
+  return [...(from === undefined ? [] : [`--since=${from}`]), ...(to === undefined ? [] : [`--until=${to}`])];
+}
+
+export async function resolveInputs(
+  inputs: readonly Input[],
+  options: AnalyseOptions,
+  session: Session,
+): Promise<{ sources: Source[]; unreadable: Unreadable[] }> {
+  const { sources, unreadable } = await findSources(inputs.filter((input) => typeof input === 'string'));
+  const streams = inputs.flatMap((input) =>
+    typeof input === 'string' ? [] : [streamSource(input.name, input.stream)],
+  );
+  const units = options.units?.length ? unitSources(options.units, windowArguments(options, session)) : [];
+  return { sources: [...sources, ...streams, ...units], unreadable };
+}
+
+/** Reads the inputs into the session. One that cannot be read is reported, and does not stop the others. */
+export async function readInputs(
+  inputs: readonly Input[],
+  options: AnalyseOptions & ReadOptions,
+  session: Session,
+): Promise<SourceSummary[]> {
+  const { sources, unreadable } = await resolveInputs(inputs, options, session);
+  const read = await readSources(sources, session, options);
+  return [...read, ...unreadable.map(({ name, error }) => ({ name, lines: 0, formats: [], error }))];
+}

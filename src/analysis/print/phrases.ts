@@ -1,0 +1,91 @@
+// Wording that every renderer shares, so that no figure differs between them.
+import type { Analysis, Evidence, Incident } from '../../model/analysis.js';
+import { printable } from '../../text/safe-text.js';
+import { formatDuration, plural } from '../../text/wording.js';
+import { zoneOffset } from '../../text/zone.js';
+
+type Clock = Analysis['clock'];
+
+/** `2026-06-18 20:07:44` in the analysis's zone. */
+export function dateTime(time: string, { zone }: Clock): string {
+  const instant = Date.parse(time);
+  return new Date(instant + zoneOffset(zone, instant)).toISOString().slice(0, 19).replace('T', ' ');
+}
+
+/** The time of day, with the month and day when the log covers more than one. */
+export function shortTime(time: string, clock: Clock): string {
+  const oneDay =
+    !clock.start || !clock.end || dateTime(clock.start, clock).slice(0, 10) === dateTime(clock.end, clock).slice(0, 10);
+  return dateTime(time, clock).slice(oneDay ? 11 : 5);
+}
+
+export function zoneName({ zone }: Clock): string {
+  return /^[+-]/.test(zone) ? `UTC${zone}` : zone;
+}
+
+export function secondsBetween(from: string | null, to: string | null): number | null {
+  return from && to ? (Date.parse(to) - Date.parse(from)) / 1000 : null;
+}
+
+/** `line 801`, or `prefill.log:801` when there are several sources. */
+export function citation({ source, line }: Evidence, { sources }: Analysis): string {
+  if (sources.length <= 1) return `line ${line}`;
+  const base = (name: string): string => name.slice(name.lastIndexOf('/') + 1);
+  const ambiguous = sources.filter(({ name }) => base(name) === base(source)).length > 1;
+  return printable(`${ambiguous ? source : base(source)}:${line}`);
+}
+
+export function headline({ rootCause: { title, worker, rank, confidence }, impact, chain }: Incident): string {
+  // A rank is worth naming when it went down alone. Otherwise the chain gives the spread.
+  const alone =
+    rank && impact.workers.some(({ down }) => down) && !chain.some(({ summary }) => summary.endsWith(`${rank} first)`));
+  const where = alone ? `${worker}, rank ${rank}` : worker;
+  return `${title}${confidence === 'probable' ? ' (probable)' : ''} on ${where}`;
+}
+
+export function describeState({ state, start, end, recovery, chain, impact }: Incident, clock: Clock): string {
+  const at = (time: string): string => `${shortTime(time, clock)} ${zoneName(clock)}`;
+  if (recovery) {
+    const lasted = secondsBetween(start, recovery.time);
+    const when = recovery.time && lasted !== null ? ` at ${at(recovery.time)}, after ${formatDuration(lasted)}` : '';
+    return recovery.restarted ? `Recovered with a restart${when}.` : `Recovered by itself${when}.`;
+  }
+  const away = impact.workers.find(({ down }) => down && impact.restarts === 0);
+  if (state === 'unknown' && away)
+    return `Unknown: ${away.name} is not seen to come back${end ? `, and the last failure is at ${at(end)}` : ''}.`;
+  if (state === 'unknown')
+    return `Unknown: no successful work is logged after the last failure${end ? ` at ${at(end)}` : ''}.`;
+  const loop = chain.some(({ id }) => id === 'crash-loop') ? ' Another restart will not help.' : '';
+  return `Ongoing at the end of the log${start ? `, since ${at(start)}` : ''}.${loop}`;
+}
+
+export function describeImpact({ impact: { failedRequests, errorLines, ranks, restarts, workers } }: Incident): string {
+  const lines = `${plural(errorLines, 'error line')}${ranks > 1 ? ` from ${ranks} ranks` : ''}`;
+  const parts = [
+    ...(failedRequests > 0 ? [`${plural(failedRequests, 'request')} failed (${lines})`] : []),
+    ...workers
+      .flatMap(({ name, down, downSeconds }) =>
+        down ? [`${name} down${downSeconds ? ` for ${formatDuration(downSeconds)}` : ''}`] : [],
+      )
+      .slice(0, 3),
+    ...(restarts > 0 ? [plural(restarts, 'restart')] : []),
+  ];
+  return parts.length > 0 ? parts.join('; ') : `${lines}; the log does not show how many requests failed`;
+}
+
+export function describeInput({ totals, workers, clock }: Analysis): string {
+  const span =
+    clock.start && clock.end
+      ? `${shortTime(clock.start, clock)}–${shortTime(clock.end, clock)} ${zoneName(clock)}`
+      : 'no clock';
+  return `${plural(totals.lines, 'line')}, ${plural(workers.length, 'worker')}, ${span}`;
+}
+
+const BARS = '▁▂▃▄▅▆▇█';
+
+/** A gap keeps the level before it: between two batch lines the backlog is not known to have changed. */
+export function sparkline(values: readonly (number | null)[]): string {
+  const peak = Math.max(1, ...values.map((value) => value ?? 0));
+  let level = 0;
+  return values.map((value) => BARS.charAt(Math.round(((level = value ?? level) / peak) * (BARS.length - 1)))).join('');
+}

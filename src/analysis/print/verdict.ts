@@ -1,0 +1,117 @@
+import type { Analysis, Warning } from '../../model/analysis.js';
+import { Screen, type TerminalOptions } from '../../text/screen.js';
+import { clip, formatNumber, plural } from '../../text/wording.js';
+import { describeUnexplained, showBriefly, showEvidence, showIncident } from './incident.js';
+import { citation, describeInput } from './phrases.js';
+
+const FURTHER_INCIDENTS = 3;
+const WARNINGS = 3;
+
+function showWarning(
+  screen: Screen,
+  warning: Warning,
+  analysis: Analysis,
+  withAdvice: boolean,
+  verbose: boolean,
+): void {
+  const [evidence] = warning.evidence;
+  const where = [
+    analysis.workers.length > 1 ? warning.worker : '',
+    warning.occurrences > 1 ? `${warning.occurrences} episodes` : '',
+    evidence ? citation(evidence, analysis) : '',
+  ];
+  screen.section('WARNING', [`${clip(warning.summary, verbose ? 500 : 200)} (${where.filter(Boolean).join(', ')})`], {
+    paint: screen.colours.yellow,
+    tag: warning.id,
+  });
+  if (verbose) showEvidence(screen, warning.evidence, analysis);
+  if (withAdvice)
+    screen.section(
+      'DO',
+      warning.actions.slice(0, verbose ? undefined : 1).map(({ text }) => text),
+    );
+}
+
+function showInconclusive(screen: Screen, analysis: Analysis): void {
+  const { totals, workers, sample, unexplained } = analysis;
+  let why = 'These lines show neither a known failure nor a server at work.';
+  if (workers.length === 0)
+    why = totals.lines === 0 ? 'The input is empty.' : 'No SGLang line and no known failure in the input.';
+  else if (unexplained.length > 0) why = 'No rule knows these errors, and no work is logged after them.';
+  if (workers.length === 0 && analysis.notes.some(({ id }) => id === 'outside-window')) {
+    const text =
+      'No SGLang line lies within --since and --until. Run it without them to see which times the log covers.';
+    return screen.section("CAN'T TELL", [text], { paint: screen.colours.yellow });
+  }
+  screen.section("CAN'T TELL", [why], { paint: screen.colours.yellow });
+  if (sample) screen.section('SAMPLE', [sample]);
+  if (workers.length === 0) screen.section('EXPECTED', ['[2026-06-18 20:08:02 TP0] Prefill batch, #new-seq: 1, …']);
+  if (unexplained.length > 0)
+    screen.section(
+      'UNEXPLAINED',
+      unexplained.slice(0, 5).map((each) => describeUnexplained(each, analysis)),
+    );
+  screen.section('TRY', [
+    "journalctl -a -u 'sglang-*' --since -1h | sgltriage",
+    "or pass each server's whole log, standard error included.",
+  ]);
+}
+
+function showQuiet(screen: Screen, { verdict, totals, warnings }: Analysis): void {
+  const { green, yellow } = screen.colours;
+  const work = `${plural(totals.prefillBatches, 'prefill batch', 'prefill batches')}, ${plural(totals.decodeBatches, 'decode batch', 'decode batches')}, peak queue ${formatNumber(totals.peakQueue)}.`;
+  if (verdict === 'healthy') screen.section('HEALTHY', [`No incident and no warning. ${work}`], { paint: green });
+  else screen.section('DEGRADED', [`No incident, ${plural(warnings.length, 'warning')}. ${work}`], { paint: yellow });
+}
+
+function showWorkers(screen: Screen, { workers }: Analysis): void {
+  const figure = (value: number | undefined, unit = ''): string =>
+    value === undefined ? '-' : `${formatNumber(value)}${unit}`;
+  screen.section(
+    'WORKERS',
+    workers.map(
+      ({ name, role, health, restarts, peakQueue, peakBacklogSeconds, peakKvUsage, requests, failedRequests }) =>
+        `${name} (${role}): ${health}, ${plural(requests, 'request')}, ${formatNumber(failedRequests)} failed, ${plural(restarts, 'restart')}` +
+        (peakQueue
+          ? `; peak queue ${figure(peakQueue.value)}, backlog ${figure(peakBacklogSeconds?.value, ' s')}, KV usage ${peakKvUsage?.value.toFixed(2) ?? '-'}`
+          : ''),
+    ),
+  );
+}
+
+/** The verdict on one screen, or with `verbose` all of it with every line of evidence. */
+export function renderTerminal(analysis: Analysis, options: TerminalOptions): string {
+  const { verbose = false } = options;
+  const { verdict, incidents, warnings, notes, clock, unexplained, workers } = analysis;
+  const screen = new Screen(options);
+  if (verdict === 'inconclusive') showInconclusive(screen, analysis);
+  else if (verdict !== 'incident') showQuiet(screen, analysis);
+
+  const shownIncidents = verbose ? incidents : incidents.slice(0, 1 + FURTHER_INCIDENTS);
+  shownIncidents.forEach((incident, index) => {
+    screen.gap();
+    if (index === 0 || verbose) showIncident(screen, incident, analysis, verbose);
+    else showBriefly(screen, incident, analysis);
+  });
+  const shownWarnings = verbose ? warnings : warnings.slice(0, incidents.length > 0 ? 1 : WARNINGS);
+  shownWarnings.forEach((warning, index) =>
+    showWarning(screen, warning, analysis, verbose || (index === 0 && incidents.length === 0), verbose),
+  );
+  const moreIncidents = incidents.length - shownIncidents.length;
+  const hidden = [
+    ...(moreIncidents > 0 ? [plural(moreIncidents, 'incident')] : []),
+    ...new Set(warnings.slice(shownWarnings.length).map(({ id }) => id)),
+  ];
+  if (hidden.length > 0) screen.section('MORE', [`${hidden.join(', ')} (see --verbose)`]);
+
+  if (verbose && verdict !== 'inconclusive' && unexplained.length > 0)
+    screen.section(
+      'UNEXPLAINED',
+      unexplained.map((each) => describeUnexplained(each, analysis)),
+    );
+  if (verbose && workers.length > 0) showWorkers(screen, analysis);
+  const remarks = [...notes.map(({ text }) => text), ...clock.assumptions];
+  if (remarks.length > 0) screen.section('NOTE', remarks, { paint: screen.colours.dim });
+  screen.section('READ', [describeInput(analysis)], { paint: screen.colours.dim });
+  return screen.toString();
+}

@@ -1,0 +1,86 @@
+import { diagnose } from '../engine/diagnose.js';
+import { accelerator } from '../fast/index.js';
+import type { Accelerator } from '../input/accelerator.js';
+import type { ReadContext } from '../input/source-reader.js';
+import { Clocks } from '../input/time/clocks.js';
+import type { TimeWindow } from '../input/time/window.js';
+import type { Analysis, SourceSummary } from '../model/analysis.js';
+import type { Entry } from '../model/entry.js';
+import type { Event } from '../model/event.js';
+import type { Rule } from '../model/rule.js';
+import { Parser } from '../parse/parser.js';
+import { detach } from '../text/keep.js';
+import { Notes } from '../text/notes.js';
+import { printable, safeText } from '../text/safe-text.js';
+import { clip, plural } from '../text/wording.js';
+import { Fold } from '../track/fold.js';
+
+export interface SessionSettings {
+  rules: readonly Rule[];
+  zone?: string;
+  window?: TimeWindow;
+  hostMemoryGb?: number;
+  numaMemoryGb?: number;
+  /** Tests that compare the fast paths with the plain ones set this. Null turns them off. */
+  accelerator?: Accelerator | null;
+}
+
+/** One pass over a log: entries go in, and an analysis of all so far can be had at any time. */
+export class Session implements ReadContext {
+  readonly notes = new Notes();
+  readonly clocks: Clocks;
+  readonly fold: Fold;
+  readonly accelerator: Accelerator | null;
+  private readonly parser: Parser;
+  private sample: string | null = null;
+  private outsideWindow = 0;
+
+  constructor(readonly settings: SessionSettings) {
+    this.accelerator = settings.accelerator === undefined ? accelerator() : settings.accelerator;
+    this.parser = new Parser(this.notes);
+    this.clocks = new Clocks(settings.zone);
+    this.fold = new Fold(settings.rules, this.notes);
+  }
+
+  add(entry: Entry, known?: Event | null): void {
+    this.addParsed(entry, this.parser.parse(entry, known ?? this.accelerator?.eventOf(entry) ?? null));
+  }
+
+  analysis(sources: SourceSummary[], { series = true } = {}): Analysis {
+    const { rules, hostMemoryGb, numaMemoryGb } = this.settings;
+    const clock = this.clocks.align(this.fold.traffic);
+    const log = { ...this.fold.observed(), hostMemoryGb, numaMemoryGb };
+    const notes = this.notes.list();
+    if (this.outsideWindow > 0)
+      notes.push({
+        id: 'outside-window',
+        text: `Left out by --since or --until: ${plural(this.outsideWindow, 'line')}.`,
+      });
+    if (log.unparsedBatches > 0)
+      notes.push({
+        id: 'unparsed-batches',
+        text: `Could not read the fields of ${plural(log.unparsedBatches, 'batch line')}: the format may be new.`,
+      });
+    const binary = notes.some(({ id }) => id === 'binary-input');
+    const sample = this.sample === null || binary ? null : clip(safeText(this.sample), 200);
+    return diagnose(
+      log,
+      rules,
+      { clock, sources, notes: notes.map(({ id, text }) => ({ id, text: printable(text) })), sample },
+      series,
+    );
+  }
+
+  protected addParsed(entry: Entry, event: Event): void {
+    if (this.sample === null && event.kind !== 'request' && entry.text.trim() !== '')
+      this.sample = detach(entry.text.slice(0, 400));
+    const place = this.settings.window?.place(entry) ?? 'inside';
+    if (place === 'inside') {
+      this.clocks.include(entry);
+      return this.fold.add(entry, event);
+    }
+    this.outsideWindow++;
+    // A server's name, role and flags still hold when its start lies before the window.
+    if (place === 'before' && (event.kind === 'launch' || event.kind === 'unit')) this.fold.addEarlier(entry, event);
+  }
+}

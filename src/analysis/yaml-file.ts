@@ -1,0 +1,70 @@
+import { isMap, isNode, isScalar, LineCounter, parseDocument, type Document } from 'yaml';
+import { z } from 'zod';
+import { UsageError } from '../text/errors.js';
+import { suggestion } from '../text/suggest.js';
+
+type Path = readonly PropertyKey[];
+
+/** The keys that the schema allows at a path, for suggesting one. */
+function keysAt(schema: z.ZodType, path: Path): string[] {
+  type Node = { properties?: Record<string, Node>; items?: Node; anyOf?: Node[] };
+  const expand = (node: Node | undefined): Node[] => (node ? [node, ...(node.anyOf ?? []).flatMap(expand)] : []);
+  let nodes = expand(z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }) as Node);
+  for (const key of path)
+    nodes = nodes.flatMap((node) => expand(typeof key === 'number' ? node.items : node.properties?.[String(key)]));
+  return nodes.flatMap((node) => Object.keys(node.properties ?? {}));
+}
+
+/** A YAML or JSON file that a user wrote. Every complaint about it gives the line and the key. */
+export class YamlFile {
+  private readonly lines = new LineCounter();
+  private readonly document: Document;
+
+  constructor(
+    private readonly name: string,
+    text: string,
+  ) {
+    this.document = parseDocument(text, { lineCounter: this.lines, prettyErrors: false });
+    const [error] = this.document.errors;
+    if (error)
+      throw new UsageError(`${name}:${this.lines.linePos(error.pos[0]).line}: not valid YAML: ${error.message}`);
+  }
+
+  parse<Schema extends z.ZodType>(schema: Schema): z.output<Schema> {
+    let value: unknown;
+    try {
+      value = this.document.toJS();
+    } catch (error) {
+      throw this.error([], `not valid YAML: ${(error as Error).message}`);
+    }
+    const result = schema.safeParse(value ?? {}, {
+      error: ({ input, code }) => (input === undefined && code !== 'custom' ? 'this key is required.' : undefined),
+    });
+    if (result.success) return result.data;
+    // A mistyped key also makes the right one go missing, and the typo is the one to report.
+    const { issues } = result.error;
+    const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
+    if (!issue) throw this.error([], result.error.message);
+    if (issue.code !== 'unrecognized_keys') throw this.error(issue.path, issue.message);
+    const [key = ''] = issue.keys;
+    const known = keysAt(schema, issue.path);
+    throw this.error(
+      [...issue.path, key],
+      `unknown key.${suggestion(key, known) || ` The keys are ${known.join(', ')}.`}`,
+    );
+  }
+
+  error(path: Path, problem: string): UsageError {
+    const key = path.map((part) => (typeof part === 'number' ? `[${part}]` : `.${String(part)}`)).join('');
+    return new UsageError(`${this.name}:${this.lineOf(path)}: ${key && `${key.replace(/^\./, '')}: `}${problem}`);
+  }
+
+  private lineOf(path: Path): number {
+    if (path.length === 0) return 1;
+    const parent = this.document.getIn(path.slice(0, -1), true);
+    const node = isMap(parent)
+      ? parent.items.find(({ key }) => isScalar(key) && key.value === path.at(-1))?.key
+      : this.document.getIn(path, true);
+    return isNode(node) && node.range ? this.lines.linePos(node.range[0]).line : this.lineOf(path.slice(0, -1));
+  }
+}

@@ -1,9 +1,0 @@
-import { InvalidArgumentError } from 'commander';
-import { parseSeconds } from '../model/quantities.js';
-
-/** Stamps count whole seconds, so nothing shorter can be measured. */
-export function wholeSeconds(text: string): number {
-  const seconds = parseSeconds(text);
-  if (!(seconds >= 1)) throw new InvalidArgumentError('Give a time of a second or more, such as 10s, 5m or 1h.');
-  return seconds;
-}

@@ -1,0 +1,108 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { analyse } from '../../analysis/analyse.js';
+import { expectationText } from '../../analysis/gate/cases.js';
+import { diagnosisOf, differences, recordOf } from '../../analysis/gate/expectation.js';
+import { cannot, knownIds, requireReadable } from '../../analysis/gate/files.js';
+import { problemsOf } from '../../analysis/gate/problems.js';
+import type { Difference } from '../../analysis/gate/report.js';
+import { openSession, resolveInputs, type AnalyseOptions, type Input } from '../../analysis/inputs.js';
+import { readSources } from '../../input/read-sources.js';
+import type { Analysis } from '../../model/analysis.js';
+import { logsToReplace, writeCase } from './destination.js';
+import { writeExcerpt } from './excerpt.js';
+import { Recording } from './recording.js';
+import { selections } from './trim.js';
+
+export type Captured =
+  | { outcome: 'written'; original: Analysis; replayed: Analysis; files: string[] }
+  | { outcome: 'inconclusive' }
+  | { outcome: 'differs'; differences: Difference[] };
+
+interface Attempt {
+  logs: string[];
+  replayed: Analysis;
+  differences: Difference[];
+}
+
+/** The first excerpt that, read back from its files, gives the same diagnosis. Failing that, the widest. */
+async function narrowestExcerpt(
+  recording: Recording,
+  original: Analysis,
+  options: AnalyseOptions,
+  folder: string,
+): Promise<Attempt> {
+  let attempt: Attempt | undefined;
+  for (const selection of selections(recording, original)) {
+    const logs = writeExcerpt(recording, original.sources, selection, folder);
+    const replayed = await analyse(logs, options);
+    // An expected chain allows further steps, so the comparison is made both ways.
+    const lost = differences(diagnosisOf(original), replayed);
+    const gained = differences(diagnosisOf(replayed), original).map(({ key, expected, actual }) => ({
+      key,
+      expected: actual,
+      actual: expected,
+    }));
+    attempt = { logs, replayed, differences: lost.length > 0 ? lost : gained };
+    if (attempt.differences.length === 0) break;
+  }
+  return attempt as Attempt;
+}
+
+/** What the diagnosis ruled out must not fire later either. */
+function ruledOut(analysis: Analysis, ids: readonly string[]): string[] {
+  const fired = problemsOf(analysis).flatMap((problem) => problem.ids);
+  const excluded = analysis.incidents.flatMap((incident) => incident.ruledOut.map(({ id }) => id));
+  return [...new Set(excluded)].filter((id) => ids.includes(id) && !fired.includes(id));
+}
+
+/** Turns logs into a case for `sgltriage test`. Nothing is written unless the case gives the same diagnosis. */
+export async function capture(
+  inputs: readonly Input[],
+  options: AnalyseOptions,
+  folder: string,
+  force: boolean,
+): Promise<Captured> {
+  const session = await openSession(options);
+  const { sources, unreadable } = await resolveInputs(inputs, options, session);
+  requireReadable(unreadable);
+  const oldLogs = await logsToReplace(
+    folder,
+    force,
+    sources.map(({ name }) => name),
+  );
+  const scratch = await mkdtemp(path.join(tmpdir(), 'sgltriage-')).catch(
+    cannot(`make a temporary folder in ${tmpdir()}`),
+  );
+  const recording = new Recording(session.settings);
+  try {
+    const original = recording.analysis(await readSources(sources, recording, {}), { series: false });
+    requireReadable(original.sources);
+    if (original.verdict === 'inconclusive') return { outcome: 'inconclusive' };
+
+    const { rules = [], hostMemoryGb, numaMemoryGb } = options;
+    // The zone may have been inferred from lines that the excerpt lacks.
+    const tz = options.tz ?? (original.clock.zone === 'UTC' ? undefined : original.clock.zone);
+    const excerpt = await narrowestExcerpt(recording, original, { rules, tz, hostMemoryGb, numaMemoryGb }, scratch);
+    const { logs, replayed } = excerpt;
+    if (excerpt.differences.length > 0) return { outcome: 'differs', differences: excerpt.differences };
+
+    const ruleFiles = new Map(rules.map((file, index) => [`rules-${index + 1}.yaml`, file]));
+    const files = new Map([...logs.map((file) => [path.basename(file), file] as const), ...ruleFiles]);
+    const absent = ruledOut(replayed, await knownIds(options));
+    const expectation = expectationText({
+      ...recordOf(replayed),
+      absent: absent.length > 0 ? absent : undefined,
+      rules: rules.length > 0 ? [...ruleFiles.keys()] : undefined,
+      tz,
+      hostMemory: hostMemoryGb,
+      numaMemory: numaMemoryGb,
+    });
+    await writeCase(folder, files, expectation, oldLogs).catch(cannot(`write to ${folder}`));
+    return { outcome: 'written', original, replayed, files: [...files.keys()] };
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+    recording.close();
+  }
+}

@@ -1,0 +1,33 @@
+import type { Command } from 'commander';
+import { examples, withInputOptions, type InputFlags } from '../../analysis/cli/input-options.js';
+
+interface Flags extends InputFlags {
+  output: string;
+  force?: boolean;
+}
+
+async function run(paths: string[], flags: Flags): Promise<void> {
+  const { capture } = await import('./capture.js');
+  const { finishCapture } = await import('./print.js');
+  const { analyseOptions, inputPaths } = await import('../../analysis/cli/read-logs.js');
+  const { output, force = false } = flags;
+  finishCapture(await capture(inputPaths(paths, flags), analyseOptions(flags), output, force), output);
+}
+
+export function define(program: Command): void {
+  const command = program
+    .command('capture')
+    .description('turn an incident into a trimmed, redacted case for sgltriage test')
+    .argument('[inputs...]', 'files or folders; standard input when there are none, or for -')
+    .requiredOption('-o, --output <folder>', 'the folder of the new case')
+    .option('--force', 'replace a case that is already there');
+  withInputOptions(command)
+    .addHelpText(
+      'after',
+      `${examples(
+        "sgltriage capture -u 'sglang-*' --since -2h -o incidents/queue-meltdown",
+        'sgltriage capture prefill.log.gz decode.log.gz -o incidents/oom',
+      )}\n\nExit status: 0 written, 1 no redacted excerpt gives the same diagnosis, 2 wrong\ncall or unreadable input, 3 too little evidence.`,
+    )
+    .action(run);
+}

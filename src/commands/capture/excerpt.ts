@@ -1,0 +1,84 @@
+import { openSync } from 'node:fs';
+import path from 'node:path';
+import { fileOrigin } from '../../input/sources/rotation.js';
+import { hasYear } from '../../input/time/stamps.js';
+import type { SourceSummary } from '../../model/analysis.js';
+import type { Origin } from '../../model/entry.js';
+import { Redactor } from '../../text/redactor.js';
+import { LineFile } from './line-file.js';
+import type { RecordedLine, Recording } from './recording.js';
+import type { Selection } from './trim.js';
+
+/** Gives each key a name of its own that is fit for a file or a journal line. */
+class Names {
+  private readonly byKey = new Map<string, string>();
+  private readonly taken = new Set<string>();
+
+  constructor(private readonly redactor: Redactor) {}
+
+  /** Names need differ only within one host. */
+  of({ key, host, name }: Origin): string {
+    const known = this.byKey.get(key);
+    if (known) return known;
+    const plain = this.redactor
+      .redact(name)
+      .replace(/[^\w.@-]+/g, '-')
+      .replace(/^(?![a-z])/i, 'log-')
+      .slice(0, 100);
+    let unique = plain;
+    for (let number = 2; this.taken.has(`${host}/${unique.toLowerCase()}`); number++) unique = `${plain}-${number}`;
+    this.taken.add(`${host}/${unique.toLowerCase()}`);
+    this.byKey.set(key, unique);
+    return unique;
+  }
+}
+
+/** Says when and by whom a line was written, as journalctl would. Without a clock, as near to that as is readable. */
+function envelope({ time, stamp, origin: { pid, name } }: RecordedLine, host: string, ident: string): string {
+  const writer = `${host && `${host} `}${ident}${pid ? `[${pid}]` : ''}: `;
+  if (time < 0)
+    return pid || name === 'kernel' ? `[${(stamp / 1000).toFixed(6)}] ${writer}` : `${ident.replaceAll('@', '-')} | `;
+  const date = new Date(time);
+  const [weekday, day, month] = date.toUTCString().split(/,? /);
+  const [calendarDate, clock] = date
+    .toISOString()
+    .replace(/(?:\.000)?Z/, '')
+    .split('T');
+  return hasYear(time) ? `${weekday} ${calendarDate} ${clock} UTC ${writer}` : `${month} ${day} ${clock} ${writer}`;
+}
+
+/** Writes the selected lines, redacted, as one *.log for each source. Rotated files become one. */
+export function writeExcerpt(
+  recording: Recording,
+  sources: readonly SourceSummary[],
+  selection: Selection,
+  folder: string,
+): string[] {
+  const redactor = new Redactor([...recording.hosts]);
+  const [fileNames, idents] = [new Names(redactor), new Names(redactor)];
+  const inputs = new Map(
+    sources.map(({ name, formats }) => [name, { own: fileOrigin(name), bare: formats[0] === 'plain' }]),
+  );
+  const files = new Map<string, LineFile>();
+
+  function head(line: RecordedLine, own: Origin, bare: boolean): string {
+    const { origin, time } = line;
+    if (origin.key !== own.key)
+      return envelope(line, redactor.redact(origin.host).replace(/[^\w.-]/g, '-'), idents.of(origin));
+    return bare || !hasYear(time) ? '' : `${new Date(time).toISOString()} `;
+  }
+
+  try {
+    recording.forEach((line) => {
+      const input = inputs.get(line.source);
+      if (!input || !selection(line)) return;
+      const name = path.join(folder, `${fileNames.of(input.own)}.log`);
+      const file = files.get(name) ?? new LineFile(openSync(name, 'w'));
+      files.set(name, file);
+      file.append(head(line, input.own, input.bare) + redactor.redact(recording.keys.mask(line.text)));
+    });
+  } finally {
+    for (const file of files.values()) file.close();
+  }
+  return [...files.keys()];
+}

@@ -1,0 +1,103 @@
+import { Session, type SessionSettings } from '../../analysis/session.js';
+import { openNameless } from '../../input/sources/temporary-file.js';
+import type { Clock, Entry, Origin } from '../../model/entry.js';
+import type { Event } from '../../model/event.js';
+import { mentionsError } from '../../track/templates.js';
+import { LineFile } from './line-file.js';
+import { KnownKeys, leavesPromptOpen, scrub } from './scrub.js';
+
+/**
+ * `lifecycle` lines say who a worker is, `known` ones mean something to the parser or a rule, and `private` ones hold
+ * a request or may be the rest of its prompt.
+ */
+type Worth = 'lifecycle' | 'known' | 'other' | 'private';
+
+export interface RecordedLine {
+  source: string;
+  line: number;
+  origin: Origin;
+  /** As `timeOf` gives it. */
+  time: number;
+  stamp: number;
+  worth: Worth;
+  text: string;
+}
+
+interface Writer {
+  source: string;
+  origin: Origin;
+  clock: Clock;
+}
+
+const TRACEBACK = 'Traceback (most recent call last)';
+/** The kinds that free text can be taken for. */
+const FREE_TEXT: readonly Event['kind'][] = ['other', 'exception', 'noise'];
+/** Rules read a few lines past the one that they matched. */
+const FOLLOWING_LINES = 4;
+
+/**
+ * A session that also spools each line, out of its envelope and scrubbed, so that even a pipe can be gone over
+ * again. The envelopes are not kept: a journal's fields hold the command line, and with it the API key.
+ */
+export class Recording extends Session {
+  readonly hosts = new Set<string>();
+  readonly keys = new KnownKeys();
+  private readonly spool = new LineFile(openNameless());
+  private readonly writers: Writer[] = [];
+  private readonly writerNumbers = new Map<string, number>();
+  private readonly insidePrompt = new Set<string>();
+  private placed: Entry | null = null;
+  private following = 0;
+
+  constructor(settings: SessionSettings) {
+    super(settings);
+    this.fold.onEvent = (entry) => void (this.placed = entry);
+  }
+
+  protected override addParsed(entry: Entry, event: Event): void {
+    super.addParsed(entry, event);
+    if (event.kind === 'launch') this.keys.learn(entry);
+    const worth = this.worthOf(entry, event);
+    const place = this.settings.window?.place(entry) ?? 'inside';
+    if (worth === 'private' || place === 'after' || (place === 'before' && event.kind !== 'launch')) return;
+    this.spool.append([this.writerNumber(entry), entry.line, entry.stamp, worth, scrub(entry, event)].join('\t'));
+  }
+
+  /** Call it after the analysis, which resolves the clocks. */
+  forEach(visit: (line: RecordedLine) => void): void {
+    this.spool.forEach((row) => {
+      const [writer, line, stampText, worth, text = ''] = row.split('\t');
+      const { source, origin, clock } = this.writers[Number(writer)] as Writer;
+      const stamp = Number(stampText);
+      visit({ source, line: Number(line), origin, time: clock.resolve(stamp), stamp, worth: worth as Worth, text });
+    });
+  }
+
+  close(): void {
+    this.spool.close();
+  }
+
+  private worthOf(entry: Entry, event: Event): Worth {
+    const { origin, prefix, message } = entry;
+    if (prefix !== 'none' || message.startsWith(TRACEBACK)) this.insidePrompt.delete(origin.key);
+    const suspect = this.insidePrompt.has(origin.key) && FREE_TEXT.includes(event.kind);
+    if (leavesPromptOpen(entry, event)) this.insidePrompt.add(origin.key);
+    if (suspect || event.kind === 'request') return 'private';
+    if (event.kind === 'launch' || event.kind === 'milestone' || event.kind === 'unit') return 'lifecycle';
+    if (event.kind !== 'other') return 'known';
+    const matched = this.placed === entry;
+    const follows = this.following > 0 && prefix === 'none';
+    this.following = matched ? FOLLOWING_LINES : this.following - 1;
+    return matched || follows || message.includes(TRACEBACK) || mentionsError(message) ? 'known' : 'other';
+  }
+
+  private writerNumber({ source, origin, clock }: Entry): number {
+    const key = `${source}\n${origin.key}\n${origin.pid}\n${clock.kind}`;
+    let number = this.writerNumbers.get(key);
+    if (number === undefined) {
+      this.writerNumbers.set(key, (number = this.writers.push({ source, origin, clock }) - 1));
+      this.hosts.add(origin.host);
+    }
+    return number;
+  }
+}

@@ -1,0 +1,81 @@
+import { cannot, requireReadable } from '../../analysis/gate/files.js';
+import type { Report } from '../../analysis/gate/report.js';
+import type { AnalyseOptions, Input } from '../../analysis/inputs.js';
+import { peek } from '../../input/sources/chunks.js';
+import { decode } from '../../input/sources/decode.js';
+import { findSources } from '../../input/sources/find.js';
+import type { Source } from '../../input/sources/source.js';
+import type { SourceSummary } from '../../model/analysis.js';
+import { UsageError } from '../../text/errors.js';
+import { Notes } from '../../text/notes.js';
+import { afterWarmUp, checkRun } from './judge.js';
+import { measure } from './measure.js';
+import { protectInputs } from './output-file.js';
+import { resolveSettings, type CheckFlags } from './resolve-settings.js';
+import { mayBeSavedAnalysis, parseSavedAnalysis, type Baseline } from './saved-analysis.js';
+import { missingEvidence } from './sufficiency.js';
+
+const SNIFF_BYTES = 4 * 2 ** 20;
+const LARGEST_ANALYSIS = 256 * 2 ** 20;
+
+/** Tells a saved analysis from a log by its content. What was read is handed on, because a pipe cannot be reopened. */
+async function savedOrLog(source: Source): Promise<{ saved: Baseline } | { log: Input }> {
+  const { name } = source;
+  const start = await peek(decode(source.open(), name, new Notes()), (_, bytes) => bytes >= SNIFF_BYTES);
+  let read = start;
+  if (mayBeSavedAnalysis(start.firstBytes.toString())) {
+    read = await peek(start.chunks, (_, bytes) => bytes >= LARGEST_ANALYSIS);
+    const saved = parseSavedAnalysis(name, read.firstBytes.toString());
+    if (saved) return { saved };
+  }
+  if (!source.reopens) return { log: { name, stream: read.chunks } };
+  await start.close();
+  return { log: name };
+}
+
+async function loadBaseline(
+  path: string,
+  options: AnalyseOptions,
+  warmUp: number | undefined,
+): Promise<{ baseline: Baseline; notes: string[] }> {
+  const { sources, unreadable } = await findSources([path]);
+  requireReadable(unreadable.map(({ name, error }) => ({ name: `the baseline ${name}`, error })));
+  const file = sources.find(({ name }) => name === path);
+  const found = file
+    ? await savedOrLog(file).catch((error: unknown) => {
+        if (error instanceof UsageError) throw error;
+        return cannot(`read the baseline ${path}`)(error);
+      })
+    : { log: path };
+  if ('saved' in found) {
+    const note = 'A saved baseline includes its own warm-up. Pass its log to leave that out too.';
+    return { baseline: found.saved, notes: warmUp ? [note] : [] };
+  }
+  // The units and the time window select this run's lines. The baseline was recorded at another time.
+  const run = await measure([found.log], { ...options, units: undefined, since: undefined, until: undefined }, warmUp);
+  const gaps = missingEvidence(run.analysis);
+  return {
+    baseline: { ...afterWarmUp(run), ...(gaps.length > 0 && { verdict: 'inconclusive' }) },
+    notes: gaps.map(({ message }) => `In the baseline: ${message}`),
+  };
+}
+
+export async function check(
+  inputs: readonly Input[],
+  flags: CheckFlags & { output?: string },
+  flagOptions: AnalyseOptions,
+): Promise<{ report: Report; sources: SourceSummary[] }> {
+  const { settings, options } = await resolveSettings(flags, flagOptions);
+  if (settings.baseline === '-' && inputs.includes('-'))
+    throw new UsageError('Standard input cannot be both the run and its baseline. Name a file for one of them.');
+  const named = [...inputs, settings.baseline, flags.config, ...(options.rules ?? [])];
+  await protectInputs(
+    flags.output,
+    named.filter((input) => typeof input === 'string'),
+  );
+  const loaded =
+    settings.baseline === undefined ? null : await loadBaseline(settings.baseline, options, settings.warmup);
+  const run = await measure(inputs, options, settings.warmup);
+  const report = checkRun(run, settings, loaded?.baseline ?? null, loaded?.notes ?? []);
+  return { report, sources: run.analysis.sources };
+}

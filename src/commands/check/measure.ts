@@ -1,0 +1,72 @@
+import { requireReadable } from '../../analysis/gate/files.js';
+import { openSession, readInputs, type AnalyseOptions, type Input } from '../../analysis/inputs.js';
+import { Session, type SessionSettings } from '../../analysis/session.js';
+import type { SourceSummary } from '../../model/analysis.js';
+import type { Clock, Entry } from '../../model/entry.js';
+import type { Event } from '../../model/event.js';
+import { isoTime } from '../../text/zone.js';
+import { CitedLines } from './cited-lines.js';
+import type { MeasuredRun } from './judge.js';
+
+/** Lines of these kinds describe a process, not its load, and count even during the warm-up. */
+const LIFECYCLE: readonly Event['kind'][] = ['launch', 'milestone', 'exception'];
+
+function isWork(event: Event): boolean {
+  return event.kind === 'batch' || event.kind === 'transfer' || (event.kind === 'response' && event.inference);
+}
+
+/**
+ * Diagnoses the whole log, so that a crash in the warm-up is still seen and no gap is taken for a hang. A second
+ * session, which is not shown the warm-up's work, gives the figures.
+ */
+class MeasuringSession extends Session {
+  private readonly cited = new CitedLines();
+  private readonly warmedUp: Session | null;
+  /** Clocks cannot be compared during the fold, so each has its own. */
+  private readonly firstWork = new Map<Clock, number>();
+  private warmUpLine: Entry | null = null;
+
+  constructor(
+    settings: SessionSettings,
+    private readonly warmUpMs: number,
+  ) {
+    super(settings);
+    this.warmedUp = warmUpMs > 0 ? new Session(settings) : null;
+    this.fold.onEvent = (entry, event) => this.noteWarmUp(entry, event);
+    (this.warmedUp ?? this).fold.onEvent = (entry, event, placement) => this.cited.observe(entry, event, placement);
+  }
+
+  override add(entry: Entry, scouted?: Event | null): void {
+    super.add(entry, scouted);
+    if (entry !== this.warmUpLine) this.warmedUp?.add(entry, scouted);
+  }
+
+  measured(sources: SourceSummary[]): MeasuredRun {
+    const analysis = this.analysis(sources, { series: false });
+    const counted = this.warmedUp?.analysis(sources, { series: false }) ?? analysis;
+    const start = Math.min(...[...this.firstWork].map(([clock, stamp]) => clock.resolve(stamp)));
+    return {
+      analysis,
+      figures: { totals: counted.totals, workers: counted.workers, lines: this.cited.list(counted) },
+      warmUpEnd: isoTime(start + this.warmUpMs),
+    };
+  }
+
+  private noteWarmUp(entry: Entry, event: Event): void {
+    const { clock, stamp } = entry;
+    if (clock.kind === 'none' || LIFECYCLE.includes(event.kind)) return;
+    if (isWork(event) && stamp < (this.firstWork.get(clock) ?? Infinity)) this.firstWork.set(clock, stamp);
+    if (stamp < (this.firstWork.get(clock) ?? -Infinity) + this.warmUpMs) this.warmUpLine = entry;
+  }
+}
+
+export async function measure(
+  inputs: readonly Input[],
+  options: AnalyseOptions,
+  warmUpSeconds = 0,
+): Promise<MeasuredRun> {
+  const session = new MeasuringSession((await openSession(options)).settings, warmUpSeconds * 1000);
+  const sources = await readInputs(inputs, options, session);
+  requireReadable(sources);
+  return session.measured(sources);
+}

@@ -1,0 +1,42 @@
+import { Option, type Command } from 'commander';
+import { examples, withInputOptions, type InputFlags } from '../../analysis/cli/input-options.js';
+import { complainOfUnreadable, EXIT, exitStatusOf, terminalOptions } from '../../analysis/cli/terminal.js';
+
+interface Flags extends InputFlags {
+  format: 'text' | 'json';
+  verbose?: boolean;
+}
+
+async function run(paths: string[], flags: Flags, command: Command): Promise<void> {
+  const { hasNoInput, readLogs } = await import('../../analysis/cli/read-logs.js');
+  if (hasNoInput(paths, flags)) command.help({ error: true });
+  const analysis = await readLogs(paths, flags);
+  const unreadable = complainOfUnreadable(analysis);
+  process.exitCode = unreadable ? EXIT.usage : exitStatusOf(analysis);
+  if (unreadable && analysis.totals.lines === 0) return;
+
+  const { verbose } = flags;
+  if (flags.format === 'json')
+    process.stdout.write((await import('../../analysis/print/json.js')).renderJson(analysis, { series: verbose }));
+  else
+    process.stdout.write(
+      (await import('../../analysis/print/verdict.js')).renderTerminal(analysis, { ...terminalOptions(), verbose }),
+    );
+}
+
+export function define(program: Command): void {
+  withInputOptions(program)
+    .description('Finds the root cause of an SGLang incident in its logs, with the line behind each claim.')
+    .argument('[inputs...]', 'files or folders; standard input when there are none, or for -')
+    .addOption(new Option('-f, --format <format>', 'output format').choices(['text', 'json']).default('text'))
+    .option('-v, --verbose', 'show every step, action and line of evidence')
+    .addHelpText(
+      'after',
+      `${examples(
+        "journalctl -a -u 'sglang-*' --since -1h | sgltriage",
+        "sgltriage -u 'sglang-*' --since -2h",
+        'sgltriage prefill.log decode.log router.log --format json',
+      )}\n\nExit status: 0 healthy or warnings only, 1 incident, 2 wrong call or unreadable\ninput, 3 too little evidence.`,
+    )
+    .action(run);
+}

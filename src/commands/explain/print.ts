@@ -1,0 +1,45 @@
+import type { Rule } from '../../model/rule.js';
+import { printable } from '../../text/safe-text.js';
+import { Screen, wrap, type TerminalOptions } from '../../text/screen.js';
+
+const HEADINGS: Record<Rule['kind'], string> = {
+  cause: 'Causes',
+  warning: 'Warnings',
+  symptom: 'Symptoms (steps in a chain, never a root cause)',
+};
+
+export function renderCauseList(
+  causes: readonly Pick<Rule, 'id' | 'title' | 'kind'>[],
+  options: TerminalOptions,
+): string {
+  const screen = new Screen(options);
+  const idWidth = Math.max(...causes.map(({ id }) => id.length));
+  const titleWidth = Math.max(screen.width - idWidth - 4, 10);
+  for (const [kind, heading] of Object.entries(HEADINGS)) {
+    screen.indented(heading, 0, screen.colours.bold);
+    const rows = causes
+      .filter((cause) => cause.kind === kind)
+      .map(({ id, title }) => [id, wrap(printable(title), titleWidth).join('\n')]);
+    screen.table(rows, [idWidth, titleWidth]);
+    screen.gap();
+  }
+  screen.indented('sgltriage explain ID shows a page.', 0);
+  return screen.toString();
+}
+
+/** The pages use only headings, paragraphs, lists, code spans and links. */
+export function renderPage(markdown: string, options: TerminalOptions): string {
+  const screen = new Screen(options);
+  for (const line of markdown.split('\n')) {
+    const text = printable(line.replace(/\[([^\]]{1,100})\]\([^)]{1,200}\)/g, '$1').replaceAll('`', ''));
+    if (text.startsWith('#')) {
+      screen.gap();
+      screen.indented(text.replace(/^#+ /, ''), 0, screen.colours.bold);
+    } else if (text.startsWith('- '))
+      wrap(text.slice(2), screen.width - 4).forEach((part, index) =>
+        screen.indented(index === 0 ? `- ${part}` : part, index === 0 ? 2 : 4),
+      );
+    else if (text.trim() !== '') screen.indented(text, 2);
+  }
+  return screen.toString();
+}

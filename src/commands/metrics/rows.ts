@@ -1,0 +1,90 @@
+import { openSession, resolveInputs, type AnalyseOptions, type Input } from '../../analysis/inputs.js';
+import { Session } from '../../analysis/session.js';
+import { readSources, type ReadOptions } from '../../input/read-sources.js';
+import type { Source } from '../../input/sources/source.js';
+import type { SourceSummary } from '../../model/analysis.js';
+import type { Batch } from '../../model/event.js';
+import type { Worker } from '../../model/observed.js';
+import { batchFields, fieldFor } from '../../parse/batch.js';
+import { beforePrompt, safeText } from '../../text/safe-text.js';
+import type { BatchRow, Figure } from './batch-row.js';
+import { Naming, type Foresight } from './naming.js';
+
+/** Fields that no rule needs, and so no Batch holds. */
+const MORE_FIGURES = new Map<string, Figure>([
+  ['#retracted-req', 'retracted_queue'],
+  ['accept len', 'accept_length'],
+  ['accept rate', 'accept_rate'],
+]);
+/** SGLang's keys are a few plain words. Anything else is another writer's text that ran into the line. */
+const PLAIN_KEY = /^[#a-z][\w #()/.-]{0,50}$/i;
+
+function fieldsOf(message: string, batch: Batch, backlogSeconds: number): Pick<BatchRow, 'figures' | 'other'> {
+  const figures = {
+    batches: 1,
+    new_sequences: batch.newSequences,
+    new_tokens: batch.newTokens,
+    cached_tokens: batch.cachedTokens,
+    running: batch.running,
+    queue: batch.queue,
+    pending_tokens: batch.pendingTokens,
+    backlog_seconds: batch.phase === 'prefill' ? Math.round(backlogSeconds * 100) / 100 : NaN,
+    handshake_queue: batch.handshakeQueue,
+    transfer_queue: batch.transferQueue,
+    retracted_queue: NaN,
+    used_tokens: batch.usedTokens,
+    kv_usage: batch.kvUsage,
+    preallocated_usage: batch.preallocatedUsage,
+    throughput: batch.throughput,
+    accept_length: NaN,
+    accept_rate: NaN,
+  };
+  const other: BatchRow['other'] = {};
+  for (const [key, value] of batchFields(beforePrompt(message))?.fields ?? []) {
+    const figure = MORE_FIGURES.get(key);
+    if (figure) figures[figure] = Number(value);
+    else if (!fieldFor(key) && PLAIN_KEY.test(key) && safeText(`${key}: ${value}`).endsWith(value)) other[key] = value;
+  }
+  return { figures, other };
+}
+
+async function firstPass(sources: readonly Source[], session: Session, { signal }: ReadOptions): Promise<Foresight> {
+  const workers = new Set<Worker>();
+  session.fold.onEvent = (_, { kind }, { worker }) => void (kind === 'batch' && workers.add(worker));
+  await readSources(sources, session, { signal });
+  session.clocks.align(session.fold.traffic);
+  session.fold.observed();
+  return { names: [...workers].map(({ name }) => name), clocks: session.clocks };
+}
+
+/** Calls `onRow` for each batch line. Files are read twice, so that names and times are those of the diagnosis. */
+export async function readBatchRows(
+  inputs: readonly Input[],
+  options: AnalyseOptions & ReadOptions,
+  onRow: (row: BatchRow) => void,
+): Promise<SourceSummary[]> {
+  const session = await openSession(options);
+  const { sources, unreadable } = await resolveInputs(inputs, options, session);
+  const rereadable = sources.every(({ reopens }) => reopens);
+  const naming = new Naming(
+    session,
+    rereadable ? await firstPass(sources, new Session(session.settings), options) : null,
+  );
+  session.fold.onEvent = (entry, event, { worker, gauges }) => {
+    if (event.kind !== 'batch') return;
+    onRow({
+      time: naming.timeOf(entry),
+      worker: naming.nameOf(worker),
+      rank: entry.rank,
+      phase: event.phase,
+      ...fieldsOf(entry.message, event, gauges?.backlogSeconds ?? NaN),
+      source: entry.source,
+      line: entry.line,
+      repeated: gauges === null,
+    });
+  };
+  return [
+    ...(await readSources(sources, session, options)),
+    ...unreadable.map((source) => ({ ...source, lines: 0, formats: [] })),
+  ];
+}

@@ -1,0 +1,80 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { examples, withInputOptions, type InputFlags } from '../../analysis/cli/input-options.js';
+import { complain, complainOfUnreadable, EXIT } from '../../analysis/cli/terminal.js';
+import type { ReportFormat } from './report.js';
+
+interface Flags extends InputFlags {
+  format?: ReportFormat;
+  output?: string;
+  force?: boolean;
+  incident?: number;
+  notes?: string;
+  redact?: boolean;
+}
+
+function incidentNumber(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a number: 1 is the earliest incident.');
+  return Number(text);
+}
+
+async function run(paths: string[], { output, force = false, ...flags }: Flags): Promise<void> {
+  const { checkOutput, formatOf, readNotes, writeReport } = await import('./files.js');
+  const { reportCommand } = await import('./command-line.js');
+  const { renderReport } = await import('./report.js');
+  const { readLogs } = await import('../../analysis/cli/read-logs.js');
+  const file = output === '-' ? undefined : output;
+  const { format = formatOf(file), incident, redact } = flags;
+  const notes = flags.notes === undefined ? undefined : readNotes(flags.notes);
+  const ownFiles = [flags.notes ?? [], flags.rules ?? []].flat();
+  if (file !== undefined) checkOutput(file, force, [...paths, ...ownFiles]);
+
+  const analysis = await readLogs(paths, flags);
+  const unreadable = complainOfUnreadable(analysis);
+  if (unreadable) process.exitCode = EXIT.usage;
+  if (analysis.verdict === 'inconclusive' && analysis.workers.length === 0) {
+    if (unreadable) return;
+    const why =
+      analysis.totals.lines === 0 ? 'the input is empty' : 'the input has no SGLang line and no known failure';
+    complain(`No report: ${why}. Pass each server's whole log, and check any --since and --until.`);
+    process.exitCode = EXIT.inconclusive;
+    return;
+  }
+
+  const command = reportCommand(paths, { ...flags, format });
+  const report = renderReport(analysis, { format, incident, redact, notes, command });
+  if (file === undefined) return void process.stdout.write(report);
+  // A folder that was named as an input may hold the file.
+  checkOutput(
+    file,
+    force,
+    analysis.sources.map(({ name }) => name),
+  );
+  writeReport(file, report, force);
+  complain(`Wrote ${file}`);
+}
+
+export function define(program: Command): void {
+  withInputOptions(
+    program
+      .command('report')
+      .description('write a postmortem in Markdown, or as one offline HTML page')
+      .argument('[inputs...]', 'files or folders; standard input when there are none, or for -')
+      .addOption(
+        new Option('-f, --format <format>', "by default the file's extension, else md").choices(['md', 'html']),
+      )
+      .option('-o, --output <file>', 'write to this file and not to standard output')
+      .option('--force', 'overwrite the file if it exists')
+      .option('--incident <number>', 'report on one incident only; 1 is the earliest', incidentNumber)
+      .option('--notes <file>', 'merge your notes: lines such as "20:08 paged" or "conclusion: …"')
+      .option('--redact', 'replace hosts, addresses, user names in paths and request ids'),
+  )
+    .addHelpText(
+      'after',
+      `${examples(
+        'sgltriage report prefill.log decode.log router.log -o postmortem.html',
+        "sgltriage report -u 'sglang-*' --since -2h --notes notes.txt -o postmortem.md",
+        'sgltriage report journal.log --incident 2 --redact',
+      )}\n\nExit status: 0 report written, 2 wrong call or unreadable input, 3 empty input\nor no SGLang line.`,
+    )
+    .action(run);
+}

@@ -1,0 +1,158 @@
+// The outline of a report: which sections it has, and in what order.
+import { describeInput, headline, secondsBetween } from '../../analysis/print/phrases.js';
+import { formatDuration, listed, plural } from '../../text/wording.js';
+import { appendix } from './content/appendix.js';
+import { configChanges, configTable } from './content/config-changes.js';
+import { unexplainedErrors, warningSection } from './content/findings.js';
+import { incidentSections } from './content/incident.js';
+import { incidentSummary, quietSummary, severalSummary } from './content/summary.js';
+import { quietTimeline, untimedNotes } from './content/timeline.js';
+import { workerSection } from './content/workers.js';
+import {
+  BLANK,
+  list,
+  optionalSection,
+  paragraph,
+  section,
+  type Block,
+  type Material,
+  type NumberedIncident,
+  type Report,
+  type Section,
+} from './document.js';
+import { dayOf, STATES } from './wording.js';
+
+type Outline = Omit<Report, 'subtitle'>;
+
+const CHARTS: Block = { kind: 'charts' };
+
+/** Evidence that was never read can change the verdict, so the reader hears of it at the top. */
+function summary(blocks: readonly Block[], { analysis }: Material): Section {
+  const unread = analysis.sources.filter(({ error }) => error !== null).length;
+  return section(
+    'Summary',
+    blocks,
+    unread > 0 ? paragraph(`${plural(unread, 'input')} could not be read, so this report may be incomplete.`) : [],
+  );
+}
+
+function closing(material: Material): Section[] {
+  const { lessons } = material.notes;
+  return [
+    ...warningSection(material.analysis),
+    ...untimedNotes(material),
+    section(
+      'Lessons learned',
+      list(
+        lessons.length > 0
+          ? lessons
+          : ['What went well: ', 'What went badly: ', 'Where we were lucky: '].map((prompt) => [prompt, BLANK]),
+      ),
+    ),
+  ];
+}
+
+function oneIncident(incident: NumberedIncident, material: Material): Outline {
+  const { incidents, notes } = material;
+  const concluded = notes.conclusions.some((each) => (each.incident ?? incident.number) === incident.number);
+  return {
+    kind: incidents.length > 1 ? `Postmortem, incident ${incident.number} of ${incidents.length}` : 'Postmortem',
+    // The tool's cause must not stand above the responders' own.
+    title: concluded ? `Incident on ${incident.rootCause.worker}` : headline(incident),
+    status: STATES[incident.state],
+    sections: [
+      summary(incidentSummary(incident, material), material),
+      section('Cause chain', { kind: 'chain', incident }, CHARTS),
+      ...incidentSections(incident, material),
+      ...closing(material),
+    ],
+  };
+}
+
+function between(earlier: NumberedIncident | undefined, later: NumberedIncident, { analysis }: Material): Section[] {
+  if (!earlier) return [];
+  const over = earlier.recovery?.time ?? earlier.end;
+  const changes = configChanges(analysis, [over, later.firstFailure]);
+  const [first] = changes;
+  if (!first) return [];
+  const delay = formatDuration(secondsBetween(over, first.time) ?? 0);
+  return [
+    section(
+      `Between incidents ${earlier.number} and ${later.number}`,
+      paragraph(`The configuration changed ${delay} after incident ${earlier.number} ended.`),
+      configTable(changes, analysis),
+    ),
+  ];
+}
+
+function severalIncidents(material: Material): Outline {
+  const { incidents, featured } = material;
+  const workers = [...new Set(incidents.map(({ rootCause }) => rootCause.worker))];
+  const state = (['ongoing', 'unknown'] as const).find((each) => incidents.some((incident) => incident.state === each));
+  const titleOf = (incident: NumberedIncident): string => `Incident ${incident.number}: ${headline(incident)}`;
+  return {
+    kind: 'Postmortem',
+    title: `${plural(incidents.length, 'incident')} on ${workers.length > 2 ? plural(workers.length, 'worker') : listed(workers)}`,
+    status: STATES[state ?? 'recovered'],
+    sections: [
+      summary(severalSummary(material), material),
+      section(
+        'Cause chains',
+        featured.map((each) =>
+          section(`Incident ${each.number}: ${each.rootCause.title}`, { kind: 'chain', incident: each }),
+        ),
+        CHARTS,
+      ),
+      ...featured.flatMap((incident, index) => [
+        ...between(featured[index - 1], incident, material),
+        {
+          ...section(titleOf(incident), incidentSummary(incident, material), incidentSections(incident, material)),
+          id: `incident-${incident.number}`,
+        },
+      ]),
+      ...closing(material),
+    ],
+  };
+}
+
+function noIncident(material: Material): Outline {
+  const { analysis } = material;
+  const inconclusive = analysis.verdict === 'inconclusive';
+  const verdict: Pick<Outline, 'title' | 'status'> = inconclusive
+    ? { title: 'Too little evidence for a verdict', status: { text: 'Inconclusive', tone: 'warn' } }
+    : analysis.verdict === 'healthy'
+      ? { title: 'No incident and no warning', status: { text: 'Healthy', tone: 'good' } }
+      : {
+          title: `No incident, ${plural(analysis.warnings.length, 'warning')}`,
+          status: { text: 'Degraded', tone: 'warn' },
+        };
+  return {
+    kind: 'Health report',
+    ...verdict,
+    sections: [
+      summary(quietSummary(material), material),
+      ...optionalSection('Unexplained errors', inconclusive ? unexplainedErrors(analysis.unexplained) : []),
+      ...warningSection(analysis),
+      ...workerSection(material).map((workers) => ({ ...workers, blocks: [...workers.blocks, CHARTS] })),
+      ...quietTimeline(material),
+      ...untimedNotes(material),
+      ...optionalSection('Lessons learned', list(material.notes.lessons)),
+    ],
+  };
+}
+
+export function composeReport(material: Material): Report {
+  const { analysis, featured } = material;
+  const [first] = featured;
+  const outline = !first
+    ? noIncident(material)
+    : material.picked || material.incidents.length === 1
+      ? oneIncident(first, material)
+      : severalIncidents(material);
+  const began = first?.start ?? analysis.clock.start;
+  return {
+    ...outline,
+    subtitle: `${began ? `${dayOf(began, analysis)} · ` : ''}Drafted by sgltriage from ${describeInput(analysis)}`,
+    sections: [...outline.sections, appendix(outline.sections, material)],
+  };
+}

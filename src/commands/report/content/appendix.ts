@@ -1,0 +1,95 @@
+import type { Analysis, Evidence } from '../../../model/analysis.js';
+import { clip, compareNames, formatNumber, shellWord } from '../../../text/wording.js';
+import {
+  code,
+  list,
+  optionalSection,
+  paragraph,
+  section,
+  spansOf,
+  table,
+  type Block,
+  type Material,
+  type Section,
+  type Text,
+} from '../document.js';
+import { leftOut } from '../wording.js';
+import { configChanges, configTable } from './config-changes.js';
+import { unexplainedErrors } from './findings.js';
+import { workerSection } from './workers.js';
+
+const MOST_SOURCES = 40;
+const MOST_REMARKS = 20;
+const LONGEST_COMMAND = 20_000;
+
+function citedIn(block: Block): Evidence[] {
+  const inText = (text: Text): Evidence[] =>
+    spansOf(text).flatMap((span) => (typeof span !== 'string' && span.kind === 'citation' ? span.evidence : []));
+  switch (block.kind) {
+    case 'section':
+      return block.blocks.flatMap(citedIn);
+    case 'paragraph':
+      return inText(block.text);
+    case 'list':
+      return block.items.flatMap(inText);
+    case 'table':
+      return block.rows.flat().flatMap(inText);
+    case 'chain':
+      return block.incident.chain.flatMap(({ role, evidence }) => evidence.slice(0, role === 'cause' ? undefined : 1));
+    default:
+      return [];
+  }
+}
+
+/** One line can be quoted twice, as when different flags are picked out of `server_args`. */
+function excerpts(sections: readonly Section[]): Block[] {
+  const distinct = new Map(
+    sections.flatMap(citedIn).map((each) => [`${each.source}\n${each.line}\n${each.text}`, each]),
+  );
+  const lines = [...distinct.values()].sort((a, b) => compareNames(a.source, b.source) || a.line - b.line);
+  return lines.length > 0
+    ? [paragraph('Every line cited above, with keys masked and prompts cut off.'), { kind: 'excerpts', lines }]
+    : [];
+}
+
+function inputSection({ sources, notes, clock }: Analysis): Section {
+  const rows = sources
+    .toSorted((a, b) => Number(b.error !== null) - Number(a.error !== null) || compareNames(a.name, b.name))
+    .slice(0, MOST_SOURCES)
+    .map(({ name, lines, formats, error }) => [
+      name === '-' ? 'standard input' : code(name),
+      formatNumber(lines),
+      formats.join(', '),
+      error ?? '',
+    ]);
+  const remarks = [...clock.assumptions, ...notes.map(({ text }) => text)];
+  return section(
+    'Inputs',
+    table(['Input', 'Lines', 'Format', 'Could not be read'], rows),
+    leftOut(sources.length, MOST_SOURCES, 'input'),
+    list(remarks.slice(0, MOST_REMARKS)),
+    leftOut(remarks.length, MOST_REMARKS, 'remark'),
+  );
+}
+
+export function appendix(body: readonly Section[], material: Material): Section {
+  const { analysis, command, featured } = material;
+  const explainedAbove =
+    analysis.verdict === 'inconclusive' || featured.some(({ unexplained }) => unexplained.length > 0);
+  const tables = [
+    ...optionalSection('Configuration changes', configTable(configChanges(analysis), analysis)),
+    ...optionalSection('Other errors', explainedAbove ? [] : unexplainedErrors(analysis.unexplained)),
+    ...(featured.length > 0 ? workerSection(material) : []),
+  ];
+  return section(
+    'Appendix',
+    tables,
+    optionalSection('Log excerpts', excerpts([...body, ...tables])),
+    inputSection(analysis),
+    section(
+      'Reproducing this report',
+      analysis.sources.some(({ name }) => name === '-') ? paragraph('With the same log on standard input:') : [],
+      { kind: 'command', text: clip(command.map(shellWord).join(' '), LONGEST_COMMAND) },
+    ),
+  );
+}

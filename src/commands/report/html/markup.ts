@@ -1,0 +1,26 @@
+import { printable } from '../../../text/safe-text.js';
+import { splitAtFlags } from '../wording.js';
+
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+
+/** HTML that is safe as it stands. Anything else is escaped on its way into a template. */
+export class Markup {
+  constructor(readonly source: string) {}
+}
+
+type Content = Markup | string | number | readonly Content[];
+
+function serialise(content: Content): string {
+  if (content instanceof Markup) return content.source;
+  if (typeof content === 'object') return content.map(serialise).join('');
+  return printable(String(content)).replace(/[&<>"]/g, (character) => ENTITIES[character] as string);
+}
+
+/** Attributes must be in double quotes. Not named `html`, or Prettier would put white space into the templates. */
+export function markup(parts: TemplateStringsArray, ...contents: Content[]): Markup {
+  return new Markup(parts.map((part, index) => part + serialise(contents[index] ?? '')).join(''));
+}
+
+export function prose(text: string): Markup {
+  return markup`${splitAtFlags(text).map((part, index) => (index % 2 === 1 ? markup`<code class="flag">${part}</code>` : part))}`;
+}

@@ -1,0 +1,160 @@
+// Turns the workers' series into the lines of each chart, bounded however many workers there are.
+import type { WorkerSummary } from '../../../model/analysis.js';
+import { formatDuration, plural } from '../../../text/wording.js';
+
+type Series = NonNullable<WorkerSummary['series']>;
+type Column = Exclude<keyof Series, 'stepSeconds' | 'time'>;
+type Point = [time: number, value: number];
+
+const NAMED_WORKERS = 6;
+const MOST_POINTS = 720;
+const MOST_BARS = 150;
+/** A server at light load logs a batch every few seconds. A longer silence is a gap. */
+const SHORTEST_GAP = 30;
+
+interface ChartKind {
+  title: string;
+  unit: string;
+  /** The first column is drawn solid, and any others dashed. */
+  columns: readonly (readonly [Column, name?: string])[];
+  share?: boolean;
+}
+
+const CHART_KINDS: readonly ChartKind[] = [
+  { title: 'Backlog', unit: 'seconds of work waiting', columns: [['backlogSeconds']] },
+  {
+    title: 'Queue depths',
+    unit: 'requests',
+    columns: [
+      ['queue', 'waiting'],
+      ['handshakeQueue', 'handshake'],
+      ['transferQueue', 'transfer'],
+    ],
+  },
+  { title: 'Prefill throughput', unit: 'tokens/s', columns: [['prefillThroughput']] },
+  { title: 'Decode throughput', unit: 'tokens/s', columns: [['decodeThroughput']] },
+  { title: 'KV usage', unit: 'share of the pool', columns: [['kvUsage']], share: true },
+  { title: 'Prefix-cache hits', unit: 'share of prompt tokens', columns: [['cacheHitShare']], share: true },
+];
+
+export interface Line {
+  worker: string;
+  /** Which of the chart's figures this is, when it has several. */
+  figure?: string;
+  /** A worker keeps its colour on every chart. -1 is for the rest, taken together. */
+  colour: number;
+  dash: number;
+  /** Seconds after the origin. */
+  time: number[];
+  /** Null breaks the line. */
+  values: (number | null)[];
+}
+
+export interface Chart {
+  title: string;
+  unit: string;
+  share?: boolean;
+  barSeconds?: number;
+  lines: Line[];
+}
+
+interface Group {
+  label: string;
+  colour: number;
+  workers: readonly WorkerSummary[];
+  step: number;
+}
+
+function bucketed(points: readonly Point[], step: number, merge: (a: number, b: number) => number): Point[] {
+  const buckets = new Map<number, number>();
+  for (const [time, value] of points) {
+    const start = Math.floor(time / step) * step;
+    buckets.set(start, merge(buckets.get(start) ?? 0, value));
+  }
+  return [...buckets].sort(([a], [b]) => a - b);
+}
+
+function pointsOf({ series }: WorkerSummary, column: Column): Point[] {
+  return (
+    series?.[column].flatMap((value, index): Point[] =>
+      value === null ? [] : [[series.time[index] as number, value]],
+    ) ?? []
+  );
+}
+
+/** Steps are powers of two, as the workers' own are, so that a coarser one holds a whole number of them. */
+function commonStep(workers: readonly WorkerSummary[], least: number): number {
+  return Math.max(
+    2 ** Math.ceil(Math.log2(Math.max(least, 1))),
+    ...workers.map(({ series }) => series?.stepSeconds ?? 1),
+  );
+}
+
+function groupsOf(workers: readonly WorkerSummary[], span: number): Group[] {
+  const rest = workers.slice(NAMED_WORKERS);
+  const label = `highest of ${plural(rest.length, 'other worker')}`;
+  return [
+    ...workers
+      .slice(0, NAMED_WORKERS)
+      // A router has only failures to draw, so the servers get the colours that differ most.
+      .sort((a, b) => Number(a.role === 'router') - Number(b.role === 'router'))
+
+      .map((worker, colour) => ({ label: worker.name, colour, workers: [worker], step: commonStep([worker], 1) })),
+    ...(rest.length > 0 ? [{ label, colour: -1, workers: rest, step: commonStep(rest, span / MOST_POINTS) }] : []),
+  ];
+}
+
+function withGaps(points: readonly Point[], { workers, step }: Group, origin: number): Pick<Line, 'time' | 'values'> {
+  const interruptions = (workers.length === 1 ? (workers[0]?.healthChanges ?? []) : []).flatMap(({ time, health }) =>
+    time && health !== 'serving' && health !== 'saturated' ? Date.parse(time) / 1000 : [],
+  );
+  const line: Pick<Line, 'time' | 'values'> = { time: [], values: [] };
+  points.forEach(([time, value], index) => {
+    const [previous = time] = points[index - 1] ?? [];
+    if (time - previous > Math.max(SHORTEST_GAP, step) || interruptions.some((at) => at >= previous && at < time)) {
+      line.time.push((previous + time) / 2 - origin);
+      line.values.push(null);
+    }
+    line.time.push(time - origin);
+    line.values.push(value);
+  });
+  return line;
+}
+
+/** The router and a server both log one failure, so workers are never added together. */
+function failureChart(groups: readonly Group[], origin: number, span: number): Chart {
+  const failing = groups.flatMap(({ workers }) => workers).filter((worker) => pointsOf(worker, 'failures').length > 0);
+  const step = commonStep(failing, span / MOST_BARS);
+  const lines = groups.flatMap(({ label, colour, workers }) => {
+    const sums = workers.flatMap((worker) => bucketed(pointsOf(worker, 'failures'), step, (a, b) => a + b));
+    const bars = bucketed(sums, step, Math.max);
+    const [time, values] = [bars.map(([start]) => start - origin), bars.map(([, count]) => count)];
+    return bars.length > 0 ? [{ worker: label, colour, dash: 0, time, values }] : [];
+  });
+  return { title: 'Failures', unit: `requests in each ${formatDuration(step)}`, barSeconds: step, lines };
+}
+
+/** `workers` are in order of interest. Charts for which the log has no figure are left out. */
+export function chartsOf(workers: readonly WorkerSummary[], origin: number, span: number): Chart[] {
+  const groups = groupsOf(
+    workers.filter(({ series }) => series?.time.length),
+    span,
+  );
+  const charts = CHART_KINDS.map(({ columns, ...kind }) => ({
+    ...kind,
+    lines: groups.flatMap((group) =>
+      columns.flatMap(([column, name], dash) => {
+        const points = bucketed(
+          group.workers.flatMap((worker) => pointsOf(worker, column)),
+          group.step,
+          Math.max,
+        );
+        const worthDrawing = points.some(([, value]) => dash === 0 || value > 0);
+        return worthDrawing
+          ? [{ worker: group.label, figure: name, colour: group.colour, dash, ...withGaps(points, group, origin) }]
+          : [];
+      }),
+    ),
+  }));
+  return [...charts, failureChart(groups, origin, span)].filter(({ lines }) => lines.length > 0);
+}

@@ -1,0 +1,19 @@
+import { z } from 'zod';
+import { expectationSchema } from '../analysis/gate/expectation.js';
+import { analysisSchema } from '../model/schema.js';
+import { ruleFileSchema } from '../rules/own/schema.js';
+import { checkConfigSchema } from './check/settings.js';
+
+const FORMATS: [file: string, title: string, schema: z.ZodType][] = [
+  ['analysis.json', 'The output of sgltriage --format json', analysisSchema],
+  ['check-config.json', 'The config file of sgltriage check', checkConfigSchema],
+  ['expected.json', 'The expected.yaml of a case for sgltriage test', expectationSchema],
+  ['rules.json', 'A rule file for sgltriage --rules', ruleFileSchema],
+];
+
+/** The files of schemas/, by name. As `input`, an analysis may have more keys, which later releases can add. */
+export function jsonSchemas(): Record<string, object> {
+  return Object.fromEntries(
+    FORMATS.map(([file, title, schema]) => [file, { title, ...z.toJSONSchema(schema, { io: 'input' }) }]),
+  );
+}

@@ -1,0 +1,128 @@
+import type { Session } from '../../analysis/session.js';
+import type { ReadContext } from '../../input/source-reader.js';
+import type { Clocks } from '../../input/time/clocks.js';
+import type { Clock, Entry } from '../../model/entry.js';
+import type { Batch, Event } from '../../model/event.js';
+import type { Gauges, Worker } from '../../model/observed.js';
+import type { Notes } from '../../text/notes.js';
+import { printable } from '../../text/safe-text.js';
+import type { Placement } from '../../track/fold.js';
+import { parseMention } from './request-mention.js';
+import type { RequestMention } from './result.js';
+import { Spool } from './spool.js';
+
+const MAX_ORIGINS = 4096;
+
+/** Where and when a line was. Writers and clocks are numbered, because their meaning is final only at the end. */
+export interface Place {
+  writer: number;
+  clock: number;
+  stamp: number;
+  rank: string;
+  source: string;
+  line: number;
+}
+
+export interface Mention extends RequestMention {
+  at: Place;
+}
+
+export interface Load {
+  at: Place;
+  figures: [
+    queue: number | null,
+    tokens: number | null,
+    seconds: number | null,
+    handshake: number | null,
+    transfer: number | null,
+  ];
+}
+
+function figuresOf(batch: Batch, { waitingTokens, backlogSeconds }: Gauges): Load['figures'] {
+  const known = (value: number): number | null => (Number.isFinite(value) ? Math.round(value) : null);
+  const ofPrefill = (value: number): number | null => (batch.phase === 'prefill' ? known(value) : null);
+  return [
+    known(batch.queue),
+    ofPrefill(waitingTokens),
+    ofPrefill(backlogSeconds),
+    known(batch.handshakeQueue),
+    known(batch.transferQueue),
+  ];
+}
+
+/**
+ * Feeds a session, and notes every line that names a request and every worker's load. The line that joins a rid to its
+ * room can come long after the others, and a pipe cannot be read twice, so the notes are spooled.
+ */
+export class RequestIndex implements ReadContext {
+  readonly clocks: Clocks;
+  readonly notes: Notes;
+  readonly accelerator: ReadContext['accelerator'];
+  readonly mentions = new Spool<Mention>();
+  readonly loads = new Spool<Load>();
+  private readonly writers: Pick<Worker, 'name' | 'role'>[] = [];
+  private readonly usedClocks: Clock[] = [];
+  /** By origin and pid, and by origin alone, for the lines that the fold did not place. */
+  private readonly lastWriters = new Map<string, Pick<Worker, 'name' | 'role'>>();
+  private placed: Entry | null = null;
+
+  constructor(private readonly session: Session) {
+    this.clocks = session.clocks;
+    this.notes = session.notes;
+    this.accelerator = session.accelerator;
+    session.fold.onEvent = (entry, event, placement) => this.observe(entry, event, placement);
+  }
+
+  add(entry: Entry): void {
+    this.session.add(entry);
+    if (this.placed === entry || (this.session.settings.window?.place(entry) ?? 'inside') !== 'inside') return;
+    const mention = parseMention(entry.message, null);
+    if (!mention) return;
+    const { key, pid, name } = entry.origin;
+    const writer = this.lastWriters.get(`${key} ${pid}`) ?? this.lastWriters.get(key) ?? this.standIn(printable(name));
+    this.mentions.push({ ...mention, at: this.placeOf(entry, writer) });
+  }
+
+  /** These two are final once the session has been analysed. */
+  writerAt({ writer }: Place): Pick<Worker, 'name' | 'role'> {
+    return this.writers[writer] as Worker;
+  }
+
+  timeAt({ clock, stamp }: Place): number {
+    return (this.usedClocks[clock] as Clock).resolve(stamp);
+  }
+
+  close(): void {
+    this.mentions.close();
+    this.loads.close();
+  }
+
+  private observe(entry: Entry, event: Event, { worker, gauges }: Placement): void {
+    this.placed = entry;
+    if (this.lastWriters.size >= MAX_ORIGINS) this.lastWriters.clear();
+    this.lastWriters.set(`${entry.origin.key} ${entry.origin.pid}`, worker).set(entry.origin.key, worker);
+    if (event.kind === 'batch') {
+      if (gauges) this.loads.push({ at: this.placeOf(entry, worker), figures: figuresOf(event, gauges) });
+      return;
+    }
+    const mention = parseMention(entry.message, event);
+    if (mention) this.mentions.push({ ...mention, at: this.placeOf(entry, worker) });
+  }
+
+  private standIn(name: string): Pick<Worker, 'name' | 'role'> {
+    return this.writers.find((writer) => writer.name === name) ?? { name, role: 'unknown' };
+  }
+
+  private placeOf({ clock, stamp, rank, source, line }: Entry, writer: Pick<Worker, 'name' | 'role'>): Place {
+    const numberIn = <Item>(list: Item[], item: Item): number =>
+      list.includes(item) ? list.indexOf(item) : list.push(item) - 1;
+    return {
+      writer: numberIn(this.writers, writer),
+      clock: numberIn(this.usedClocks, clock),
+      stamp,
+      rank,
+      source,
+      line,
+    };
+  }
+}

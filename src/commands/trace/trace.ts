@@ -1,0 +1,65 @@
+import { openSession, resolveInputs, type AnalyseOptions, type Input } from '../../analysis/inputs.js';
+import { readSources, type ReadOptions } from '../../input/read-sources.js';
+import type { Analysis } from '../../model/analysis.js';
+import { isoTime } from '../../text/zone.js';
+import { findRequests, joinIds, MAX_CANDIDATES, type Match } from './find-request.js';
+import { RequestIndex } from './request-index.js';
+import type { Candidate, Trace, TraceResult, TraceStep } from './result.js';
+import { stepsOf } from './steps.js';
+
+function incidentDuring(steps: readonly TraceStep[], { incidents }: Analysis): Trace['incident'] {
+  const incident = incidents.find(({ start, end, impact }) =>
+    steps.some(
+      ({ time, worker }) =>
+        time && start && end && start <= time && time <= end && impact.workers.some(({ name }) => name === worker),
+    ),
+  );
+  return incident
+    ? { rootCause: incident.rootCause, state: incident.state, start: incident.start, end: incident.end }
+    : null;
+}
+
+function traceOf(index: RequestIndex, id: string, analysis: Analysis): Trace {
+  const { steps, omittedLines } = stepsOf(index, joinIds(index.mentions, id));
+  const rids = new Map(steps.filter(({ rid }) => rid).map(({ rid, worker }) => [`${rid} ${worker}`, { rid, worker }]));
+  return {
+    rooms: [...new Set(steps.map(({ room }) => room).filter(Boolean))],
+    rids: [...rids.values()],
+    steps,
+    omittedLines,
+    incident: incidentDuring(steps, analysis),
+  };
+}
+
+function candidateOf(index: RequestIndex, { id, first: { at, room, summary } }: Match): Candidate {
+  return {
+    id,
+    kind: id === room ? 'room' : 'rid',
+    time: isoTime(index.timeAt(at)),
+    worker: index.writerAt(at).name,
+    summary,
+  };
+}
+
+/** Finds one request by its bootstrap room or rid, or by the start of either. */
+export async function trace(
+  prefix: string,
+  inputs: readonly Input[],
+  options: AnalyseOptions & ReadOptions,
+): Promise<TraceResult> {
+  const session = await openSession(options);
+  const { sources, unreadable } = await resolveInputs(inputs, options, session);
+  const index = new RequestIndex(session);
+  try {
+    const failed = unreadable.map((source) => ({ ...source, lines: 0, formats: [] }));
+    const analysis = session.analysis([...(await readSources(sources, index, options)), ...failed], { series: false });
+    const matches = findRequests(index.mentions, prefix);
+    const [match] = matches;
+    if (!match) return { outcome: 'unknown', analysis, mentions: index.mentions.length };
+    if (matches.length === 1) return { outcome: 'found', analysis, trace: traceOf(index, match.id, analysis) };
+    const candidates = matches.slice(0, MAX_CANDIDATES).map((each) => candidateOf(index, each));
+    return { outcome: 'ambiguous', analysis, candidates, more: matches.length > MAX_CANDIDATES };
+  } finally {
+    index.close();
+  }
+}

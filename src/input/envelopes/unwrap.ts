@@ -1,0 +1,127 @@
+import type { Origin } from '../../model/entry.js';
+import type { Notes } from '../../text/notes.js';
+import { hasOwnStamp } from '../prefix.js';
+import { cri } from './cri.js';
+import { dmesg } from './dmesg.js';
+import { JournalExport } from './journal-export.js';
+import { journalNotice } from './journal-notice.js';
+import { JournalShort } from './journal-short.js';
+import { JournalVerbose } from './journal-verbose.js';
+import { jsonLine } from './json-line.js';
+import { JsonPretty } from './json-pretty.js';
+import { logcli } from './logcli.js';
+import { compose, kubectl, slurm } from './name-prefix.js';
+import { paste, withoutRightBorder } from './paste.js';
+import { progressBar } from './progress-bar.js';
+import { ray } from './ray.js';
+import type { Assembler, Envelope, EnvelopeContext, LogRecord } from './record.js';
+import { stamped } from './stamped.js';
+
+const ESCAPE_CODE = /\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b]{0,200}(?:\x07|\x1b\\)|\([A-Z])/g;
+const MAX_DEPTH = 8;
+const CARRIAGE_RETURN = 13;
+/** A record that spans lines begins with a line that ends in one of these, or with `__CURSOR`. */
+const [CLOSING_BRACKET, OPENING_BRACE] = [93, 123];
+
+/** A search for each character is faster than one pattern for all of them. */
+function needsCleaning(text: string): boolean {
+  return text.includes('\x1b') || text.includes('\r') || text.includes('\0') || text.includes('\ufeff');
+}
+
+/** Takes the lines of one source out of their envelopes. These nest, and may change from one line to the next. */
+export class Unwrapper implements EnvelopeContext {
+  readonly formats = new Set<string>();
+  /** In the middle of a record that spans lines. */
+  assembling = false;
+  private readonly journal = new JournalShort();
+  private readonly assemblers: readonly Assembler[];
+  private readonly envelopes: readonly Envelope[];
+  private readonly byFirstCharacter: (readonly Envelope[] | undefined)[] = [];
+  private lastUsed: Envelope | Assembler | null = null;
+  private depth = 0;
+
+  constructor(
+    readonly source: string,
+    readonly notes: Notes,
+    private readonly origin: Origin,
+    private readonly sink: (record: LogRecord) => void,
+    readonly journalFields?: EnvelopeContext['journalFields'],
+  ) {
+    this.assemblers = [new JournalExport(this), new JournalVerbose(this), new JsonPretty(this)];
+    this.envelopes = [
+      ...[this.journal, journalNotice(this), jsonLine(this), cri(), logcli(), dmesg(), stamped()],
+      ...[kubectl(), compose(), ray(this), slurm(), paste(), progressBar()],
+    ];
+  }
+
+  /** `plain` promises that the line is printable ASCII, which saves looking for anything else in it. */
+  line(text: string, line: number, plain: boolean): void {
+    let last = text === '' ? 0 : text.charCodeAt(text.length - 1);
+    if (last === CARRIAGE_RETURN) last = (text = text.slice(0, -1)).charCodeAt(text.length - 1);
+    const record: LogRecord = { line, text, origin: this.origin, stamp: NaN, basis: 'local', continued: false };
+    if (this.assembling || last === CLOSING_BRACKET || last === OPENING_BRACE || text.startsWith('_')) {
+      const taker = this.assemblers.find((assembler) => assembler.take(record));
+      this.assembling = this.assemblers.some(({ busy }) => busy);
+      if (taker) return this.used(taker);
+    }
+    if (plain) this.peel(record);
+    else this.clean(record);
+  }
+
+  /** Shows the journal envelope a line that took the fast path past it. */
+  recall(text: string, line: number): void {
+    this.journal.unwrap({ line, text, origin: this.origin, stamp: NaN, basis: 'local', continued: false });
+  }
+
+  emit(record: LogRecord): void {
+    if (this.depth >= MAX_DEPTH) return;
+    this.depth++;
+    const lines = record.text.split('\n');
+    if (lines.length > 1 && lines.at(-1) === '') lines.pop();
+    lines.forEach((text, index) => this.clean({ ...record, text, continued: record.continued || index > 0 }));
+    this.depth--;
+  }
+
+  flush(): void {
+    for (const assembler of this.assemblers) assembler.flush();
+  }
+
+  private clean(record: LogRecord): void {
+    record.text = withoutRightBorder(record.text);
+    if (!needsCleaning(record.text)) return this.peel(record);
+    // What follows a carriage return or a run of NULs is a new message, though of the same writer and time.
+    const [first = '', ...rest] = record.text
+      .replace(ESCAPE_CODE, '')
+      .replaceAll('\ufeff', '')
+      .split(/[\0\r]+/);
+    record.text = withoutRightBorder(first);
+    if (first !== '' || rest.length === 0) this.peel(record);
+    for (const text of rest)
+      if (text !== '') this.peel({ ...record, text, continued: record.continued || first !== '' });
+  }
+
+  private peel(record: LogRecord): void {
+    peeling: for (let depth = 0; depth < MAX_DEPTH && record.text !== '' && !hasOwnStamp(record.text); depth++) {
+      for (const envelope of this.candidates(record.text.charCodeAt(0))) {
+        const outcome = envelope.unwrap(record);
+        if (outcome === 'no') continue;
+        this.used(envelope);
+        if (outcome === 'taken') return;
+        continue peeling;
+      }
+      break;
+    }
+    this.sink(record);
+  }
+
+  private candidates(code: number): readonly Envelope[] {
+    const fitting = (): Envelope[] =>
+      this.envelopes.filter(({ firstCharacter }) => firstCharacter.test(String.fromCharCode(code)));
+    return code < 128 ? (this.byFirstCharacter[code] ??= fitting()) : fitting();
+  }
+
+  private used(envelope: Envelope | Assembler): void {
+    if (envelope !== this.lastUsed && envelope.name) this.formats.add(envelope.name);
+    this.lastUsed = envelope;
+  }
+}

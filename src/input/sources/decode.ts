@@ -1,0 +1,42 @@
+import { describeError } from '../../text/errors.js';
+import type { Notes } from '../../text/notes.js';
+import { peek, type Chunks } from './chunks.js';
+import { COMPRESSIONS } from './decompress.js';
+
+const SNIFF_BYTES = 8;
+const MAX_LAYERS = 3;
+
+/** PowerShell's `>` writes UTF-16, and not every tool that passes it on keeps the byte order mark. */
+function utf16Encoding(firstBytes: Buffer): 'utf-16le' | 'utf-16be' | null {
+  if (firstBytes[0] === 0xff && firstBytes[1] === 0xfe) return 'utf-16le';
+  if (firstBytes[0] === 0xfe && firstBytes[1] === 0xff) return 'utf-16be';
+  const zeros = [...firstBytes.subarray(0, SNIFF_BYTES)].map((byte) => (byte === 0 ? '0' : 'x')).join('');
+  return zeros === 'x0x0x0x0' ? 'utf-16le' : zeros === '0x0x0x0x' ? 'utf-16be' : null;
+}
+
+/** Undoes compression and UTF-16, which are told by their first bytes and never by the file's name. */
+export async function* decode(raw: Chunks, source: string, notes: Notes, layer = 0): Chunks {
+  const { firstBytes, chunks, close } = await peek(raw, (chunk, bytes) => bytes >= SNIFF_BYTES);
+  const compression = COMPRESSIONS.find(({ magic }) => firstBytes.subarray(0, magic.length).equals(magic));
+  const encoding = utf16Encoding(firstBytes);
+
+  async function* untilDamage(decompressed: Chunks, format: string): Chunks {
+    try {
+      yield* decompressed;
+    } catch (error) {
+      const text = `${source}: the ${format} data is cut or damaged (${describeError(error)}). What came before was read.`;
+      notes.add('damaged-archive', () => text, { subject: source });
+    }
+  }
+
+  try {
+    if (compression && layer < MAX_LAYERS) {
+      yield* decode(untilDamage(compression.decompress(chunks), compression.name), source, notes, layer + 1);
+    } else if (encoding) {
+      const decoder = new TextDecoder(encoding);
+      for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+    } else yield* chunks;
+  } finally {
+    await close();
+  }
+}

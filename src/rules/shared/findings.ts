@@ -1,0 +1,93 @@
+import { timeOf, type Mark } from '../../model/entry.js';
+import type { Episode, Observed, Sighting } from '../../model/observed.js';
+import type { Finding, Ledger } from '../../model/rule.js';
+import { cameUp } from '../../track/history.js';
+
+type Essentials = Pick<Finding, 'ruleId' | 'worker' | 'run' | 'summary' | 'marks'> & Partial<Finding>;
+
+/** A harmless, observed finding at its first mark, unless told otherwise. */
+export function makeFinding(parts: Essentials): Finding {
+  const begin = parts.begin ?? timeOf(parts.marks[0] as Mark);
+  const end = parts.end ?? begin;
+  return {
+    stepId: parts.ruleId,
+    rank: '',
+    explainsFrom: begin,
+    holdsUntil: end,
+    causedBy: begin,
+    strength: 'placed',
+    harm: 'none',
+    open: false,
+    quiet: false,
+    probable: false,
+    basis: 'observed',
+    level: 0,
+    ...parts,
+    begin,
+    end,
+  };
+}
+
+/** An episode that no line has ended counts as open only if the log ends soon after it. */
+const STILL_OPEN = 60_000;
+
+export function episodeFinding(ruleId: string, episode: Episode, log: Observed, summary: string): Finding {
+  const { worker, run, rank, peak, rises } = episode;
+  const begin = timeOf((rises[0] ?? peak).reading.mark);
+  const end = timeOf(episode.end ?? episode.last);
+  const open = !episode.end && !run.death && !run.stop && logEnd(log, end, episode) - end <= STILL_OPEN;
+  return makeFinding({
+    ruleId,
+    worker,
+    run,
+    rank,
+    summary,
+    marks: [peak.reading.mark],
+    begin,
+    end,
+    open,
+    level: peak.level,
+    episode,
+  });
+}
+
+export function episodesOf(log: Observed, detectorId: string): Episode[] {
+  return log.episodes.filter((episode) => episode.detectorId === detectorId);
+}
+
+/** A log without a clock can be compared only with itself. */
+export function logEnd(log: Observed, time: number, { worker }: Pick<Finding, 'worker'>): number {
+  return time >= 0 ? log.end : timeOf(worker.lastLine);
+}
+
+/**
+ * One request can fail on prefill, on decode and at the router, so those counts are compared and not added.
+ * Refused requests never reached a scheduler, so they come on top.
+ */
+export function countFailedRequests(sightings: readonly Sighting[]): number {
+  const sums = new Map<string, { ledger: Ledger; requests: number }>();
+  for (const {
+    matcher: { ledger },
+    worker,
+    requests,
+  } of sightings) {
+    if (!ledger) continue;
+    const key = ledger === 'transfer' ? ledger : `${ledger} ${worker.role}`;
+    sums.set(key, { ledger, requests: (sums.get(key)?.requests ?? 0) + requests });
+  }
+  const most = (refused: boolean): number =>
+    Math.max(
+      0,
+      ...[...sums.values()].filter(({ ledger }) => (ledger === 'refusal') === refused).map(({ requests }) => requests),
+    );
+  return most(false) + most(true);
+}
+
+/** A failed restart is an outage from when the good run ended. A first start that fails took nothing away. */
+export function outageStart({ begin, explainsFrom, run, worker }: Finding): number {
+  return run === worker.runs[0] || cameUp(run) ? begin : Math.min(begin, explainsFrom);
+}
+
+export function sightingsOf(findings: readonly Finding[]): Sighting[] {
+  return findings.flatMap(({ sighting }) => sighting ?? []);
+}

@@ -1,0 +1,92 @@
+import { timeOf, type Mark } from '../model/entry.js';
+import type { Config } from '../model/event.js';
+import type { Observed, Run, Worker } from '../model/observed.js';
+import { asPython } from './config.js';
+
+/** So many batches show that a server is up even when its ready line is missing. */
+const BATCHES_PAST_WARM_UP = 40;
+
+/** Other ranks can print for a little while after one has died. Work later than this means that the server is back. */
+export const LAST_WORDS = 30_000;
+
+export function cameUp(run: Run): boolean {
+  return run.launch === null || run.ready !== null || run.batches >= BATCHES_PAST_WARM_UP;
+}
+
+export function isServer({ role }: Worker): boolean {
+  return role !== 'router' && role !== 'host';
+}
+
+export function isDisaggregated({ role }: Worker): boolean {
+  return role === 'prefill' || role === 'decode';
+}
+
+export function hasPrefillBatches(log: Observed): boolean {
+  return log.workers.some(({ stats }) => stats.prefillBatches > 0);
+}
+
+export function servers(log: Observed): Worker[] {
+  return log.workers.filter(isServer);
+}
+
+/** Whether trouble on one can reach the other. Two complete servers are independent; the nodes of one are not. */
+export function arePeers(a: Worker, b: Worker): boolean {
+  if (a === b) return true;
+  if (a.role === 'host' || b.role === 'host') return !a.host || !b.host || a.host === b.host;
+  const standsAlone = (worker: Worker): boolean =>
+    isServer(worker) &&
+    !isDisaggregated(worker) &&
+    worker.stats.prefillBatches + worker.stats.decodeBatches > 0 &&
+    !(Number(latestConfig(worker)?.nnodes) > 1);
+  const complete = (worker: Worker): boolean => standsAlone(worker) || latestConfig(worker)?.nnodes === 1;
+  return !(
+    (standsAlone(a) && (complete(b) || isDisaggregated(b))) ||
+    (standsAlone(b) && (complete(a) || isDisaggregated(a)))
+  );
+}
+
+export function latestConfiguredRun({ runs }: Worker): Run | undefined {
+  return runs.findLast((run) => run.config);
+}
+
+export function latestConfig(worker: Worker): Config | null {
+  return latestConfiguredRun(worker)?.config ?? null;
+}
+
+/** The last run before this one that came up, and whose arguments are known. */
+export function lastGoodRun({ runs }: Worker, run: Run): Run | undefined {
+  return runs.findLast((earlier) => earlier.number < run.number && earlier.config && cameUp(earlier));
+}
+
+/** The arguments line is never quoted whole, because it holds the API key. This quotes the settings in question. */
+export function quoteSettings({ config, configLine }: Run, keys: readonly string[]): Mark[] {
+  if (!config || !configLine) return [];
+  const settings = keys.filter((key) => key in config).map((key) => `${key}=${asPython(config[key])}`);
+  return [{ ...configLine, text: `server_args=… ${settings.join(', ')}` }];
+}
+
+/** The first real work after a time, with a line that shows it. */
+export function workAfter({ work }: Worker, time: number): { time: number; mark: Mark } | null {
+  const span = work.find(({ to }) => timeOf(to) > time);
+  if (!span) return null;
+  const from = timeOf(span.from);
+  return from > time ? { time: from, mark: span.from } : { time, mark: span.to };
+}
+
+/** The last batch line of real work that is known to be no later than a time. */
+export function workBefore({ work }: Worker, time: number): Mark | null {
+  return work.findLast(({ to }) => timeOf(to) <= time)?.to ?? null;
+}
+
+export function workedDuring({ work }: Worker, from: number, to: number): boolean {
+  return from <= to && work.some((span) => timeOf(span.from) <= to && timeOf(span.to) >= from);
+}
+
+/** When a worker that went down in `run` was back, or Infinity. */
+export function backAt(worker: Worker, run: Run, time: number): number {
+  const later = worker.runs.find((each) => each.number > run.number && cameUp(each));
+  return Math.min(
+    later?.ready ? timeOf(later.ready) : Infinity,
+    workAfter(worker, time + (later ? 0 : LAST_WORDS))?.time ?? Infinity,
+  );
+}

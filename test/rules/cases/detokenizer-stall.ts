@@ -1,0 +1,32 @@
+import { at, launch, ready, serving } from '../../support/lines.js';
+import type { RuleCases } from '../../support/rule-cases.js';
+
+const probe = (second: number, asked: string) =>
+  at(
+    second,
+    `Health check failed. Server couldn't get a response from detokenizer for last 20 seconds. tic start time: ${asked}. last_heartbeat time: 20:00:00`,
+  );
+
+export default {
+  fires: {
+    'a long pause that passes and fails nothing': {
+      log: [serving(-20), probe(200, '20:03:00'), serving(230)],
+      as: 'warning',
+    },
+    'probes that fail with nothing else logged': { log: probe(200, '20:03:00'), says: 'no output for 3m 20s' },
+    'probes that fail while batches go on': { log: [serving(0, 100), probe(100, '20:01:20'), serving(100)] },
+    'one probe that passes again': { log: [serving(-20), probe(25, '20:00:05'), serving(30)], as: 'warning' },
+  },
+  nearMisses: {
+    'a slow start': { log: [launch(0), probe(200, '20:03:00'), ready(230), serving(231)] },
+    'a detokenizer that crashed': {
+      log: [
+        serving(-20),
+        at(0, 'DetokenizerManager hit an exception: Traceback (most recent call last):'),
+        'KeyError: 1',
+        probe(200, '20:03:00'),
+      ],
+      is: 'unhandled-exception',
+    },
+  },
+} satisfies RuleCases;

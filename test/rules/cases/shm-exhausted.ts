@@ -1,0 +1,27 @@
+import { crash, launch, sigquit } from '../../support/lines.js';
+import type { RuleCases } from '../../support/rule-cases.js';
+
+export default {
+  fires: {
+    'the last line under an NCCL error': {
+      log: [
+        'RuntimeError: NCCL error: unhandled system error',
+        'Error while creating shared memory segment /dev/shm/nccl-abc (size 100)',
+      ],
+      says: '--shm-size',
+    },
+    "PyTorch's shared tensors": {
+      log: 'RuntimeError: unable to write to file </torch_1_2_3>: No space left on device (28)',
+    },
+    'a bus error': { log: [launch(0), 'Fatal Python error: Bus error', sigquit(1)] },
+  },
+  nearMisses: {
+    "a kernel's on-chip shared memory": {
+      log: crash(
+        0,
+        'triton.runtime.errors.OutOfResources: out of resource: shared memory, Required: 2, Hardware limit: 1.',
+      ),
+      is: 'unhandled-exception',
+    },
+  },
+} satisfies RuleCases;
