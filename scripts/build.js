@@ -25,6 +25,8 @@ await build({
   input: {
     'cli/main': 'src/cli.ts',
     index: 'src/index.ts',
+    // For the scripts that write schemas/ and the causes' index.
+    rules: 'src/rules/index.ts',
     schemas: 'src/commands/schemas.ts',
     'fast/scout/main': 'src/fast/scout/main.ts',
   },

@@ -7,7 +7,7 @@ import { suggestion } from '../text/suggest.js';
 import { compareNames, listed } from '../text/wording.js';
 import { STEP_CAUSES } from './gate/steps.js';
 
-type Listed = Pick<Rule, 'id' | 'title' | 'kind' | 'page'>;
+type Listed = Pick<Rule, 'title' | 'kind' | 'page'> & { id: string };
 
 const UNKNOWN: Listed = { id: 'unknown', title: 'Harm that the log does not explain', kind: 'cause' };
 

@@ -46,7 +46,7 @@ export async function loadOwnRules(paths: readonly string[]): Promise<Rule[]> {
     entries.push(...file.parse(ruleFileSchema).rules.map((own, index) => ({ file, index, own })));
   }
 
-  const ids = [...BUILT_IN_RULES.map(({ id }) => id), 'unknown'];
+  const ids: string[] = [...BUILT_IN_RULES.map(({ id }) => id), 'unknown'];
   for (const { file, index, own } of entries) {
     if (ids.includes(own.id)) throw file.error(['rules', index, 'id'], `the id "${own.id}" is taken. Choose another.`);
     ids.push(own.id);

@@ -1,15 +1,18 @@
 import type { Step } from '../model/analysis.js';
 import { timeOf } from '../model/entry.js';
-import { STRENGTH_ORDER, type Finding, type Rule, type StepDraft, type Story } from '../model/rule.js';
+import { STRENGTH_ORDER } from '../model/recognition.js';
+import type { Finding, Rule, StepDraft, Story } from '../model/rule.js';
 import { countFailedRequests, sightingsOf } from '../rules/shared/findings.js';
 import { groupBy } from '../text/group-by.js';
+import { compareScores } from '../text/scores.js';
 import { plural } from '../text/wording.js';
 import { isoTime } from '../text/zone.js';
 import { changedFlags, describeChange } from '../track/config.js';
 import { cameUp, lastGoodRun, quoteSettings } from '../track/history.js';
 import { sentence, toEvidence } from './evidence.js';
-import { compareScores } from './scores.js';
 
+/** The steps that any cause's chain can have. */
+export const LIFECYCLE_STEPS = ['config-change', 'crash-loop'];
 const MAX_EVIDENCE = 6;
 const ROLE_ORDER: Record<Step['role'], number> = { trigger: 0, cause: 1, contributing: 2, effect: 3, symptom: 3 };
 

@@ -2,13 +2,13 @@ import type { Analysis, Incident } from '../model/analysis.js';
 import type { Observed, Worker } from '../model/observed.js';
 import type { Finding, Rule } from '../model/rule.js';
 import { countFailedRequests } from '../rules/shared/findings.js';
+import { compareScores } from '../text/scores.js';
 import { compareNames } from '../text/wording.js';
 import { earliestTemplates } from './evidence.js';
 import { didHarm, routineCancelRate, storyOf } from './harm.js';
 import { describeIncident } from './incident.js';
 import { linkFindings } from './link.js';
 import { nominate } from './nominate.js';
-import { compareScores } from './scores.js';
 import { describeWarnings } from './warnings.js';
 import { summariseWorker } from './workers.js';
 
@@ -76,7 +76,7 @@ function totalsOf(log: Observed, { sources }: InputFacts): Analysis['totals'] {
 /** From what the fold kept to the verdict. All knowledge of particular causes is in the rules. */
 export function diagnose(log: Observed, ruleList: readonly Rule[], input: InputFacts, withSeries: boolean): Analysis {
   const rules = new Map(ruleList.map((rule) => [rule.id, rule]));
-  const stories = linkFindings(nominate(log, rules), ruleList).map((tree) => storyOf(tree, log));
+  const stories = linkFindings(nominate(log, rules), rules).map((tree) => storyOf(tree, log));
   const cancelRate = routineCancelRate(stories, log.end - Date.parse(input.clock.start ?? '') || Infinity);
   const harmful = new Set(stories.filter((story) => didHarm(story, rules.get(story.root.ruleId) as Rule, cancelRate)));
   const incidents = [...harmful].map((story) => describeIncident(story, rules)).sort(compareIncidents);

@@ -1,7 +1,7 @@
 import type { Action, Evidence, Unexplained } from '../model/analysis.js';
 import { timeOf, type Mark } from '../model/entry.js';
 import type { ErrorTemplate } from '../model/observed.js';
-import type { Rule, Story } from '../model/rule.js';
+import type { Matcher, Rule, Story } from '../model/rule.js';
 import { printable, safeText, withoutSecrets } from '../text/safe-text.js';
 import { clip, compareNames } from '../text/wording.js';
 import { isoTime } from '../text/zone.js';
@@ -19,14 +19,13 @@ export function sentence(text: string, length = 400): string {
 
 export function actionsFor(story: Story, rule: Rule): Action[] {
   const { sighting } = story.root;
-  const advice = sighting?.ruleId === rule.id ? sighting.matcher.advice : undefined;
-  const specific = sighting && typeof advice === 'function' ? advice(sighting, story.log) : advice;
-  return [...(specific && typeof specific !== 'function' ? [specific] : []), ...rule.advise(story)].map(
-    ({ text, verify }) => ({
-      text: sentence(text, 2000),
-      verify: sentence(verify, 2000),
-    }),
-  );
+  const { advice }: Partial<Matcher> = sighting?.ruleId === rule.id ? sighting.matcher : {};
+  const specific = typeof advice !== 'function' ? advice : sighting ? advice(sighting, story) : [];
+  return [specific ?? [], rule.advise?.(story) ?? []].flat().map(({ text, verify, changes = [] }) => ({
+    text: sentence(text, 2000),
+    verify: sentence(verify, 2000),
+    changes,
+  }));
 }
 
 export function earliestTemplates(templates: readonly ErrorTemplate[]): Unexplained[] {

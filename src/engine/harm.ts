@@ -1,11 +1,42 @@
-import type { Observed } from '../model/observed.js';
-import type { Finding, Rule, Story } from '../model/rule.js';
+import { timeOf } from '../model/entry.js';
+import type { Sighting, Observed } from '../model/observed.js';
+import type { Harm, Finding, Rule, Story } from '../model/rule.js';
 import { countFailedRequests, outageStart, sightingsOf } from '../rules/shared/findings.js';
-import { workAfter } from '../track/history.js';
+import { LAST_WORDS, workAfter } from '../track/history.js';
 import type { Tree } from './link.js';
+import { WORKED_ON } from './windows.js';
 
 /** Fewer failures than this can be chance, when nothing shows why they failed. */
 const MORE_THAN_CHANCE = 3;
+
+function survived({ run, last, matcher }: Sighting): boolean {
+  const { lastProgress, lastProbe, lastReply, ready, death } = run;
+  const time = timeOf(last);
+  if (lastProgress && lastProgress.order > last.order && (!death || timeOf(lastProgress) - time > WORKED_ON))
+    return true;
+  if (death) return false;
+  // An idle server prints no batches, but it answers. So can one whose GPU is lost, hence not for a named fault.
+  const answers =
+    run.batches > 0 && [lastProbe, lastReply].some((answer) => answer && timeOf(answer) - time >= LAST_WORDS);
+  return (
+    (ready !== null && ready.order > last.order) ||
+    (answers && (matcher.harm !== 'fault' || (matcher.strength ?? 'named') !== 'named'))
+  );
+}
+
+/** What a line did, judged by what its process did next. */
+export function harmOf(sighting: Sighting, log: Observed): Harm {
+  const { matcher, exception, worker } = sighting;
+  if (matcher.harm === 'stop') return 'none';
+  if (matcher.harm === 'fatal' || exception?.fatal) return 'down';
+  // Another line gave a better reason for each of its requests.
+  if (matcher.ledger && sighting.requests === 0) return 'none';
+  if (matcher.harm !== 'fault' && matcher.harm !== 'disruption') return matcher.harm;
+  // The kernel's word is harm by itself only when there is no server's log to show the effect.
+  if (worker.role === 'host') return log.workers.some(({ recognised }) => recognised) ? 'none' : 'down';
+  if (survived(sighting) || exception?.handled) return 'none';
+  return matcher.harm === 'disruption' || (sighting.inRequest && !sighting.duringStart) ? 'failed' : 'down';
+}
 
 export function storyOf({ root, findings, excused }: Tree, log: Observed): Story {
   const counted = findings.filter(

@@ -42,6 +42,8 @@ export function measureImpact(story: Story): Incident['impact'] {
   const workers = [...new Set([struck, ...findings.map(({ worker }) => worker)])].filter(({ role }) => role !== 'host');
   return {
     failedRequests: countFailedRequests(sightings),
+    atLeast: false,
+    estimatedFailedRequests: null,
     errorLines: sightings.reduce((sum, { lines }) => sum + lines, 0),
     ranks: Object.keys(linesByRank(sightings)).length,
     restarts: restartsIn(story),

@@ -5,10 +5,9 @@ import { isoTime } from '../text/zone.js';
 import { buildChain } from './chain.js';
 import { actionsFor, earliestTemplates } from './evidence.js';
 import { backlogAround, measureImpact } from './impact.js';
+import { shouldRestart } from './restart.js';
 import { assessState } from './state.js';
-
-/** How far before an unexplained failure an unknown error may hold its reason. */
-const LOOK_BACK = 600_000;
+import { LOOK_BACK } from './windows.js';
 
 function exclusions(
   story: Story,
@@ -50,6 +49,7 @@ export function describeIncident(story: Story, rules: ReadonlyMap<string, Rule>)
     firstFailure: isoTime(findings.find(({ harm }) => harm !== 'none')?.begin ?? begin),
     recovery,
     impact: measureImpact(story),
+    restart: shouldRestart(story, rule, state),
     chain: buildChain(story, rules),
     ...exclusions(story, rule, rules),
     actions: actionsFor(story, rule),

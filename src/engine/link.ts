@@ -1,13 +1,11 @@
-import type { Finding, Link, Rule, Strength } from '../model/rule.js';
+import type { Finding, Link, Rule } from '../model/rule.js';
 import { groupBy } from '../text/group-by.js';
+import { compareScores } from '../text/scores.js';
+import { compareNames } from '../text/wording.js';
 import { arePeers, workedDuring } from '../track/history.js';
-import { compareScores } from './scores.js';
+import { LinkTable } from './link-table.js';
+import { CLOCK_SLACK, HEAD_START, KERNEL_GRACE, PEER_GRACE } from './windows.js';
 
-/** Lines of one failure come out in any order within a moment, so the one that says more is counted as earlier. */
-const HEAD_START: Record<Strength, number> = { named: 3000, placed: 2000, generic: 1000, echo: -15_000 };
-const CLOCK_SLACK = 3000;
-const KERNEL_GRACE = 10_000;
-const PEER_GRACE = 60_000;
 const LINES_PER_REQUEST = 3;
 
 /** A root finding and all that it explains. */
@@ -23,7 +21,13 @@ function order(finding: Finding): number {
 }
 
 function compare(a: Finding, b: Finding): number {
-  return a.causedBy - HEAD_START[a.strength] - (b.causedBy - HEAD_START[b.strength]) || order(a) - order(b);
+  return (
+    a.causedBy - HEAD_START[a.strength] - (b.causedBy - HEAD_START[b.strength]) ||
+    order(a) - order(b) ||
+    // Of two findings on one line, a user's own rule knows the site better.
+    Number(b.sighting?.matcher.additive ?? false) - Number(a.sighting?.matcher.additive ?? false) ||
+    compareNames(a.ruleId, b.ruleId)
+  );
 }
 
 function inScope({ scope }: Link, cause: Finding, effect: Finding): boolean {
@@ -44,16 +48,8 @@ class Linker {
   private readonly excused = new Set<Finding>();
   private readonly deadEnds = new Set<Finding>();
   private readonly accountedFor = new Map<Finding, number>();
-  private readonly links = new Map<string, Map<string, Link[]>>();
 
-  constructor(rules: Iterable<Rule>) {
-    for (const { id, explains } of rules) {
-      const byEffect = new Map<string, Link[]>();
-      for (const link of explains)
-        for (const effect of link.effects) byEffect.set(effect, [...(byEffect.get(effect) ?? []), link]);
-      this.links.set(id, byEffect);
-    }
-  }
+  constructor(private readonly links: LinkTable) {}
 
   trees(findings: readonly Finding[]): Tree[] {
     const sorted = [...findings].sort(compare);
@@ -74,7 +70,7 @@ class Linker {
   private explain(effect: Finding, byRule: ReadonlyMap<string, readonly Finding[]>): void {
     let best: { cause: Finding; link: Link; merit: number[] } | null = null;
     for (const [ruleId, findings] of byRule) {
-      if (!this.links.get(ruleId)?.has(effect.ruleId)) continue;
+      if (!this.links.joins(ruleId, effect.ruleId)) continue;
       for (const cause of nearby(findings, effect)) {
         const link = this.linkBetween(cause, effect);
         if (!link || !this.precedes(cause, effect, link) || this.rootOf(cause) === effect) continue;
@@ -109,9 +105,8 @@ class Linker {
     if (cause === effect || this.deadEnds.has(cause)) return undefined;
     if (cause.worker === effect.worker && effect.run.number < cause.run.number) return undefined;
     return this.links
-      .get(cause.ruleId)
-      ?.get(effect.ruleId)
-      ?.find(
+      .between(cause, effect)
+      .find(
         (link) =>
           effect.begin <= cause.holdsUntil + link.withinSeconds * 1000 &&
           (link.only !== 'down' || cause.harm === 'down' || cause.worker.role === 'host') &&
@@ -169,6 +164,6 @@ function nearby(findings: readonly Finding[], effect: Finding): readonly Finding
   return [...older.slice(-4), ...findings.slice(low - NEAREST, low)];
 }
 
-export function linkFindings(findings: readonly Finding[], rules: Iterable<Rule>): Tree[] {
-  return new Linker(rules).trees(findings);
+export function linkFindings(findings: readonly Finding[], rules: ReadonlyMap<string, Rule>): Tree[] {
+  return new Linker(new LinkTable(rules)).trees(findings);
 }

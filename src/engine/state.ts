@@ -5,11 +5,7 @@ import { logEnd } from '../rules/shared/findings.js';
 import { isoTime } from '../text/zone.js';
 import { backAt, cameUp, isServer, servers, workAfter } from '../track/history.js';
 import { toEvidence } from './evidence.js';
-
-const SHORTEST_CALM = 15_000;
-const LONGEST_CALM = 240_000;
-/** Trouble this close to the last line counts as continuing to the end. */
-const NEAR_THE_END = 60_000;
+import { LONGEST_CALM, NEAR_THE_END, SHORTEST_CALM } from './windows.js';
 
 /** Failures that came a minute apart are not over after half a minute without one. */
 function calmNeeded({ findings }: Story): number {

@@ -2,11 +2,11 @@ import type { Warning } from '../model/analysis.js';
 import type { Rule, Story } from '../model/rule.js';
 import { countFailedRequests, sightingsOf } from '../rules/shared/findings.js';
 import { groupBy } from '../text/group-by.js';
+import { compareScores } from '../text/scores.js';
 import { plural } from '../text/wording.js';
 import { isoTime } from '../text/zone.js';
 import { spokesman, withSpread } from './chain.js';
 import { actionsFor, toEvidence } from './evidence.js';
-import { compareScores } from './scores.js';
 
 const MAX_EVIDENCE = 4;
 

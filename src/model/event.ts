@@ -90,6 +90,10 @@ export interface PythonException {
   rank: string;
   /** SGLang said that the process dies of it. */
   fatal: boolean;
+  /** Python or the logger said that the program carries on. */
+  handled: boolean;
+  /** The earlier exceptions of its chain, each with the line that it ended on. */
+  causes: readonly { exception: PythonException; mark: Mark }[];
 }
 
 /** `request` lines may hold prompts, and `noise` is the inside of a traceback or a dump. No rule sees either. */

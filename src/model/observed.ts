@@ -1,6 +1,6 @@
 import type { Mark, Moment } from './entry.js';
 import type { Batch, Config, PythonException } from './event.js';
-import type { Matcher } from './rule.js';
+import type { Recognition } from './recognition.js';
 
 /** `host` stands for a machine's kernel. */
 export type Role = 'prefill' | 'decode' | 'unified' | 'router' | 'host' | 'unknown';
@@ -115,7 +115,7 @@ export interface Worker {
 /** Lines that one matcher recognised on one worker within a few seconds. */
 export interface Sighting {
   readonly ruleId: string;
-  readonly matcher: Matcher;
+  readonly matcher: Recognition;
   readonly worker: Worker;
   readonly run: Run;
   readonly first: Mark;
@@ -128,6 +128,8 @@ export interface Sighting {
   readonly duringStart: boolean;
   /** It mentions SGLang or a library of its stack, so it is not some other program's error. */
   readonly namesOurStack: boolean;
+  /** It was raised in the code that handles one request, which the process normally outlives. */
+  readonly inRequest: boolean;
   readonly linesByRank: Map<string, number>;
   /** The text of the last line, for a stop, whose last line says what was still in flight. Otherwise `text`. */
   lastText: string;

@@ -1,59 +1,31 @@
-import type { Action, Step } from './analysis.js';
+import type { Action, Incident, Step } from './analysis.js';
 import type { Mark } from './entry.js';
-import type { Batch, Config, Event } from './event.js';
+import type { Batch, Config } from './event.js';
 import type { Episode, Gauges, Observed, Run, Sighting, Worker } from './observed.js';
+import type { Recognition, Strength } from './recognition.js';
 
-/** What a matcher is shown: the reason of a transfer failure, an exception line, or else the message. */
-export interface Subject {
-  text: string;
-  event: Event;
-  duringStart: boolean;
-  /** The worker has done work, and has shown no error since. */
-  wasServing: boolean;
-}
+/** Its keys are the ids of the built-in rules. rules/index.ts fills it in. */
+// eslint-disable-next-line @typescript-eslint/no-empty-object-type
+export interface RuleIds {}
+export type RuleId = keyof RuleIds;
 
 /**
- * How much a match says. `named`: the text states the cause. `placed`: frames or phase give the family.
- * `generic`: something failed. `echo`: normally the fallout of something else.
+ * `fault`: an error that ends a process. `stall`: it lives but makes no progress. `teardown`: what an ending server
+ * prints. `failed-request`: how a request ended. `load`: more work than the server has room or speed for.
  */
-export type Strength = 'named' | 'placed' | 'generic' | 'echo';
+export type Family = 'fault' | 'stall' | 'teardown' | 'failed-request' | 'load';
 
-export const STRENGTH_ORDER: Record<Strength, number> = { echo: 1, generic: 2, placed: 3, named: 4 };
+export type Advice = Omit<Action, 'changes'> & Partial<Pick<Action, 'changes'>>;
+export type Restart = Incident['restart'];
 
-/** Where a failed request was counted. One request can appear in several, so they are never simply added. */
-export type Ledger = 'transfer' | 'abort' | 'error' | 'refusal';
-
-export interface Matcher {
-  /** The step's id when this is not the root cause. Defaults to the rule's id. */
-  stepId?: string;
-  /** Defaults to exceptions and otherwise unrecognised lines. */
-  on?: readonly Event['kind'][];
-  /** Literal text of at least five characters, one of which must occur. Far cheaper than a pattern alone. */
-  phrases?: readonly string[];
-  pattern?: { test(text: string): boolean };
-  when?: (subject: Subject) => boolean;
-  /** Defaults to `named`. */
-  strength?: Strength;
-  /**
-   * `fatal`: the process is lost. `fault`: it is lost unless it is seen to work on. `disruption`: requests fail
-   * unless it is seen to work on. `failed`: a request failed. `cancelled`: a caller left. `stop`: it was told to end.
-   */
-  harm: 'fatal' | 'fault' | 'disruption' | 'failed' | 'cancelled' | 'stop' | 'none';
-  ledger?: Ledger;
-  /** A figure to add up over the matching lines. */
-  amount?: (text: string) => number;
-  /** Any program can print this, so it counts only when something else ties the line to SGLang. */
-  anyProgram?: boolean;
-  /** Also match lines that call themselves warnings, which are otherwise passed over. */
-  inWarnings?: boolean;
-  /** Look at every line and record a match beside whatever else recognises it. For users' own rules. */
-  additive?: boolean;
-  /** The lines suggest this cause but do not prove it. */
-  probable?: boolean;
+/** One form of a rule's error: how it is recognised, what it says, and what cures it. */
+export interface Matcher extends Recognition {
   /** Defaults to the matched text. */
   summary?: string | ((sighting: Sighting) => string);
-  /** What to do about this form of the cause. It comes before the rule's general advice. */
-  advice?: Action | ((sighting: Sighting, log: Observed) => Action);
+  /** What to do about this form. It comes before the rule's general advice. */
+  advice?: Advice | ((sighting: Sighting, story: Story) => Advice | Advice[]);
+  /** Whether a restart cures this form, where that differs from the rest of its rule. */
+  restart?: Restart;
 }
 
 /** A condition on batch lines. The fold turns the stretches for which it holds into episodes. */
@@ -71,7 +43,7 @@ export type Harm = 'down' | 'failed' | 'cancelled' | 'none';
 
 /** A nomination. Whether it is a cause or an effect is for the engine to decide. Times are in milliseconds. */
 export interface Finding {
-  ruleId: string;
+  ruleId: RuleId;
   stepId: string;
   worker: Worker;
   run: Run;
@@ -102,10 +74,10 @@ export interface Finding {
   episode?: Episode;
 }
 
-/** What a rule's findings can explain. */
+/** What a finding can explain. */
 export interface Link {
-  /** Rule ids. */
-  effects: readonly string[];
+  /** `self` is another finding of the same rule. */
+  effects: readonly (Family | RuleId | 'self')[];
   /** `run`: the same life of one process. `peers`: any worker that depends on it. */
   scope: 'run' | 'worker' | 'peers';
   /** How long after the cause ceased to hold an effect may still begin. */
@@ -133,8 +105,8 @@ export interface Story {
   end: number;
 }
 
-export interface StepDraft {
-  id: string;
+export interface StepDraft<Id extends string = string> {
+  id: Id;
   role: Step['role'];
   summary: string;
   /** Defaults to `observed` when there are marks. */
@@ -145,25 +117,40 @@ export interface StepDraft {
 /** `reason` rules a cause out; `needs` says what would show it. */
 export type Exclusion = { reason: string } | { needs: string };
 
-export interface Rule {
-  id: string;
+export interface Rule<StepId extends string = string> {
+  id: RuleId;
   title: string;
   /** A `symptom` is never a root cause: unexplained, it gives `unknown`. A `warning` is never part of an incident. */
   kind: 'cause' | 'symptom' | 'warning';
+  /** It gives the rule its usual links, and makes it an effect of every link that names the family. */
+  family?: Family;
+  /** The upstream file that prints the message, from the root of SGLang's repository unless a project is named. */
+  source: string;
   /** Markdown for `explain`. A built-in rule has none here: its page is docs/causes/ID.md. */
   page?: string;
+  /** The steps that `narrate` adds. A matcher declares its own. */
+  steps?: readonly StepId[];
+  /** Among equally strong ones that accept a line, the first counts. */
   matchers?: readonly Matcher[];
   detectors?: readonly Detector[];
-  /** Adjusts the finding made from one of the rule's sightings, or drops it. */
-  review?: (finding: Finding, sighting: Sighting, log: Observed) => Finding | null;
+  /** Dates or describes the finding made from one of the rule's sightings, or drops it. */
+  review?: (finding: Finding, sighting: Sighting, log: Observed) => Omit<Finding, 'ruleId'> | null;
   /** Findings that no single line gives. */
   find?: (log: Observed) => Finding[];
-  explains: readonly Link[];
+  /** Links beyond its family's. */
+  explains?: readonly Link[];
+  /** What any outage of a peer explains, although it is no failed request. */
+  followsOutage?: boolean;
+  /** How long after its cause it can show. It replaces the window of a link that names only its family. */
+  showsWithinSeconds?: number;
   /** Causes that people suspect in its place. Each is ruled out or listed as unchecked. */
-  lookalikes?: readonly string[];
+  lookalikes?: readonly RuleId[];
   /** Whether the log excludes this cause for another cause's story. */
   ruleOut?: (story: Story) => Exclusion | null;
   /** Steps around the cause. One with the role `cause` replaces the default. */
-  narrate?: (story: Story) => StepDraft[];
-  advise: (story: Story) => Action[];
+  narrate?: (story: Story) => StepDraft<NoInfer<StepId> | RuleId>[];
+  /** What to do whatever form it took. */
+  advise?: (story: Story) => Advice[];
+  /** Null leaves the answer to the engine, which goes by whether the server is up and whether it ever was. */
+  restart?: (story: Story, state: Incident['state']) => Restart | null;
 }

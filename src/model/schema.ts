@@ -1,5 +1,6 @@
 import { z } from 'zod';
 
+// A key that a later release added has a default, so that an analysis saved before it still opens.
 const time = z.iso.datetime().nullable().describe('UTC; null when the log has no clock');
 const count = z.int().nonnegative();
 const measure = z.number().nullable();
@@ -25,6 +26,18 @@ export const stepSchema = z.object({
 export const actionSchema = z.object({
   text: z.string(),
   verify: z.string().describe('How to tell that it worked'),
+  changes: z
+    .array(
+      z.object({
+        target: z.string().describe('Where it goes: prefill, decode, server, router, proxy, container or host'),
+        setting: z.string().describe('A flag, an environment variable or a directive'),
+        value: z
+          .string()
+          .nullable()
+          .describe('The value to pass. Empty for a bare flag, and null to remove the setting'),
+      }),
+    )
+    .default([]),
 });
 
 const unexplainedSchema = z.object({
@@ -37,6 +50,11 @@ const unexplainedSchema = z.object({
 
 const impactSchema = z.object({
   failedRequests: count,
+  atLeast: z.boolean().default(false).describe('More may have failed without leaving a line'),
+  estimatedFailedRequests: count
+    .nullable()
+    .default(null)
+    .describe('The likely number, when the count is a lower bound'),
   errorLines: count,
   ranks: count.describe('Distinct rank tags on the error lines'),
   restarts: count.describe('Restarts of the struck worker during the incident'),
@@ -65,6 +83,10 @@ export const incidentSchema = z.object({
   firstFailure: time.describe('The first harm: a failed request, a death or a stall'),
   recovery: z.object({ time, restarted: z.boolean(), evidence: evidenceSchema }).nullable(),
   impact: impactSchema,
+  restart: z
+    .object({ answer: z.enum(['helps', 'does-not-help', 'unknown']), reason: z.string() })
+    .default({ answer: 'unknown', reason: '' })
+    .describe('Whether restarting the server as it is would help now'),
   chain: z.array(stepSchema),
   ruledOut: z.array(z.object({ id: z.string(), title: z.string(), reason: z.string() })),
   unchecked: z.array(z.object({ id: z.string(), title: z.string(), needs: z.string() })),

@@ -8,9 +8,10 @@ import { formatNumber } from '../text/wording.js';
 
 const HEADER = 'Traceback (most recent call last)';
 const FATAL_HEADER = / hit an exception|Initialization failed/;
-/** Python prints these tracebacks and carries on. The first two are announced on the line before. */
+/** Python announces these tracebacks on the line before, and carries on. */
 const HANDLED_NOTICE = /^(?:Exception ignored |--- Logging error ---)/;
-const HANDLED_HEADER = /\bW\d{4} \d\d:|\bWARNING\b|[Ff]all(?:ing)? ?back|[Ii]gnor(?:e|ing)/;
+/** A header that is logged at warning level. */
+const WARNING_LEVEL = /^(?:\[rank\d+\]:)?\[?(?:W\d{4} \d\d:|WARNING\b)/;
 const FRAME = /File "([^"]{1,500})",(?: line \d+(?:, in (\S{1,200}))?)?/;
 const CHAIN = /During handling of the above exception|The above exception was the direct cause/;
 const MARGIN = /^[\s|+]{0,40}(?:\[?(?:ERROR|INFO|WARNING|CRITICAL)\]?:? +)?/;
@@ -38,6 +39,7 @@ export const TRACEBACK_PHRASES = [
 /** Other writers' lines may come between two lines of a traceback, but not this many. */
 const LONGEST_GAP = 300;
 const KEPT_FRAMES = 80;
+const KEPT_CAUSES = 4;
 const MAX_OPEN = 256;
 const NOISE: Plain = { kind: 'noise' };
 const OUR_FRAME: Plain = { kind: 'noise', ours: true };
@@ -48,6 +50,7 @@ interface Opening {
   rank: string;
   fatal: boolean;
   handled: boolean;
+  causes: PythonException['causes'];
 }
 
 interface OpenTraceback {
@@ -147,9 +150,9 @@ export class TracebackParser {
       .slice(-MAX_OPEN);
     if (state.openings.length === 0) state.frames = [];
     const fatal = FATAL_HEADER.test(message);
-    const handled = !fatal && (state.announcedHandled || HANDLED_HEADER.test(entry.text.slice(0, 300)));
+    const handled = !fatal && (state.announcedHandled || WARNING_LEVEL.test(message));
     state.announcedHandled = false;
-    state.openings.push(continued ?? { header: keep(entry), rank: entry.rank, fatal, handled });
+    state.openings.push(continued ?? { header: keep(entry), rank: entry.rank, fatal, handled, causes: [] });
     return continued || handled ? NOISE : OTHER;
   }
 
@@ -165,18 +168,16 @@ export class TracebackParser {
     return frame[1]?.includes('sglang/srt/') && state.frames.length <= 2 ? OUR_FRAME : NOISE;
   }
 
-  private finish(entry: Entry, type: string, text: string): PythonException | Plain {
+  private finish(entry: Entry, type: string, text: string): PythonException {
     const state = this.touch(entry);
     const opening = state.openings.shift() ?? null;
     const { frames } = state;
     state.frames = state.openings.length > 0 ? [...frames] : [];
-    state.finished = opening;
     state.afterFrame = false;
     state.lines = 0;
-    if (opening?.handled) return NOISE;
     const statement = frames.length > 0 ? state.statement : '';
     const rank = entry.rank || (opening?.rank ?? '');
-    return {
+    const exception: PythonException = {
       kind: 'exception',
       type: detach(type),
       text,
@@ -185,6 +186,15 @@ export class TracebackParser {
       header: opening?.header ?? null,
       rank,
       fatal: opening?.fatal ?? false,
+      handled: opening?.handled ?? false,
+      // An earlier exception was raised further in, below the frames that this one shows.
+      causes: (opening?.causes ?? []).map(({ exception: cause, mark }) => ({
+        exception: { ...cause, frames: [...frames.slice(0, -1), ...cause.frames] },
+        mark,
+      })),
     };
+    const causes = [...exception.causes.slice(0, KEPT_CAUSES), { exception, mark: keep(entry) }];
+    state.finished = opening && { ...opening, causes };
+    return exception;
   }
 }

@@ -1,12 +1,12 @@
-import type { Rule } from '../model/rule.js';
 import { hasPrefillBatches } from '../track/history.js';
+import { defineRule } from './shared/define.js';
 
-const ID = 'client-abort';
-
-export const clientAbort: Rule = {
-  id: ID,
+export const clientAbort = defineRule({
+  id: 'client-abort',
   title: 'Requests aborted upstream',
   kind: 'cause',
+  family: 'failed-request',
+  source: 'python/sglang/srt/managers/tokenizer_manager.py',
   matchers: [
     {
       stepId: 'transfer-aborted',
@@ -34,9 +34,9 @@ export const clientAbort: Rule = {
       summary: 'callers disconnect before their answer is ready',
     },
   ],
-  // Only when unexplained: otherwise a trickle of routine cancels would keep an old incident alive.
   explains: [
-    { effects: [ID], scope: 'peers', withinSeconds: 120, only: 'root' },
+    // Only when unexplained: otherwise a trickle of routine cancels would keep an old incident alive.
+    { effects: ['self'], scope: 'peers', withinSeconds: 120, only: 'root' },
     {
       effects: ['transfer-failed', 'http-errors'],
       scope: 'peers',
@@ -46,6 +46,8 @@ export const clientAbort: Rule = {
       perRequest: true,
     },
   ],
+  // A disconnect is noticed within seconds.
+  showsWithinSeconds: 20,
   lookalikes: ['unbounded-queue', 'scheduler-hang', 'kv-cache-exhausted'],
   advise: ({ worker, log }) => [
     ...(worker.role === 'decode' && !hasPrefillBatches(log)
@@ -61,4 +63,4 @@ export const clientAbort: Rule = {
       verify: "The callers' own logs show the same requests ending on their side.",
     },
   ],
-};
+});

@@ -1,13 +1,12 @@
-import type { Rule } from '../model/rule.js';
+import { defineRule } from './shared/define.js';
 import { raisedIn } from './shared/exceptions.js';
-import { crashLinks } from './shared/links.js';
 
-const ID = 'cuda-fault';
-
-export const cudaFault: Rule = {
-  id: ID,
+export const cudaFault = defineRule({
+  id: 'cuda-fault',
   title: 'GPU kernel fault',
   kind: 'cause',
+  family: 'fault',
+  source: 'PyTorch: c10/cuda/CUDAException.cpp',
   matchers: [
     { phrases: ['Memory access fault by GPU', 'HSA_STATUS_ERROR', 'HW Exception by GPU'], harm: 'fatal' },
     {
@@ -90,7 +89,6 @@ export const cudaFault: Rule = {
       harm: 'fault',
     },
   ],
-  explains: crashLinks(ID),
   lookalikes: ['gpu-oom', 'host-oom', 'gpu-hardware'],
   advise({ root }) {
     const place = root.sighting && raisedIn(root.sighting);
@@ -105,4 +103,4 @@ export const cudaFault: Rule = {
       },
     ];
   },
-};
+});

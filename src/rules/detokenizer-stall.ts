@@ -1,16 +1,18 @@
 import { timeOf } from '../model/entry.js';
-import type { Rule } from '../model/rule.js';
 import { formatDuration } from '../text/wording.js';
 import { workedDuring } from '../track/history.js';
-import { judgeStall, silenceBefore, stallLinks } from './shared/stalls.js';
+import { defineRule } from './shared/define.js';
+import { judgeStall, silenceBefore } from './shared/stalls.js';
 
 const ID = 'detokenizer-stall';
 const PROBE_INTERVAL = 60_000;
 
-export const detokenizerStall: Rule = {
+export const detokenizerStall = defineRule({
   id: ID,
   title: 'No output from the detokenizer',
   kind: 'cause',
+  family: 'stall',
+  source: 'python/sglang/srt/entrypoints/http_server.py',
   matchers: [
     {
       stepId: 'health-check-failed',
@@ -25,7 +27,7 @@ export const detokenizerStall: Rule = {
   review(finding, sighting) {
     if (finding.stepId === ID) return finding;
     const judged = judgeStall(finding, sighting);
-    const { worker, run } = sighting;
+    const { worker } = sighting;
     // The line blames the detokenizer whoever is stuck. Batches that go on while it waits are what clear the scheduler.
     const schedulerRan = workedDuring(worker, finding.begin - 15_000, finding.begin);
     const stillFailing = timeOf(worker.lastLine) - finding.end <= PROBE_INTERVAL;
@@ -37,16 +39,8 @@ export const detokenizerStall: Rule = {
       !judged.quiet
     )
       return { ...judged, harm: 'down', open: true };
-    const schedulerStopped =
-      !schedulerRan &&
-      run.batches > 0 &&
-      run.lastProgress !== null &&
-      timeOf(run.lastProgress) < finding.begin - 15_000;
-    return schedulerStopped && judged.harm === 'down'
-      ? { ...judged, ruleId: 'scheduler-hang', probable: true }
-      : { ...judged, probable: !schedulerRan };
+    return { ...judged, probable: !schedulerRan };
   },
-  explains: stallLinks(ID),
   lookalikes: ['host-oom', 'gpu-hardware'],
   advise: () => [
     {
@@ -54,4 +48,4 @@ export const detokenizerStall: Rule = {
       verify: '/health answers 200 and batch lines appear again.',
     },
   ],
-};
+});

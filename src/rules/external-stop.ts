@@ -1,13 +1,14 @@
 import { timeOf } from '../model/entry.js';
 import type { Sighting } from '../model/observed.js';
-import type { Finding, Rule } from '../model/rule.js';
+import type { Finding } from '../model/rule.js';
 import { plural } from '../text/wording.js';
 import { backAt, cameUp } from '../track/history.js';
+import { defineRule } from './shared/define.js';
 import { ofType } from './shared/exceptions.js';
 import { fetchCommand } from './shared/exclusions.js';
-import { FAILED_REQUESTS, STALLS, TEARDOWN } from './shared/links.js';
+import { makeFinding } from './shared/findings.js';
+import { killedAllAtOnce } from './shared/kills.js';
 
-const ID = 'external-stop';
 const DRAINING = /emaining number of requests (\d+)/;
 
 function review(finding: Finding, { worker, run, lastText, matcher }: Sighting): Finding | null {
@@ -36,10 +37,12 @@ function review(finding: Finding, { worker, run, lastText, matcher }: Sighting):
   };
 }
 
-export const externalStop: Rule = {
-  id: ID,
+export const externalStop = defineRule({
+  id: 'external-stop',
   title: 'Stopped from outside',
   kind: 'cause',
+  family: 'teardown',
+  source: 'python/sglang/srt/managers/tokenizer_manager.py',
   matchers: [
     {
       phrases: ['SIGTERM received. signum', 'Signal SIGTERM received while'],
@@ -103,19 +106,26 @@ export const externalStop: Rule = {
     { phrases: [' CANCELLED AT '], strength: 'generic', harm: 'stop', anyProgram: true },
   ],
   review,
+  find: ({ sightings }) =>
+    sightings.filter(killedAllAtOnce).map(({ worker, run, first }) =>
+      makeFinding({
+        ruleId: 'external-stop',
+        worker,
+        run,
+        summary: 'its processes are all killed at once with SIGKILL',
+        marks: [first],
+        probable: true,
+      }),
+    ),
   explains: [
     {
-      effects: [ID, ...TEARDOWN, ...STALLS, 'unhandled-exception', 'host-oom', 'cuda-fault'],
+      effects: ['teardown', 'stall', 'unhandled-exception', 'host-oom', 'cuda-fault'],
       scope: 'run',
       withinSeconds: 600,
       excuses: true,
     },
     { effects: ['peer-gone', 'client-abort'], scope: 'peers', withinSeconds: 0, excuses: true },
-    {
-      effects: [...FAILED_REQUESTS, 'pd-peer-lost', 'kv-transport-failure', 'pd-handshake-timeout'],
-      scope: 'peers',
-      withinSeconds: 70,
-    },
+    { effects: ['failed-request', 'pd-peer-lost', 'kv-transport-failure'], scope: 'peers', withinSeconds: 70 },
   ],
   lookalikes: ['host-oom'],
   advise: ({ worker }) => [
@@ -124,4 +134,4 @@ export const externalStop: Rule = {
       verify: 'The next planned restart fails no request.',
     },
   ],
-};
+});

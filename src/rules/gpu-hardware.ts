@@ -1,8 +1,7 @@
 import type { Sighting } from '../model/observed.js';
-import type { Rule } from '../model/rule.js';
+import { defineRule } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
 import { KERNEL_LINES } from './shared/exclusions.js';
-import { crashLinks } from './shared/links.js';
 
 const ID = 'gpu-hardware';
 const FOUND_OUT_LATE = 30_000;
@@ -26,10 +25,12 @@ function describeXid(sighting: Sighting): string {
   return `Xid ${code} on the GPU at ${address}: ${HARDWARE_XIDS[code]}`;
 }
 
-export const gpuHardware: Rule = {
+export const gpuHardware = defineRule({
   id: ID,
   title: 'GPU hardware',
   kind: 'cause',
+  family: 'fault',
+  source: "NVIDIA's kernel driver: its Xid messages",
   matchers: [
     {
       on: ['kernel'],
@@ -66,7 +67,6 @@ export const gpuHardware: Rule = {
     explainsFrom: finding.explainsFrom - FOUND_OUT_LATE,
     causedBy: finding.causedBy - FOUND_OUT_LATE,
   }),
-  explains: crashLinks(ID),
   lookalikes: ['gpu-oom', 'host-oom'],
   ruleOut: ({ log }) => {
     if (!log.hasKernelLines) return { needs: KERNEL_LINES };
@@ -80,4 +80,4 @@ export const gpuHardware: Rule = {
       verify: 'dcgmi diag -r 3 passes and no new Xid appears under load.',
     },
   ],
-};
+});

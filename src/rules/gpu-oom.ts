@@ -1,13 +1,11 @@
-import type { Action } from '../model/analysis.js';
 import type { Sighting } from '../model/observed.js';
-import type { Rule, Story } from '../model/rule.js';
+import type { Advice, Story } from '../model/rule.js';
 import { parseGigabytes } from '../text/quantities.js';
 import { numberSetting } from '../track/config.js';
+import { defineRule } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
 import { diedOfSomethingElse, sameProcessServed } from './shared/exclusions.js';
-import { crashLinks } from './shared/links.js';
 
-const ID = 'gpu-oom';
 const WANTED = /Tried to allocate ([\d.]+ \w+)/;
 const FREE = /([\d.]{1,12} \w{1,5}) (?:is )?free/;
 const VERIFY =
@@ -28,7 +26,7 @@ function hadRoom(sighting: Sighting): boolean {
   return (free ?? 0) > (wanted ?? Infinity);
 }
 
-function advise({ root: { sighting, run }, worker }: Story): Action[] {
+function advise({ root: { sighting, run }, worker }: Story): Advice[] {
   const where = `${sighting?.exception?.frames.join(' ')} ${sighting?.text}`;
   const fraction = numberSetting(run.config, 'mem_fraction_static');
   const lower = `Lower --mem-fraction-static${fraction ? ` from ${fraction} to about ${(fraction - 0.05).toFixed(2)}` : ' by about 0.05'}`;
@@ -77,10 +75,12 @@ function advise({ root: { sighting, run }, worker }: Story): Action[] {
   return [{ text: `${lower}, which leaves more room for activations. Also lower ${alsoLower}.`, verify: VERIFY }];
 }
 
-export const gpuOom: Rule = {
-  id: ID,
+export const gpuOom = defineRule({
+  id: 'gpu-oom',
   title: 'GPU OOM',
   kind: 'cause',
+  family: 'fault',
+  source: 'PyTorch: c10/cuda/CUDACachingAllocator.cpp',
   matchers: [
     {
       phrases: [
@@ -105,8 +105,7 @@ export const gpuOom: Rule = {
     },
     { phrases: ['Cuda failure', 'CUDA failure'], pattern: /out of memory/, inWarnings: true, harm: 'fault' },
   ],
-  explains: crashLinks(ID),
   lookalikes: ['host-oom', 'kv-cache-exhausted', 'gpu-hardware'],
   ruleOut: (story) => sameProcessServed(story) ?? diedOfSomethingElse(story),
   advise,
-};
+});

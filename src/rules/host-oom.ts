@@ -1,16 +1,12 @@
 import { timeOf } from '../model/entry.js';
 import type { Observed, Sighting } from '../model/observed.js';
-import type { Finding, Rule } from '../model/rule.js';
+import type { Finding } from '../model/rule.js';
 import { formatNumber } from '../text/wording.js';
+import { defineRule } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
 import { diedOfSomethingElse, KERNEL_LINES, sameProcessServed } from './shared/exclusions.js';
 import { localRanks } from './shared/hicache.js';
-import { crashLinks } from './shared/links.js';
-
-const ID = 'host-oom';
-/** Only the number in brackets counts: SGLang's own advice mentions -9 and the OOM killer whatever the code was. */
-const KILLED_CHILD =
-  /crashed with exit code -9\b|\(exit code: -9\)|Exit code: -9\b|unexpectedly failed with (?:an exit code |exitcode=)-?9\b/;
+import { KILLED_CHILD, killedAllAtOnce } from './shared/kills.js';
 
 function describeKill(sighting: Sighting): string {
   const [pid, name] = figures(sighting, /process (\d+) \(([^)]{1,40})\)/);
@@ -19,7 +15,7 @@ function describeKill(sighting: Sighting): string {
   return `${who} ends ${name} (pid ${pid})${kilobytes ? `, which held ${formatNumber(Number(kilobytes) / 1e6)} GB` : ''}`;
 }
 
-function reviewKill(finding: Finding, sighting: Sighting, log: Observed): Finding {
+function reviewKill(finding: Finding, sighting: Sighting, log: Observed): Finding | null {
   if (sighting.worker.role === 'host') {
     // dmesg counts from boot, but the pid ties its line to the server's own report of the death.
     const [pid] = figures(sighting, /process (\d+)/);
@@ -31,25 +27,15 @@ function reviewKill(finding: Finding, sighting: Sighting, log: Observed): Findin
     const harm = /\(sglang/.test(sighting.text) ? 'down' : finding.harm;
     return { ...finding, harm, begin: time, end: time, explainsFrom: time, causedBy: time, holdsUntil: time + 60_000 };
   }
-  // The OOM killer takes one process. Several children of a working server at once is a script's kill -9.
-  const { matcher, lines, run } = sighting;
-  const nobodyLeft = !run.death && finding.end - finding.begin < 1000;
-  const allAtOnce = matcher.probable && lines > 1 && nobodyLeft && run.batches > 0 && !sighting.duringStart;
-  return allAtOnce
-    ? {
-        ...finding,
-        ruleId: 'external-stop',
-        stepId: 'external-stop',
-        harm: 'none',
-        summary: 'its processes are all killed at once with SIGKILL',
-      }
-    : finding;
+  return killedAllAtOnce(sighting) ? null : finding;
 }
 
-export const hostOom: Rule = {
-  id: ID,
+export const hostOom = defineRule({
+  id: 'host-oom',
   title: 'Host OOM',
   kind: 'cause',
+  family: 'fault',
+  source: 'Linux: mm/oom_kill.c',
   matchers: [
     {
       on: ['kernel'],
@@ -94,24 +80,15 @@ export const hostOom: Rule = {
       stepId: 'process-died',
       phrases: ['Killed'],
       pattern: /^Killed\s*$|\d Killed {2}/,
-      when: ({ duringStart }) => duringStart,
+      // After a sigquit it is SGLang ending its own process tree.
+      when: ({ duringStart, hasDied }) => duringStart && !hasDied,
       strength: 'echo',
       harm: 'fault',
       probable: true,
       summary: 'the shell reports "Killed" during start-up',
     },
   ],
-  review(finding, sighting, log) {
-    // After a sigquit, "Killed" is SGLang ending its own process tree.
-    const { death } = sighting.run;
-    const ownDoing =
-      sighting.matcher.probable &&
-      death !== null &&
-      death.order < sighting.first.order &&
-      !KILLED_CHILD.test(sighting.text);
-    return ownDoing ? { ...finding, ruleId: 'process-died' } : reviewKill(finding, sighting, log);
-  },
-  explains: crashLinks(ID),
+  review: reviewKill,
   lookalikes: ['gpu-oom', 'gpu-hardware'],
   ruleOut(story) {
     const { root, log, findings } = story;
@@ -149,4 +126,4 @@ export const hostOom: Rule = {
       },
     ];
   },
-};
+});

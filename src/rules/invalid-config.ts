@@ -1,18 +1,16 @@
-import type { Action } from '../model/analysis.js';
 import type { Sighting } from '../model/observed.js';
-import type { Rule, Story } from '../model/rule.js';
+import type { Advice, Story } from '../model/rule.js';
 import { listed } from '../text/wording.js';
 import { changedFlags, numberSetting } from '../track/config.js';
 import { lastGoodRun } from '../track/history.js';
+import { defineRule } from './shared/define.js';
 import { all, any, figures, headless, ofType, passesThrough, whileStarting } from './shared/exceptions.js';
-import { crashLinks } from './shared/links.js';
 
-const ID = 'invalid-config';
 const FLAG = /--[a-z][\w-]{1,60}/g;
 const STARTS = 'The server reaches "ready to roll".';
 const refusal = ofType(/^(?:Value|Assertion|NotImplemented|Runtime)Error$|^Exception$/);
 
-function raiseFraction({ run, text }: Sighting): Action {
+function raiseFraction({ run, text }: Sighting): Advice {
   const fraction = /mem_fraction_static=([\d.]+)/.exec(text)?.[1] ?? numberSetting(run.config, 'mem_fraction_static');
   return {
     text: `Raise --mem-fraction-static${fraction ? ` from ${fraction}` : ''}: the weights leave no room for the KV pool. This is the opposite of the cure for a GPU OOM. If it is near 0.9 already, free the GPUs, raise --tp-size or quantise.`,
@@ -20,8 +18,8 @@ function raiseFraction({ run, text }: Sighting): Action {
   };
 }
 
-function advise({ root: { sighting, run, worker } }: Story): Action[] {
-  if (!sighting || sighting.matcher.advice) return [];
+function advise({ root: { sighting, run, worker } }: Story): Advice[] {
+  if (!sighting || 'advice' in sighting.matcher) return [];
   const before = lastGoodRun(worker, run)?.config;
   const changed = before && run.config ? changedFlags(before, run.config).map(({ flag }) => flag) : [];
   const [replacement] = figures(sighting, /[Uu]se (--[a-z][\w-]{1,60}) instead/);
@@ -52,10 +50,12 @@ function advise({ root: { sighting, run, worker } }: Story): Action[] {
   return [{ text: `${fix}${among}`, verify: STARTS }];
 }
 
-export const invalidConfig: Rule = {
-  id: ID,
+export const invalidConfig = defineRule({
+  id: 'invalid-config',
   title: 'Invalid configuration',
   kind: 'cause',
+  family: 'fault',
+  source: 'python/sglang/srt/server_args.py',
   matchers: [
     {
       phrases: [': error: '],
@@ -151,7 +151,6 @@ export const invalidConfig: Rule = {
       probable: true,
     },
   ],
-  explains: crashLinks(ID),
   lookalikes: ['gpu-oom', 'host-oom'],
   advise,
-};
+});

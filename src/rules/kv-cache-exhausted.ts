@@ -1,12 +1,11 @@
 import type { Reading } from '../model/observed.js';
-import type { Link, Rule } from '../model/rule.js';
 import { formatNumber, plural } from '../text/wording.js';
 import { numberSetting } from '../track/config.js';
+import { defineRule } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
 import { peakUsageDuring } from './shared/exclusions.js';
 import { episodeFinding, episodesOf } from './shared/findings.js';
 import { hicacheProspects } from './shared/hicache.js';
-import { crashLinks, LONG_WAITS } from './shared/links.js';
 import { narrateTimeOuts } from './shared/time-outs.js';
 
 const ID = 'kv-cache-exhausted';
@@ -17,10 +16,12 @@ function waiting({ phase, queue, handshakeQueue }: Reading['batch']): number {
   return (queue || 0) + ((phase === 'decode' && handshakeQueue) || 0);
 }
 
-export const kvCacheExhausted: Rule = {
+export const kvCacheExhausted = defineRule({
   id: ID,
   title: 'KV pool full',
   kind: 'cause',
+  family: 'load',
+  source: 'python/sglang/srt/managers/scheduler.py',
   matchers: [
     {
       stepId: 'retraction',
@@ -68,11 +69,8 @@ export const kvCacheExhausted: Rule = {
         marks: [episode.rises[0] ?? episode.peak, episode.peak].map(({ reading }) => reading.mark),
       };
     }),
-  explains: [
-    ...crashLinks(ID),
-    ...LONG_WAITS.map((link): Link => ({ ...link, only: 'episode' })),
-    { effects: ['unbounded-queue', 'throughput-collapse', ID], scope: 'peers', withinSeconds: 30 },
-  ],
+  steps: ['callers-time-out'],
+  explains: [{ effects: ['unbounded-queue', 'throughput-collapse', 'self'], scope: 'peers', withinSeconds: 30 }],
   lookalikes: ['gpu-oom', 'host-oom', 'unhandled-exception', 'unbounded-queue', 'kv-transport-failure', 'gpu-hardware'],
   ruleOut(story) {
     const peak = peakUsageDuring(story);
@@ -102,4 +100,4 @@ export const kvCacheExhausted: Rule = {
         : []),
     ];
   },
-};
+});

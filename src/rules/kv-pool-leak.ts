@@ -1,9 +1,6 @@
 import type { Sighting } from '../model/observed.js';
-import type { Rule } from '../model/rule.js';
 import { formatNumber, listed } from '../text/wording.js';
-import { crashLinks } from './shared/links.js';
-
-const ID = 'kv-pool-leak';
+import { defineRule } from './shared/define.js';
 
 /** Each pool is reported on a line of its own, as a total and the parts that should add up to it. */
 function imbalance(line: string): string[] {
@@ -27,10 +24,12 @@ function summary({ text, following }: Sighting): string {
   return pools.length > 0 ? `the idle check fails: ${listed(pools)}` : text;
 }
 
-export const kvPoolLeak: Rule = {
-  id: ID,
+export const kvPoolLeak = defineRule({
+  id: 'kv-pool-leak',
   title: 'KV pool leak',
   kind: 'cause',
+  family: 'fault',
+  source: 'python/sglang/srt/managers/scheduler_components/invariant_checker.py',
   matchers: [
     {
       phrases: ['memory leak detected', 'pool leak detected', 'Mem Leak Detected', 'Memory leak detected'],
@@ -39,7 +38,6 @@ export const kvPoolLeak: Rule = {
       summary,
     },
   ],
-  explains: crashLinks(ID),
   lookalikes: ['host-oom'],
   advise: ({ root }) => [
     {
@@ -47,4 +45,4 @@ export const kvPoolLeak: Rule = {
       verify: 'The server goes idle after the same load and stays up.',
     },
   ],
-};
+});

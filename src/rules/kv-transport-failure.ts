@@ -1,10 +1,9 @@
-import type { Action } from '../model/analysis.js';
-import type { Rule, Story } from '../model/rule.js';
+import type { Advice, Story } from '../model/rule.js';
 import { workAfter } from '../track/history.js';
+import { defineRule } from './shared/define.js';
 import { figures, passesThrough } from './shared/exceptions.js';
 import { involvedServers } from './shared/exclusions.js';
 import { sightingsOf } from './shared/findings.js';
-import { crashLinks, FAILED_REQUESTS, STALLS, TEARDOWN } from './shared/links.js';
 
 const ID = 'kv-transport-failure';
 const TRANSPORT_FILES = [
@@ -44,7 +43,7 @@ const HINTS: readonly [RegExp, string][] = [
 const BLACKLIST_ADVICE =
   ' One failed send blacklists the peer even if it is alive: restart decode so that it registers again.';
 
-function advise({ findings }: Story): Action[] {
+function advise({ findings }: Story): Advice[] {
   const sightings = sightingsOf(findings).filter(({ ruleId }) => ruleId === ID);
   const first = (pattern: RegExp): string | undefined =>
     sightings.map((sighting) => figures(sighting, pattern)[0]).find(Boolean);
@@ -69,10 +68,12 @@ function advise({ findings }: Story): Action[] {
   return actions;
 }
 
-export const kvTransportFailure: Rule = {
+export const kvTransportFailure = defineRule({
   id: ID,
   title: 'KV transport failure',
   kind: 'cause',
+  family: 'fault',
+  source: 'python/sglang/srt/disaggregation/mooncake/conn.py',
   matchers: [
     {
       stepId: 'send-failed',
@@ -136,11 +137,10 @@ export const kvTransportFailure: Rule = {
     },
   ],
   explains: [
-    ...crashLinks(ID),
-    { effects: [ID, 'client-abort', ...FAILED_REQUESTS], scope: 'peers', withinSeconds: 90 },
-    { effects: ['pd-handshake-timeout'], scope: 'peers', withinSeconds: 330 },
-    { effects: ['unhandled-exception', ...TEARDOWN, ...STALLS], scope: 'run', withinSeconds: 10 },
+    { effects: ['self', 'client-abort', 'failed-request'], scope: 'peers', withinSeconds: 90 },
+    { effects: ['unhandled-exception', 'process-died', 'stall'], scope: 'run', withinSeconds: 10 },
   ],
+  followsOutage: true,
   lookalikes: ['unbounded-queue', 'unhandled-exception', 'gpu-oom', 'host-oom', 'gpu-hardware'],
   ruleOut(story) {
     const decode = involvedServers(story).find(({ role }) => role === 'decode');
@@ -153,4 +153,4 @@ export const kvTransportFailure: Rule = {
       : null;
   },
   advise,
-};
+});

@@ -1,9 +1,6 @@
-import type { Action } from '../model/analysis.js';
-import type { Rule, Story } from '../model/rule.js';
+import type { Advice, Story } from '../model/rule.js';
+import { defineRule } from './shared/define.js';
 import { all, figures, ofType, passesThrough } from './shared/exceptions.js';
-import { crashLinks } from './shared/links.js';
-
-const ID = 'missing-dependency';
 
 const CURES: readonly [RegExp, (name: string) => string][] = [
   [
@@ -43,7 +40,7 @@ const CURES: readonly [RegExp, (name: string) => string][] = [
   ],
 ];
 
-function advise({ root: { sighting } }: Story): Action[] {
+function advise({ root: { sighting } }: Story): Advice[] {
   const cures = CURES.flatMap(([pattern, cure]) => {
     const name = sighting && figures(sighting, pattern).find(Boolean);
     return name ? [cure(name)] : [];
@@ -56,10 +53,12 @@ function advise({ root: { sighting } }: Story): Action[] {
   ];
 }
 
-export const missingDependency: Rule = {
-  id: ID,
+export const missingDependency = defineRule({
+  id: 'missing-dependency',
   title: 'Missing or mismatched dependency',
   kind: 'cause',
+  family: 'fault',
+  source: "Python's import system, and the kernel builds of PyTorch, Triton and FlashInfer",
   matchers: [
     { on: ['exception'], when: ofType(/^(?:ModuleNotFoundError|ImportError)$|PackageNotFoundError$/), harm: 'fault' },
     {
@@ -155,7 +154,6 @@ export const missingDependency: Rule = {
       probable: true,
     },
   ],
-  explains: crashLinks(ID),
   lookalikes: ['gpu-oom', 'host-oom'],
   advise,
-};
+});

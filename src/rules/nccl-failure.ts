@@ -1,15 +1,15 @@
-import type { Rule } from '../model/rule.js';
+import { defineRule } from './shared/define.js';
 import { all, figures, ofType, passesThrough } from './shared/exceptions.js';
-import { crashLinks } from './shared/links.js';
 
-const ID = 'nccl-failure';
 /** A peer that closed its end has died of something else. */
 const PEER_CLOSED = /closed by (?:remote )?peer|reset by peer|remote process exited/;
 
-export const ncclFailure: Rule = {
-  id: ID,
+export const ncclFailure = defineRule({
+  id: 'nccl-failure',
   title: 'Collective communication failure',
   kind: 'cause',
+  family: 'stall',
+  source: 'PyTorch: torch/csrc/distributed/c10d/ProcessGroupNCCL.cpp',
   matchers: [
     {
       phrases: ['Watchdog caught collective operation timeout'],
@@ -24,6 +24,13 @@ export const ncclFailure: Rule = {
         text: 'A collective times out when one rank never joins it. Fetch the logs of all nodes from a full timeout earlier, and look for the rank that stopped first.',
         verify: 'One rank shows an earlier error, or a different stack in py-spy dump.',
       },
+    },
+    {
+      // A rank that only saw another one go. The error itself is usually in that rank's lines.
+      phrases: ['remote process exited'],
+      strength: 'echo',
+      harm: 'fault',
+      probable: true,
     },
     {
       phrases: [
@@ -61,7 +68,7 @@ export const ncclFailure: Rule = {
         ],
       ],
       when: ({ text }) =>
-        !/closed by peer|reset by peer|Broken pipe|[Ff]ailed to recv/.test(text) &&
+        !/closed by peer|reset by peer|Broken pipe|[Ff]ailed to recv|remote process exited/.test(text) &&
         !text.startsWith('terminate called'),
       strength: 'placed',
       harm: 'fault',
@@ -84,7 +91,6 @@ export const ncclFailure: Rule = {
       harm: 'fault',
     },
   ],
-  explains: crashLinks(ID),
   lookalikes: ['host-oom', 'gpu-hardware'],
   advise({ root }) {
     const [peer] = root.sighting ? figures(root.sighting, /(\[[\w.:-]{3,60}\]:\d+|(?:\d{1,3}\.){3}\d{1,3})/) : [];
@@ -95,4 +101,4 @@ export const ncclFailure: Rule = {
       },
     ];
   },
-};
+});

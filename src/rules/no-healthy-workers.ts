@@ -1,12 +1,12 @@
-import type { Rule } from '../model/rule.js';
+import { defineRule } from './shared/define.js';
 import { outsideService } from './shared/service-hours.js';
 
-const ID = 'no-healthy-workers';
-
-export const noHealthyWorkers: Rule = {
-  id: ID,
+export const noHealthyWorkers = defineRule({
+  id: 'no-healthy-workers',
   title: 'No healthy workers',
   kind: 'cause',
+  family: 'failed-request',
+  source: 'sgl-model-gateway/src/routers/http/pd_router.rs',
   matchers: [
     {
       on: ['router', 'other', 'exception'],
@@ -49,11 +49,11 @@ export const noHealthyWorkers: Rule = {
   ],
   review: (finding, _sighting, log) =>
     outsideService(log, finding.begin) ? { ...finding, harm: 'none', quiet: true } : finding,
-  explains: [{ effects: [ID, 'http-errors'], scope: 'peers', withinSeconds: 120 }],
+  explains: [{ effects: ['self', 'http-errors'], scope: 'peers', withinSeconds: 120 }],
   advise: () => [
     {
       text: "This is the router's view of something else. Fetch the workers' logs from a few minutes earlier, and list what the router has registered (GET /workers). A crash, failed probes or a run of 5xx replies will have opened the breakers.",
       verify: "Each worker's /health answers from the router's host, and the router lists it as healthy.",
     },
   ],
-};
+});

@@ -1,12 +1,11 @@
-import type { Rule } from '../model/rule.js';
-import { FAILED_REQUESTS } from './shared/links.js';
+import { defineRule } from './shared/define.js';
 
-const ID = 'pd-handshake-timeout';
-
-export const pdHandshakeTimeout: Rule = {
-  id: ID,
+export const pdHandshakeTimeout = defineRule({
+  id: 'pd-handshake-timeout',
   title: 'PD handshake timeout',
   kind: 'cause',
+  family: 'failed-request',
+  source: 'python/sglang/srt/disaggregation/common/conn.py',
   matchers: [
     {
       on: ['transfer'],
@@ -33,7 +32,9 @@ export const pdHandshakeTimeout: Rule = {
       summary: 'requests time out in KVPoll.WaitingForInput',
     },
   ],
-  explains: [{ effects: [ID, 'client-abort', ...FAILED_REQUESTS], scope: 'peers', withinSeconds: 120 }],
+  explains: [{ effects: ['self', 'client-abort', 'failed-request'], scope: 'peers', withinSeconds: 120 }],
+  // SGLang's PD timers run for 300 s, so they can fire long after the cause has gone.
+  showsWithinSeconds: 330,
   lookalikes: ['unbounded-queue', 'kv-cache-exhausted', 'scheduler-hang'],
   advise: ({ root }) => [
     /KVPoll\.Bootstrapping|timed out when bootstrapping/.test(root.sighting?.text ?? '')
@@ -46,4 +47,4 @@ export const pdHandshakeTimeout: Rule = {
           verify: '#transfer-req on decode falls to 0 between bursts.',
         },
   ],
-};
+});

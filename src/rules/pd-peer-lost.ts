@@ -1,9 +1,8 @@
 import type { Sighting } from '../model/observed.js';
-import type { Finding, Rule } from '../model/rule.js';
+import type { Finding } from '../model/rule.js';
+import { defineRule } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
-import { FAILED_REQUESTS } from './shared/links.js';
 
-const ID = 'pd-peer-lost';
 const PHRASES = [
   ...[
     'Lost connection with prefill instance',
@@ -28,10 +27,12 @@ function review(finding: Finding, { text, run }: Sighting): Finding {
   return text.includes('ConnectTimeout') ? { ...finding, explainsFrom: finding.begin - 140_000 } : finding;
 }
 
-export const pdPeerLost: Rule = {
-  id: ID,
+export const pdPeerLost = defineRule({
+  id: 'pd-peer-lost',
   title: 'PD peer lost',
   kind: 'cause',
+  family: 'fault',
+  source: 'python/sglang/srt/disaggregation/common/conn.py',
   matchers: [
     { on: ['transfer'], phrases: PHRASES, harm: 'failed', ledger: 'transfer' },
     { phrases: PHRASES, pattern: /prefill|bootstrap|reconnect to \S{1,100}:\d+\.\.\./i, harm: 'disruption' },
@@ -47,10 +48,10 @@ export const pdPeerLost: Rule = {
   review,
   explains: [
     // Decode gives up on an unreachable prefill through the same abort that a caller uses.
-    { effects: [ID, 'client-abort', ...FAILED_REQUESTS], scope: 'peers', withinSeconds: 90 },
-    { effects: ['pd-handshake-timeout'], scope: 'peers', withinSeconds: 330 },
+    { effects: ['self', 'client-abort', 'failed-request'], scope: 'peers', withinSeconds: 90 },
     { effects: ['scheduler-hang', 'detokenizer-stall'], scope: 'run', withinSeconds: 30 },
   ],
+  followsOutage: true,
   lookalikes: ['unbounded-queue'],
   advise({ root }) {
     const [address, host, port] = root.sighting
@@ -68,4 +69,4 @@ export const pdPeerLost: Rule = {
       },
     ];
   },
-};
+});

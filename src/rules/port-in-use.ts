@@ -1,13 +1,12 @@
-import type { Rule } from '../model/rule.js';
+import { defineRule } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
-import { crashLinks } from './shared/links.js';
 
-const ID = 'port-in-use';
-
-export const portInUse: Rule = {
-  id: ID,
+export const portInUse = defineRule({
+  id: 'port-in-use',
   title: 'Port in use',
   kind: 'cause',
+  family: 'fault',
+  source: 'python/sglang/srt/utils/network.py',
   matchers: [
     { phrases: ['error while attempting to bind on address'], pattern: /already in use/i, harm: 'fatal' },
     {
@@ -24,7 +23,6 @@ export const portInUse: Rule = {
       harm: 'fault',
     },
   ],
-  explains: crashLinks(ID),
   advise({ root }) {
     const [port] = root.sighting
       ? figures(root.sighting, /(?:port:? |port at |', |\d:|\]:)(\d{2,5})\b(?![:.]\d)/i)
@@ -36,4 +34,4 @@ export const portInUse: Rule = {
       },
     ];
   },
-};
+});

@@ -1,10 +1,10 @@
 import { timeOf } from '../model/entry.js';
 import type { Observed, Sighting } from '../model/observed.js';
-import type { Finding, Rule } from '../model/rule.js';
+import type { Finding } from '../model/rule.js';
 import { numberSetting } from '../track/config.js';
 import { isDisaggregated, workedDuring } from '../track/history.js';
+import { defineRule } from './shared/define.js';
 import { episodeFinding, episodesOf, makeFinding } from './shared/findings.js';
-import { FAILED_REQUESTS } from './shared/links.js';
 
 const ID = 'queue-limit-reached';
 
@@ -60,10 +60,12 @@ function find(log: Observed): Finding[] {
   return [...atLimit, ...log.sightings.flatMap(refusedWhileBusy)];
 }
 
-export const queueLimitReached: Rule = {
+export const queueLimitReached = defineRule({
   id: ID,
   title: 'Queue limit reached',
   kind: 'cause',
+  family: 'load',
+  source: 'python/sglang/srt/managers/scheduler.py',
   matchers: [
     {
       phrases: ['The request queue is full', 'aborted by a higher priority request', 'Request waiting timeout reached'],
@@ -104,9 +106,9 @@ export const queueLimitReached: Rule = {
   ],
   find,
   explains: [
-    { effects: [ID], scope: 'peers', withinSeconds: 60 },
+    { effects: ['self'], scope: 'peers', withinSeconds: 60 },
     // The router counts a 503 against the breaker, which then stays open for a minute.
-    { effects: FAILED_REQUESTS, scope: 'peers', withinSeconds: 70 },
+    { effects: ['failed-request'], scope: 'peers', withinSeconds: 70 },
   ],
   lookalikes: ['gpu-oom', 'host-oom', 'unhandled-exception', 'scheduler-hang', 'kv-cache-exhausted'],
   advise: () => [
@@ -115,4 +117,4 @@ export const queueLimitReached: Rule = {
       verify: 'At the same load no request is refused.',
     },
   ],
-};
+});

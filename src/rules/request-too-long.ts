@@ -1,14 +1,13 @@
-import type { Rule } from '../model/rule.js';
 import { formatNumber } from '../text/wording.js';
+import { defineRule } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
-import { crashLinks } from './shared/links.js';
 
-const ID = 'request-too-long';
-
-export const requestTooLong: Rule = {
-  id: ID,
+export const requestTooLong = defineRule({
+  id: 'request-too-long',
   title: 'Request too long',
   kind: 'cause',
+  family: 'load',
+  source: 'python/sglang/srt/managers/tokenizer_manager.py',
   matchers: [
     {
       on: ['exception', 'other', 'transfer', 'router'],
@@ -37,7 +36,6 @@ export const requestTooLong: Rule = {
     },
   ],
   explains: [
-    ...crashLinks(ID).filter(({ only }) => only === 'down'),
     // The side that refuses answers at once. The other side aborts only when the router lets go.
     {
       effects: ['client-abort', 'transfer-failed', 'http-errors'],
@@ -49,5 +47,4 @@ export const requestTooLong: Rule = {
     { effects: ['pd-handshake-timeout'], scope: 'peers', withinSeconds: 330, perRequest: true },
   ],
   lookalikes: ['kv-transport-failure', 'unbounded-queue'],
-  advise: () => [],
-};
+});

@@ -1,12 +1,12 @@
 import { timeOf } from '../model/entry.js';
 import type { Observed, Sighting, Worker } from '../model/observed.js';
-import type { Finding, Rule, StepDraft, Story } from '../model/rule.js';
+import type { Finding, StepDraft, Story } from '../model/rule.js';
 import { formatDuration } from '../text/wording.js';
 import { workAfter, workBefore } from '../track/history.js';
+import { defineRule } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
 import { episodesOf, logEnd, makeFinding } from './shared/findings.js';
-import { FAULTS } from './shared/links.js';
-import { stallLinks } from './shared/stalls.js';
+import { judgeStall, silenceBefore } from './shared/stalls.js';
 
 const ID = 'scheduler-hang';
 const SHORTEST_HANG = 45_000;
@@ -85,7 +85,18 @@ function silences(worker: Worker, log: Observed): Finding[] {
   });
 }
 
-function narrate({ root, worker }: Story): StepDraft[] {
+/** A failed health check blames the detokenizer whoever is stuck. With no batch just before it, that is the scheduler. */
+function behindFailedProbe(sighting: Sighting): Finding[] {
+  const { matcher, worker, run, first, last } = sighting;
+  if (matcher.stepId !== 'health-check-failed' || run.batches === 0 || !run.lastProgress) return [];
+  if (timeOf(run.lastProgress) >= timeOf(first) - 15_000) return [];
+  const summary = `health checks fail: no output for ${formatDuration(silenceBefore(sighting) / 1000)}`;
+  const parts = { ruleId: ID, worker, run, summary, end: timeOf(last), probable: true } as const;
+  const finding = judgeStall(makeFinding({ ...parts, marks: [first], sighting }), sighting);
+  return finding.harm === 'down' ? [finding] : [];
+}
+
+function narrate({ root, worker }: Story): StepDraft<typeof ID>[] {
   const { sighting } = root;
   const lastWork = sighting && workBefore(worker, timeOf(sighting.first));
   if (!sighting || !lastWork || timeOf(lastWork) < root.explainsFrom - 60_000) return [];
@@ -100,10 +111,12 @@ function narrate({ root, worker }: Story): StepDraft[] {
   ];
 }
 
-export const schedulerHang: Rule = {
+export const schedulerHang = defineRule({
   id: ID,
   title: 'Scheduler hang',
   kind: 'cause',
+  family: 'stall',
+  source: 'python/sglang/srt/utils/watchdog.py',
   matchers: [
     {
       phrases: ['atchdog timeout (self.watchdog_timeout'],
@@ -127,12 +140,11 @@ export const schedulerHang: Rule = {
     if (sighting.matcher.strength === 'echo' && sighting.run.death) return null;
     return backdate(finding, sighting);
   },
-  find: (log) => log.workers.flatMap((worker) => silences(worker, log)),
-  explains: [
-    ...stallLinks(ID),
-    { effects: ['nccl-failure'], scope: 'peers', withinSeconds: 600, only: 'down' },
-    { effects: FAULTS, scope: 'run', withinSeconds: 30, only: 'down' },
+  find: (log) => [
+    ...log.workers.flatMap((worker) => silences(worker, log)),
+    ...log.sightings.flatMap(behindFailedProbe),
   ],
+  steps: ['scheduler-hang-reported'],
   lookalikes: ['unbounded-queue', 'kv-cache-exhausted', 'host-oom', 'gpu-hardware'],
   ruleOut({ worker, findings, root }) {
     const lastFailure = findings.findLast(({ harm }) => harm !== 'none')?.end ?? root.end;
@@ -158,4 +170,4 @@ export const schedulerHang: Rule = {
       verify: 'The same load runs with no pause in the batch lines.',
     },
   ],
-};
+});

@@ -1,13 +1,12 @@
-import type { Rule } from '../model/rule.js';
+import { defineRule } from './shared/define.js';
 import { passesThrough } from './shared/exceptions.js';
-import { crashLinks } from './shared/links.js';
 
-const ID = 'shm-exhausted';
-
-export const shmExhausted: Rule = {
-  id: ID,
+export const shmExhausted = defineRule({
+  id: 'shm-exhausted',
   title: 'Shared memory exhausted',
   kind: 'cause',
+  family: 'fault',
+  source: 'NCCL: src/misc/shmutils.cc',
   matchers: [
     {
       phrases: ['/dev/shm', 'shared memory', 'shared-memory', '</torch_'],
@@ -30,7 +29,6 @@ export const shmExhausted: Rule = {
       probable: true,
     },
   ],
-  explains: crashLinks(ID),
   lookalikes: ['host-oom'],
   advise: () => [
     {
@@ -38,4 +36,4 @@ export const shmExhausted: Rule = {
       verify: 'df -h /dev/shm shows free space while the server runs.',
     },
   ],
-};
+});

@@ -1,10 +1,10 @@
 import { timeOf } from '../model/entry.js';
 import type { Batch } from '../model/event.js';
-import type { Detector, Rule } from '../model/rule.js';
+import type { Detector } from '../model/rule.js';
 import { formatNumber } from '../text/wording.js';
 import { limitAdmission } from './shared/admission.js';
+import { defineRule } from './shared/define.js';
 import { episodeFinding, episodesOf } from './shared/findings.js';
-import { LONG_WAITS } from './shared/links.js';
 import { narrateTimeOuts } from './shared/time-outs.js';
 
 const ID = 'throughput-collapse';
@@ -23,10 +23,12 @@ function slowdown(phase: Batch['phase'], factor: number): Detector {
 // Decode's speed moves more with what is in the batch.
 const DETECTORS = [slowdown('prefill', 1.9), slowdown('decode', 3)];
 
-export const throughputCollapse: Rule = {
+export const throughputCollapse = defineRule({
   id: ID,
   title: 'Throughput collapse',
   kind: 'cause',
+  family: 'load',
+  source: 'python/sglang/srt/managers/scheduler_components/metrics_reporter.py',
   detectors: DETECTORS,
   find: (log) =>
     DETECTORS.flatMap(({ id }) => episodesOf(log, id)).map((episode) => {
@@ -37,7 +39,8 @@ export const throughputCollapse: Rule = {
       const begin = episode.before ? timeOf(episode.before) : finding.begin;
       return { ...finding, begin, explainsFrom: begin, marks: [mark, ...(episode.before ? [episode.before] : [])] };
     }),
-  explains: [...LONG_WAITS, { effects: ['unbounded-queue', ID], scope: 'worker', withinSeconds: 30 }],
+  steps: ['callers-time-out'],
+  explains: [{ effects: ['unbounded-queue', 'self'], scope: 'worker', withinSeconds: 30 }],
   lookalikes: ['gpu-oom', 'host-oom', 'unhandled-exception', 'scheduler-hang', 'kv-cache-exhausted', 'gpu-hardware'],
   ruleOut({ root, log, begin, end }) {
     const { busyRate, usualRate } = root.episode?.peak.reading ?? {};
@@ -58,4 +61,4 @@ export const throughputCollapse: Rule = {
       ...(backlog ? [limitAdmission(backlog.worker, backlog.peak.reading)] : []),
     ];
   },
-};
+});

@@ -1,14 +1,13 @@
-import type { Action } from '../model/analysis.js';
 import { timeOf } from '../model/entry.js';
 import type { Episode, Observed, Reading } from '../model/observed.js';
-import type { Finding, Rule, StepDraft, Story } from '../model/rule.js';
+import type { Advice, Finding, StepDraft, Story } from '../model/rule.js';
 import { formatNumber } from '../text/wording.js';
 import { numberSetting } from '../track/config.js';
 import { hasPrefillBatches, isDisaggregated, quoteSettings } from '../track/history.js';
 import { ACCEPTABLE_WAIT_SECONDS, limitAdmission } from './shared/admission.js';
+import { defineRule } from './shared/define.js';
 import { episodeFinding, episodesOf, sightingsOf } from './shared/findings.js';
 import { hicacheProspects } from './shared/hicache.js';
-import { LONG_WAITS } from './shared/links.js';
 import { timeOutStep } from './shared/time-outs.js';
 
 const ID = 'unbounded-queue';
@@ -47,7 +46,7 @@ function burstIn({ queueBegan, peak, rises, before }: Episode): Reading | null {
     : null;
 }
 
-function trigger(episode: Episode): StepDraft[] {
+function trigger(episode: Episode): StepDraft<'load-rise' | 'no-admission-limit' | 'callers-time-out'>[] {
   const { queueBegan, peak, before } = episode;
   if (!queueBegan || !before) return [];
   const prompts =
@@ -61,7 +60,7 @@ function trigger(episode: Episode): StepDraft[] {
   return [{ id: 'load-rise', role: 'trigger', summary, marks: [queueBegan.mark] }];
 }
 
-function narrate({ root, findings }: Story): StepDraft[] {
+function narrate({ root, findings }: Story): StepDraft<'load-rise' | 'no-admission-limit' | 'callers-time-out'>[] {
   const { episode, run } = root;
   if (!episode) return [];
   const aborts = sightingsOf(findings.filter(({ harm }) => harm === 'cancelled'));
@@ -90,7 +89,7 @@ function narrate({ root, findings }: Story): StepDraft[] {
   return steps;
 }
 
-function advise({ root: { episode, worker } }: Story): Action[] {
+function advise({ root: { episode, worker } }: Story): Advice[] {
   if (!episode) return [];
   const hicache = hicacheProspects(worker);
   const actions = [
@@ -111,10 +110,12 @@ function advise({ root: { episode, worker } }: Story): Action[] {
   return actions;
 }
 
-export const unboundedQueue: Rule = {
+export const unboundedQueue = defineRule({
   id: ID,
   title: 'Unbounded prefill queue',
   kind: 'cause',
+  family: 'load',
+  source: 'python/sglang/srt/managers/scheduler_components/metrics_reporter.py',
   detectors: [
     {
       id: ID,
@@ -127,7 +128,8 @@ export const unboundedQueue: Rule = {
     },
   ],
   find: (log) => episodesOf(log, ID).map((episode) => toFinding(episode, log)),
-  explains: [...LONG_WAITS, { effects: [ID], scope: 'peers', withinSeconds: 15, only: 'root' }],
+  steps: ['load-rise', 'no-admission-limit', 'callers-time-out'],
+  explains: [{ effects: ['self'], scope: 'peers', withinSeconds: 15, only: 'root' }],
   lookalikes: [
     'gpu-oom',
     'host-oom',
@@ -149,4 +151,4 @@ export const unboundedQueue: Rule = {
   },
   narrate,
   advise,
-};
+});

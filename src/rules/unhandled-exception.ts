@@ -1,14 +1,13 @@
-import type { Rule } from '../model/rule.js';
+import { defineRule } from './shared/define.js';
 import { raisedIn } from './shared/exceptions.js';
 import { sameProcessServed } from './shared/exclusions.js';
-import { crashLinks } from './shared/links.js';
 
-const ID = 'unhandled-exception';
-
-export const unhandledException: Rule = {
-  id: ID,
+export const unhandledException = defineRule({
+  id: 'unhandled-exception',
   title: 'Unhandled exception',
   kind: 'cause',
+  family: 'fault',
+  source: 'python/sglang/srt/managers/scheduler.py',
   matchers: [
     // PyTorch's own wording, which ties a bare line to this stack.
     {
@@ -27,10 +26,9 @@ export const unhandledException: Rule = {
       strength: 'generic',
       harm: 'fault',
     },
-    { on: ['exception'], strength: 'generic', harm: 'fault', anyProgram: true },
+    { on: ['exception'], fallback: true, strength: 'generic', harm: 'fault', anyProgram: true },
     { phrases: ['what():', 'panicked at'], strength: 'generic', harm: 'fault', anyProgram: true },
   ],
-  explains: crashLinks(ID),
   lookalikes: ['gpu-oom', 'host-oom'],
   ruleOut: sameProcessServed,
   advise({ root }) {
@@ -46,4 +44,4 @@ export const unhandledException: Rule = {
       },
     ];
   },
-};
+});

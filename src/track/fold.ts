@@ -1,13 +1,14 @@
 import { LIMITS } from '../input/limits.js';
 import { momentOf, timeOf, type Clock, type Entry, type Moment } from '../model/entry.js';
-import type { Event, Launch, Response, UnitChange } from '../model/event.js';
+import type { Event, Launch, PythonException, Response, UnitChange } from '../model/event.js';
 import type { Episode, Gauges, Observed, Worker } from '../model/observed.js';
-import type { Rule, Subject } from '../model/rule.js';
+import type { Subject } from '../model/recognition.js';
+import type { Rule } from '../model/rule.js';
 import { keep } from '../text/keep.js';
 import type { Notes } from '../text/notes.js';
 import { beforePrompt } from '../text/safe-text.js';
 import { Fleet } from './fleet.js';
-import { accepts, MatcherSet, type Match } from './matcher-set.js';
+import { accepts, MatcherSet, weightOf, type Match } from './matcher-set.js';
 import { prune } from './prune.js';
 import { Sightings } from './sightings.js';
 import { mentionsError, Templates } from './templates.js';
@@ -26,6 +27,16 @@ const UVICORN_LEVEL = /^(?:INFO|WARNING|ERROR): {2}/;
 function subjectText(entry: Entry, event: Event): string {
   if (event.kind === 'transfer') return event.reason;
   return event.kind === 'exception' || event.kind === 'router' ? event.text : entry.message;
+}
+
+function subjectOf(text: string, event: Event, worker: WorkerState | null): Subject {
+  return {
+    text: beforePrompt(text.slice(0, LIMITS.matchChars)),
+    event,
+    duringStart: worker?.starting ?? false,
+    wasServing: worker?.serving ?? false,
+    hasDied: Boolean(worker?.run.death),
+  };
 }
 
 /** Turns a stream of events into bounded state. Nothing here keeps every line. */
@@ -108,7 +119,9 @@ export class Fold {
 
   /** The state so far. Resolve the clocks first. The fold can go on afterwards. */
   observed(): Observed {
-    const all = this.sightings.list();
+    // With no server that ever came up, a script's error may be all that the log has to say.
+    const wasUp = this.fleet.workers.some(({ runs }) => runs.some(({ ready, batches }) => ready || batches > 0));
+    const all = this.sightings.list().filter(({ byScript }) => !(byScript && wasUp));
     const sightings = all.filter(
       ({ worker, namesOurStack }) => namesOurStack || worker.recognised || /sgl/i.test(worker.unit),
     );
@@ -182,6 +195,7 @@ export class Fold {
       worker.reach(entry, event);
       if (worker.unit === '') this.units.claim(worker, entry, 'started');
     } else if (event.kind === 'unparsed-batch') this.unparsedBatches++;
+    else if (event.kind === 'exception') this.examineChain(entry, event, worker);
     else if (event.kind !== 'request') this.examine(entry, event, worker);
     this.onEvent?.(entry, event, { worker, gauges: null });
   }
@@ -196,26 +210,28 @@ export class Fold {
     if (!candidates && !isError) return;
 
     const worker = known ?? this.writerOf(entry, event);
-    const subject = {
-      text: beforePrompt(text.slice(0, LIMITS.matchChars)),
-      event,
-      duringStart: worker.starting,
-      wasServing: worker.serving,
-    };
+    const subject = subjectOf(text, event, worker);
     const match = candidates && this.matchers.best(candidates, subject);
     if (match) this.record(match, subject, entry, worker);
     else if (isError) this.templates.add(subject.text, entry, worker, atErrorLevel);
     if (match && event.kind === 'other') this.onEvent?.(entry, event, { worker, gauges: null });
   }
 
+  /** Of a chain of exceptions, the one that says most speaks for all. Among equals that is the first. */
+  private examineChain(entry: Entry, last: PythonException, worker: WorkerState): void {
+    this.sightings.withdraw(last, worker);
+    const links = [...last.causes, { exception: last, mark: entry }].flatMap(({ exception, mark }) => {
+      const subject = subjectOf(exception.text, exception, worker);
+      const match = this.matchers.best(this.matchers.candidates(exception.text, 'exception') ?? [], subject);
+      return match ? { match, subject, mark } : [];
+    });
+    const [lead] = links.sort((a, b) => weightOf(b.match.matcher) - weightOf(a.match.matcher));
+    if (lead) this.record(lead.match, lead.subject, { ...entry, ...lead.mark }, worker);
+  }
+
   private matchAdditive(entry: Entry, event: Event): void {
     if (event.kind === 'request' || event.kind === 'launch' || event.kind === 'noise') return;
-    const subject = {
-      text: beforePrompt(entry.message.slice(0, LIMITS.matchChars)),
-      event,
-      duringStart: false,
-      wasServing: false,
-    };
+    const subject = subjectOf(entry.message, event, null);
     for (const match of this.matchers.additive) {
       if (accepts(match.matcher, subject)) this.record(match, subject, entry, this.writerOf(entry, event));
     }

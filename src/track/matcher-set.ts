@@ -1,19 +1,22 @@
 import { LIMITS } from '../input/limits.js';
 import type { Event } from '../model/event.js';
-import { STRENGTH_ORDER, type Matcher, type Rule, type Subject } from '../model/rule.js';
+import { STRENGTH_ORDER, type Subject } from '../model/recognition.js';
+import type { Matcher, Rule } from '../model/rule.js';
 import { PhraseIndex } from '../parse/phrase-index.js';
+import { compareScores } from '../text/scores.js';
+import { compareNames } from '../text/wording.js';
 
 export interface Match {
   ruleId: string;
   matcher: Matcher;
-  /** Higher wins. */
-  priority: number;
+  /** Its place among its own rule's matchers. */
+  position: number;
 }
 
 const DEFAULT_KINDS: readonly Event['kind'][] = ['exception', 'other'];
 /** An ordinary start-up is full of lines that quote an error and carry on, and a script may echo its own commands. */
 const CARRIES_ON =
-  /^\+{1,3} |^[$#] |NCCL INFO|Warning: |\bWARNING\b|warnings\.warn|Ignore import error|[Ff]all(?:ing|s)? ?back|To silence this|will be (?:ignored|disabled)|[Ss]kipping /;
+  /^\+{1,3} |^[$#] | ; COMMAND=|NCCL INFO|Warning: |\bWARNING\b|warnings\.warn|Ignore import error|[Ff]all(?:ing|s)? ?back|To silence this|will be (?:ignored|disabled)|[Ss]kipping /;
 
 /** The matchers of all rules, indexed so that a line which none of them wants costs one pass. */
 export class MatcherSet {
@@ -23,9 +26,11 @@ export class MatcherSet {
   private last: { text: string; phrased: Match[] | null } = { text: '', phrased: null };
 
   constructor(rules: readonly Rule[]) {
-    const all = rules.flatMap(({ id, matchers = [] }) => matchers.map((matcher) => ({ ruleId: id, matcher })));
-    all.forEach(({ ruleId, matcher }, index) => {
-      const match = { ruleId, matcher, priority: STRENGTH_ORDER[matcher.strength ?? 'named'] * all.length - index };
+    const all = rules.flatMap(({ id, matchers = [] }) =>
+      matchers.map((matcher, position) => ({ ruleId: id, matcher, position })),
+    );
+    all.forEach((match) => {
+      const { matcher } = match;
       if (matcher.additive) this.additive.push(match);
       else if (matcher.phrases) for (const phrase of matcher.phrases) this.byPhrase.add(phrase, match);
       else
@@ -43,16 +48,29 @@ export class MatcherSet {
     return phrased && unphrased ? [...phrased, ...unphrased] : (phrased ?? unphrased ?? null);
   }
 
-  /** The strongest match, and among equals the first in the rules' order. */
+  /** The match that says most. The order of the rules plays no part. */
   best(candidates: readonly Match[], subject: Subject): Match | null {
     const isWarning = subject.event.kind === 'other' && carriesOn(subject.text);
-    let chosen: Match | null = null;
-    for (const match of candidates) {
-      if (chosen && chosen.priority > match.priority) continue;
-      if ((!isWarning || match.matcher.inWarnings) && accepts(match.matcher, subject)) chosen = match;
-    }
-    return chosen;
+    const accepted = candidates.filter(
+      ({ matcher }) => (!isWarning || matcher.inWarnings) && accepts(matcher, subject),
+    );
+    if (accepted.length < 2) return accepted[0] ?? null;
+    const ofEachRule = accepted
+      .sort((a, b) => weightOf(b.matcher) - weightOf(a.matcher) || a.position - b.position)
+      .filter(({ ruleId }, index) => accepted.findIndex((other) => other.ruleId === ruleId) === index);
+    const merit = ({ matcher }: Match): number[] => [
+      weightOf(matcher),
+      // Words on the line say more than the frames above it, and a longer phrase more than a shorter one.
+      matcher.phrases ? 2 : matcher.pattern ? 1 : 0,
+      Number(!matcher.probable),
+      Math.max(0, ...(matcher.phrases ?? []).map((phrase) => (subject.text.includes(phrase) ? phrase.length : 0))),
+    ];
+    return ofEachRule.sort((a, b) => compareScores(merit(b), merit(a)) || compareNames(a.ruleId, b.ruleId))[0] ?? null;
   }
+}
+
+export function weightOf({ fallback, strength = 'named' }: Matcher): number {
+  return fallback ? 0 : STRENGTH_ORDER[strength];
 }
 
 export function carriesOn(text: string): boolean {

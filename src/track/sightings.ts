@@ -1,12 +1,14 @@
 import { LIMITS } from '../input/limits.js';
-import { elapsed, momentOf, type Entry, type Moment, type Origin } from '../model/entry.js';
+import { elapsed, momentOf, type Entry, type Mark, type Moment, type Origin } from '../model/entry.js';
 import type { PythonException } from '../model/event.js';
 import type { Sighting } from '../model/observed.js';
-import { STRENGTH_ORDER, type Matcher, type Subject } from '../model/rule.js';
+import { STRENGTH_ORDER, type Subject } from '../model/recognition.js';
+import type { Matcher } from '../model/rule.js';
 import { detach, keep } from '../text/keep.js';
 import type { Notes } from '../text/notes.js';
 import { beforePrompt } from '../text/safe-text.js';
 import { formatNumber } from '../text/wording.js';
+import { isScriptError, namesOurStack, raisedInRequest } from './authors.js';
 import type { Match } from './matcher-set.js';
 import { prune } from './prune.js';
 import { RequestTable } from './request-table.js';
@@ -18,20 +20,26 @@ const TEXT_LENGTH = 1000;
 /** The outer frames say whose error it is, and the inner ones where it was raised. */
 const END_FRAMES = 6;
 const FOLLOWING_LINES = 4;
-const OUR_STACK =
-  /sgl|scheduler(?: died|\.\w+\()|detokenizer|(?:Forward|Schedule)Batch|ModelRunner|ServerArgs|TokenizerManager|RadixCache|ForCausalLM|xgrammar|torch|cuda|[nrh]ccl|gloo|triton|flashinfer|flash_attn|transformers|huggingface|safetensors|mooncake|nixl|deep_?gemm|deep_?ep|aiter|\b(?:hip|npu|gpu)|\btensor/i;
 const REQUEST_ID = /\brid=['"]?([\w-]{4,100})|\b([0-9a-f]{32})\b/;
 
 const STRENGTH_BITS = 0b111;
 const SEEN_ON = { prefill: 0b1000, decode: 0b10000 };
 
-interface Tracked extends Sighting {
+export interface Tracked extends Sighting {
   id: number;
+  /** A test's or a script's, going by its frames. */
+  byScript: boolean;
 }
 
 function keptException(exception: PythonException): PythonException {
   const ends = exception.frames.filter((_, index, { length }) => index < END_FRAMES || index >= length - END_FRAMES);
-  return { ...exception, text: detach(exception.text.slice(0, TEXT_LENGTH)), statement: '', frames: ends.map(detach) };
+  return {
+    ...exception,
+    text: detach(exception.text.slice(0, TEXT_LENGTH)),
+    statement: '',
+    causes: [],
+    frames: ends.map(detach),
+  };
 }
 
 /** Folds matched lines into sightings, and counts each failed request once, under the best reason given for it. */
@@ -43,9 +51,15 @@ export class Sightings {
   private requests = new RequestTable();
   private followed: { sighting: Sighting; origin: Origin; line: number } | null = null;
 
+  /** The last exception of each worker, which the next one of its chain replaces. */
+  private readonly lastRaised = new Map<
+    WorkerState,
+    { header: Mark | null; sighting: Tracked; rank: string; requests: number }
+  >();
+
   constructor(private readonly notes: Notes) {}
 
-  list(): Sighting[] {
+  list(): Tracked[] {
     if (this.requests.overflowed) {
       const limit = formatNumber(LIMITS.distinctRequests);
       this.notes.add(
@@ -60,6 +74,7 @@ export class Sightings {
     const { event } = subject;
     const rank = event.kind === 'exception' ? event.rank : entry.rank;
     const sighting = this.currentFor(match.matcher, entry, worker) ?? this.open(match, subject, entry, worker, rank);
+    const { requests } = sighting;
     sighting.lines++;
     sighting.amount += match.matcher.amount?.(subject.text) ?? 0;
     sighting.last.stamp = Math.max(sighting.last.stamp, entry.stamp);
@@ -69,6 +84,22 @@ export class Sightings {
       sighting.linesByRank.set(rank, rankLines + 1);
     if (match.matcher.harm === 'stop') sighting.lastText = detach(subject.text.slice(0, TEXT_LENGTH));
     if (match.matcher.ledger) this.countRequest(sighting, subject, entry, worker);
+    if (event.kind === 'exception' && !match.matcher.additive)
+      this.lastRaised.set(worker, { header: event.header, sighting, rank, requests: sighting.requests - requests });
+  }
+
+  /** A chained traceback is one exception, so what its earlier part was taken for is withdrawn. */
+  withdraw({ header }: PythonException, worker: WorkerState): void {
+    const last = this.lastRaised.get(worker);
+    if (!last || last.header !== header) return;
+    const { sighting, rank } = last;
+    this.lastRaised.delete(worker);
+    sighting.linesByRank.set(rank, (sighting.linesByRank.get(rank) ?? 1) - 1);
+    // A request with an id stays counted, since the table will not count it again.
+    if (!REQUEST_ID.test(sighting.text)) sighting.requests -= last.requests;
+    if (--sighting.lines > 0 || sighting.requests > 0) return;
+    this.byId.delete(sighting.id);
+    this.current.get(worker)?.delete(sighting.matcher);
   }
 
   retain(isRecent: (moment: Moment) => boolean): void {
@@ -102,9 +133,10 @@ export class Sightings {
     rank: string,
   ): Tracked {
     if (this.byId.size >= LIMITS.sightings) this.makeRoom();
-    const frames = event.kind === 'exception' ? event.frames : [];
+    const exception = event.kind === 'exception' ? event : null;
+    const frames = exception?.frames ?? [];
     // A traceback is written at once, so the time on its first line is that of its last.
-    const header = event.kind === 'exception' ? event.header : null;
+    const header = exception?.header;
     const kept = detach(text.slice(0, TEXT_LENGTH));
     const sighting: Tracked = {
       id: this.nextId++,
@@ -118,11 +150,12 @@ export class Sightings {
       lastText: kept,
       following: [],
       rank,
-      exception: event.kind === 'exception' ? keptException(event) : null,
+      exception: exception && keptException(exception),
       duringStart,
       namesOurStack:
-        (!matcher.anyProgram && event.kind !== 'unit' && frames.length === 0) ||
-        [kept, ...frames].some((part) => OUR_STACK.test(part)),
+        (!matcher.anyProgram && event.kind !== 'unit' && frames.length === 0) || namesOurStack([kept, ...frames]),
+      inRequest: raisedInRequest(exception),
+      byScript: isScriptError(kept, exception),
       linesByRank: new Map(),
       lines: 0,
       amount: 0,

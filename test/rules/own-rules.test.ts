@@ -93,3 +93,10 @@ test.each([
     stderr: expect.stringContaining(`${file}${message}`),
   });
 });
+
+test("a user's crash rule is explained like any other fault", async () => {
+  const rules = [ruleFile('rules: [{ id: agent-died, pattern: "agent is gone", harm: crash, advice: Call us. }]')];
+  const oom = crash(20, 'torch.OutOfMemoryError: CUDA out of memory.');
+  const { incidents } = await diagnose([serving(0), oom, at(25, 'agent is gone', 'TP0')], { rules });
+  expect(incidents.map(({ chain }) => chain.map(({ id }) => id))).toEqual([['gpu-oom', 'agent-died']]);
+});

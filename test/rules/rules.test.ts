@@ -1,13 +1,18 @@
+import * as list from '../../src/rules/list.js';
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { causesPage } from '../../scripts/causes.js';
+import { Session } from '../../src/analysis/session.js';
+import { readSources } from '../../src/input/read-sources.js';
+import { streamSource } from '../../src/input/sources/source.js';
 import { BUILT_IN_RULES } from '../../src/rules/index.js';
 import { ROOT, sgltriage } from '../support/cli.js';
-import { diagnose, outline } from '../support/lines.js';
+import { diagnose, outline, text, type Lines } from '../support/lines.js';
 import type { RuleCases } from '../support/rule-cases.js';
 
 const ids = BUILT_IN_RULES.map(({ id }) => id).sort();
 const namesIn = (folder: string) =>
-  readdirSync(`${ROOT}/${folder}`).flatMap((file) => /^(?!index|README)(.+)\.(?:ts|md)$/.exec(file)?.[1] ?? []);
+  readdirSync(`${ROOT}/${folder}`).flatMap((file) => /^(?!index|list|README)(.+)\.(?:ts|md)$/.exec(file)?.[1] ?? []);
 const cases: Record<string, RuleCases> = Object.fromEntries(
   await Promise.all(namesIn('test/rules/cases').map(async (id) => [id, (await import(`./cases/${id}.ts`)).default])),
 );
@@ -31,16 +36,41 @@ test('one id names each rule, its file, its page, a case that fires and a near m
   }
 });
 
-test('rules link only to rules that exist', () => {
-  const linked = BUILT_IN_RULES.flatMap(({ explains, lookalikes = [] }) => [
-    ...lookalikes,
-    ...explains.flatMap(({ effects }) => effects),
-  ]);
-  expect(linked.filter((id) => !ids.includes(id))).toEqual([]);
+test('each rule is listed under its own id', () => {
+  expect(Object.entries(list).filter(([id, rule]) => rule.id !== id)).toEqual([]);
 });
 
-describe.each(BUILT_IN_RULES.filter(({ id }) => cases[id]))('$id', ({ id, kind }) => {
-  test.each(Object.entries(cases[id].fires))('fires on %s', async (_, { log, as, says = '', also = [], options }) => {
+test("the causes' index is current (node scripts/causes.js rewrites it)", async () => {
+  expect(readFileSync(`${ROOT}/docs/causes/README.md`, 'utf8')).toBe(await causesPage(BUILT_IN_RULES));
+});
+
+async function fold(log: Lines, rules = BUILT_IN_RULES) {
+  const session = new Session({ rules });
+  const analysis = session.analysis(await readSources([streamSource('log', [text(log)])], session, {}));
+  return { analysis, sightings: session.fold.observed().sightings };
+}
+
+describe.each(BUILT_IN_RULES.filter(({ id }) => cases[id]))('$id', ({ id, kind, matchers = [] }) => {
+  const logs = [...Object.values(cases[id].fires).map(({ log }) => log), ...(cases[id].examples ?? [])];
+
+  test.runIf(cases[id].examples)('every matcher and phrase has an example, and every example is its own', async () => {
+    const folded = await Promise.all(logs.map((log) => fold(log)));
+    const own = folded.map(({ sightings }) => sightings.filter(({ ruleId }) => ruleId === id));
+    expect(cases[id].examples?.filter((example) => own[logs.indexOf(example)].length === 0)).toEqual([]);
+    const unseen = matchers.flatMap((matcher, index) =>
+      (matcher.phrases ?? ['']).flatMap((phrase) =>
+        own.flat().some((each) => each.matcher === matcher && each.text.includes(phrase)) ? [] : `${index}: ${phrase}`,
+      ),
+    );
+    expect(unseen).toEqual([]);
+  });
+
+  test('the order of the rules changes no answer', async () => {
+    for (const log of logs)
+      expect((await fold(log, BUILT_IN_RULES.toReversed())).analysis).toEqual((await fold(log)).analysis);
+  });
+
+  test.each(Object.entries(cases[id].fires))('fires on %s', async (_, { log, as, says, also = [], options }) => {
     const analysis = await diagnose(log, options);
     const { incidents, warnings } = outline(analysis);
     const isWarning = as === 'warning' || kind === 'warning';

@@ -101,7 +101,7 @@ export const serving = (from: number, seconds = 20) =>
     access(from + 2 * index + 1),
   ]);
 
-type Lines = string | Lines[];
+export type Lines = string | Lines[];
 export const text = (lines: Lines) => `${[lines].flat(Infinity as 1).join('\n')}\n`;
 
 export const diagnose = (lines: Lines, options = {}) => analyse({ name: 'server.log', stream: [text(lines)] }, options);

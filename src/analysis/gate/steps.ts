@@ -1,8 +1,9 @@
 // The ids that a chain can hold besides those of the rules.
+import { LIFECYCLE_STEPS } from '../../engine/chain.js';
 import { BUILT_IN_RULES } from '../../rules/index.js';
 
 const TRANSFER_FAILED = 'transfer-failed';
-const RULE_IDS = new Set(BUILT_IN_RULES.map(({ id }) => id));
+const RULE_IDS = new Set<string>(BUILT_IN_RULES.map(({ id }) => id));
 const MATCHERS = BUILT_IN_RULES.flatMap(({ id, matchers = [] }) =>
   matchers.map(({ stepId = id, ledger }) => ({ rule: id, step: stepId, ledger })),
 );
@@ -12,12 +13,11 @@ const FAILS_TRANSFERS = new Set(MATCHERS.filter(({ ledger }) => ledger === 'tran
 
 /** Each step with the causes whose pages describe it. None when any cause can have it. */
 export const STEP_CAUSES = new Map<string, readonly string[]>([
-  ['config-change', []],
-  ['crash-loop', []],
-  ['load-rise', ['unbounded-queue']],
-  ['no-admission-limit', ['unbounded-queue']],
-  ['callers-time-out', ['unbounded-queue', 'kv-cache-exhausted', 'throughput-collapse']],
-  ['scheduler-hang-reported', ['scheduler-hang']],
+  ...LIFECYCLE_STEPS.map((step): [string, string[]] => [step, []]),
+  ...BUILT_IN_RULES.flatMap(({ steps = [] }) => steps).map((step): [string, string[]] => [
+    step,
+    BUILT_IN_RULES.filter(({ steps }) => steps?.includes(step)).map(({ id }) => id),
+  ]),
   ...FORMS.map(({ step, rule }): [string, string[]] => [step, [rule]]),
 ]);
 

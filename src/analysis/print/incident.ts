@@ -2,7 +2,7 @@ import type { Analysis, Evidence, Incident, Step, Unexplained } from '../../mode
 import { groupBy } from '../../text/group-by.js';
 import { wrap, type Screen } from '../../text/screen.js';
 import { clip, formatNumber } from '../../text/wording.js';
-import { citation, describeImpact, describeState, headline, shortTime, sparkline } from './phrases.js';
+import { citation, describeImpact, describeRestart, describeState, headline, shortTime, sparkline } from './phrases.js';
 
 const ROLE_LABELS: Record<Step['role'], string> = {
   trigger: 'trigger',
@@ -77,6 +77,7 @@ export function showIncident(screen: Screen, incident: Incident, analysis: Analy
   screen.section('STATE', [describeState(incident, analysis.clock)], {
     paint: { ongoing: red, recovered: green, unknown: yellow }[state],
   });
+  screen.section('RESTART', [describeRestart(incident)]);
   screen.section('IMPACT', [describeImpact(incident)]);
   screen.gap();
   showChain(screen, verbose ? chain : keySteps(chain, 4), analysis, verbose);

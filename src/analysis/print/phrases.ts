@@ -43,7 +43,7 @@ export function headline({ rootCause: { title, worker, rank, confidence }, impac
   return `${title}${confidence === 'probable' ? ' (probable)' : ''} on ${where}`;
 }
 
-export function describeState({ state, start, end, recovery, chain, impact }: Incident, clock: Clock): string {
+export function describeState({ state, start, end, recovery, impact }: Incident, clock: Clock): string {
   const at = (time: string): string => `${shortTime(time, clock)} ${zoneName(clock)}`;
   if (recovery) {
     const lasted = secondsBetween(start, recovery.time);
@@ -55,8 +55,11 @@ export function describeState({ state, start, end, recovery, chain, impact }: In
     return `Unknown: ${away.name} is not seen to come back${end ? `, and the last failure is at ${at(end)}` : ''}.`;
   if (state === 'unknown')
     return `Unknown: no successful work is logged after the last failure${end ? ` at ${at(end)}` : ''}.`;
-  const loop = chain.some(({ id }) => id === 'crash-loop') ? ' Another restart will not help.' : '';
-  return `Ongoing at the end of the log${start ? `, since ${at(start)}` : ''}.${loop}`;
+  return `Ongoing at the end of the log${start ? `, since ${at(start)}` : ''}.`;
+}
+
+export function describeRestart({ restart: { answer, reason } }: Incident): string {
+  return `${{ helps: 'Yes', 'does-not-help': 'No', unknown: "Can't tell" }[answer]}: ${reason}.`;
 }
 
 export function describeImpact({ impact: { failedRequests, errorLines, ranks, restarts, workers } }: Incident): string {

@@ -9,7 +9,7 @@ const HEADINGS: Record<Rule['kind'], string> = {
 };
 
 export function renderCauseList(
-  causes: readonly Pick<Rule, 'id' | 'title' | 'kind'>[],
+  causes: readonly (Pick<Rule, 'title' | 'kind'> & { id: string })[],
   options: TerminalOptions,
 ): string {
   const screen = new Screen(options);

@@ -29,6 +29,7 @@ export function silenceWarning(
     actions: [
       {
         text: 'Call its /health. If that fails, run py-spy dump on every sglang::scheduler process before you restart it.',
+        changes: [],
         verify: 'Batch lines resume.',
       },
     ],

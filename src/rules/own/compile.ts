@@ -1,9 +1,8 @@
 import { RE2JS } from 're2js';
 import { timeOf } from '../../model/entry.js';
-import type { Matcher, Rule } from '../../model/rule.js';
+import type { Matcher, Rule, RuleId } from '../../model/rule.js';
 import { formatDuration } from '../../text/wording.js';
 import { episodeFinding, episodesOf } from '../shared/findings.js';
-import { crashLinks } from '../shared/links.js';
 import { METRICS, type OwnRule } from './schema.js';
 
 const DEFAULT_REACH_SECONDS = 120;
@@ -37,7 +36,11 @@ function byPattern({ harm }: OwnRule, source: string): Pick<Rule, 'matchers'> {
   };
 }
 
-function byMetric({ id, harm }: OwnRule, metric: NonNullable<OwnRule['metric']>): Pick<Rule, 'detectors' | 'find'> {
+function byMetric(
+  id: RuleId,
+  { harm }: OwnRule,
+  metric: NonNullable<OwnRule['metric']>,
+): Pick<Rule, 'detectors' | 'find'> {
   const { name, above, below, role } = metric;
   const read = METRICS[name];
   return {
@@ -66,8 +69,9 @@ function byMetric({ id, harm }: OwnRule, metric: NonNullable<OwnRule['metric']>)
 
 /** Makes a user's rule into one like the built-in ones. */
 export function compileRule(own: OwnRule): Rule {
+  // Whoever loaded the file has checked its ids.
+  const id = own.id as RuleId;
   const {
-    id,
     title = id,
     explains,
     within = DEFAULT_REACH_SECONDS,
@@ -78,13 +82,14 @@ export function compileRule(own: OwnRule): Rule {
     id,
     title,
     kind: 'cause',
+    family: own.harm === 'crash' ? 'fault' : undefined,
+    source: 'Your rule file',
     page: `# ${id}: ${title}\n## How it is recognised\n${own.pattern ?? JSON.stringify(own.metric)}\n## What to do\n${advice}`,
-    ...(own.metric ? byMetric(own, own.metric) : byPattern(own, own.pattern ?? '')),
+    ...(own.metric ? byMetric(id, own, own.metric) : byPattern(own, own.pattern ?? '')),
     explains: [
-      { effects: [id, ...explains], scope: 'peers', withinSeconds: within },
+      { effects: ['self', ...(explains as RuleId[])], scope: 'peers', withinSeconds: within },
       // A built-in rule may know the same line only as some exception.
       ...(own.metric ? [] : [{ effects: ['unhandled-exception'], scope: 'run', withinSeconds: 0 } as const]),
-      ...(own.harm === 'crash' ? crashLinks(id) : []),
     ],
     advise: () => [{ text: advice, verify }],
   };

@@ -1,5 +1,5 @@
-import type { Action } from '../../model/analysis.js';
 import type { Reading, Worker } from '../../model/observed.js';
+import type { Advice } from '../../model/rule.js';
 import { formatNumber } from '../../text/wording.js';
 import { isDisaggregated } from '../../track/history.js';
 
@@ -15,7 +15,7 @@ function queueSize({ busyRate, promptTokens }: Reading): { size: number; arithme
 }
 
 /** The limit that works for this deployment. SGLang enforces `--max-queued-requests` only outside PD mode. */
-export function limitAdmission(worker: Worker, reading: Reading): Action {
+export function limitAdmission(worker: Worker, reading: Reading): Advice {
   const sized = queueSize(reading);
   const arithmetic = sized ? ` (${sized.arithmetic})` : '';
   if (isDisaggregated(worker)) {

@@ -1,5 +1,5 @@
 import type { Sighting } from '../../model/observed.js';
-import type { Subject } from '../../model/rule.js';
+import type { Subject } from '../../model/recognition.js';
 
 type Test = (subject: Subject) => boolean;
 

@@ -3,7 +3,6 @@ import { SERIES, type Worker } from '../../model/observed.js';
 import type { Exclusion, Story } from '../../model/rule.js';
 import { shellWord } from '../../text/wording.js';
 import { arePeers, servers, workAfter } from '../../track/history.js';
-import { FAULTS } from './links.js';
 
 export const KERNEL_LINES = 'no kernel lines (add: journalctl -k)';
 
@@ -22,7 +21,7 @@ export function sameProcessServed({ findings, root, worker, end }: Story): Exclu
 /** The first error is the process's own, and is neither about memory nor about a peer that may have run out of it. */
 export function diedOfSomethingElse({ root }: Story): { reason: string } | null {
   const ownError =
-    root.harm === 'down' && root.strength !== 'echo' && root.sighting?.exception && FAULTS.includes(root.ruleId);
+    root.harm === 'down' && root.strength !== 'echo' && root.sighting?.exception && root.ruleId !== 'nccl-failure';
   return ownError && !/memory|alloc/i.test(root.summary) ? { reason: 'the first error is not about memory' } : null;
 }
 

@@ -1,6 +1,7 @@
 import { timeOf, type Mark } from '../../model/entry.js';
 import type { Episode, Observed, Sighting } from '../../model/observed.js';
-import type { Finding, Ledger } from '../../model/rule.js';
+import type { Ledger } from '../../model/recognition.js';
+import type { RuleId, Finding } from '../../model/rule.js';
 import { cameUp } from '../../track/history.js';
 
 type Essentials = Pick<Finding, 'ruleId' | 'worker' | 'run' | 'summary' | 'marks'> & Partial<Finding>;
@@ -31,7 +32,7 @@ export function makeFinding(parts: Essentials): Finding {
 /** An episode that no line has ended counts as open only if the log ends soon after it. */
 const STILL_OPEN = 60_000;
 
-export function episodeFinding(ruleId: string, episode: Episode, log: Observed, summary: string): Finding {
+export function episodeFinding(ruleId: RuleId, episode: Episode, log: Observed, summary: string): Finding {
   const { worker, run, rank, peak, rises } = episode;
   const begin = timeOf((rises[0] ?? peak).reading.mark);
   const end = timeOf(episode.end ?? episode.last);

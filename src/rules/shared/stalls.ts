@@ -1,24 +1,11 @@
 import { timeOf } from '../../model/entry.js';
 import type { Sighting } from '../../model/observed.js';
-import type { Finding, Link } from '../../model/rule.js';
+import type { Finding } from '../../model/rule.js';
 import { cameUp } from '../../track/history.js';
 import { figures } from './exceptions.js';
-import { LONG_WAITS, OUTAGE, TEARDOWN } from './links.js';
 
 /** The longest of the timers that can name a stall's cause after the fact: NCCL's. */
 const CAUSE_MAY_FOLLOW = 660_000;
-
-export function stallLinks(id: string): Link[] {
-  return [
-    { effects: [id, 'detokenizer-stall', 'external-stop', ...TEARDOWN], scope: 'run', withinSeconds: 60 },
-    { effects: [id, 'peer-gone', 'process-died'], scope: 'peers', withinSeconds: 0, only: 'down' },
-    // A server that hangs again soon after its restart is in one incident, not two.
-    { effects: [id], scope: 'worker', withinSeconds: 120, only: 'down' },
-    { effects: ['unbounded-queue'], scope: 'worker', withinSeconds: 30, only: 'down' },
-    ...OUTAGE,
-    ...LONG_WAITS,
-  ];
-}
 
 /** How long the server had given no output when a health check failed, from the two times of day in the line. */
 export function silenceBefore(sighting: Sighting): number {

@@ -1,12 +1,11 @@
-import type { Rule } from '../../model/rule.js';
-import { OUTAGE, TEARDOWN } from '../shared/links.js';
+import { defineRule } from '../shared/define.js';
 
-const ID = 'cut-traceback';
-
-export const cutTraceback: Rule = {
-  id: ID,
+export const cutTraceback = defineRule({
+  id: 'cut-traceback',
   title: 'A traceback is cut short',
   kind: 'symptom',
+  family: 'teardown',
+  source: 'python/sglang/srt/managers/scheduler.py',
   matchers: [
     { phrases: [' hit an exception'], strength: 'echo', harm: 'fatal' },
     {
@@ -19,11 +18,10 @@ export const cutTraceback: Rule = {
   ],
   // Where the exception line follows, it speaks for the traceback.
   review: (finding, { run, first }) => (run.lastException && run.lastException.order > first.order ? null : finding),
-  explains: [{ effects: TEARDOWN, scope: 'run', withinSeconds: 60, only: 'down' }, ...OUTAGE],
   advise: () => [
     {
       text: 'The traceback ends before its last line, which names the error. Fetch the lines that follow.',
       verify: 'sgltriage names a cause from the whole traceback.',
     },
   ],
-};
+});

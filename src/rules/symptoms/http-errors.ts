@@ -1,4 +1,5 @@
-import type { Matcher, Rule } from '../../model/rule.js';
+import type { Matcher } from '../../model/rule.js';
+import { defineRule } from '../shared/define.js';
 import { ofType, passesThrough } from '../shared/exceptions.js';
 import { outsideService } from '../shared/service-hours.js';
 
@@ -18,10 +19,12 @@ function replies(test: (status: number) => boolean, rest: Pick<Matcher, 'ledger'
   };
 }
 
-export const httpErrors: Rule = {
+export const httpErrors = defineRule({
   id: ID,
   title: 'Requests failed',
   kind: 'symptom',
+  family: 'failed-request',
+  source: 'python/sglang/srt/entrypoints/http_server.py',
   matchers: [
     replies((status) => status === 503, { ledger: 'refusal', summary: 'requests are refused with 503' }),
     replies((status) => status >= 500, { ledger: 'error', summary: 'requests end with a 5xx status' }),
@@ -60,4 +63,4 @@ export const httpErrors: Rule = {
       verify: 'sgltriage names a cause from the fuller logs.',
     },
   ],
-};
+});

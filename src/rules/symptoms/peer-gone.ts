@@ -1,25 +1,22 @@
-import type { Rule } from '../../model/rule.js';
+import { defineRule } from '../shared/define.js';
 import { figures } from '../shared/exceptions.js';
-import { OUTAGE, TEARDOWN } from '../shared/links.js';
 
-const ID = 'peer-gone';
-
-export const peerGone: Rule = {
-  id: ID,
+export const peerGone = defineRule({
+  id: 'peer-gone',
   title: 'A rank lost its peer',
   kind: 'symptom',
+  family: 'teardown',
+  source: 'Gloo: gloo/transport/tcp/pair.cc',
   matchers: [
     {
       phrases: ['Connection closed by peer', 'Connection reset by peer', 'Broken pipe', 'ailed to recv'],
       pattern: /gloo|TCPStore|c10d|Dist\w{1,10}Error|RuntimeError: Connection/,
-      strength: 'generic',
+      strength: 'echo',
       harm: 'fault',
       summary: 'the surviving ranks lose their peer',
     },
   ],
-  // It is matched as `generic` only to outrank the catch-all for exceptions.
-  review: (finding) => ({ ...finding, strength: 'echo' }),
-  explains: [{ effects: TEARDOWN, scope: 'peers', withinSeconds: 60, only: 'down' }, ...OUTAGE],
+  explains: [{ effects: ['teardown'], scope: 'peers', withinSeconds: 60, only: 'down' }],
   lookalikes: ['host-oom', 'gpu-hardware'],
   advise({ root }) {
     const [peer] = root.sighting ? figures(root.sighting, /peer (\[[\w.:-]{1,60}\](?::\d+)?)/) : [];
@@ -30,4 +27,4 @@ export const peerGone: Rule = {
       },
     ];
   },
-};
+});

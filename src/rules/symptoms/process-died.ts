@@ -1,10 +1,10 @@
 import type { Sighting } from '../../model/observed.js';
-import type { Finding, Rule } from '../../model/rule.js';
+import type { Finding } from '../../model/rule.js';
+import { defineRule } from '../shared/define.js';
 import { all, any, figures, ofType, passesThrough } from '../shared/exceptions.js';
 import { fetchCommand } from '../shared/exclusions.js';
-import { OUTAGE, STALLS, TEARDOWN } from '../shared/links.js';
+import { KILLED_CHILD } from '../shared/kills.js';
 
-const ID = 'process-died';
 const FINISHED_RUN = 100;
 const SIGNALS: Record<string, string> = {
   6: 'SIGABRT: native code gave up, and its reason is on the lines before',
@@ -20,17 +20,19 @@ function exitMeaning(code: number): string {
 }
 
 function review(finding: Finding, { exception, text, run, worker }: Sighting): Finding {
-  if (exception) return { ...finding, strength: 'echo', quiet: finding.harm === 'none' };
+  if (exception) return { ...finding, quiet: finding.harm === 'none' };
   // Scripts end a server this way when their benchmark is done.
   const drained =
     run.batches >= FINISHED_RUN && worker.latest().every(({ batch }) => !(batch.queue > 0 || batch.running > 1));
   return text.includes('Killed') && drained && !run.death ? { ...finding, harm: 'none' } : finding;
 }
 
-export const processDied: Rule = {
-  id: ID,
+export const processDied = defineRule({
+  id: 'process-died',
   title: 'A process died',
   kind: 'symptom',
+  family: 'teardown',
+  source: 'python/sglang/srt/utils/watchdog.py',
   matchers: [
     {
       phrases: ['Received sigquit from a child', 'SIGQUIT received'],
@@ -40,13 +42,14 @@ export const processDied: Rule = {
     },
     {
       phrases: ['crashed with exit code', 'scheduler died during initialization', 'scheduler is dead'],
+      when: ({ text }) => !KILLED_CHILD.test(text),
       strength: 'echo',
       harm: 'fatal',
       summary: ({ text }) => text.replace(/\. (?:If exit|Triggering|Please check).*/, ''),
     },
     {
       phrases: ['Child process unexpectedly failed'],
-      pattern: /^(?!.*code[ =]0\b)/,
+      pattern: /^(?!.*code[ =]-?[09]\b)/,
       strength: 'echo',
       harm: 'fault',
       inWarnings: true,
@@ -64,7 +67,14 @@ export const processDied: Rule = {
       harm: 'fault',
       anyProgram: true,
     },
-    { phrases: ['Killed'], pattern: /^Killed\s*$|\d Killed {2}/, strength: 'echo', harm: 'fault', anyProgram: true },
+    {
+      phrases: ['Killed'],
+      pattern: /^Killed\s*$|\d Killed {2}/,
+      when: ({ duringStart, hasDied }) => !duringStart || hasDied,
+      strength: 'echo',
+      harm: 'fault',
+      anyProgram: true,
+    },
     {
       on: ['unit'],
       pattern: /Main process exited, code=\w+, status=[1-9]|Start request repeated too quickly/,
@@ -72,9 +82,9 @@ export const processDied: Rule = {
       harm: 'fatal',
     },
     // asyncio cancels tasks at every shutdown and every disconnect.
-    { on: ['exception'], when: ofType(/CancelledError$/), strength: 'generic', harm: 'none', anyProgram: true },
+    { on: ['exception'], when: ofType(/CancelledError$/), strength: 'echo', harm: 'none', anyProgram: true },
     {
-      // What the parent, or a script around it, raises when a child is gone. It must outrank the catch-all for exceptions.
+      // What the parent, or a script around it, raises when a child is gone.
       on: ['exception'],
       when: any(
         ofType(/^(?:EOFError|SystemExit|BrokenPipeError)$|ActorDiedError$|ChildFailedError$/),
@@ -84,18 +94,15 @@ export const processDied: Rule = {
           ),
         all(ofType(/^RuntimeError$/), passesThrough(/asyncio\//, 1), ({ text }) => /[Ee]vent loop/.test(text)),
       ),
-      strength: 'generic',
+      strength: 'echo',
       harm: 'fault',
       anyProgram: true,
     },
   ],
   review,
   explains: [
-    { effects: [...TEARDOWN, 'external-stop'], scope: 'run', withinSeconds: 3600, only: 'down' },
-    { effects: [ID], scope: 'worker', withinSeconds: 300, only: 'down' },
-    { effects: ['peer-gone'], scope: 'peers', withinSeconds: 0, only: 'down' },
-    ...OUTAGE,
-    { effects: STALLS, scope: 'run', withinSeconds: 600, only: 'down' },
+    { effects: ['self'], scope: 'worker', withinSeconds: 300, only: 'down' },
+    { effects: ['stall'], scope: 'run', withinSeconds: 600, only: 'down' },
   ],
   lookalikes: ['host-oom', 'gpu-hardware'],
   advise({ findings, worker }) {
@@ -109,4 +116,4 @@ export const processDied: Rule = {
       },
     ];
   },
-};
+});

@@ -1,20 +1,24 @@
-import type { Rule } from '../../model/rule.js';
-import { FAILED_REQUESTS } from '../shared/links.js';
+import { defineRule } from '../shared/define.js';
 
-export const transferFailed: Rule = {
+export const transferFailed = defineRule({
   id: 'transfer-failed',
   title: 'KV transfers failed',
   kind: 'symptom',
+  family: 'failed-request',
+  source: 'python/sglang/srt/disaggregation/decode.py',
   matchers: [
     {
       on: ['transfer'],
+      fallback: true,
       strength: 'echo',
       harm: 'failed',
       ledger: 'transfer',
       summary: ({ text }) => `KV transfers fail${text && `: ${text}`}`,
     },
   ],
-  explains: [{ effects: FAILED_REQUESTS, scope: 'peers', withinSeconds: 90, only: 'root' }],
+  explains: [
+    { effects: ['self', 'http-errors', 'no-healthy-workers'], scope: 'peers', withinSeconds: 90, only: 'root' },
+  ],
   lookalikes: ['unbounded-queue'],
   advise: () => [
     {
@@ -22,4 +26,4 @@ export const transferFailed: Rule = {
       verify: 'One rank gives another reason for the same room.',
     },
   ],
-};
+});

@@ -1,14 +1,15 @@
-import type { Rule } from '../../model/rule.js';
 import { formatNumber } from '../../text/wording.js';
 import { hasPrefillBatches } from '../../track/history.js';
+import { defineRule } from '../shared/define.js';
 import { episodeFinding, episodesOf } from '../shared/findings.js';
 
 const ID = 'waiting-for-prefill';
 
-export const waitingForPrefill: Rule = {
+export const waitingForPrefill = defineRule({
   id: ID,
   title: 'Decode is kept waiting for KV',
   kind: 'symptom',
+  source: 'python/sglang/srt/managers/scheduler_components/metrics_reporter.py',
   detectors: [
     {
       id: ID,
@@ -38,4 +39,4 @@ export const waitingForPrefill: Rule = {
       verify: 'sgltriage names a cause from both logs.',
     },
   ],
-};
+});

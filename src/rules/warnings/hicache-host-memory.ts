@@ -1,9 +1,10 @@
 import type { Mark } from '../../model/entry.js';
 import type { Observed, Run, Worker } from '../../model/observed.js';
-import type { Finding, Rule } from '../../model/rule.js';
+import type { Finding } from '../../model/rule.js';
 import { formatNumber, listed, plural } from '../../text/wording.js';
 import { numberSetting } from '../../track/config.js';
 import { latestConfiguredRun, quoteSettings } from '../../track/history.js';
+import { defineRule } from '../shared/define.js';
 import { makeFinding } from '../shared/findings.js';
 import { localRanks } from '../shared/hicache.js';
 
@@ -53,10 +54,11 @@ function check(worker: Worker, log: Observed): Finding[] {
   return [makeFinding({ ruleId: ID, worker, run, summary, marks, open: current })];
 }
 
-export const hicacheHostMemory: Rule = {
+export const hicacheHostMemory = defineRule({
   id: ID,
   title: 'HiCache host memory',
   kind: 'warning',
+  source: 'python/sglang/srt/mem_cache/memory_pool_host.py',
   matchers: [
     {
       phrases: ['Allocating '],
@@ -67,11 +69,10 @@ export const hicacheHostMemory: Rule = {
   ],
   review: () => null,
   find: (log) => log.workers.flatMap((worker) => check(worker, log)),
-  explains: [],
   advise: () => [
     {
       text: "Size HiCache so that all local ranks together fit in the RAM that the server may use. SGLang's own check looks at one rank and ignores NUMA binding.",
       verify: 'The "Allocating … host memory" lines add up to less than the free RAM (numastat -m).',
     },
   ],
-};
+});

@@ -1,14 +1,15 @@
-import type { Rule } from '../../model/rule.js';
 import { latestConfiguredRun, quoteSettings } from '../../track/history.js';
+import { defineRule } from '../shared/define.js';
 import { makeFinding } from '../shared/findings.js';
 import { hicacheProspects } from '../shared/hicache.js';
 
 const ID = 'hicache-no-benefit';
 
-export const hicacheNoBenefit: Rule = {
+export const hicacheNoBenefit = defineRule({
   id: ID,
   title: 'HiCache is unlikely to help',
   kind: 'warning',
+  source: 'python/sglang/srt/managers/scheduler_components/metrics_reporter.py',
   find: (log) =>
     log.workers.flatMap((worker) => {
       const run = latestConfiguredRun(worker);
@@ -28,11 +29,10 @@ export const hicacheNoBenefit: Rule = {
         }),
       ];
     }),
-  explains: [],
   advise: () => [
     {
       text: 'HiCache keeps reusable prefixes in host RAM. It adds no GPU memory and does not speed up new prompts. Turn it off unless the traffic will share prefixes.',
       verify: 'Throughput is the same without it.',
     },
   ],
-};
+});

@@ -1,14 +1,15 @@
-import type { Rule } from '../../model/rule.js';
 import { queueLimit } from '../../track/config.js';
 import { isDisaggregated, latestConfiguredRun, quoteSettings } from '../../track/history.js';
+import { defineRule } from '../shared/define.js';
 import { makeFinding } from '../shared/findings.js';
 
 const ID = 'inert-queue-limit';
 
-export const inertQueueLimit: Rule = {
+export const inertQueueLimit = defineRule({
   id: ID,
   title: 'Queue limit has no effect',
   kind: 'warning',
+  source: 'python/sglang/srt/managers/scheduler.py',
   find: (log) =>
     log.workers.filter(isDisaggregated).flatMap((worker) => {
       const run = latestConfiguredRun(worker);
@@ -26,11 +27,10 @@ export const inertQueueLimit: Rule = {
         }),
       ];
     }),
-  explains: [],
   advise: () => [
     {
       text: 'Cap requests in flight in a proxy before the router, or in the client.',
       verify: 'Under a burst the proxy refuses the excess, and #queue-req stays under the cap.',
     },
   ],
-};
+});

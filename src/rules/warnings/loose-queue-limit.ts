@@ -1,16 +1,17 @@
-import type { Rule } from '../../model/rule.js';
 import { formatNumber } from '../../text/wording.js';
 import { queueLimit } from '../../track/config.js';
 import { isDisaggregated, quoteSettings } from '../../track/history.js';
 import { ACCEPTABLE_WAIT_SECONDS, limitAdmission } from '../shared/admission.js';
+import { defineRule } from '../shared/define.js';
 import { episodesOf, makeFinding } from '../shared/findings.js';
 
 const ID = 'loose-queue-limit';
 
-export const looseQueueLimit: Rule = {
+export const looseQueueLimit = defineRule({
   id: ID,
   title: 'Queue limit never reached',
   kind: 'warning',
+  source: 'python/sglang/srt/managers/scheduler.py',
   find: (log) =>
     episodesOf(log, 'unbounded-queue').flatMap((episode) => {
       const { worker, run, peak } = episode;
@@ -37,6 +38,5 @@ export const looseQueueLimit: Rule = {
         }),
       ];
     }),
-  explains: [],
   advise: ({ root: { episode, worker } }) => (episode ? [limitAdmission(worker, episode.peak.reading)] : []),
-};
+});

@@ -1,13 +1,14 @@
 import { timeOf } from '../../model/entry.js';
-import type { Rule } from '../../model/rule.js';
+import { defineRule } from '../shared/define.js';
 import { makeFinding } from '../shared/findings.js';
 
 const ID = 'unexplained-errors';
 
-export const unexplainedErrors: Rule = {
+export const unexplainedErrors = defineRule({
   id: ID,
   title: 'Errors that no rule knows',
   kind: 'warning',
+  source: 'Any line of a server or router',
   find: (log) =>
     log.templates
       // Start-ups and shutdowns are noisy, and a death is reported with its own evidence.
@@ -21,11 +22,10 @@ export const unexplainedErrors: Rule = {
       .map(({ worker, run, first, last, count, template }) =>
         makeFinding({ ruleId: ID, worker, run, summary: template, marks: [first], end: timeOf(last), level: count }),
       ),
-  explains: [],
   advise: () => [
     {
       text: 'Read these lines (--verbose lists them). If they matter to you, teach them to sgltriage with --rules.',
       verify: 'The warning is gone or has a name.',
     },
   ],
-};
+});

@@ -10,6 +10,7 @@ export default {
         traceback(['starlette/requests.py:stream'], 'starlette.requests.ClientDisconnect'),
       ],
       as: 'warning',
+      says: 'callers disconnect before their answer is ready (1 request)',
     },
     'aborts on an idle cluster': {
       log: times(12, (n) => [prefill(5 * n, { tokens: 500, rate: 100 }), transferFailure(5 * n, n)]),
@@ -25,6 +26,7 @@ export default {
         ),
       ],
       as: 'warning',
+      says: 'callers disconnect before their answer is ready (1 request)',
     },
   },
   nearMisses: {

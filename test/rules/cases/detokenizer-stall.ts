@@ -12,10 +12,18 @@ export default {
     'a long pause that passes and fails nothing': {
       log: [serving(-20), probe(200, '20:03:00'), serving(230)],
       as: 'warning',
+      says: 'health checks fail: no output for 3m 20s',
     },
     'probes that fail with nothing else logged': { log: probe(200, '20:03:00'), says: 'no output for 3m 20s' },
-    'probes that fail while batches go on': { log: [serving(0, 100), probe(100, '20:01:20'), serving(100)] },
-    'one probe that passes again': { log: [serving(-20), probe(25, '20:00:05'), serving(30)], as: 'warning' },
+    'probes that fail while batches go on': {
+      log: [serving(0, 100), probe(100, '20:01:20'), serving(100)],
+      says: 'health checks fail: no output for 1m 40s',
+    },
+    'one probe that passes again': {
+      log: [serving(-20), probe(25, '20:00:05'), serving(30)],
+      as: 'warning',
+      says: 'health checks fail: no output for 25 s',
+    },
   },
   nearMisses: {
     'a slow start': { log: [launch(0), probe(200, '20:03:00'), ready(230), serving(231)] },

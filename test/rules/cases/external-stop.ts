@@ -12,21 +12,25 @@ export default {
     "a peer's complaint that loses no request": {
       log: [launch(0), ready(1), serving(2), sigterm(60), at(61, 'Session 10.0.0.9:1 failed.', 'TP0')],
       as: 'warning',
+      says: 'it receives SIGTERM and shuts down',
     },
     "systemd's start timeout": {
       log: [
         `Jun 18 20:00:00 h python3[5]: ${launch(0)}`,
         'Jun 18 20:01:30 h systemd[1]: sglang.service: start operation timed out. Terminating.',
       ],
+      says: 'sglang.service: start operation timed out. Terminating.',
     },
-    'a stop before the server is up': { log: [launch(0), sigterm(90)] },
+    'a stop before the server is up': { log: [launch(0), sigterm(90)], says: 'it receives SIGTERM and shuts down' },
     'a stop that fails requests': {
       log: [launch(-900), ready(-800), serving(0), sigterm(20), times(4, (n) => routerReply(25 + n, 502))],
+      says: 'it receives SIGTERM and shuts down',
     },
     "a job's time limit": {
       log: [serving(0), 'slurmstepd: error: *** JOB 4 ON n1 CANCELLED AT 2026-06-18T20:00:20 DUE TO TIME LIMIT ***'],
+      says: 'slurmstepd: error: *** JOB 4 ON n1 CANCELLED AT 2026-06-18T20:00:20',
     },
-    'a fragment with only the stop': { log: sigterm(0), as: 'warning' },
+    'a fragment with only the stop': { log: sigterm(0), as: 'warning', says: 'it receives SIGTERM and shuts down' },
   },
   nearMisses: {
     'a clean end': { log: [launch(0), ready(1), serving(2), sigterm(60)] },

@@ -1,8 +1,31 @@
-import { at, crash, launch, ready, serving, sigquit } from '../../support/lines.js';
+import { at, crash, launch, ready, serving, sigquit, traceback } from '../../support/lines.js';
 import type { RuleCases } from '../../support/rule-cases.js';
+
+const OOM = 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB.';
 
 export default {
   fires: {
+    'an OOM under a header that has the word "ignore" in it': {
+      log: [
+        serving(0),
+        at(20, 'Error in request with ignore_eos: Traceback (most recent call last):', 'TP0'),
+        traceback(['sglang/srt/managers/scheduler.py:run'], OOM).slice(1),
+      ],
+      says: '2.00 GiB wanted',
+    },
+    'an OOM below a path that has "eval" in it': {
+      log: [serving(0), traceback(['retrieval/serve.py:main', 'torch/nn/functional.py:linear'], OOM)],
+      says: '2.00 GiB wanted',
+    },
+    'an OOM that another error was raised from': {
+      log: [
+        serving(0),
+        crash(20, OOM),
+        'The above exception was the direct cause of the following exception:',
+        traceback(['sglang/srt/managers/scheduler.py:run'], 'RuntimeError: the batch failed'),
+      ],
+      says: '2.00 GiB wanted',
+    },
     'a CUDA OOM and the fallout on other ranks': {
       log: [
         launch(0, 'mem_fraction_static=0.9'),
@@ -21,7 +44,10 @@ export default {
       }),
       says: 'The weights do not fit',
     },
-    'an OOM worded as a CUDA error': { log: 'RuntimeError: CUDA error: out of memory' },
+    'an OOM worded as a CUDA error': {
+      log: 'RuntimeError: CUDA error: out of memory',
+      says: 'RuntimeError: CUDA error: out of memory',
+    },
     'an OOM in graph capture': {
       log: 'Exception: Capture cuda graph failed: CUDA out of memory.',
       says: '--cuda-graph-max-bs',
@@ -32,18 +58,30 @@ export default {
         'Last error:',
         "Cuda failure 2 'out of memory'",
       ],
+      says: "Cuda failure 2 'out of memory'",
     },
-    cuBLAS: { log: 'RuntimeError: CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`' },
-    Triton: { log: 'RuntimeError: Triton Error [CUDA]: out of memory' },
+    cuBLAS: {
+      log: 'RuntimeError: CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`',
+      says: 'RuntimeError: CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling',
+    },
+    Triton: {
+      log: 'RuntimeError: Triton Error [CUDA]: out of memory',
+      says: 'RuntimeError: Triton Error [CUDA]: out of memory',
+    },
     'a native abort on an NPU': {
       log: [
         "terminate called after throwing an instance of 'c10::Error'",
         '  what():  NPU out of memory. Tried to allocate 1.00 GiB (NPU 3;',
         'Fatal Python error: Aborted',
       ],
+      says: 'NPU out of memory: 1.00 GiB wanted on NPU 3',
     },
   },
   nearMisses: {
+    'a sudo audit line': {
+      log: [serving(0), "admin : TTY=pts/0 ; USER=root ; COMMAND=/usr/bin/grep 'CUDA out of memory' x"],
+    },
+    "a test's OOM": { log: [serving(0), traceback(['unittest/case.py:run', 'torch/nn/functional.py:linear'], OOM)] },
     'an echoed shell command': { log: '+ echo retry on CUDA out of memory' },
     'the old wording of a retraction': { log: at(0, 'Decode out of memory happened. #retracted_reqs: 1', 'TP0') },
     'the source line of a frame': {

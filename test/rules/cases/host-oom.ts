@@ -6,7 +6,10 @@ const kill = (name: string) =>
 
 export default {
   fires: {
-    'an evicted pod': { log: 'Warning  Evicted  kubelet  The node was low on resource: memory.' },
+    'an evicted pod': {
+      log: 'Warning  Evicted  kubelet  The node was low on resource: memory.',
+      says: 'Warning  Evicted  kubelet  The node was low on resource: memory.',
+    },
     "the kernel's line": {
       log: kill('sglang::schedul'),
       says: "cgroup's memory limit ends sglang::schedul (pid 77), which held 64 GB",
@@ -19,11 +22,18 @@ export default {
       ],
       says: 'Confirm it',
     },
-    'a kill while weights load': { log: [launch(0), at(5, 'Load weight begin. avail mem=79.00 GB'), 'Killed'] },
+    'a kill while weights load': {
+      log: [launch(0), at(5, 'Load weight begin. avail mem=79.00 GB'), 'Killed'],
+      says: 'the shell reports "Killed" during start-up',
+    },
     'a failed host allocation': {
       log: "RuntimeError: [enforce fail at alloc_cpu.cpp:1] DefaultCPUAllocator: can't allocate memory",
+      says: 'RuntimeError: [enforce fail at alloc_cpu.cpp:1] DefaultCPUAllocator:',
     },
-    Slurm: { log: 'slurmstepd: error: Detected 1 oom_kill event in StepId=4.0.' },
+    Slurm: {
+      log: 'slurmstepd: error: Detected 1 oom_kill event in StepId=4.0.',
+      says: 'slurmstepd: error: Detected 1 oom_kill event in StepId=4.0.',
+    },
   },
   nearMisses: {
     'the kill of another program': { log: [serving(0), kill('postgres'), serving(22)] },

@@ -12,6 +12,7 @@ export default {
         0,
         "server_args={'api_key': 'x, y', 'sizes': [1, 2], 'max_queued_requests': 8, 'disaggregation_mode': 'prefill'}",
       ),
+      says: '--max-queued-requests 8 has no effect in PD mode',
     },
   },
   nearMisses: {

@@ -7,6 +7,7 @@ export default {
   fires: {
     'a dtype that the GPU lacks': {
       log: 'ValueError: Bfloat16 is only supported on GPUs with compute capability of at least 8.0.',
+      says: 'ValueError: Bfloat16 is only supported on GPUs with compute',
     },
     'a bare assertion about the TP size': {
       log: [
@@ -32,13 +33,18 @@ export default {
     },
     'any error from argument validation': {
       log: traceback(['sglang/srt/server_args.py:check_server_args'], 'AssertionError'),
+      says: 'AssertionError',
     },
     'heads that do not divide among the ranks': {
       log: crash(0, 'AssertionError: 28 is not divisible by 8', {
         frames: ['sglang/srt/model_loader/loader.py:load_model'],
       }),
+      says: 'AssertionError: 28 is not divisible by 8',
     },
-    'more ranks than GPUs': { log: 'RuntimeError: CUDA error: invalid device ordinal' },
+    'more ranks than GPUs': {
+      log: 'RuntimeError: CUDA error: invalid device ordinal',
+      says: 'RuntimeError: CUDA error: invalid device ordinal',
+    },
   },
   nearMisses: {
     'the advice under a failed capture': {

@@ -24,6 +24,7 @@ export default {
         'TP0',
       ),
       as: 'warning',
+      says: 'the KV pool is full, so running requests are retracted and queued',
     },
   },
   nearMisses: {

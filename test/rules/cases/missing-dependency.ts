@@ -1,4 +1,4 @@
-import { at, crash, traceback } from '../../support/lines.js';
+import { at, crash, serving, traceback } from '../../support/lines.js';
 import type { RuleCases } from '../../support/rule-cases.js';
 
 export default {
@@ -31,9 +31,16 @@ export default {
         ['sglang/launch_server.py:<module>', 'outlines/fsm.py:<module>'],
         "TypeError: 'type' object is not subscriptable",
       ),
+      says: "TypeError: 'type' object is not subscriptable",
     },
   },
   nearMisses: {
+    'a benchmark client that is not installed': {
+      log: [
+        serving(0),
+        "python3: Error while finding module specification for 'sglang.bench_serving' (ModuleNotFoundError)",
+      ],
+    },
     'ignored imports': {
       log: [
         at(0, "Ignore import error when loading sglang.srt.models.x: No module named 'x'", 'TP0'),

@@ -12,6 +12,7 @@ export default {
     'failed probes': {
       log: router(0, 'HTTP health check failed for http://10.0.0.2:30000: timed out', 'WARN'),
       as: 'warning',
+      says: 'the router doubts a worker: HTTP health check failed for',
     },
   },
   nearMisses: {

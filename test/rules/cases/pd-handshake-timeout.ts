@@ -3,7 +3,10 @@ import type { RuleCases } from '../../support/rule-cases.js';
 
 export default {
   fires: {
-    'a line that has lost its head': { log: '=1): Request 1 timed out after 300.0s in KVPoll.Bootstrapping' },
+    'a line that has lost its head': {
+      log: '=1): Request 1 timed out after 300.0s in KVPoll.Bootstrapping',
+      says: '=1): Request 1 timed out after 300.0s in KVPoll.Bootstrapping',
+    },
     "prefill's timer": {
       log: transferFailure(0, 1, 'Request 1 timed out after 300.0s in KVPoll.Bootstrapping', {
         head: 'Prefill bootstrap',

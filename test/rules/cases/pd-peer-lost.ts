@@ -12,6 +12,7 @@ export default {
         at(60, 'Lost connection with prefill instance (bootstrap_addr: p:1), 0 requests affected', 'TP0'),
       ],
       as: 'warning',
+      says: 'Lost connection with prefill instance (bootstrap_addr: p:1), 0',
     },
     'a lost heartbeat': { log: lost(0), says: 'prefill server at 10.0.0.2:8998' },
     'a router that cannot reach decode': {

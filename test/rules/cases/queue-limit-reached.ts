@@ -5,7 +5,10 @@ const full = times(10, (n) => [decode(n, { queue: 8, pd: false }), access(n, 503
 
 export default {
   fires: {
-    '503s with the queue at its limit': { log: [launch(-60, 'max_queued_requests=8'), ready(-30), full] },
+    '503s with the queue at its limit': {
+      log: [launch(-60, 'max_queued_requests=8'), ready(-30), full],
+      says: 'the queue stays at its limit of 8, so new requests are refused',
+    },
     'the breaker that those 503s open': {
       log: [
         launch(-600, 'max_queued_requests=8'),
@@ -13,10 +16,12 @@ export default {
         full,
         router(12, 'No available workers (all circuits open or unhealthy)'),
       ],
+      says: 'the queue stays at its limit of 8, so new requests are refused',
     },
     "the router's limiter": { log: router(0, 'Request queue is full, returning 429', 'WARN'), says: '--queue-size' },
     'the message in a client': {
       log: "openai.InternalServerError: Error code: 503 - {'message': 'The request queue is full.'}",
+      says: "openai.InternalServerError: Error code: 503 - {'message': 'The",
     },
   },
   nearMisses: {

@@ -9,6 +9,7 @@ export default {
     'the abort that it causes on the other side': {
       log: [at(0, refusal), transferFailure(20, 1, 'Aborted by AbortReq.', { head: 'Prefill bootstrap' })],
       as: 'warning',
+      says: "ValueError: The input (40000 tokens) is longer than the model's",
     },
   },
   nearMisses: {

@@ -12,8 +12,12 @@ export default {
     },
     "PyTorch's shared tensors": {
       log: 'RuntimeError: unable to write to file </torch_1_2_3>: No space left on device (28)',
+      says: 'RuntimeError: unable to write to file </torch_1_2_3>: No space left',
     },
-    'a bus error': { log: [launch(0), 'Fatal Python error: Bus error', sigquit(1)] },
+    'a bus error': {
+      log: [launch(0), 'Fatal Python error: Bus error', sigquit(1)],
+      says: 'Fatal Python error: Bus error',
+    },
   },
   nearMisses: {
     "a kernel's on-chip shared memory": {

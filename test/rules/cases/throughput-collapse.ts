@@ -16,6 +16,7 @@ export default {
         times(4, (n) => decode(15 + 8 * n, { running: 32, rate: 160 })),
       ],
       as: 'warning',
+      says: 'decode slows from 1,280 to 160 tokens/s while busy',
     },
   },
   nearMisses: {

@@ -24,6 +24,7 @@ export default {
         backlog(),
         times(3, (n) => transferFailure(55, n, `Request ${n} timed out after 300.0s in KVPoll.WaitingForInput`)),
       ],
+      says: '30 queued, 409,600 tokens: 100 s of work',
     },
     'a backlog that fails nothing': { log: [backlog(), drained], as: 'warning', says: '100 s of work' },
   },

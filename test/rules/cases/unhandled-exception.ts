@@ -5,14 +5,12 @@ export default {
   fires: {
     "a bare error about one of SGLang's classes": {
       log: "AttributeError: 'ForwardBatch' object has no attribute 'flux'",
-    },
-    'a failed test beside a healthy server': {
-      log: [serving(0), traceback(['sglang/test/test_speed.py:test_speed'], 'AssertionError: 9 not greater than 10')],
-      as: 'warning',
+      says: "AttributeError: 'ForwardBatch' object has no attribute 'flux'",
     },
     'an error before a ready line': {
       log: [traceback(['sglang/srt/metrics.py:push'], 'TypeError: bad part'), ready(5)],
       as: 'warning',
+      says: 'TypeError: bad part',
     },
     'an error that no rule has seen': {
       log: [
@@ -22,17 +20,25 @@ export default {
       ],
       says: 'FrobnicationError in frobnicate (flux.py)',
     },
-    'an exception whose name does not end in Error': { log: crash(0, 'queue.Empty') },
-    'a bare PyTorch error': { log: "RuntimeError: shape '[4, 8]' is invalid for input of size 30" },
+    'an exception whose name does not end in Error': { log: crash(0, 'queue.Empty'), says: 'queue.Empty' },
+    'a bare PyTorch error': {
+      log: "RuntimeError: shape '[4, 8]' is invalid for input of size 30",
+      says: "RuntimeError: shape '[4, 8]' is invalid for input of size 30",
+    },
     'a request that ends in a 500': {
       log: [serving(0), access(20, 500), traceback(['starlette/routing.py:app'], 'TypeError: bad part'), serving(22)],
+      says: 'Error',
     },
     'an error that the server survives': {
       log: [serving(0), traceback(['sglang/srt/metrics.py:push'], 'TypeError: bad part'), serving(22)],
       as: 'warning',
+      says: 'TypeError: bad part',
     },
   },
   nearMisses: {
+    'a failed test beside a healthy server': {
+      log: [serving(0), traceback(['sglang/test/test_speed.py:test_speed'], 'AssertionError: 9 not greater than 10')],
+    },
     'a traceback that Python ignores': {
       log: [
         'Exception ignored in: <function Engine.__del__>',

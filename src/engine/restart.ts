@@ -1,0 +1,36 @@
+import type { Incident } from '../model/analysis.js';
+import type { Matcher, Restart, Rule, Story } from '../model/rule.js';
+import { backAt, cameUp, isServer, lastGoodRun } from '../track/history.js';
+import { failedStarts } from './chain.js';
+import { sentence } from './evidence.js';
+
+function fromHistory(story: Story, rule: Rule): Restart {
+  const { findings, root, worker } = story;
+  const lastDown = findings.findLast(({ harm, worker: struck }) => harm === 'down' && isServer(struck));
+  if (!lastDown) {
+    return rule.kind === 'cause'
+      ? { answer: 'does-not-help', reason: 'no process is down, and the cause would still be there' }
+      : { answer: 'unknown', reason: 'no process is seen to be down, and the log does not show the cause' };
+  }
+  const { name } = lastDown.worker;
+  if (backAt(lastDown.worker, lastDown.run, lastDown.end) < Infinity)
+    return { answer: 'does-not-help', reason: `${name} is already back` };
+  if (cameUp(lastDown.run) && !root.sighting?.duringStart)
+    return { answer: 'helps', reason: `${name} is down. It may fail again until the cause is mended` };
+  const repeats = failedStarts(story).size > 1;
+  if (!repeats && rule.family !== 'fault')
+    return { answer: 'unknown', reason: 'one start failed, and the log does not show whether the next will' };
+  const cure = lastGoodRun(worker, root.run) ? 'go back to the last good flags' : 'mend the cause first';
+  return {
+    answer: 'does-not-help',
+    reason: `it ${repeats ? 'fails' : 'will fail'} the same way at each start; ${cure}`,
+  };
+}
+
+/** Whether restarting the server as it is would help now. */
+export function shouldRestart(story: Story, rule: Rule, state: Incident['state']): Restart {
+  if (state === 'recovered') return { answer: 'does-not-help', reason: 'it is over, and the server is working' };
+  const matcher: Matcher | undefined = story.root.sighting?.matcher;
+  const { answer, reason } = matcher?.restart ?? rule.restart?.(story, state) ?? fromHistory(story, rule);
+  return { answer, reason: sentence(reason) };
+}

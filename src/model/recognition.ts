@@ -1,0 +1,55 @@
+import type { Event } from './event.js';
+
+/** What a matcher is shown: the reason of a transfer failure, an exception line, or else the message. */
+export interface Subject {
+  text: string;
+  event: Event;
+  duringStart: boolean;
+  /** The worker has done work, and has shown no error since. */
+  wasServing: boolean;
+  /** An earlier line has said that this run is dying. */
+  hasDied: boolean;
+}
+
+/**
+ * How much a match says. `named`: the text states the cause. `placed`: frames or phase give the family.
+ * `generic`: something failed. `echo`: normally the fallout of something else.
+ */
+export type Strength = 'named' | 'placed' | 'generic' | 'echo';
+
+export const STRENGTH_ORDER: Record<Strength, number> = { echo: 1, generic: 2, placed: 3, named: 4 };
+
+/** Where a failed request was counted. One request can appear in several, so they are never simply added. */
+export type Ledger = 'transfer' | 'abort' | 'error' | 'refusal';
+
+/** The part of a matcher that the fold uses. */
+export interface Recognition {
+  /** The step's id when this is not the root cause. Defaults to the rule's id. */
+  stepId?: string;
+  /** Defaults to exceptions and otherwise unrecognised lines. */
+  on?: readonly Event['kind'][];
+  /** Literal text of at least five characters, one of which must occur. Far cheaper than a pattern alone. */
+  phrases?: readonly string[];
+  pattern?: { test(text: string): boolean };
+  when?: (subject: Subject) => boolean;
+  /** Defaults to `named`. */
+  strength?: Strength;
+  /**
+   * `fatal`: the process is lost. `fault`: it is lost unless it is seen to work on. `disruption`: requests fail
+   * unless it is seen to work on. `failed`: a request failed. `cancelled`: a caller left. `stop`: it was told to end.
+   */
+  harm: 'fatal' | 'fault' | 'disruption' | 'failed' | 'cancelled' | 'stop' | 'none';
+  ledger?: Ledger;
+  /** A figure to add up over the matching lines. */
+  amount?: (text: string) => number;
+  /** Any program can print this, so it counts only when something else ties the line to SGLang. */
+  anyProgram?: boolean;
+  /** Also match lines that call themselves warnings, which are otherwise passed over. */
+  inWarnings?: boolean;
+  /** Look at every line and record a match beside whatever else recognises it. For users' own rules. */
+  additive?: boolean;
+  /** Applies only to a line that no other matcher accepts. */
+  fallback?: boolean;
+  /** The lines suggest this cause but do not prove it. */
+  probable?: boolean;
+}
