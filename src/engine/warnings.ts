@@ -28,7 +28,13 @@ function merge(stories: readonly Story[], rule: Rule): { warning: Warning; weigh
       : '';
   const open = own.some((finding) => finding.open && !finding.quiet);
   return {
-    weight: [Number(rule.kind !== 'warning'), requests, Number(rule.kind === 'cause'), Number(open)],
+    weight: [
+      Number(rule.kind !== 'warning'),
+      requests,
+      Number(rule.kind === 'cause'),
+      Number(open),
+      Number(!lead.probable),
+    ],
     warning: {
       id: rule.id,
       title: rule.title,

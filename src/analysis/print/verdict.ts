@@ -5,6 +5,7 @@ import { describeUnexplained, showBriefly, showEvidence, showIncident } from './
 import { citation, describeInput } from './phrases.js';
 
 const FURTHER_INCIDENTS = 3;
+const SCREEN_LINES = 24;
 const WARNINGS = 3;
 
 function showWarning(
@@ -113,5 +114,7 @@ export function renderTerminal(analysis: Analysis, options: TerminalOptions): st
   const remarks = [...notes.map(({ text }) => text), ...clock.assumptions];
   if (remarks.length > 0) screen.section('NOTE', remarks, { paint: screen.colours.dim });
   screen.section('READ', [describeInput(analysis)], { paint: screen.colours.dim });
-  return screen.toString();
+  const text = screen.toString();
+  // Blank lines are the first thing to give up for a screen that fits.
+  return verbose || text.split('\n').length <= SCREEN_LINES + 1 ? text : text.replaceAll('\n\n', '\n');
 }

@@ -51,7 +51,7 @@ function check(worker: Worker, log: Observed): Finding[] {
   if (exceeded.length === 0 && !unchecked) return [];
   const verdict = unchecked ? '; --host-memory checks that it fits' : `, more than ${listed(exceeded)}`;
   const summary = `HiCache ${current ? 'takes' : 'was set to take'} ${formatNumber(gigabytes)} GB of host RAM (${because})${verdict}`;
-  return [makeFinding({ ruleId: ID, worker, run, summary, marks, open: current })];
+  return [makeFinding({ ruleId: ID, worker, run, summary, marks, open: current, probable: unchecked })];
 }
 
 export const hicacheHostMemory = defineRule({

@@ -26,6 +26,7 @@ export const hicacheNoBenefit = defineRule({
           summary,
           marks: quoteSettings(run, ['enable_hierarchical_cache']),
           open: true,
+          probable: true,
         }),
       ];
     }),
