@@ -68,6 +68,7 @@ export class Fold {
   add(entry: Entry, event: Event): void {
     this.noteTime(entry);
     if (this.matchers.additive.length > 0) this.matchAdditive(entry, event);
+    if (event.kind !== 'batch' && event.kind !== 'response') this.sightings.addNeighbour(entry, event);
     switch (event.kind) {
       case 'batch': {
         const worker = this.fleet.writerOf(entry, event);
@@ -78,7 +79,6 @@ export class Fold {
       case 'response':
         return this.addResponse(entry, event);
       case 'other':
-        this.sightings.addFollowing(entry);
         return this.examine(entry, event, entry.rank === '' ? null : this.writerOf(entry, event));
       case 'noise':
         if (event.ours) this.fleet.writerOf(entry, event).recognised = true;

@@ -1,6 +1,6 @@
 import { LIMITS } from '../input/limits.js';
 import { elapsed, momentOf, type Entry, type Mark, type Moment, type Origin } from '../model/entry.js';
-import type { PythonException } from '../model/event.js';
+import type { Event, PythonException } from '../model/event.js';
 import type { Sighting } from '../model/observed.js';
 import { STRENGTH_ORDER, type Subject } from '../model/recognition.js';
 import type { Matcher } from '../model/rule.js';
@@ -110,9 +110,9 @@ export class Sightings {
   }
 
   /** The figures of an error are often on the lines after it. */
-  addFollowing(entry: Entry): void {
+  addNeighbour(entry: Entry, event: Event): void {
     const { followed } = this;
-    if (!followed) return;
+    if (!followed || event.kind !== 'other') return;
     if (Math.abs(entry.line - followed.line) > FOLLOWING_LINES || followed.sighting.following.length >= FOLLOWING_LINES)
       this.followed = null;
     else if (entry.origin === followed.origin && entry.prefix === 'none') {
