@@ -1,6 +1,7 @@
 import type { Mark, Moment } from './entry.js';
 import type { Batch, Config, PythonException } from './event.js';
 import type { Recognition } from './recognition.js';
+import type { Resolved } from './resolved.js';
 
 /** `host` stands for a machine's kernel. */
 export type Role = 'prefill' | 'decode' | 'unified' | 'router' | 'host' | 'unknown';
@@ -13,6 +14,7 @@ export interface Run {
   launch: Mark | null;
   config: Config | null;
   configLine: Mark | null;
+  readonly resolved: Resolved;
   ready: Mark | null;
   batches: number;
   /** The last batch line or start-up milestone. */

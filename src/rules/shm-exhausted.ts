@@ -32,7 +32,7 @@ export const shmExhausted = defineRule({
   lookalikes: ['host-oom'],
   advise: () => [
     {
-      text: 'Give the container more /dev/shm: --shm-size 32g or --ipc=host in Docker, or an emptyDir with medium: Memory at /dev/shm in Kubernetes. Remove segments that dead servers left behind.',
+      text: 'Give the container more /dev/shm: docker run --shm-size 32g or --ipc=host, or an emptyDir with medium: Memory at /dev/shm in Kubernetes. Remove segments that dead servers left behind.',
       verify: 'df -h /dev/shm shows free space while the server runs.',
     },
   ],

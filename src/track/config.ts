@@ -10,8 +10,12 @@ export interface FlagChange {
 /** These differ on every start without anyone having changed them. */
 const VOLATILE = new Set(['random_seed', 'nccl_port', 'additional_ports']);
 
-function flagName(key: string): string {
+export function flagName(key: string): string {
   return `--${key.replaceAll('_', '-')}`;
+}
+
+export function keyName(flag: string): string {
+  return flag.slice(2).replaceAll('-', '_');
 }
 
 export function numberSetting(config: Config | null, key: string): number | undefined {

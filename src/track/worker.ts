@@ -6,6 +6,7 @@ import type { Detector } from '../model/rule.js';
 import { keep } from '../text/keep.js';
 import { cameUp, LAST_WORDS } from './history.js';
 import { Lane } from './lane.js';
+import { noteResolved } from './resolved.js';
 import { Series } from './series.js';
 import { WorkSpans } from './work-spans.js';
 
@@ -22,6 +23,7 @@ function newRun(number: number, launch: Mark | null): Run {
     launch,
     config: null,
     configLine: null,
+    resolved: {},
     ready: null,
     batches: 0,
     lastProgress: null,
@@ -156,6 +158,7 @@ export class WorkerState implements Worker {
     if (stage === 'loading' && (wasUp || run.launch === null || this.exited)) this.beginRun(keep(entry));
     if (stage === 'ready') this.run.ready ??= keep(entry);
     else this.run.lastProgress = entry;
+    noteResolved(this.run.resolved, entry.message);
   }
 
   raise(entry: Entry, { type, frames }: PythonException): void {

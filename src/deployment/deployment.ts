@@ -1,0 +1,96 @@
+import type { Config, ConfigValue } from '../model/event.js';
+import type { Run, Sighting, Worker } from '../model/observed.js';
+import type { Resolved } from '../model/resolved.js';
+import { flagName, numberSetting } from '../track/config.js';
+import { latestConfig } from '../track/history.js';
+import { availability, releaseRange, type ReleaseRange } from './release.js';
+import type { Setting } from './setting.js';
+import { hardwareOf, type Hardware } from './vendor.js';
+
+export interface Parallel {
+  tp: number;
+  dp: number;
+  pp: number;
+  nodes: number;
+  dpAttention: boolean;
+  /** The scheduler processes on one host. Each takes a GPU, and a HiCache pool of its own. */
+  localRanks: number;
+}
+
+/** One life of one server, as far as the log shows it. */
+export interface Deployment extends Hardware {
+  release: ReleaseRange;
+  mode: 'prefill' | 'decode' | 'unified' | 'unknown';
+  /** Its path and its class, or what is known of them. */
+  model: string;
+  /** A size that the log does not show is 1. */
+  parallel: Parallel;
+  resolved: Readonly<Resolved>;
+  /** By flag, each with the value that has to be passed to get it. Empty when the log lacks the arguments line. */
+  flags: ReadonlyMap<string, ConfigValue>;
+}
+
+/** Before this release, DP attention halved the chunk size whatever the number of ranks. */
+const CHUNK_DIVIDED_SINCE = 405;
+const DP_CONSERVATIVENESS = 0.3;
+
+export function parallelOf(config: Config | null): Parallel {
+  const size = (key: string): number => Math.max(numberSetting(config, key) ?? 1, 1);
+  const [tp, dp, pp, nodes] = [size('tp_size'), size('dp_size'), size('pp_size'), size('nnodes')];
+  const dpAttention = config?.enable_dp_attention === true;
+  const localRanks = Math.max(Math.round((tp * pp * (dpAttention ? 1 : dp)) / nodes), 1);
+  return { tp, dp, pp, nodes, dpAttention, localRanks };
+}
+
+/** DP attention scales two values before the arguments are printed. */
+function asPassed(config: Config | null, { dp, dpAttention }: Parallel, release: ReleaseRange): Deployment['flags'] {
+  const flags = new Map(Object.entries(config ?? {}).map(([key, value]) => [flagName(key), value]));
+  const chunk = numberSetting(config, 'chunked_prefill_size');
+  const conservativeness = numberSetting(config, 'schedule_conservativeness');
+  if (dpAttention && chunk && chunk > 0)
+    flags.set('--chunked-prefill-size', chunk * (release.to < CHUNK_DIVIDED_SINCE ? 2 : dp));
+  if (dpAttention && conservativeness)
+    flags.set('--schedule-conservativeness', Number((conservativeness / DP_CONSERVATIVENESS).toFixed(2)));
+  return flags;
+}
+
+/** A sighting adds what its words and frames show of the vendor, the release and the model. */
+export function deploymentOf(worker: Worker, run: Run, sighting?: Sighting): Deployment {
+  const frames = sighting?.exception?.frames.join(' ') ?? '';
+  // Flags can differ from one start to the next, but the machine and the model seldom do.
+  const anyConfig = run.config ?? latestConfig(worker);
+  const release = releaseRange(run.config, run === worker.runs.at(-1) ? worker.latest() : [], frames);
+  const parallel = parallelOf(run.config);
+  const { role } = worker;
+  const modelFile = /srt\/models\/(\w+)\.py/.exec(frames)?.[1];
+  return {
+    ...hardwareOf(anyConfig, [sighting?.text, frames, ...(sighting?.following ?? [])].join(' ')),
+    release,
+    mode: role === 'router' || role === 'host' ? 'unknown' : role,
+    model: [anyConfig?.model_path, run.resolved.modelClass ?? modelFile].filter(Boolean).join(' '),
+    parallel,
+    resolved: run.resolved,
+    flags: asPassed(run.config, parallel, release),
+  };
+}
+
+/** A build from between two tags has only some flags of the later one, so for those the arguments line decides. */
+export function has({ release, flags }: Deployment, setting: Setting): 'yes' | 'no' | 'maybe' {
+  const { name, since } = setting;
+  if (flags.has(name)) return 'yes';
+  if (since !== release.from || !name.startsWith('--')) return availability(setting, release);
+  return release.to === since ? 'no' : 'maybe';
+}
+
+export function numberFlag({ flags }: Deployment, flag: string): number | undefined {
+  const value = flags.get(flag);
+  return typeof value === 'number' ? value : undefined;
+}
+
+export function isPd({ mode }: Deployment): boolean {
+  return mode === 'prefill' || mode === 'decode';
+}
+
+export function isDeepSeekV4({ model, flags }: Deployment): boolean {
+  return /deepseek.?v4/i.test(model) || flags.get('--attention-backend') === 'dsv4';
+}

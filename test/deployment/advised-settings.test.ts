@@ -1,0 +1,42 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { ALIASES, settingsTable } from '../../src/deployment/table.js';
+import { ROOT } from '../support/cli.js';
+
+/** A flag that follows one of these on its line is that program's. Add a program here to advise its flags. */
+const OTHER_PROGRAMS =
+  /\b(?:docker|Docker|podman|kubectl|journalctl|systemctl|coredumpctl|dmesg|numactl|py-spy|pip|uv|apt-get|hf|curl|nvcc|nvidia-smi|rocm-smi|amd-smi|npu-smi|dcgmi|ethtool|compute-sanitizer|gdb|git|nginx|haproxy)\b/;
+const ADVICE = /^(?:src\/(?:rules|engine|deployment|replay|analysis\/print)\/.*\.ts|docs\/causes\/.*\.md)$/;
+const SETTING = /(?<![\w-])--[a-z][a-z0-9]+(?:-[a-z0-9]+)*(?![\w-])|\bSGL(?:ANG)?_[A-Z0-9_]*[A-Z0-9]\b/g;
+
+const files = ['src', 'docs/causes'].flatMap((folder) =>
+  readdirSync(`${ROOT}/${folder}`, { recursive: true, encoding: 'utf8' })
+    .filter((file) => /\.(?:ts|md)$/.test(file))
+    .map((file) => ({ path: `${folder}/${file}`, text: readFileSync(`${ROOT}/${folder}/${file}`, 'utf8') })),
+);
+const ownFlags = files.flatMap(({ text }) =>
+  [...text.matchAll(/[oO]ption\(\s*['`](?:-\w, )?(--[\w-]+)/g)].map(([, flag]) => flag),
+);
+const known = new Set([...settingsTable().keys(), ...Object.keys(ALIASES), ...ownFlags, '--help']);
+
+const unknownIn = (text: string) =>
+  text
+    .split('\n')
+    .flatMap((line) =>
+      [...line.matchAll(SETTING)].flatMap(({ 0: name, index }) =>
+        known.has(name) || (name.startsWith('--') && OTHER_PROGRAMS.test(line.slice(0, index))) ? [] : name,
+      ),
+    );
+
+test('no advice names a flag or an SGLang variable that is not in the table', () => {
+  const advice = files.filter(({ path }) => ADVICE.test(path));
+  expect(advice.length).toBeGreaterThan(60);
+  expect(advice.flatMap(({ path, text }) => unknownIn(text).map((name) => `${path}: ${name}`))).toEqual([]);
+});
+
+test("the scan finds an invented setting, and passes over another program's", () => {
+  expect(unknownIn('Set --max-waiting 4 and SGLANG_FAST=1, or --tp-size 2.\nRun docker with --shm-size 32g.')).toEqual([
+    '--max-waiting',
+    'SGLANG_FAST',
+  ]);
+});
