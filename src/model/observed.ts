@@ -1,5 +1,6 @@
 import type { Mark, Moment } from './entry.js';
 import type { Batch, Config, PythonException } from './event.js';
+import type { Neighbourhood } from './neighbourhood.js';
 import type { Recognition } from './recognition.js';
 import type { Resolved } from './resolved.js';
 
@@ -115,16 +116,15 @@ export interface Worker {
 }
 
 /** Lines that one matcher recognised on one worker within a few seconds. */
-export interface Sighting {
+export interface Sighting extends Neighbourhood {
   readonly ruleId: string;
   readonly matcher: Recognition;
   readonly worker: Worker;
   readonly run: Run;
   readonly first: Mark;
   readonly last: Moment;
-  /** The text that matched on the first line, then a few of the lines that followed it. */
+  /** The text that matched on the first line. */
   readonly text: string;
-  readonly following: string[];
   readonly rank: string;
   readonly exception: PythonException | null;
   readonly duringStart: boolean;

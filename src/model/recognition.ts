@@ -1,4 +1,5 @@
 import type { Event } from './event.js';
+import type { Stack } from './neighbourhood.js';
 
 /** What a matcher is shown: the reason of a transfer failure, an exception line, or else the message. */
 export interface Subject {
@@ -50,6 +51,8 @@ export interface Recognition {
   additive?: boolean;
   /** Applies only to a line that no other matcher accepts. */
   fallback?: boolean;
+  /** Keep the stacks that are printed under this line. Frames with no thread's heading are of this kind. */
+  stacks?: Stack['kind'];
   /** The lines suggest this cause but do not prove it. */
   probable?: boolean;
 }

@@ -1,6 +1,7 @@
 import { defineRule } from './shared/define.js';
 import { raisedIn } from './shared/exceptions.js';
 import { sameProcessServed } from './shared/exclusions.js';
+import { withReason } from './shared/neighbours.js';
 
 export const unhandledException = defineRule({
   id: 'unhandled-exception',
@@ -29,6 +30,7 @@ export const unhandledException = defineRule({
     { on: ['exception'], fallback: true, strength: 'generic', harm: 'fault', anyProgram: true },
     { phrases: ['what():', 'panicked at'], strength: 'generic', harm: 'fault', anyProgram: true },
   ],
+  review: withReason,
   lookalikes: ['gpu-oom', 'host-oom'],
   ruleOut: sameProcessServed,
   advise({ root }) {

@@ -1,15 +1,15 @@
 import { LIMITS } from '../input/limits.js';
-import { elapsed, momentOf, type Entry, type Mark, type Moment, type Origin } from '../model/entry.js';
+import { elapsed, momentOf, type Entry, type Mark, type Moment } from '../model/entry.js';
 import type { Event, PythonException } from '../model/event.js';
 import type { Sighting } from '../model/observed.js';
 import { STRENGTH_ORDER, type Subject } from '../model/recognition.js';
 import type { Matcher } from '../model/rule.js';
 import { detach, keep } from '../text/keep.js';
 import type { Notes } from '../text/notes.js';
-import { beforePrompt } from '../text/safe-text.js';
 import { formatNumber } from '../text/wording.js';
 import { isScriptError, namesOurStack, raisedInRequest } from './authors.js';
 import type { Match } from './matcher-set.js';
+import { Neighbours } from './neighbours.js';
 import { prune } from './prune.js';
 import { RequestTable } from './request-table.js';
 import type { WorkerState } from './worker.js';
@@ -19,7 +19,6 @@ const WINDOW = 10_000;
 const TEXT_LENGTH = 1000;
 /** The outer frames say whose error it is, and the inner ones where it was raised. */
 const END_FRAMES = 6;
-const FOLLOWING_LINES = 4;
 const REQUEST_ID = /\brid=['"]?([\w-]{4,100})|\b([0-9a-f]{32})\b/;
 
 const STRENGTH_BITS = 0b111;
@@ -49,7 +48,7 @@ export class Sightings {
   private nextId = 1;
   private readonly current = new Map<WorkerState, Map<Matcher, Tracked>>();
   private requests = new RequestTable();
-  private followed: { sighting: Sighting; origin: Origin; line: number } | null = null;
+  private readonly neighbours = new Neighbours();
 
   /** The last exception of each worker, which the next one of its chain replaces. */
   private readonly lastRaised = new Map<
@@ -75,6 +74,7 @@ export class Sightings {
     const rank = event.kind === 'exception' ? event.rank : entry.rank;
     const sighting = this.currentFor(match.matcher, entry, worker) ?? this.open(match, subject, entry, worker, rank);
     const { requests } = sighting;
+    this.neighbours.readStacks(sighting, match.matcher, entry, sighting.lines === 0);
     sighting.lines++;
     sighting.amount += match.matcher.amount?.(subject.text) ?? 0;
     sighting.last.stamp = Math.max(sighting.last.stamp, entry.stamp);
@@ -111,13 +111,7 @@ export class Sightings {
 
   /** The figures of an error are often on the lines after it. */
   addNeighbour(entry: Entry, event: Event): void {
-    const { followed } = this;
-    if (!followed || event.kind !== 'other') return;
-    if (Math.abs(entry.line - followed.line) > FOLLOWING_LINES || followed.sighting.following.length >= FOLLOWING_LINES)
-      this.followed = null;
-    else if (entry.origin === followed.origin && entry.prefix === 'none') {
-      followed.sighting.following.push(detach(beforePrompt(entry.message.slice(0, TEXT_LENGTH))));
-    }
+    this.neighbours.add(entry, event);
   }
 
   private currentFor(matcher: Matcher, entry: Entry, worker: WorkerState): Tracked | undefined {
@@ -148,7 +142,7 @@ export class Sightings {
       last: momentOf(entry),
       text: kept,
       lastText: kept,
-      following: [],
+      ...this.neighbours.open(entry, event),
       rank,
       exception: exception && keptException(exception),
       duringStart,
@@ -164,7 +158,6 @@ export class Sightings {
     };
     this.byId.set(sighting.id, sighting);
     this.current.set(worker, (this.current.get(worker) ?? new Map<Matcher, Tracked>()).set(matcher, sighting));
-    this.followed = { sighting, origin: entry.origin, line: entry.line };
     return sighting;
   }
 

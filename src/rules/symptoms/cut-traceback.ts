@@ -7,13 +7,14 @@ export const cutTraceback = defineRule({
   family: 'teardown',
   source: 'python/sglang/srt/managers/scheduler.py',
   matchers: [
-    { phrases: [' hit an exception'], strength: 'echo', harm: 'fatal' },
+    { phrases: [' hit an exception'], strength: 'echo', harm: 'fatal', stacks: 'cut' },
     {
       phrases: ['Traceback (most recent call last)'],
       strength: 'echo',
       harm: 'fault',
       anyProgram: true,
       inWarnings: true,
+      stacks: 'cut',
     },
   ],
   // Where the exception line follows, it speaks for the traceback.
