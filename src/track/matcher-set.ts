@@ -51,15 +51,19 @@ export class MatcherSet {
   /** The match that says most. The order of the rules plays no part. */
   best(candidates: readonly Match[], subject: Subject): Match | null {
     const isWarning = subject.event.kind === 'other' && carriesOn(subject.text);
-    const accepted = candidates.filter(
-      ({ matcher }) => (!isWarning || matcher.inWarnings) && accepts(matcher, subject),
-    );
+    let accepted: Match[] = [];
+    for (const match of candidates) {
+      // Only the strongest are asked further, which in an error storm leaves one and nothing to sort.
+      const lead = weightOf(match.matcher) - (accepted[0] ? weightOf(accepted[0].matcher) : -1);
+      if (lead < 0 || (isWarning && !match.matcher.inWarnings) || !accepts(match.matcher, subject)) continue;
+      if (lead > 0) accepted = [match];
+      else accepted.push(match);
+    }
     if (accepted.length < 2) return accepted[0] ?? null;
     const ofEachRule = accepted
-      .sort((a, b) => weightOf(b.matcher) - weightOf(a.matcher) || a.position - b.position)
+      .sort((a, b) => a.position - b.position)
       .filter(({ ruleId }, index) => accepted.findIndex((other) => other.ruleId === ruleId) === index);
     const merit = ({ matcher }: Match): number[] => [
-      weightOf(matcher),
       // Words on the line say more than the frames above it, and a longer phrase more than a shorter one.
       matcher.phrases ? 2 : matcher.pattern ? 1 : 0,
       Number(!matcher.probable),
