@@ -11,9 +11,10 @@ import type { Rule } from '../model/rule.js';
 import { Parser } from '../parse/parser.js';
 import { detach } from '../text/keep.js';
 import { Notes } from '../text/notes.js';
-import { printable, safeText } from '../text/safe-text.js';
+import { printable, safeText, withoutSecrets } from '../text/safe-text.js';
 import { clip, plural } from '../text/wording.js';
 import { Fold } from '../track/fold.js';
+import { Mask } from './mask/mask.js';
 
 export interface SessionSettings {
   rules: readonly Rule[];
@@ -28,6 +29,7 @@ export interface SessionSettings {
 /** One pass over a log: entries go in, and an analysis of all so far can be had at any time. */
 export class Session implements ReadContext {
   readonly notes = new Notes();
+  readonly mask = new Mask(this.notes);
   readonly clocks: Clocks;
   readonly fold: Fold;
   readonly accelerator: Accelerator | null;
@@ -43,7 +45,9 @@ export class Session implements ReadContext {
   }
 
   add(entry: Entry, known?: Event | null): void {
-    this.addParsed(entry, this.parser.parse(entry, known ?? this.accelerator?.eventOf(entry) ?? null));
+    const event = known ?? this.accelerator?.eventOf(entry) ?? null;
+    const safe = this.mask.admit(entry, event);
+    if (safe) this.addParsed(safe, this.parser.parse(safe, safe === entry ? event : null));
   }
 
   analysis(sources: SourceSummary[], { series = true } = {}): Analysis {
@@ -63,12 +67,14 @@ export class Session implements ReadContext {
       });
     const binary = notes.some(({ id }) => id === 'binary-input');
     const sample = this.sample === null || binary ? null : clip(safeText(this.sample), 200);
-    return diagnose(
-      log,
-      rules,
-      { clock, sources, notes: notes.map(({ id, text }) => ({ id, text: printable(text) })), sample },
-      series,
-    );
+    // These two can quote what never was an entry, such as another program's complaint.
+    const input = {
+      clock,
+      sources: sources.map((source) => ({ ...source, error: source.error && withoutSecrets(source.error) })),
+      notes: notes.map(({ id, text }) => ({ id, text: withoutSecrets(printable(text)) })),
+      sample,
+    };
+    return this.mask.release(diagnose(log, rules, input, series));
   }
 
   protected addParsed(entry: Entry, event: Event): void {

@@ -2,7 +2,7 @@ import type { Action, Evidence, Unexplained } from '../model/analysis.js';
 import { timeOf, type Mark } from '../model/entry.js';
 import type { ErrorTemplate } from '../model/observed.js';
 import type { Matcher, Rule, Story } from '../model/rule.js';
-import { printable, safeText, withoutSecrets } from '../text/safe-text.js';
+import { printable, safeText } from '../text/safe-text.js';
 import { clip, compareNames } from '../text/wording.js';
 import { isoTime } from '../text/zone.js';
 
@@ -12,9 +12,9 @@ export function toEvidence(mark: Mark): Evidence {
   return { source: mark.source, line: mark.line, text: safeText(mark.text.slice(0, 600)), time: isoTime(timeOf(mark)) };
 }
 
-/** Our own sentences can quote the log. Prompts were cut off before any rule saw it, but keys were not. */
+/** What a sentence quotes of the log was masked before any rule saw it. The rest is ours, and must stay whole. */
 export function sentence(text: string, length = 400): string {
-  return clip(withoutSecrets(printable(text)).trim(), length);
+  return clip(printable(text).trim(), length);
 }
 
 export function actionsFor(story: Story, rule: Rule): Action[] {

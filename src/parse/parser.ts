@@ -7,7 +7,7 @@ import { parseAccess } from './access.js';
 import { parseBatch } from './batch.js';
 import { KERNEL_PHRASES } from './kernel.js';
 import { PhraseIndex } from './phrase-index.js';
-import { REQUEST_PHRASES, SplitRequests } from './request-log.js';
+import { REQUEST_PHRASES } from './request-log.js';
 import { looksLikeRouter, parseRouter } from './router.js';
 import { MILESTONE_PHRASES, parseLaunch, parseMilestone } from './startup.js';
 import { parseUnitChange } from './systemd.js';
@@ -32,7 +32,6 @@ function batchOf(message: string): Event | null {
 
 /** Says what an entry is. The earliest known phrase in the message picks the parser. */
 export class Parser {
-  private readonly splitRequests = new SplitRequests();
   private readonly tracebacks: TracebackParser;
   private readonly parsers = new PhraseIndex<LineParser>();
 
@@ -43,13 +42,7 @@ export class Parser {
       (message) =>
         parse(beforePrompt(message.slice(0, LIMITS.matchChars)));
     const table: [readonly string[], LineParser][] = [
-      [
-        REQUEST_PHRASES,
-        (_message, entry) => {
-          this.splitRequests.note(entry);
-          return REQUEST;
-        },
-      ],
+      [REQUEST_PHRASES, () => REQUEST],
       [['Prefill batch', 'Decode batch', 'new fill batch'], outsidePrompts(batchOf)],
       [[' failed for request'], outsidePrompts(parseTransferFailure)],
       [['INFO: ', ' HTTP/'], outsidePrompts(parseAccess)],
@@ -70,7 +63,6 @@ export class Parser {
   /** `known` is what an accelerator made of the message, which knew nothing of its writer or of the lines before it. */
   parse(entry: Entry, known: Event | null): Event {
     const { message, origin } = entry;
-    if (this.splitRequests.continues(entry)) return REQUEST;
     if (entry.prefix === 'router') return known ?? parseRouter(message);
     if (origin.name === 'kernel') return KERNEL;
     if (origin.name === 'systemd') return parseUnitChange(message, true) ?? NOISE;

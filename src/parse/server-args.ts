@@ -42,6 +42,11 @@ function publicValue(key: string, repr: string): ConfigValue | undefined {
   return detach(withoutSecrets(printable(repr.slice(1, -1))));
 }
 
+/** The line begins as SGLang's does, so a field in it that is called `content` or `regex` is no caller's. */
+export function isArgumentsLine(message: string): boolean {
+  return message.startsWith('server_args=');
+}
+
 /** Reads `server_args=ServerArgs(…)` and the later `server_args={…}`, which is a Python dict and not JSON. */
 export function parseServerArgs(message: string): Config | null {
   const start = START.exec(message);

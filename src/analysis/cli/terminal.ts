@@ -1,5 +1,5 @@
 import type { Analysis } from '../../model/analysis.js';
-import { printable } from '../../text/safe-text.js';
+import { printable, withoutSecrets } from '../../text/safe-text.js';
 import type { TerminalOptions } from '../../text/screen.js';
 
 export const EXIT = { ok: 0, failed: 1, usage: 2, inconclusive: 3 } as const;
@@ -8,7 +8,7 @@ const DEFAULT_WIDTH = 80;
 const WIDEST = 120;
 
 export function complain(message: string): void {
-  process.stderr.write(`sgltriage: ${message.split('\n').map(printable).join('\n')}\n`);
+  process.stderr.write(`sgltriage: ${withoutSecrets(message).split('\n').map(printable).join('\n')}\n`);
 }
 
 export function terminalOptions(): TerminalOptions {

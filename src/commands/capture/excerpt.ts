@@ -75,7 +75,7 @@ export function writeExcerpt(
       const name = path.join(folder, `${fileNames.of(input.own)}.log`);
       const file = files.get(name) ?? new LineFile(openSync(name, 'w'));
       files.set(name, file);
-      file.append(head(line, input.own, input.bare) + redactor.redact(recording.keys.mask(line.text)));
+      file.append(head(line, input.own, input.bare) + redactor.redact(recording.mask.release(line.text)));
     });
   } finally {
     for (const file of files.values()) file.close();

@@ -2,14 +2,13 @@ import { Session, type SessionSettings } from '../../analysis/session.js';
 import { openNameless } from '../../input/sources/temporary-file.js';
 import type { Clock, Entry, Origin } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
+import { hostsNamedIn } from '../../text/host-names.js';
+import { detach } from '../../text/keep.js';
 import { mentionsError } from '../../track/templates.js';
 import { LineFile } from './line-file.js';
-import { KnownKeys, leavesPromptOpen, scrub } from './scrub.js';
+import { scrub } from './scrub.js';
 
-/**
- * `lifecycle` lines say who a worker is, `known` ones mean something to the parser or a rule, and `private` ones hold
- * a request or may be the rest of its prompt.
- */
+/** `lifecycle` lines say who a worker is, `known` ones mean something to the parser or a rule, and `private` ones hold a request. */
 type Worth = 'lifecycle' | 'known' | 'other' | 'private';
 
 export interface RecordedLine {
@@ -30,10 +29,10 @@ interface Writer {
 }
 
 const TRACEBACK = 'Traceback (most recent call last)';
-/** The kinds that free text can be taken for. */
-const FREE_TEXT: readonly Event['kind'][] = ['other', 'exception', 'noise'];
 /** Rules read a few lines past the one that they matched. */
 const FOLLOWING_LINES = 4;
+/** They are joined into one pattern. A later host is still replaced where its context shows it. */
+const MAX_HOSTS = 2000;
 
 /**
  * A session that also spools each line, out of its envelope and scrubbed, so that even a pipe can be gone over
@@ -41,11 +40,9 @@ const FOLLOWING_LINES = 4;
  */
 export class Recording extends Session {
   readonly hosts = new Set<string>();
-  readonly keys = new KnownKeys();
   private readonly spool = new LineFile(openNameless());
   private readonly writers: Writer[] = [];
   private readonly writerNumbers = new Map<string, number>();
-  private readonly insidePrompt = new Set<string>();
   private placed: Entry | null = null;
   private following = 0;
 
@@ -56,11 +53,13 @@ export class Recording extends Session {
 
   protected override addParsed(entry: Entry, event: Event): void {
     super.addParsed(entry, event);
-    if (event.kind === 'launch') this.keys.learn(entry);
     const worth = this.worthOf(entry, event);
     const place = this.settings.window?.place(entry) ?? 'inside';
     if (worth === 'private' || place === 'after' || (place === 'before' && event.kind !== 'launch')) return;
-    this.spool.append([this.writerNumber(entry), entry.line, entry.stamp, worth, scrub(entry, event)].join('\t'));
+    const text = scrub(entry, event);
+    if (event.kind !== 'batch' && event.kind !== 'response' && this.hosts.size < MAX_HOSTS)
+      for (const host of hostsNamedIn(text)) this.hosts.add(detach(host));
+    this.spool.append([this.writerNumber(entry), entry.line, entry.stamp, worth, text].join('\t'));
   }
 
   /** Call it after the analysis, which resolves the clocks. */
@@ -78,11 +77,8 @@ export class Recording extends Session {
   }
 
   private worthOf(entry: Entry, event: Event): Worth {
-    const { origin, prefix, message } = entry;
-    if (prefix !== 'none' || message.startsWith(TRACEBACK)) this.insidePrompt.delete(origin.key);
-    const suspect = this.insidePrompt.has(origin.key) && FREE_TEXT.includes(event.kind);
-    if (leavesPromptOpen(entry, event)) this.insidePrompt.add(origin.key);
-    if (suspect || event.kind === 'request') return 'private';
+    const { prefix, message } = entry;
+    if (event.kind === 'request') return 'private';
     if (event.kind === 'launch' || event.kind === 'milestone' || event.kind === 'unit') return 'lifecycle';
     if (event.kind !== 'other') return 'known';
     const matched = this.placed === entry;

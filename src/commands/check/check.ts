@@ -77,5 +77,5 @@ export async function check(
     settings.baseline === undefined ? null : await loadBaseline(settings.baseline, options, settings.warmup);
   const run = await measure(inputs, options, settings.warmup);
   const report = checkRun(run, settings, loaded?.baseline ?? null, loaded?.notes ?? []);
-  return { report, sources: run.analysis.sources };
+  return { report: run.mask.release(report), sources: run.analysis.sources };
 }

@@ -1,5 +1,6 @@
 import { problemsOf, type Problem } from '../../analysis/gate/problems.js';
 import { buildReport, cannotTell, type Report, type Result } from '../../analysis/gate/report.js';
+import type { Mask } from '../../analysis/mask/mask.js';
 import type { Analysis } from '../../model/analysis.js';
 import { formatDuration, listed } from '../../text/wording.js';
 import { compareRuns, isNewSince } from './baseline.js';
@@ -16,6 +17,8 @@ export interface MeasuredRun {
   figures: Figures & Pick<Analysis, 'workers'>;
   /** Null without a warm-up, or without a clock to place it by. */
   warmUpEnd: string | null;
+  /** For what is cited beside the analysis. */
+  mask: Mask;
 }
 
 function endedInWarmUp({ overAt }: Problem, { warmUpEnd }: MeasuredRun): boolean {

@@ -24,7 +24,8 @@ class MeasuringSession extends Session {
   private readonly warmedUp: Session | null;
   /** Clocks cannot be compared during the fold, so each has its own. */
   private readonly firstWork = new Map<Clock, number>();
-  private warmUpLine: Entry | null = null;
+  /** The `order` of the last line of the warm-up so far. */
+  private warmUpLine = NaN;
 
   constructor(
     settings: SessionSettings,
@@ -38,7 +39,7 @@ class MeasuringSession extends Session {
 
   override add(entry: Entry, scouted?: Event | null): void {
     super.add(entry, scouted);
-    if (entry !== this.warmUpLine) this.warmedUp?.add(entry, scouted);
+    if (entry.order !== this.warmUpLine) this.warmedUp?.add(entry, scouted);
   }
 
   measured(sources: SourceSummary[]): MeasuredRun {
@@ -48,6 +49,7 @@ class MeasuringSession extends Session {
     return {
       analysis,
       figures: { totals: counted.totals, workers: counted.workers, lines: this.cited.list(counted) },
+      mask: this.mask,
       warmUpEnd: isoTime(start + this.warmUpMs),
     };
   }
@@ -56,7 +58,7 @@ class MeasuringSession extends Session {
     const { clock, stamp } = entry;
     if (clock.kind === 'none' || LIFECYCLE.includes(event.kind)) return;
     if (isWork(event) && stamp < (this.firstWork.get(clock) ?? Infinity)) this.firstWork.set(clock, stamp);
-    if (stamp < (this.firstWork.get(clock) ?? -Infinity) + this.warmUpMs) this.warmUpLine = entry;
+    if (stamp < (this.firstWork.get(clock) ?? -Infinity) + this.warmUpMs) this.warmUpLine = entry.order;
   }
 }
 

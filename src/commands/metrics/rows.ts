@@ -74,7 +74,7 @@ export async function readBatchRows(
     if (event.kind !== 'batch') return;
     onRow({
       time: naming.timeOf(entry),
-      worker: naming.nameOf(worker),
+      worker: session.mask.release(naming.nameOf(worker)),
       rank: entry.rank,
       phase: event.phase,
       ...fieldsOf(entry.message, event, gauges?.backlogSeconds ?? NaN),

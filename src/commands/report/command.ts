@@ -66,7 +66,7 @@ export function define(program: Command): void {
       .option('--force', 'overwrite the file if it exists')
       .option('--incident <number>', 'report on one incident only; 1 is the earliest', incidentNumber)
       .option('--notes <file>', 'merge your notes: lines such as "20:08 paged" or "conclusion: …"')
-      .option('--redact', 'replace hosts, addresses, user names in paths and request ids'),
+      .option('--redact', 'replace hosts, addresses, user names, input folders and request ids'),
   )
     .addHelpText(
       'after',

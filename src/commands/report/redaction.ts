@@ -1,34 +1,69 @@
+import path from 'node:path';
 import type { Analysis } from '../../model/analysis.js';
+import { hostsNamedIn } from '../../text/host-names.js';
+import { mapStrings } from '../../text/map-strings.js';
 import { Redactor } from '../../text/redactor.js';
 
-/** The tool's own vocabulary, which must survive a host that is called `prefill` or `unknown`. */
-const VOCABULARY = new Set(['id', 'role', 'basis', 'state', 'health', 'verdict', 'confidence', 'zone', 'time', 'flag']);
-const HOST_WITH_PORT = /:\/\/([a-z][\w.-]+):\d/gi;
-
-function mapStrings(value: unknown, change: (text: string) => string): unknown {
-  if (typeof value === 'string') return change(value);
-  if (value === null || typeof value !== 'object') return value;
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change));
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [
-      key,
-      VOCABULARY.has(key) || key === 'series' ? item : mapStrings(item, change),
-    ]),
-  );
+interface Material {
+  analysis: Analysis;
+  command: readonly string[];
 }
 
-/** A host that an envelope or a URL names once may stand bare elsewhere, as in a note or a file's name. */
-function hostsIn(material: unknown, { workers }: Analysis): string[] {
-  const hosts = workers.flatMap(({ host }) => host ?? []);
-  mapStrings(material, (text) => {
+/** The tool's own vocabulary, which must survive a host that is called `prefill` or `unknown`. */
+const VOCABULARY = new Set([
+  'id',
+  'role',
+  'basis',
+  'state',
+  'health',
+  'verdict',
+  'confidence',
+  'zone',
+  'time',
+  'flag',
+  'answer',
+  'series',
+]);
+const HOST_WITH_PORT = /:\/\/([a-z][\w.-]+):\d/gi;
+
+/** A host that an envelope or a line names once may stand bare elsewhere, as in a note or a file's name. */
+function hostsIn(material: Material): string[] {
+  const hosts = material.analysis.workers.flatMap(({ host }) => host ?? []);
+  const named: string[] = [];
+  const collect = (text: string): string => {
     for (const [, host = ''] of text.matchAll(HOST_WITH_PORT)) hosts.push(host);
+    named.push(...hostsNamedIn(text));
     return text;
-  });
-  return hosts.flatMap((host) => (/^[a-z].*\./i.test(host) ? [host, host.slice(0, host.indexOf('.'))] : host));
+  };
+  mapStrings(material, collect, VOCABULARY);
+  return [
+    ...named,
+    ...hosts.flatMap((host) => (/^[a-z].*\./i.test(host) ? [host, host.slice(0, host.indexOf('.'))] : host)),
+  ];
+}
+
+/** Gives a stand-in to each folder that was named by an absolute path, or that holds a file which was. */
+function folderRedactor({ analysis, command }: Material): (text: string) => string {
+  const files = analysis.sources.map(({ name }) => name).filter((name) => path.isAbsolute(name));
+  const given = command.filter((word) => path.isAbsolute(word) && !files.includes(word));
+  const isFolder = (word: string): boolean => files.some((file) => file.startsWith(path.join(word, '/')));
+  const folders = [
+    ...files.map((file) => path.dirname(file)),
+    ...given.map((word) => (isFolder(word) ? word.replace(/\/$/, '') : path.dirname(word))),
+  ];
+  const distinct = [...new Set(folders)].filter((folder) => folder.length > 1);
+  if (distinct.length === 0) return String;
+  const longestFirst = distinct
+    .toSorted((a, b) => b.length - a.length)
+    .map((folder) => folder.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'));
+  // An input in /opt must not change the frames under /opt/sglang.
+  const pattern = new RegExp(String.raw`(?<![\w./-])(?:${longestFirst.join('|')})(?![\w.-]|/[^\s/]{1,255}/)`, 'g');
+  return (text) => text.replace(pattern, (folder) => `folder-${distinct.indexOf(folder) + 1}`);
 }
 
 /** Redacts every string before any is rendered, so that a field added later cannot be forgotten. */
-export function redactAll<Material>(material: Material, analysis: Analysis): Material {
-  const redactor = new Redactor(hostsIn(material, analysis));
-  return mapStrings(material, (text) => redactor.redact(text)) as Material;
+export function redactAll<Given extends Material>(material: Given): Given {
+  const redactor = new Redactor(hostsIn(material));
+  const withoutFolders = folderRedactor(material);
+  return mapStrings(material, (text) => redactor.redact(withoutFolders(text)), VOCABULARY);
 }

@@ -16,7 +16,7 @@ export type ReportFormat = 'md' | 'html';
 export interface ReportOptions {
   /** Markdown by default. */
   format?: ReportFormat;
-  /** Replaces hosts, addresses, user names in paths and request ids with stable stand-ins. */
+  /** Replaces hosts, addresses, user names in paths, the inputs' folders and request ids with stable stand-ins. */
   redact?: boolean;
   /** Reports on one incident only. They are numbered from 1, in order of time. */
   incident?: number;
@@ -48,7 +48,7 @@ export function renderReport(original: Analysis, options: ReportOptions = {}): s
     notes: parseNotes(options.notes ?? '', original),
     command: (options.command ?? reportCommand(sources, { format, incident, redact })).map(withoutSecrets),
   };
-  const { analysis, notes, command } = redact ? redactAll(given, original) : given;
+  const { analysis, notes, command } = redact ? redactAll(given) : given;
 
   const worstFirst = numberIncidents(analysis);
   for (const { incident: number } of notes.conclusions)

@@ -1,10 +1,7 @@
-import type { Session } from '../../analysis/session.js';
-import type { ReadContext } from '../../input/source-reader.js';
-import type { Clocks } from '../../input/time/clocks.js';
+import { Session, type SessionSettings } from '../../analysis/session.js';
 import type { Clock, Entry } from '../../model/entry.js';
 import type { Batch, Event } from '../../model/event.js';
 import type { Gauges, Worker } from '../../model/observed.js';
-import type { Notes } from '../../text/notes.js';
 import { printable } from '../../text/safe-text.js';
 import type { Placement } from '../../track/fold.js';
 import { parseMention } from './request-mention.js';
@@ -51,13 +48,10 @@ function figuresOf(batch: Batch, { waitingTokens, backlogSeconds }: Gauges): Loa
 }
 
 /**
- * Feeds a session, and notes every line that names a request and every worker's load. The line that joins a rid to its
+ * A session that also notes every line that names a request and every worker's load. The line that joins a rid to its
  * room can come long after the others, and a pipe cannot be read twice, so the notes are spooled.
  */
-export class RequestIndex implements ReadContext {
-  readonly clocks: Clocks;
-  readonly notes: Notes;
-  readonly accelerator: ReadContext['accelerator'];
+export class RequestIndex extends Session {
   readonly mentions = new Spool<Mention>();
   readonly loads = new Spool<Load>();
   private readonly writers: Pick<Worker, 'name' | 'role'>[] = [];
@@ -66,16 +60,22 @@ export class RequestIndex implements ReadContext {
   private readonly lastWriters = new Map<string, Pick<Worker, 'name' | 'role'>>();
   private placed: Entry | null = null;
 
-  constructor(private readonly session: Session) {
-    this.clocks = session.clocks;
-    this.notes = session.notes;
-    this.accelerator = session.accelerator;
-    session.fold.onEvent = (entry, event, placement) => this.observe(entry, event, placement);
+  /** The line being added, before it was masked. A request log has its ids and figures behind the prompt. */
+  private wholeMessage = '';
+
+  constructor(settings: SessionSettings) {
+    super(settings);
+    this.fold.onEvent = (entry, event, placement) => this.observe(entry, event, placement);
   }
 
-  add(entry: Entry): void {
-    this.session.add(entry);
-    if (this.placed === entry || (this.session.settings.window?.place(entry) ?? 'inside') !== 'inside') return;
+  override add(entry: Entry, known?: Event | null): void {
+    this.wholeMessage = entry.message;
+    super.add(entry, known);
+  }
+
+  protected override addParsed(entry: Entry, event: Event): void {
+    super.addParsed(entry, event);
+    if (this.placed === entry || (this.settings.window?.place(entry) ?? 'inside') !== 'inside') return;
     const mention = parseMention(entry.message, null);
     if (!mention) return;
     const { key, pid, name } = entry.origin;
@@ -105,7 +105,7 @@ export class RequestIndex implements ReadContext {
       if (gauges) this.loads.push({ at: this.placeOf(entry, worker), figures: figuresOf(event, gauges) });
       return;
     }
-    const mention = parseMention(entry.message, event);
+    const mention = parseMention(event.kind === 'request' ? this.wholeMessage : entry.message, event);
     if (mention) this.mentions.push({ ...mention, at: this.placeOf(entry, worker) });
   }
 

@@ -49,15 +49,16 @@ export async function trace(
 ): Promise<TraceResult> {
   const session = await openSession(options);
   const { sources, unreadable } = await resolveInputs(inputs, options, session);
-  const index = new RequestIndex(session);
+  const index = new RequestIndex(session.settings);
   try {
     const failed = unreadable.map((source) => ({ ...source, lines: 0, formats: [] }));
-    const analysis = session.analysis([...(await readSources(sources, index, options)), ...failed], { series: false });
+    const analysis = index.analysis([...(await readSources(sources, index, options)), ...failed], { series: false });
     const matches = findRequests(index.mentions, prefix);
     const [match] = matches;
     if (!match) return { outcome: 'unknown', analysis, mentions: index.mentions.length };
-    if (matches.length === 1) return { outcome: 'found', analysis, trace: traceOf(index, match.id, analysis) };
-    const candidates = matches.slice(0, MAX_CANDIDATES).map((each) => candidateOf(index, each));
+    if (matches.length === 1)
+      return { outcome: 'found', analysis, trace: index.mask.release(traceOf(index, match.id, analysis)) };
+    const candidates = matches.slice(0, MAX_CANDIDATES).map((each) => index.mask.release(candidateOf(index, each)));
     return { outcome: 'ambiguous', analysis, candidates, more: matches.length > MAX_CANDIDATES };
   } finally {
     index.close();

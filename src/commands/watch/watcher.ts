@@ -154,7 +154,7 @@ export class Watcher implements ReadContext {
     const findings = sightings.length + episodes.length + workers.reduce((sum, { runs }) => sum + runs.length, 0);
     return {
       analysis,
-      workers: new Map(workers.map((worker) => [worker.name, worker])),
+      workers: new Map(workers.map((worker) => [this.session.mask.release(worker.name), worker])),
       findings,
       now: 0,
       final: false,
@@ -227,7 +227,8 @@ export class Watcher implements ReadContext {
     };
   }
 
-  private announce(change: Change): void {
+  private announce(unmasked: Change): void {
+    const change = this.session.mask.release(unmasked);
     if (this.recentChanges.push(change) > RECENT_CHANGES) this.recentChanges.shift();
     this.settings.onChange(change);
   }
