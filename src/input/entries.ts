@@ -1,13 +1,13 @@
-import type { Entry, Moment } from '../model/entry.js';
+import type { Entry } from '../model/entry.js';
 import type { Wrapped, LogRecord } from './envelopes/record.js';
 import { PrefixReader, type Prefix } from './prefix.js';
-import { zoneDifference, type Clocks, type RangedClock } from './time/clocks.js';
-import { hasYear, inNearestYear } from './time/stamps.js';
+import type { Clocks } from './time/clocks.js';
+import type { RangedClock } from './time/ranged-clock.js';
+import { DAY, hasYear, inNearestYear, zoneDifference } from './time/stamps.js';
 
 /** In a log without stamps each line counts as this long, which gives "near" a meaning there. */
 const MS_PER_LINE = 50;
 const ENVELOPE_DELAY = 10_000;
-const DAY = 86_400_000;
 
 /**
  * Gives each record of one source its time. The program's own stamp is preferred, because it is the same in every
@@ -15,7 +15,6 @@ const DAY = 86_400_000;
  */
 export class EntryBuilder {
   private readonly prefixes = new PrefixReader();
-  private readonly unclocked: { clock: RangedClock; next: Moment | null };
   private clock: RangedClock;
   private stamp = 0;
   /** Envelope time minus the writer's own time, when that is a zone offset. Servers and routers differ. */
@@ -31,8 +30,7 @@ export class EntryBuilder {
     private readonly clocks: Clocks,
     private readonly sink: (entry: Entry) => void,
   ) {
-    this.unclocked = clocks.addUnclocked(source);
-    this.clock = this.unclocked.clock;
+    this.clock = clocks.addUnclocked(source);
   }
 
   add(record: LogRecord): Prefix {
@@ -42,20 +40,16 @@ export class EntryBuilder {
   }
 
   build(record: Wrapped, prefix: Prefix, line: number, text: string): Entry {
-    const wasUnclocked = this.clock.kind === 'none';
     if (hasYear(prefix.stamp) && (prefix.kind !== 'none' || Number.isNaN(record.stamp)))
       this.fromOwnStamp(record, prefix);
     else if (!Number.isNaN(record.stamp)) this.fromEnvelope(record);
     else if (!Number.isNaN(prefix.stamp)) this.fromYearlessStamp(prefix.stamp);
-    else if (wasUnclocked) this.stamp += MS_PER_LINE;
+    else if (this.clock.kind === 'none') this.stamp += MS_PER_LINE;
 
-    const { clock, stamp } = this;
-    const order = this.clocks.nextOrder();
-    if (wasUnclocked && clock.kind !== 'none') this.unclocked.next = { clock, stamp, order };
     return {
-      clock,
-      stamp,
-      order,
+      clock: this.clock,
+      stamp: this.stamp,
+      order: this.clocks.nextOrder(),
       source: this.source,
       line,
       text: prefix.start === 0 ? text : text.slice(prefix.start),

@@ -1,6 +1,7 @@
 import type { SourceSummary } from '../model/analysis.js';
 import { describeError } from '../text/errors.js';
 import { compareNames } from '../text/wording.js';
+import { Ledger } from './overlap/ledger.js';
 import { Reverser } from './reverser.js';
 import { SourceReader, type ReadContext } from './source-reader.js';
 import { peek, untilAborted, type Chunks } from './sources/chunks.js';
@@ -41,6 +42,7 @@ export async function readSources(
   options: ReadOptions,
 ): Promise<SourceSummary[]> {
   let bytesRead = 0;
+  const ledger = new Ledger(true);
 
   async function surveyOne(source: Source): Promise<Surveyed> {
     async function* raw(): Chunks {
@@ -83,6 +85,8 @@ export async function readSources(
     const { source, survey } = surveyed;
     const reverser = survey.newestFirst ? new Reverser() : null;
     const reader = new SourceReader(source.name, source.kernelOnly ? kernelOnly(context) : context, {
+      ownClocks: true,
+      ledger,
       divert: reverser?.add.bind(reverser),
     });
     for await (const chunk of surveyed.chunks()) {
@@ -95,6 +99,7 @@ export async function readSources(
       for (const record of block) reader.builder.add(record);
       await options.afterChunk?.(bytesRead);
     }
+    reader.settle();
     reader.error = surveyed.error;
     const summary = reader.summary();
     return reverser ? { ...summary, formats: [...summary.formats, 'newest-first'] } : summary;
@@ -112,6 +117,7 @@ export async function readSources(
   try {
     for (const surveyed of all) summaries.push(await readOne(surveyed));
   } finally {
+    ledger.close();
     context.accelerator?.stop();
   }
   return summaries;

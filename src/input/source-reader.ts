@@ -9,8 +9,11 @@ import type { LogRecord } from './envelopes/record.js';
 import { Unwrapper } from './envelopes/unwrap.js';
 import { LIMITS } from './limits.js';
 import { LineSplitter } from './lines.js';
+import { OverlapFilter } from './overlap/filter.js';
+import type { Ledger } from './overlap/ledger.js';
 import { fileOrigin } from './sources/rotation.js';
 import type { Clocks } from './time/clocks.js';
+import { Placer } from './time/placer.js';
 
 export interface ReadContext {
   readonly clocks: Clocks;
@@ -23,6 +26,10 @@ export interface ReadContext {
 interface ReaderOptions {
   /** The source is still being written. */
   live?: boolean;
+  /** Each host, container or file gets a clock of its own. Those can be compared only once all is read. */
+  ownClocks?: boolean;
+  /** What the other sources have held. Lines that are in it already are dropped. */
+  ledger?: Ledger;
   /** Records go here instead, and it is for the caller to pass them to `builder`. */
   divert?: (record: LogRecord) => void;
 }
@@ -33,18 +40,23 @@ export class SourceReader implements PlainPath {
   readonly builder: EntryBuilder;
   readonly unwrapper: Unwrapper;
   private readonly intake: Intake;
+  private readonly placer: Placer;
+  private readonly overlaps: OverlapFilter | null;
   private lastRead: ReadRecord | null = null;
   private truncationsNoted = 0;
 
   constructor(
     private readonly name: string,
     private readonly context: ReadContext,
-    { live = false, divert }: ReaderOptions = {},
+    { live = false, ownClocks = false, ledger, divert }: ReaderOptions = {},
   ) {
     const { clocks, notes, accelerator } = context;
-    const builder = (this.builder = new EntryBuilder(name, clocks, (entry) => context.add(entry)));
+    const file = fileOrigin(name);
+    this.placer = new Placer(clocks, file, name, ownClocks);
+    this.overlaps = ledger ? new OverlapFilter(ledger, file, notes, (entry, event) => this.place(entry, event)) : null;
+    const builder = (this.builder = new EntryBuilder(name, clocks, (entry) => this.add(entry, null)));
     const sink = (record: LogRecord): void => void (this.lastRead = { record, prefix: builder.add(record) });
-    this.unwrapper = new Unwrapper(name, notes, fileOrigin(name), divert ?? sink, accelerator?.journalFields);
+    this.unwrapper = new Unwrapper(name, notes, file, divert ?? sink, accelerator?.journalFields);
     this.intake =
       accelerator && !divert
         ? accelerator.intake(this, live)
@@ -63,18 +75,20 @@ export class SourceReader implements PlainPath {
   }
 
   add(entry: Entry, event: Event | null): void {
-    this.context.add(entry, event);
+    if (this.overlaps) this.overlaps.add(entry, event);
+    else this.place(entry, event);
   }
 
   /** For a source that has gone quiet: some formats show that a record is complete only by starting the next. */
   settle(): void {
     this.unwrapper.flush();
+    this.overlaps?.settle();
   }
 
   end(): void {
     this.intake.end();
     this.noteTruncations();
-    this.unwrapper.flush();
+    this.settle();
   }
 
   summary(): SourceSummary {
@@ -85,6 +99,11 @@ export class SourceReader implements PlainPath {
       formats: formats.length > 0 ? formats : ['plain'],
       error: this.error,
     };
+  }
+
+  private place(entry: Entry, event: Event | null): void {
+    this.placer.add(entry);
+    this.context.add(entry, event);
   }
 
   private noteTruncations(): void {

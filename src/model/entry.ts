@@ -1,8 +1,15 @@
-/** A way of counting time. What its stamps mean in UTC is known only once every source has been read. */
+import type { Event } from './event.js';
+
+/**
+ * A way of counting time. What its stamps mean in UTC is known only once every source has been read. Each host has its
+ * own, and gets a new one when its stamps jump, so one worker's lines may be on several.
+ */
 export interface Clock {
   /** `local` has no zone, `router` is UTC by convention, and `none` merely counts lines. */
   readonly kind: 'utc' | 'local' | 'router' | 'none';
   resolve: (stamp: number) => number;
+  /** The fold shows it each of its lines. What they say tells how it stands to the other clocks. */
+  witness(entry: Entry, event: Event): void;
 }
 
 export interface Moment {

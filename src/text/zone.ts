@@ -2,6 +2,7 @@ import { tzOffset } from '@date-fns/tz/tzOffset';
 import { UsageError } from './errors.js';
 
 const MINUTE = 60_000;
+const DAY = 86_400_000;
 const FIXED_ZONE = /^(?:UTC|GMT)?([+-])(\d\d?):?([0-5]\d)?$/;
 
 /** Milliseconds ahead of UTC at an instant. The zone is `UTC`, an offset or an IANA name. */
@@ -12,9 +13,17 @@ export function zoneOffset(zone: string, time: number): number {
   return (fixed[1] === '-' ? -1 : 1) * (Number(fixed[2]) * 60 + Number(fixed[3] ?? 0)) * MINUTE;
 }
 
-/** The instant at which a zone's clocks show `wallTime`, itself given as if it were UTC. */
-export function fromWallTime(zone: string, wallTime: number): number {
-  return wallTime - zoneOffset(zone, wallTime - zoneOffset(zone, wallTime));
+/**
+ * The instant at which a zone's clocks show `wallTime`, itself given as if it were UTC. When summer time ends they show
+ * an hour twice, and `pass` says which is meant.
+ */
+export function fromWallTime(zone: string, wallTime: number, pass: 'first' | 'second' = 'first'): number {
+  const guess = wallTime - zoneOffset(zone, wallTime + (pass === 'first' ? -DAY : DAY));
+  return wallTime - zoneOffset(zone, guess);
+}
+
+export function isShownTwice(zone: string, wallTime: number): boolean {
+  return fromWallTime(zone, wallTime) < fromWallTime(zone, wallTime, 'second');
 }
 
 export function fixedZone(offset: number): string {

@@ -67,6 +67,7 @@ export class Fold {
 
   add(entry: Entry, event: Event): void {
     this.noteTime(entry);
+    entry.clock.witness(entry, event);
     if (this.matchers.additive.length > 0) this.matchAdditive(entry, event);
     if (event.kind !== 'batch' && event.kind !== 'response') this.sightings.addNeighbour(entry, event);
     switch (event.kind) {

@@ -47,8 +47,23 @@ export function recordsOf(name: string): JournalRecord[] {
 
 export const isoOf = ({ time }: JournalRecord) => new Date(time).toISOString();
 
+export const messagesOf = (records: JournalRecord[], name: string) =>
+  records.filter(({ service }) => service === name).map(({ message }) => message);
+
+/** The same records from a host whose clock shows `shown(time)`, in the envelope and in the message. */
+export const restamped = (records: JournalRecord[], shown: (time: number) => number) =>
+  records.map((record) => ({
+    ...record,
+    time: shown(record.time),
+    message: record.message.replace(/(?<=^\[?)2026-06-18 \S{8}/, (stamp) =>
+      new Date(shown(Date.parse(`${stamp}Z`))).toISOString().slice(0, 19).replace('T', ' '),
+    ),
+  }));
+
+const journalDate = ({ time }: JournalRecord) => new Date(time).toUTCString().replace(/^.{5}(\d\d) (\w+).*/, '$2 $1');
+
 export const shortLine = (record: JournalRecord, host = 'gpu01') =>
-  `Jun 18 ${isoOf(record).slice(11, 19)} ${host} ${record.ident}${record.pid ? `[${record.pid}]` : ''}: ${record.message}`;
+  `${journalDate(record)} ${isoOf(record).slice(11, 19)} ${host} ${record.ident}${record.pid ? `[${record.pid}]` : ''}: ${record.message}`;
 
 export function journalFields({ time, ident, pid, service, message }: JournalRecord): Record<string, string> {
   const micros = Math.round(time * 1000);

@@ -4,7 +4,12 @@ import type { StampBasis } from '../envelopes/record.js';
 export const PLACEHOLDER_YEAR = 1972;
 const FIRST_REAL_TIME = Date.UTC(1990, 0);
 const LAST_REAL_TIME = Date.UTC(2200, 0);
-const HALF_YEAR = 183 * 86_400_000;
+export const MINUTE = 60_000;
+export const QUARTER_HOUR = 15 * MINUTE;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+const HALF_YEAR = 183 * DAY;
+const LARGEST_OFFSET = 14 * HOUR;
 
 export interface Stamp {
   stamp: number;
@@ -101,4 +106,10 @@ export function inNearestYear(stamp: number, reference: number): number {
   const year = new Date(reference).getUTCFullYear();
   const distance = inYear(year) - reference;
   return inYear(distance > HALF_YEAR ? year - 1 : distance < -HALF_YEAR ? year + 1 : year);
+}
+
+/** The zone offset that explains a difference between two stamps of one event, or NaN when none does. */
+export function zoneDifference(difference: number, tolerance: number, largest = LARGEST_OFFSET): number {
+  const offset = Math.round(difference / QUARTER_HOUR) * QUARTER_HOUR;
+  return Math.abs(difference - offset) <= tolerance && Math.abs(offset) <= largest ? offset + 0 : NaN;
 }

@@ -2,9 +2,8 @@ import type { Moment } from '../../model/entry.js';
 import { UsageError } from '../../text/errors.js';
 import { parseSeconds } from '../../text/quantities.js';
 import { fromWallTime, parseZone, zoneOffset } from '../../text/zone.js';
-import { hasYear, inNearestYear } from './stamps.js';
+import { DAY, hasYear, inNearestYear } from './stamps.js';
 
-const DAY = 86_400_000;
 const DAY_WORDS: Record<string, number> = { yesterday: -1, today: 0, tomorrow: 1 };
 const ABSOLUTE =
   /^(?:[A-Z][a-z]{2,8} )?(\d{4}-\d\d-\d\d)?[ T]?(?:(\d\d?):(\d\d)(?::(\d\d(?:\.\d{1,9})?))?)? ?([A-Za-z+-]\S{0,40})?$/;
