@@ -1,5 +1,6 @@
-import { appendFile, mkdir, writeFile } from 'node:fs/promises';
+import { appendFile, mkdir, rm, truncate } from 'node:fs/promises';
 import path from 'node:path';
+import { removeEmptyFolders, statOf, writeWhole } from '../cli/output-files.js';
 import { EXIT, terminalOptions } from '../cli/terminal.js';
 import { cannot } from './files.js';
 import type { GateOutputFlags } from './options.js';
@@ -19,16 +20,29 @@ const RENDERERS: Record<GateOutputFlags['format'], (report: Report, toFile: bool
   github: renderAnnotations,
 };
 
+/** Other commands of the step append to the same file, so it cannot be replaced. */
+async function appendWhole(file: string, text: string): Promise<void> {
+  const before = statOf(file);
+  await appendFile(file, text).catch(async (error: unknown) => {
+    await (before ? truncate(file, before.size) : rm(file)).catch(() => {});
+    throw error;
+  });
+}
+
+async function writeWithFolders(file: string, text: string): Promise<void> {
+  const made = await mkdir(path.dirname(file), { recursive: true }).catch(cannot(`write ${file}`));
+  await writeWhole(file, text).catch((error: unknown) => {
+    removeEmptyFolders(path.dirname(file), made);
+    throw error;
+  });
+}
+
 /** Prints the report and sets the exit status. */
 export async function finishGate(report: Report, { format, output }: GateOutputFlags): Promise<void> {
   process.exitCode = STATUS[report.status];
   const summary = process.env.GITHUB_STEP_SUMMARY;
   if (format === 'github' && summary)
-    await appendFile(summary, `${renderMarkdown(report)}\n`).catch(cannot(`write the job summary ${summary}`));
-  if (output !== undefined) {
-    await mkdir(path.dirname(output), { recursive: true })
-      .then(() => writeFile(output, RENDERERS[format](report, true)))
-      .catch(cannot(`write ${output}`));
-  }
+    await appendWhole(summary, `${renderMarkdown(report)}\n`).catch(cannot(`write the job summary ${summary}`));
+  if (output !== undefined) await writeWithFolders(output, RENDERERS[format](report, true));
   process.stdout.write(RENDERERS[output === undefined ? format : 'text'](report, false));
 }

@@ -1,17 +1,15 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import path from 'node:path';
 import { analyse } from '../../analysis/analyse.js';
 import { expectationText } from '../../analysis/gate/cases.js';
 import { diagnosisOf, differences, recordOf } from '../../analysis/gate/expectation.js';
-import { cannot, knownIds, requireReadable } from '../../analysis/gate/files.js';
+import { knownIds, readText, requireReadable } from '../../analysis/gate/files.js';
 import { problemsOf } from '../../analysis/gate/problems.js';
 import type { Difference } from '../../analysis/gate/report.js';
 import { openSession, resolveInputs, type AnalyseOptions, type Input } from '../../analysis/inputs.js';
 import { readSources } from '../../input/read-sources.js';
 import type { Analysis } from '../../model/analysis.js';
-import { logsToReplace, writeCase } from './destination.js';
+import { logsToReplace, writeCase, type Content } from './destination.js';
 import { writeExcerpt } from './excerpt.js';
+import type { LineFile } from './line-file.js';
 import { Recording } from './recording.js';
 import { selections } from './trim.js';
 
@@ -21,22 +19,30 @@ export type Captured =
   | { outcome: 'differs'; differences: Difference[] };
 
 interface Attempt {
-  logs: string[];
   replayed: Analysis;
   differences: Difference[];
 }
 
-/** The first excerpt that, read back from its files, gives the same diagnosis. Failing that, the widest. */
+function discard(logs: Map<string, LineFile>): void {
+  for (const file of logs.values()) file.close();
+  logs.clear();
+}
+
+/** Leaves in `logs` the first excerpt that, read back, gives the same diagnosis. Failing that, the widest. */
 async function narrowestExcerpt(
   recording: Recording,
   original: Analysis,
   options: AnalyseOptions,
-  folder: string,
+  logs: Map<string, LineFile>,
 ): Promise<Attempt> {
   let attempt: Attempt | undefined;
   for (const selection of selections(recording, original)) {
-    const logs = writeExcerpt(recording, original.sources, selection, folder);
-    const replayed = await analyse(logs, options);
+    discard(logs);
+    writeExcerpt(recording, original.sources, selection, logs);
+    const replayed = await analyse(
+      [...logs].map(([name, file]) => ({ name, stream: file.chunks() })),
+      options,
+    );
     // An expected chain allows further steps, so the comparison is made both ways.
     const lost = differences(diagnosisOf(original), replayed);
     const gained = differences(diagnosisOf(replayed), original).map(({ key, expected, actual }) => ({
@@ -44,7 +50,7 @@ async function narrowestExcerpt(
       expected: actual,
       actual: expected,
     }));
-    attempt = { logs, replayed, differences: lost.length > 0 ? lost : gained };
+    attempt = { replayed, differences: lost.length > 0 ? lost : gained };
     if (attempt.differences.length === 0) break;
   }
   return attempt as Attempt;
@@ -72,9 +78,7 @@ export async function capture(
     force,
     sources.map(({ name }) => name),
   );
-  const scratch = await mkdtemp(path.join(tmpdir(), 'sgltriage-')).catch(
-    cannot(`make a temporary folder in ${tmpdir()}`),
-  );
+  const logs = new Map<string, LineFile>();
   const recording = new Recording(session.settings);
   try {
     const original = recording.analysis(await readSources(sources, recording, {}), { series: false });
@@ -84,12 +88,13 @@ export async function capture(
     const { rules = [], hostMemoryGb, numaMemoryGb } = options;
     // The zone may have been inferred from lines that the excerpt lacks.
     const tz = options.tz ?? (original.clock.zone === 'UTC' ? undefined : original.clock.zone);
-    const excerpt = await narrowestExcerpt(recording, original, { rules, tz, hostMemoryGb, numaMemoryGb }, scratch);
-    const { logs, replayed } = excerpt;
+    const excerpt = await narrowestExcerpt(recording, original, { rules, tz, hostMemoryGb, numaMemoryGb }, logs);
+    const { replayed } = excerpt;
     if (excerpt.differences.length > 0) return { outcome: 'differs', differences: excerpt.differences };
 
     const ruleFiles = new Map(rules.map((file, index) => [`rules-${index + 1}.yaml`, file]));
-    const files = new Map([...logs.map((file) => [path.basename(file), file] as const), ...ruleFiles]);
+    const files = new Map<string, Content>([...logs].map(([name, file]) => [name, file.chunks()]));
+    for (const [name, file] of ruleFiles) files.set(name, [await readText(file)]);
     const absent = ruledOut(replayed, await knownIds(options));
     const expectation = expectationText({
       ...recordOf(replayed),
@@ -99,10 +104,10 @@ export async function capture(
       hostMemory: hostMemoryGb,
       numaMemory: numaMemoryGb,
     });
-    await writeCase(folder, files, expectation, oldLogs).catch(cannot(`write to ${folder}`));
+    writeCase(folder, files, expectation, oldLogs);
     return { outcome: 'written', original, replayed, files: [...files.keys()] };
   } finally {
-    await rm(scratch, { recursive: true, force: true });
+    discard(logs);
     recording.close();
   }
 }

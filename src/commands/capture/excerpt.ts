@@ -1,5 +1,3 @@
-import { openSync } from 'node:fs';
-import path from 'node:path';
 import { fileOrigin } from '../../input/sources/rotation.js';
 import { hasYear } from '../../input/time/stamps.js';
 import type { SourceSummary } from '../../model/analysis.js';
@@ -47,19 +45,18 @@ function envelope({ time, stamp, origin: { pid, name } }: RecordedLine, host: st
   return hasYear(time) ? `${weekday} ${calendarDate} ${clock} UTC ${writer}` : `${month} ${day} ${clock} ${writer}`;
 }
 
-/** Writes the selected lines, redacted, as one *.log for each source. Rotated files become one. */
+/** Adds the selected lines, redacted, to `files`: one *.log for each source. Rotated files become one. */
 export function writeExcerpt(
   recording: Recording,
   sources: readonly SourceSummary[],
   selection: Selection,
-  folder: string,
-): string[] {
+  files: Map<string, LineFile>,
+): void {
   const redactor = new Redactor([...recording.hosts]);
   const [fileNames, idents] = [new Names(redactor), new Names(redactor)];
   const inputs = new Map(
     sources.map(({ name, formats }) => [name, { own: fileOrigin(name), bare: formats[0] === 'plain' }]),
   );
-  const files = new Map<string, LineFile>();
 
   function head(line: RecordedLine, own: Origin, bare: boolean): string {
     const { origin, time } = line;
@@ -68,17 +65,12 @@ export function writeExcerpt(
     return bare || !hasYear(time) ? '' : `${new Date(time).toISOString()} `;
   }
 
-  try {
-    recording.forEach((line) => {
-      const input = inputs.get(line.source);
-      if (!input || !selection(line)) return;
-      const name = path.join(folder, `${fileNames.of(input.own)}.log`);
-      const file = files.get(name) ?? new LineFile(openSync(name, 'w'));
-      files.set(name, file);
-      file.append(head(line, input.own, input.bare) + redactor.redact(recording.mask.release(line.text)));
-    });
-  } finally {
-    for (const file of files.values()) file.close();
-  }
-  return [...files.keys()];
+  recording.forEach((line) => {
+    const input = inputs.get(line.source);
+    if (!input || !selection(line)) return;
+    const name = `${fileNames.of(input.own)}.log`;
+    const file = files.get(name) ?? new LineFile();
+    files.set(name, file);
+    file.append(head(line, input.own, input.bare) + redactor.redact(recording.mask.release(line.text)));
+  });
 }

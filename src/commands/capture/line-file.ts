@@ -1,38 +1,51 @@
 import { closeSync, readSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { cannot } from '../../analysis/gate/files.js';
 import { LineSplitter } from '../../input/lines.js';
+import { openNameless } from '../../input/sources/temporary-file.js';
 
 const BUFFER_SIZE = 64 * 1024;
 
-/** An open file that lines are appended to and read back from, synchronously as the fold runs. */
-export class LineFile {
-  private pending = '';
+function inTemporaryFolder<Result>(act: () => Result): Result {
+  try {
+    return act();
+  } catch (error) {
+    return cannot(`write a temporary file in ${tmpdir()} (TMPDIR moves it)`)(error);
+  }
+}
 
-  constructor(private readonly descriptor: number) {}
+/** Lines to append and read back, synchronously as the fold runs. The file has no name, so nothing can leave it behind. */
+export class LineFile {
+  private readonly descriptor = inTemporaryFolder(openNameless);
+  private pending = '';
 
   append(line: string): void {
     this.pending += `${line}\n`;
     if (this.pending.length >= BUFFER_SIZE) this.flush();
   }
 
-  forEach(visit: (line: string) => void): void {
+  *chunks(): Generator<Buffer> {
     this.flush();
+    for (let position = 0; ;) {
+      const buffer = Buffer.allocUnsafe(BUFFER_SIZE);
+      const size = readSync(this.descriptor, buffer, 0, BUFFER_SIZE, position);
+      if (size === 0) return;
+      position += size;
+      yield buffer.subarray(0, size);
+    }
+  }
+
+  forEach(visit: (line: string) => void): void {
     const splitter = new LineSplitter(visit);
-    const buffer = Buffer.alloc(BUFFER_SIZE);
-    for (
-      let position = 0, size;
-      (size = readSync(this.descriptor, buffer, 0, BUFFER_SIZE, position)) > 0;
-      position += size
-    )
-      splitter.write(buffer.subarray(0, size));
+    for (const chunk of this.chunks()) splitter.write(chunk);
   }
 
   close(): void {
-    this.flush();
     closeSync(this.descriptor);
   }
 
   private flush(): void {
-    writeFileSync(this.descriptor, this.pending);
+    inTemporaryFolder(() => writeFileSync(this.descriptor, this.pending));
     this.pending = '';
   }
 }

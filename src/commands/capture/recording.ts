@@ -1,5 +1,4 @@
 import { Session, type SessionSettings } from '../../analysis/session.js';
-import { openNameless } from '../../input/sources/temporary-file.js';
 import type { Clock, Entry, Origin } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
 import { hostsNamedIn } from '../../text/host-names.js';
@@ -40,7 +39,7 @@ const MAX_HOSTS = 2000;
  */
 export class Recording extends Session {
   readonly hosts = new Set<string>();
-  private readonly spool = new LineFile(openNameless());
+  private readonly spool = new LineFile();
   private readonly writers: Writer[] = [];
   private readonly writerNumbers = new Map<string, number>();
   private placed: Entry | null = null;

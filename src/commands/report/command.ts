@@ -18,7 +18,8 @@ function incidentNumber(text: string): number {
 }
 
 async function run(paths: string[], { output, force = false, ...flags }: Flags): Promise<void> {
-  const { checkOutput, formatOf, readNotes, writeReport } = await import('./files.js');
+  const { checkOutput, formatOf, readNotes } = await import('./files.js');
+  const { writeWhole } = await import('../../analysis/cli/output-files.js');
   const { reportCommand } = await import('./command-line.js');
   const { renderReport } = await import('./report.js');
   const { readLogs } = await import('../../analysis/cli/read-logs.js');
@@ -43,13 +44,13 @@ async function run(paths: string[], { output, force = false, ...flags }: Flags):
   const command = reportCommand(paths, { ...flags, format });
   const report = renderReport(analysis, { format, incident, redact, notes, command });
   if (file === undefined) return void process.stdout.write(report);
-  // A folder that was named as an input may hold the file.
+  // A folder that was named as an input may hold the file, and the file may have appeared meanwhile.
   checkOutput(
     file,
     force,
     analysis.sources.map(({ name }) => name),
   );
-  writeReport(file, report, force);
+  await writeWhole(file, report);
   complain(`Wrote ${file}`);
 }
 

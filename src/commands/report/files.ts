@@ -1,7 +1,7 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { refuseInputAsOutput, statOf } from '../../analysis/cli/output-files.js';
-import { describeError, errorCode, UsageError } from '../../text/errors.js';
+import { describeError, UsageError } from '../../text/errors.js';
 import type { ReportFormat } from './report.js';
 
 const OTHER_FORMAT =
@@ -23,10 +23,6 @@ export function readNotes(file: string): string {
   }
 }
 
-function alreadyExists(file: string): UsageError {
-  return new UsageError(`${file} already exists. Add --force to overwrite it, or choose another name.`);
-}
-
 /** Called before the logs are read, since that can take minutes and a pipe cannot be read twice. */
 export function checkOutput(file: string, force: boolean, inputs: readonly string[]): void {
   const existing = statOf(file);
@@ -35,16 +31,5 @@ export function checkOutput(file: string, force: boolean, inputs: readonly strin
   if (existing?.isDirectory()) throw new UsageError(`Cannot write ${file}: it is a folder. Name a file.`);
   if (!existing?.isFile()) return;
   refuseInputAsOutput(file, inputs);
-  if (!force) throw alreadyExists(file);
-}
-
-export function writeReport(file: string, report: string, force: boolean): void {
-  const isDeviceOrPipe = statOf(file)?.isFile() === false;
-  try {
-    writeFileSync(file, report, { flag: force || isDeviceOrPipe ? 'w' : 'wx' });
-  } catch (error) {
-    throw errorCode(error) === 'EEXIST'
-      ? alreadyExists(file)
-      : new UsageError(`Cannot write ${file}: ${describeError(error)}`);
-  }
+  if (!force) throw new UsageError(`${file} already exists. Add --force to overwrite it, or choose another name.`);
 }

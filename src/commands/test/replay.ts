@@ -1,7 +1,6 @@
-import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { analyse } from '../../analysis/analyse.js';
-import { refuseInputAsOutput } from '../../analysis/cli/output-files.js';
+import { refuseInputAsOutput, writeWhole } from '../../analysis/cli/output-files.js';
 import { EXPECTED_FILE, expectationText, findCases, type Case } from '../../analysis/gate/cases.js';
 import {
   describeDiagnosis,
@@ -11,7 +10,6 @@ import {
   type Expectation,
 } from '../../analysis/gate/expectation.js';
 import {
-  cannot,
   knownIds,
   mergeOptions,
   optionsIn,
@@ -78,7 +76,7 @@ async function replayCase({ folder, logs, file, options, written }: LoadedCase, 
     return result ?? cannotTell(folder, `No ${EXPECTED_FILE} beside its logs. --update writes one.`);
 
   const record = recordOf(analysis);
-  await writeFile(file, expectationText(record, written?.text)).catch(cannot(`write ${file}`));
+  await writeWhole(file, expectationText(record, written?.text));
   // `absent` is the author's word and is never rewritten, so it can still fail.
   const updated = judge(folder, { ...written?.expected, ...record }, analysis);
   const message = `${written ? 'updated' : 'wrote'} ${EXPECTED_FILE}; ${updated.message}`;
