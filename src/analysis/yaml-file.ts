@@ -37,7 +37,9 @@ export class YamlFile {
     } catch (error) {
       throw this.error([], `not valid YAML: ${(error as Error).message}`);
     }
-    const result = schema.safeParse(value ?? {}, {
+    // Most likely the step that was to fill it has failed, and a gate would then pass on its defaults.
+    if (value === null) throw this.error([], 'the file is empty. Check the step that writes it.');
+    const result = schema.safeParse(value, {
       error: ({ input, code }) => (input === undefined && code !== 'custom' ? 'this key is required.' : undefined),
     });
     if (result.success) return result.data;

@@ -31,7 +31,7 @@ export const share = quantity(parseShare, (value) => value < 1, 'expected a shar
 export const usage = quantity(parseShare, (value) => value <= 1, 'expected a share up to 100%, such as 90% or 0.9.');
 const size = quantity(parseGigabytes, (gigabytes) => gigabytes > 0, 'expected a size such as 480G.');
 
-export const version = z.literal(1, 'this sgltriage reads version 1. Upgrade it to read a later one.').default(1);
+export { formatVersion as version } from '../../model/version.js';
 
 /** The flags that change a diagnosis. */
 export const analysisFields = {

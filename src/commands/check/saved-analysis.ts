@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { formatVersion } from '../../model/version.js';
 import { UsageError } from '../../text/errors.js';
 
 const peak = z.object({ value: z.number() }).nullable().default(null);
@@ -54,7 +55,7 @@ export function parseSavedAnalysis(name: string, text: string): Baseline | null 
   if (value === undefined) throw new UsageError(`The baseline ${name} is cut or is not valid JSON. ${CURE}`);
   const { schemaVersion } = value as { schemaVersion?: unknown };
   if (schemaVersion === undefined) return null;
-  if (schemaVersion !== 1)
+  if (!formatVersion.safeParse(schemaVersion).success)
     throw new UsageError(
       `The baseline ${name} has schemaVersion ${JSON.stringify(schemaVersion)}, and this sgltriage reads 1. Upgrade it, or pass the baseline's log.`,
     );

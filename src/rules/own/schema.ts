@@ -2,6 +2,7 @@ import { RE2JS } from 're2js';
 import { z } from 'zod';
 import type { Batch } from '../../model/event.js';
 import type { Gauges } from '../../model/observed.js';
+import { formatVersion } from '../../model/version.js';
 import { parseSeconds } from '../../text/quantities.js';
 
 export const METRICS = {
@@ -67,7 +68,7 @@ const ownRuleSchema = z
   );
 
 export const ruleFileSchema = z.strictObject({
-  version: z.literal(1, 'this sgltriage reads version 1. Upgrade it to read a later one.').default(1),
+  version: formatVersion,
   rules: z.array(ownRuleSchema).min(1),
 });
 

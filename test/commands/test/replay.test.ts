@@ -93,7 +93,7 @@ test('a case can expect to be inconclusive', async () => {
 
 test.each<[Record<string, string>, RegExp]>([
   [{ 'notes.md': '' }, /No cases under \./],
-  [{ 'expected.yaml': '' }, /expects nothing/],
+  [{ 'expected.yaml': 'version: 1' }, /expects nothing/],
   [{ 'expected.yaml': 'version: 2\nverdict: healthy' }, /reads version 1/],
   [
     { 'expected.yaml': 'verdict: healthy\nwarning: []' },
