@@ -3,7 +3,7 @@ import path from 'node:path';
 import { describe, test } from 'vitest';
 
 export function findProgram(name: string) {
-  const folders = [...(process.env.PATH ?? '').split(path.delimiter), '/lib/systemd'];
+  const folders = [...(process.env.PATH ?? '').split(path.delimiter), '/usr/sbin', '/lib/systemd'];
   return folders.map((folder) => path.join(folder, name)).find((file) => existsSync(file));
 }
 
