@@ -3,22 +3,49 @@ rule_files: [alerts.yml]
 evaluation_interval: 30s
 
 tests:
-  - name: an incident fires under its cause until it has recovered
+  - name: an incident is one alert with the latest advice, and outlasts a restart of the watch
     interval: 30s
     input_series:
-      - series: sgltriage_incident_active{instance="gpu01", cause="gpu-oom"}
-        values: 0 1 1 0
-      - series: sgltriage_incident_active{instance="gpu01", cause="host-oom"}
-        values: 0x3
+      - series: sgltriage_incident_info{instance="gpu01", worker="prefill", cause="gpu-oom", title="GPU OOM", restart="Yes.", action="Do this."}
+        values: _ 1 stale
+      - series: sgltriage_incident_info{instance="gpu01", worker="prefill", cause="gpu-oom", title="GPU OOM", restart="Yes.", action="Try that."}
+        values: _ _ 1 1 1 1 1 1 stale _ 1 stale
     alert_rule_test:
+      - { eval_time: 0s, alertname: SglangIncident, exp_alerts: [] }
       - eval_time: 30s
         alertname: SglangIncident
         exp_alerts:
-          - exp_labels: { severity: critical, instance: gpu01, cause: gpu-oom }
+          - exp_labels: { severity: critical, instance: gpu01, worker: prefill, cause: gpu-oom }
             exp_annotations:
-              summary: 'SGLang incident on gpu01: gpu-oom'
-              description: "For the evidence and the remedy, run there: sgltriage -u 'sglang-*' --since -1h"
-      - { eval_time: 90s, alertname: SglangIncident, exp_alerts: [] }
+              summary: 'SGLang incident on prefill (gpu01): gpu-oom'
+              description: |-
+                GPU OOM.
+                Do: Do this.
+                Restart? Yes.
+                For the evidence, run there: sgltriage -u 'sglang-*' --since -1h
+      - eval_time: 1m
+        alertname: SglangIncident
+        exp_alerts:
+          - exp_labels: { severity: critical, instance: gpu01, worker: prefill, cause: gpu-oom }
+            exp_annotations:
+              summary: 'SGLang incident on prefill (gpu01): gpu-oom'
+              description: |-
+                GPU OOM.
+                Do: Try that.
+                Restart? Yes.
+                For the evidence, run there: sgltriage -u 'sglang-*' --since -1h
+      - eval_time: 4m30s
+        alertname: SglangIncident
+        exp_alerts:
+          - exp_labels: { severity: critical, instance: gpu01, worker: prefill, cause: gpu-oom }
+            exp_annotations:
+              summary: 'SGLang incident on prefill (gpu01): gpu-oom'
+              description: |-
+                GPU OOM.
+                Do: Try that.
+                Restart? Yes.
+                For the evidence, run there: sgltriage -u 'sglang-*' --since -1h
+      - { eval_time: 7m30s, alertname: SglangIncident, exp_alerts: [] }
 
   - name: a backlog fires at once and outlasts a dip
     interval: 30s

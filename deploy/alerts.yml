@@ -2,13 +2,22 @@
 groups:
   - name: sgltriage
     rules:
+      # The advice changes with the figures. It is looked up, and is no label of the alert, so that a change pages no one.
+      # The range carries the alert over a restart of the watch.
       - alert: SglangIncident
-        expr: sgltriage_incident_active > 0
+        expr: max without (title, action, restart) (max_over_time(sgltriage_incident_info[2m]))
         labels:
           severity: critical
         annotations:
-          summary: 'SGLang incident on {{ $labels.instance }}: {{ $labels.cause }}'
-          description: "For the evidence and the remedy, run there: sgltriage -u 'sglang-*' --since -1h"
+          summary: 'SGLang incident on {{ $labels.worker }} ({{ $labels.instance }}): {{ $labels.cause }}'
+          description: |-
+            {{ $info := printf "sgltriage_incident_info{instance=%q,worker=%q,cause=%q}" $labels.instance $labels.worker $labels.cause -}}
+            {{ with printf "%s or max_over_time(%s[2m])" $info $info | query | first -}}
+            {{ .Labels.title }}.
+            Do: {{ .Labels.action }}
+            {{ with .Labels.restart }}Restart? {{ . }}
+            {{ end }}{{ end -}}
+            For the evidence, run there: sgltriage -u 'sglang-*' --since -1h
 
       # No `for`: callers give up within a minute. The range keeps it from flapping around the threshold.
       - alert: SglangBacklog

@@ -25,6 +25,7 @@ export function changeLine(change: Change, clock: Analysis['clock']): string {
     time ? `${dateTime(time, clock)} ${zoneName(clock)}` : '',
     CHANGE_LABELS[event].padEnd(9),
     previousId ? `[${id}, was ${previousId}]` : `[${id}]`,
+    change.replayed ? '(replayed)' : '',
     describeChange(change),
     evidence ? `(${evidence.source === '-' ? 'line ' : `${evidence.source}:`}${evidence.line})` : '',
     action && event !== 'incident-relapsed' ? `DO: ${action}` : '',

@@ -1,5 +1,6 @@
 import { Counter, Gauge, Registry } from 'prom-client';
-import type { Health } from '../../model/analysis.js';
+import { describeRestart } from '../../analysis/print/phrases.js';
+import type { Health, Incident } from '../../model/analysis.js';
 import type { WatchedWorker, WatchStatus } from './status.js';
 
 const HEALTHS: readonly Health[] = ['starting', 'serving', 'saturated', 'down', 'stopped', 'unknown'];
@@ -29,6 +30,20 @@ const PER_WORKER: [name: string, help: string, value: (worker: WatchedWorker) =>
 
 type Sample = [labels: Record<string, string>, value: number];
 
+/** One sample for each worker and cause, from the latest such incident. */
+function adviceOn(incidents: readonly Incident[]): Sample[] {
+  const latest = new Map(
+    incidents.map((incident) => [`${incident.rootCause.id} ${incident.rootCause.worker}`, incident]),
+  );
+  return [...latest.values()].map((incident) => {
+    const { worker, id, title } = incident.rootCause;
+    return [
+      { worker, cause: id, title, action: incident.actions[0]?.text ?? '', restart: describeRestart(incident) },
+      1,
+    ];
+  });
+}
+
 /** Built anew for each scrape, so that no series outlives its worker. */
 export function prometheusRegistry(status: WatchStatus, ids: { causes: string[]; warnings: string[] }): Registry {
   const registry = new Registry();
@@ -43,6 +58,14 @@ export function prometheusRegistry(status: WatchStatus, ids: { causes: string[];
   const byCause = (all: string[], active: string[]): Sample[] =>
     [...new Set(all)].map((cause) => [{ cause }, active.filter((id) => id === cause).length]);
   const { workers, incidents, warnings } = status;
+
+  add('lines_total', 'Log lines read.', [[{}, status.lines]]);
+  add('last_line_age_seconds', 'Time since a line last arrived from any input.', [[{}, status.lastLineAgeSeconds]]);
+  add('replaying', '1 while old lines are being read. Workers and incidents have no series meanwhile.', [
+    [{}, Number(status.replaying)],
+  ]);
+  // A scrape in the middle of the past would fire its alerts again, and see a week's restarts within seconds.
+  if (status.replaying) return registry;
 
   add(
     'worker_health',
@@ -62,9 +85,8 @@ export function prometheusRegistry(status: WatchStatus, ids: { causes: string[];
   const causes = incidents.map(({ rootCause }) => rootCause.id);
   const warned = warnings.map(({ id }) => id);
   add('incident_active', 'Incidents that have not recovered, by root cause.', byCause(ids.causes, causes));
+  add('incident_info', '1 for each worker and root cause with an open incident, and what to do.', adviceOn(incidents));
   add('warning_active', 'Open warnings, by id.', byCause(ids.warnings, warned));
   add('incidents_total', 'Incidents opened.', [[{}, status.incidentsOpened]]);
-  add('lines_total', 'Log lines read.', [[{}, status.lines]]);
-  add('last_line_age_seconds', 'Time since a line last arrived from any input.', [[{}, status.lastLineAgeSeconds]]);
   return registry;
 }

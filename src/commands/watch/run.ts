@@ -9,6 +9,7 @@ import { changeLine, endingJson, endingSummary } from './changes.js';
 import { LiveScreen } from './live-screen.js';
 import { renderLiveView } from './live-view.js';
 import type { MetricsServer } from './metrics-server.js';
+import { Replay } from './replay.js';
 import type { Change } from './status.js';
 import { sourcesToFollow, watch } from './watch.js';
 import { Watcher } from './watcher.js';
@@ -63,6 +64,7 @@ export async function runWatch(paths: string[], flags: WatchFlags): Promise<void
     silenceSeconds: flags.silence,
     keepSeconds: flags.keep,
     wallClock: () => performance.now(),
+    replay: new Replay(Date.now),
     onChange: print,
   });
   let stopped = false;

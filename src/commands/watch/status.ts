@@ -23,6 +23,8 @@ export interface Change {
   start?: string | null;
   action?: string;
   evidence?: Evidence;
+  /** It comes from lines that were there before the watch began, so it is no news. The watcher sets this. */
+  replayed?: boolean;
 }
 
 export interface WatchedWorker extends WorkerSummary {
@@ -50,6 +52,8 @@ export interface WatchStatus {
   incidents: Incident[];
   warnings: OpenWarning[];
   recentChanges: readonly Change[];
+  /** Old lines are still being read, so the rest describes some time in the past. */
+  replaying: boolean;
   incidentsOpened: number;
   lines: number;
   /** Counted from the start of the watch while no line has come. */

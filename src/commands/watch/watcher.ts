@@ -13,6 +13,7 @@ import { horizonOf } from './ageing.js';
 import { IncidentTracker } from './incident-tracker.js';
 import { Pacer } from './pacer.js';
 import { Pulse } from './pulse.js';
+import type { Replay } from './replay.js';
 import { SILENCE_ID, silenceWarning } from './silence.js';
 import type { Change, WatchedWorker, WatchStatus } from './status.js';
 import type { View } from './view.js';
@@ -30,6 +31,8 @@ export interface WatchSettings {
   keepSeconds: number;
   /** In milliseconds. Only its differences are used. */
   wallClock: () => number;
+  /** Without it, every line counts as new. */
+  replay?: Replay;
   onChange: (change: Change) => void;
 }
 
@@ -76,6 +79,7 @@ export class Watcher implements ReadContext {
     }
     this.lastArrival = this.settings.wallClock();
     this.last = entry;
+    this.settings.replay?.add(entry);
     this.latestOnClock.set(entry.clock, entry);
     this.lines.added++;
     this.session.add(entry);
@@ -88,6 +92,7 @@ export class Watcher implements ReadContext {
     lines.atLastTick = lines.added;
     if (lines.added === lines.evaluated) this.track(this.quiet());
     else if (paused || this.settings.wallClock() - this.lastEvaluation >= LONGEST_DELAY) this.evaluate(this.quiet());
+    this.settings.replay?.tick(this.quiet(), this.latestOnClock);
   }
 
   /** Announces all that was being held back, and gives the final diagnosis. */
@@ -112,6 +117,7 @@ export class Watcher implements ReadContext {
       incidents: this.incidents.active,
       warnings,
       recentChanges: this.recentChanges,
+      replaying: this.settings.replay?.underWay ?? false,
       incidentsOpened: this.incidents.opened,
       lines: this.lines.added,
       lastLineAgeSeconds: this.quiet() / 1000,
@@ -228,7 +234,7 @@ export class Watcher implements ReadContext {
   }
 
   private announce(unmasked: Change): void {
-    const change = this.session.mask.release(unmasked);
+    const change = { ...this.session.mask.release(unmasked), replayed: this.settings.replay?.showsThePast ?? false };
     if (this.recentChanges.push(change) > RECENT_CHANGES) this.recentChanges.shift();
     this.settings.onChange(change);
   }
