@@ -55,6 +55,15 @@ function targets(deployment: Deployment, name: string): string[] {
   return SHARED_IN_PD.includes(name) ? ['prefill', 'decode'] : [deployment.mode];
 }
 
+function describe(deployment: Deployment, name: string, pairs: readonly Pair[]): Change {
+  const typed = pairs.map(([each, to]) => (each.startsWith('--') ? `${each} ${to}`.trim() : `${each}=${to}`));
+  const where = targets(deployment, name);
+  return {
+    text: `${typed.join(' ')}${where.length > 1 ? ' on both prefill and decode' : ''}`,
+    changes: where.flatMap((target) => pairs.map(([setting, to]) => ({ target, setting, value: to }))),
+  };
+}
+
 /**
  * Sets a flag or variable, by its old name or its new one, in the spelling of this release. A bare flag has no value.
  * Null when it is already so, or is not in the table, not in this release, for another vendor, refused or inert.
@@ -66,12 +75,7 @@ export function set(deployment: Deployment, name: string, value: string | number
     return setting && usable(deployment, setting, to);
   });
   if (!works || isSet(deployment, [name, String(value)]) || pairs.every((pair) => isSet(deployment, pair))) return null;
-  const typed = pairs.map(([each, to]) => (each.startsWith('--') ? `${each} ${to}`.trim() : `${each}=${to}`));
-  const where = targets(deployment, name);
-  return {
-    text: `${typed.join(' ')}${where.length > 1 ? ' on both prefill and decode' : ''}`,
-    changes: where.flatMap((target) => pairs.map(([setting, to]) => ({ target, setting, value: to }))),
-  };
+  return describe(deployment, name, pairs);
 }
 
 /** Takes a flag or variable away. Null when the arguments line shows that it is not set. */
@@ -83,6 +87,13 @@ export function remove(deployment: Deployment, name: string): Change | null {
     text: `${name}${where.length > 1 ? ' on both prefill and decode' : ''}`,
     changes: where.map((target) => ({ target, setting: name, value: null })),
   };
+}
+
+/** A change that an error itself asks for. Its build has the setting, whatever the table says. Null removes it. */
+export function asAsked(deployment: Deployment, name: string, value: string | null): Change | null {
+  if (value === null) return remove(deployment, name);
+  const blocked = isSet(deployment, [name, value]) || constraintsOn(deployment, name, value).length > 0;
+  return blocked ? null : describe(deployment, name, [[name, value]]);
 }
 
 /** The changes of several settings together, for one piece of advice. */

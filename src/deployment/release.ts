@@ -1,7 +1,7 @@
 import type { Config } from '../model/event.js';
 import type { Reading } from '../model/observed.js';
 import { flagName } from '../track/config.js';
-import { NEWEST, OLDEST, releaseName, type Release, type Setting } from './setting.js';
+import { NEWEST, OLDEST, type Release, type Setting } from './setting.js';
 import { settingsTable } from './table.js';
 
 /** SGLang does not print its version. `to` is Infinity when any later release would fit. */
@@ -51,9 +51,4 @@ export function availability(
 ): 'yes' | 'no' | 'maybe' {
   if (range.to < since || range.from > until) return 'no';
   return since <= range.from && range.to <= until ? 'yes' : 'maybe';
-}
-
-export function describeRange({ from, to }: ReleaseRange): string {
-  if (to === Infinity) return from === OLDEST ? 'an unknown release' : `${releaseName(from)} or later`;
-  return from === to ? releaseName(from) : `${releaseName(from)} to ${releaseName(to)}`;
 }

@@ -1,12 +1,49 @@
+import { deploymentOf } from '../deployment/deployment.js';
 import { timeOf } from '../model/entry.js';
 import type { Observed, Sighting } from '../model/observed.js';
-import type { Finding } from '../model/rule.js';
+import type { Advice, Finding, Matcher, Story } from '../model/rule.js';
 import { formatNumber } from '../text/wording.js';
+import { fitted, toStart, verifiedBy } from './shared/cures.js';
 import { defineRule } from './shared/define.js';
-import { figures } from './shared/exceptions.js';
+import { figures, passesThrough } from './shared/exceptions.js';
 import { diedOfSomethingElse, KERNEL_LINES, sameProcessServed } from './shared/exclusions.js';
-import { localRanks } from './shared/hicache.js';
+import { scaleHicache } from './shared/hicache.js';
 import { KILLED_CHILD, killedAllAtOnce } from './shared/kills.js';
+
+const cure = verifiedBy('free -g and numastat -m keep headroom under the same load.');
+
+/** HiCache is by far the largest use of RAM that one flag controls. */
+function relieve(otherwise: string, first = ''): (sighting: Sighting, story: Story) => Advice[] {
+  return (_, { findings, root }) => {
+    const { worker, run } = findings.find((finding) => finding.run.config) ?? root;
+    const deployment = deploymentOf(worker, run);
+    const general = `${otherwise}. This is not GPU memory`;
+    const numa = cure("If the server is bound to one NUMA node, it has only that node's share: check numastat -m.");
+    if (deployment.flags.get('--enable-hierarchical-cache') !== true) return [cure(`${first}${general}.`), numa];
+    const { text, change } = scaleHicache(deployment, 0.6);
+    const each = `HiCache takes that much RAM on each of ${deployment.parallel.localRanks} ranks`;
+    return [cure(`${first}${text}: ${each}.`, change), cure(`${general}.`), numa];
+  };
+}
+
+const RAISE_LIMIT = 'Raise the memory limit of the container, unit or job, or add RAM';
+const ADD_RAM = 'Free or add host RAM, or raise the memory limit';
+const confirmFirst = relieve(ADD_RAM, 'Confirm it: journalctl -k | grep -i oom, or kubectl describe pod. ');
+
+const PINNING: Pick<Matcher, 'harm' | 'advice' | 'restart' | 'summary'> = {
+  harm: 'fault',
+  summary: ({ text }) => `HiCache cannot pin its pool in host RAM: ${text}`,
+  restart: { answer: 'does-not-help', reason: 'each start asks to pin the same amount' },
+  advice: fitted((deployment) => {
+    const { text, change } = scaleHicache(deployment, 0.6);
+    return [
+      toStart(`${text}: every rank pins a pool of that size in host RAM. This is not GPU memory.`, change),
+      toStart(
+        'Lift the limit on locked memory too: docker run --ulimit memlock=-1, or LimitMEMLOCK=infinity in the unit.',
+      ),
+    ];
+  }),
+};
 
 function describeKill(sighting: Sighting): string {
   const [pid, name] = figures(sighting, /process (\d+) \(([^)]{1,40})\)/);
@@ -43,11 +80,18 @@ export const hostOom = defineRule({
       pattern: /process \d+ \((?:sgl|python|pt_main|ray::)/,
       harm: 'fault',
       summary: describeKill,
+      advice: (sighting, story) => relieve(sighting.text.includes('cgroup') ? RAISE_LIMIT : ADD_RAM)(sighting, story),
     },
     {
       on: ['unit', 'other'],
-      phrases: ['killed by the OOM killer', "result 'oom-kill'", 'systemd-oomd killed'],
+      phrases: [
+        'killed by the OOM killer',
+        "result 'oom-kill'",
+        'systemd-oomd killed',
+        'OOM killer killed some processes',
+      ],
       harm: 'fatal',
+      advice: relieve('Raise MemoryMax in the unit, or free or add host RAM'),
     },
     {
       phrases: [
@@ -60,21 +104,34 @@ export const hostOom = defineRule({
       ],
       pattern: /^(?!.*OOMKilled"?: ?false)/,
       harm: 'fatal',
+      advice: relieve(RAISE_LIMIT),
+    },
+    { phrases: ['cudaHostRegister failed'], ...PINNING },
+    {
+      // The driver reports a refused host allocation in the words of a GPU fault.
+      phrases: ['CUDA error: out of memory', 'CUDA error: invalid argument', 'HIP error: out of memory'],
+      when: passesThrough(
+        /(?:memory_pool_host|pool_host\/\w{1,30})\.py:(?:init_kv_buffer|alloc_with_\w{1,30}|__init__)$/,
+        3,
+      ),
+      ...PINNING,
     },
     {
       phrases: ['Cannot allocate memory', "can't allocate memory", 'std::bad_alloc', 'MemoryError'],
       pattern: /DefaultCPUAllocator|Errno 12|unable to mmap|std::bad_alloc|^(?:[\w.]{1,60}_Array)?MemoryError/,
       harm: 'fault',
+      advice: relieve(ADD_RAM),
     },
     {
       stepId: 'process-died',
-      phrases: ['exit code', 'Exit code', 'exitcode='],
+      phrases: ['exit code', 'Exit code', 'exitcode=', 'terminated with -9'],
       pattern: KILLED_CHILD,
       strength: 'echo',
       harm: 'fault',
       probable: true,
       inWarnings: true,
       summary: 'a child process dies of SIGKILL (exit code -9) with no error of its own',
+      advice: confirmFirst,
     },
     {
       stepId: 'process-died',
@@ -86,6 +143,7 @@ export const hostOom = defineRule({
       harm: 'fault',
       probable: true,
       summary: 'the shell reports "Killed" during start-up',
+      advice: confirmFirst,
     },
   ],
   review: reviewKill,
@@ -101,29 +159,5 @@ export const hostOom = defineRule({
       sameProcessServed(story) ??
       (log.hasKernelLines ? { reason: 'the kernel lines show no OOM kill' } : { needs: KERNEL_LINES })
     );
-  },
-  advise({ root, findings }) {
-    const config = findings.find(({ run }) => run.config)?.run.config ?? null;
-    const hicache =
-      config?.enable_hierarchical_cache === true
-        ? ` HiCache is on, and each of the ${localRanks(config)} local ranks takes its own host pool: shrink it first.`
-        : '';
-    const limit = root.sighting?.text.includes('cgroup')
-      ? "Raise the container's or unit's memory limit"
-      : 'Free or add host RAM, or raise the memory limit';
-    return [
-      ...(root.probable
-        ? [
-            {
-              text: 'Exit code -9 is SIGKILL, most often from the OOM killer. Confirm it: journalctl -k | grep -i oom, or kubectl describe pod.',
-              verify: 'A kernel line names the same pid.',
-            },
-          ]
-        : []),
-      {
-        text: `${limit}. This is not GPU memory. A server bound to one NUMA node can use only that node's share.${hicache}`,
-        verify: 'free -g and numastat -m keep headroom under the same load.',
-      },
-    ];
   },
 });

@@ -1,5 +1,9 @@
+import { remove, set } from '../deployment/change.js';
+import type { Deployment } from '../deployment/deployment.js';
 import type { Sighting } from '../model/observed.js';
+import type { Advice } from '../model/rule.js';
 import { formatNumber, listed } from '../text/wording.js';
+import { fitted, verifiedBy } from './shared/cures.js';
 import { defineRule } from './shared/define.js';
 
 /** Each pool is reported on a line of its own, as a total and the parts that should add up to it. */
@@ -24,6 +28,26 @@ function summary({ text, following }: Sighting): string {
   return pools.length > 0 ? `the idle check fails: ${listed(pools)}` : text;
 }
 
+/** Features with paths of their own for freeing slots, which is where such bugs have been. */
+const SUSPECTS = [
+  '--speculative-algorithm',
+  '--enable-hierarchical-cache',
+  '--enable-mixed-chunk',
+  '--enable-priority-scheduling',
+];
+
+const cure = verifiedBy('The server goes idle after the same load and stays up.');
+
+function avoid(deployment: Deployment): Advice[] {
+  const upgrade = 'Upgrade SGLang, or report these figures: this is a bug in its bookkeeping.';
+  if (deployment.flags.size === 0)
+    return [cure(`${upgrade} Until then, turn off speculative decoding, HiCache or mixed chunks, one at a time.`)];
+  const [suspect] = SUSPECTS.filter((flag) => deployment.flags.get(flag));
+  if (suspect) return [cure(`${upgrade} Until then, try without ${suspect}.`, remove(deployment, suspect))];
+  const change = set(deployment, '--disable-radix-cache');
+  return [cure(change ? `${upgrade} Until then, try ${change.text}, which gives up prefix reuse.` : upgrade, change)];
+}
+
 export const kvPoolLeak = defineRule({
   id: 'kv-pool-leak',
   title: 'KV pool leak',
@@ -32,17 +56,20 @@ export const kvPoolLeak = defineRule({
   source: 'python/sglang/srt/managers/scheduler_components/invariant_checker.py',
   matchers: [
     {
-      phrases: ['memory leak detected', 'pool leak detected', 'Mem Leak Detected', 'Memory leak detected'],
+      phrases: ['memory leak detected', 'pool leak detected'],
       harm: 'fault',
       inWarnings: true,
       summary,
+      advice: fitted((deployment, sighting) => {
+        // Without an exception the check is already only a warning. A slot that is counted twice could go to two requests.
+        const canGoOn = sighting.exception && !summary(sighting).includes('twice');
+        const change = canGoOn ? set(deployment, 'SGLANG_ENABLE_STRICT_MEM_CHECK_DURING_IDLE', 0) : null;
+        const stopgap = `Set ${change?.text} to stay up, and upgrade SGLang: this is a bug in its bookkeeping, not a lack of memory. The lost slots stay lost until a restart.`;
+        return [...(change ? [cure(stopgap, change)] : []), ...avoid(deployment)];
+      }),
     },
+    // This check runs under load, and no variable softens it.
+    { phrases: ['Mem Leak Detected'], harm: 'fault', summary, advice: fitted(avoid) },
   ],
   lookalikes: ['host-oom'],
-  advise: ({ root }) => [
-    {
-      text: `This is a bookkeeping bug in SGLang, not a lack of memory (${root.summary}). Upgrade, or report it with these figures. Until then turn off what it came with, one at a time: speculative decoding, HiCache, mixed chunks, a page size above 1.`,
-      verify: 'The server goes idle after the same load and stays up.',
-    },
-  ],
 });

@@ -6,6 +6,7 @@ export { detokenizerStall as 'detokenizer-stall' } from './detokenizer-stall.js'
 export { externalStop as 'external-stop' } from './external-stop.js';
 export { gpuHardware as 'gpu-hardware' } from './gpu-hardware.js';
 export { gpuOom as 'gpu-oom' } from './gpu-oom.js';
+export { hicacheDegraded as 'hicache-degraded' } from './warnings/hicache-degraded.js';
 export { hicacheHostMemory as 'hicache-host-memory' } from './warnings/hicache-host-memory.js';
 export { hicacheNoBenefit as 'hicache-no-benefit' } from './warnings/hicache-no-benefit.js';
 export { hostOom as 'host-oom' } from './host-oom.js';

@@ -1,20 +1,59 @@
-import type { Advice, Matcher } from '../model/rule.js';
+import { remove, set } from '../deployment/change.js';
+import { numberFlag } from '../deployment/deployment.js';
+import type { Matcher, Restart } from '../model/rule.js';
+import { clip } from '../text/wording.js';
+import { failsAgain, fitted, verifiedBy } from './shared/cures.js';
 import { defineRule } from './shared/define.js';
-import { passesThrough } from './shared/exceptions.js';
+import { figures, passesThrough } from './shared/exceptions.js';
 
-const LOADING =
-  /:_?(?:load_weights?\w*|\w*weight_loader\w*|load_model|from_pretrained|get_tokenizer|get_processor|get_config|process_weights_after_loading)$|model_loader\/|huggingface_hub\/|safetensors\/|modelscope\/|configs\/model_config\.py|models\/registry\.py/;
-
-const cure = (text: string): Advice => ({ text, verify: 'Every rank prints "Load weight end".' });
-const NOT_FOUND = cure(
-  'The files were not found. Check --model-path, that it is mounted in the container, and that the Hub can be reached if it is a repository id.',
-);
-const MISMATCH = cure(
-  "The checkpoint does not match SGLang's code for this model. Check --quantization and --tp-size against it, and try a newer SGLang or the publisher's own checkpoint.",
+const loading = passesThrough(
+  /:_?(?:load_weights?\w*|\w*weight_loader\w*|load_model|from_pretrained|get_tokenizer|get_processor|get_config|process_weights_after_loading)$|model_loader\/|huggingface_hub\/|safetensors\/|modelscope\/|configs\/model_config\.py|models\/registry\.py/,
 );
 
-function named(advice: Advice, ...phrases: string[]): Matcher {
-  return { on: ['exception'], phrases, harm: 'fault', advice };
+const cure = verifiedBy('Every rank prints "Load weight end".');
+const MAY_PASS: Restart = { answer: 'unknown', reason: 'the next start succeeds only if this was a passing fault' };
+
+const NOT_FOUND = fitted(({ flags }) => {
+  const path = flags.get('--model-path');
+  return cure(
+    `Point --model-path${path ? ` (now ${clip(String(path), 40)})` : ''} at the folder with config.json, the tokenizer and all weight files, as the server's container sees it. The files were not found.`,
+  );
+});
+const NEWER = fitted((_, sighting) => {
+  const name = figures(
+    sighting,
+    /model type `([\w-]{1,40})|\['(\w{1,60})'|^KeyError: '([\w-]{1,40})'|: (\w{1,60}) has no SG/,
+  ).find(Boolean);
+  return cure(
+    `Upgrade SGLang, and with it transformers, to the release that the model's page names: this one does not know ${name ?? 'the architecture'}.`,
+  );
+});
+const MISMATCH = fitted((deployment) => {
+  const why = "The checkpoint does not match SGLang's code for this model";
+  const forced = typeof deployment.flags.get('--quantization') === 'string';
+  const upgrade = "upgrade SGLang, or use the publisher's own checkpoint in place of a converted one";
+  return forced
+    ? cure(
+        `${why}: start without --quantization if you pass it. Otherwise ${upgrade}.`,
+        remove(deployment, '--quantization'),
+      )
+    : cure(`${why}: ${upgrade}.`);
+});
+const WRONG_SHAPE = fitted((deployment, sighting, story) => {
+  const tp = numberFlag(deployment, '--tp-size') ?? 1;
+  const half = tp % 2 === 0 ? set(deployment, '--tp-size', tp / 2) : null;
+  const split = half
+    ? [cure(`If the weights fit, try ${half.text}: some checkpoints cannot be split among ${tp} ranks.`, half)]
+    : [];
+  return [MISMATCH(sighting, story), split].flat();
+});
+
+function named(phrases: string[], advice: Matcher['advice'], more: Partial<Matcher> = {}): Matcher {
+  return { on: ['exception'], phrases, harm: 'fault', advice, ...more };
+}
+
+function placed(form: Partial<Matcher>): Matcher {
+  return { on: ['exception'], strength: 'placed', harm: 'fault', ...form };
 }
 
 export const modelLoadFailure = defineRule({
@@ -25,71 +64,99 @@ export const modelLoadFailure = defineRule({
   source: 'python/sglang/srt/model_loader/loader.py',
   matchers: [
     named(
-      cure('The repository needs access: accept its licence and set HF_TOKEN for the server.'),
-      'gated repo',
-      'GatedRepoError',
-      '401 Client Error',
-      '403 Client Error',
-    ),
-    named(
-      cure('The checkpoint brings its own code. Read it, then pass --trust-remote-code.'),
-      'trust_remote_code=True',
-    ),
-    named(
-      cure('A weight file is cut or damaged. Download the checkpoint again and compare sizes or checksums.'),
-      'SafetensorError',
-      'deserializing header',
-      'PytorchStreamReader failed',
-    ),
-    named(
+      ['No space left on device', 'Disk quota exceeded'],
       cure(
-        'This SGLang or transformers version does not know the architecture. Upgrade to a release that lists the model.',
+        'Free disk space, or set HF_HOME (or --download-dir) to a larger disk: the download filled this one. The cache is in ~/.cache/huggingface by default.',
       ),
-      ...[
+      { when: loading },
+    ),
+    named(
+      ['Permission denied', 'Read-only file system'],
+      cure(
+        "Let the server's user read the model's folder and write to the cache, or set HF_HOME to a folder that it owns.",
+      ),
+      { when: loading },
+    ),
+    named(
+      ['gated repo', 'GatedRepoError', '401 Client Error', '403 Client Error'],
+      cure(
+        "Set HF_TOKEN for the server, from an account that has accepted the model's licence. Check the spelling of --model-path too: the Hub answers a wrong name in the same way.",
+      ),
+    ),
+    named(
+      ['trust_remote_code=True'],
+      fitted((deployment) =>
+        cure(
+          'Add --trust-remote-code if you trust the publisher: the checkpoint brings Python code of its own.',
+          set(deployment, '--trust-remote-code'),
+        ),
+      ),
+    ),
+    named(
+      ['SafetensorError', 'deserializing header', 'PytorchStreamReader failed'],
+      cure(
+        'Download the checkpoint again (in a git clone, run git lfs pull): a weight file is cut, or is only a pointer.',
+      ),
+    ),
+    named(
+      [
         'does not recognize this architecture',
-        'Unrecognized model in',
         'Unrecognized configuration class',
         'Model architectures [',
-      ],
-      ...[
         'has no SGlang implementation',
-        'has no SGLang implementation',
         'Unsupported architectures',
-        'nsupported model architecture',
+        'untagged enum ModelWrapper',
       ],
+      NEWER,
     ),
     named(
-      NOT_FOUND,
-      ...[
+      [
+        "couldn't connect to 'https://huggingface",
+        '429 Client Error',
+        'LocalEntryNotFoundError',
+        'OfflineModeIsEnabled',
+      ],
+      cure(
+        'Download the model beforehand and give --model-path its folder, or set https_proxy or HF_ENDPOINT: the Hub cannot be reached, and the cache lacks the files.',
+      ),
+      { restart: MAY_PASS },
+    ),
+    named(
+      [
         'huggingface_hub.',
-        'HFValidationError',
         'Repo id must',
         'is not a local folder',
         'Incorrect path_or_model_id',
+        'does not appear to have a file named',
+        'Unrecognized model in',
+        "Can't load tokenizer",
+        'Cannot find any model weights',
+        "Can't load the configuration",
+        'Failed to load the tokenizer',
       ],
-      ...['does not appear to have a file named', "couldn't connect to 'https://huggingface", "Can't load tokenizer"],
-      ...['Cannot find any model weights', "Can't load the configuration", 'Failed to load the tokenizer'],
+      NOT_FOUND,
     ),
     named(
-      MISMATCH,
-      ...['untagged enum ModelWrapper', 'loaded_weight.shape', "didn't finish loading", 'Attempted to load weight'],
-      ...['not initialized from checkpoint', 'in loading state_dict'],
+      ["ranks that didn't finish loading"],
+      cure(
+        "Read the other ranks' logs, and journalctl -k, for an OOM. If they were only slow, copy the model to a local disk: ranks wait eight minutes for each other.",
+      ),
+      { restart: MAY_PASS },
     ),
-    {
-      on: ['exception'],
+    named(['loaded_weight.shape', 'Attempted to load weight'], WRONG_SHAPE),
+    named(['not initialized from checkpoint', 'in loading state_dict'], MISMATCH),
+    placed({ pattern: /^KeyError: /, when: passesThrough(/configuration_auto\.py/, 1), advice: NEWER }),
+    placed({
       pattern: /^KeyError: ['"][\w.]{1,200}\.(?:\w{0,20}weight\w{0,20}|bias|\w{0,20}scales?|qzeros|g_idx)['"]/,
       advice: MISMATCH,
-      strength: 'placed',
-      harm: 'fault',
-    },
-    {
-      on: ['exception'],
+    }),
+    placed({
       pattern: /^(?:FileNotFound|OS)Error.{0,400}(?:\.safetensors|\.gguf|config\.json|tokenizer\.(?:json|model))/,
       advice: NOT_FOUND,
-      strength: 'placed',
-      harm: 'fault',
-    },
-    { on: ['exception'], when: passesThrough(LOADING), strength: 'placed', harm: 'fault', advice: MISMATCH },
+    }),
+    placed({ when: passesThrough(/weight_loader\w*$|:_?load_\w{1,30}_weight$/, 2), advice: WRONG_SHAPE }),
+    placed({ when: loading, advice: MISMATCH }),
   ],
   lookalikes: ['gpu-oom', 'host-oom'],
+  restart: failsAgain,
 });

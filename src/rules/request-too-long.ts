@@ -1,6 +1,62 @@
+import { set } from '../deployment/change.js';
+import { isPd, numberFlag, type Deployment } from '../deployment/deployment.js';
+import type { Sighting } from '../model/observed.js';
+import type { Advice, Matcher } from '../model/rule.js';
 import { formatNumber } from '../text/wording.js';
+import { fitted, verifiedBy } from './shared/cures.js';
 import { defineRule } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
+import { fullPool, type Pool } from './shared/pools.js';
+
+const cure = verifiedBy('The same request is answered with 200.');
+
+function within(sighting: Sighting): { limit: number; words: string } {
+  const limit = Number(
+    figures(sighting, /(?:(?:context|allowed) length(?: of| \() ?|at most |\d > |max_req_input_len=)(\d+)/)[0],
+  );
+  return {
+    limit,
+    words: `Have callers keep prompt plus max_new_tokens within ${limit ? `${formatNumber(limit)} tokens` : 'the limit'}`,
+  };
+}
+
+function pastTheContext(deployment: Deployment, sighting: Sighting): Advice[] {
+  const { words } = within(sighting);
+  const given = numberFlag(deployment, '--context-length');
+  const both = isPd(deployment) ? ' on both prefill and decode' : '';
+  const raise = given
+    ? `Or raise --context-length (now ${given})${both}, up to the model's own limit.`
+    : deployment.flags.has('--context-length')
+      ? "That is the model's own limit."
+      : `Or raise --context-length${both}, if it is set below the model's own limit.`;
+  const truncate = set(deployment, '--allow-auto-truncate');
+  return [
+    cure(`${words}. ${raise}`),
+    ...(truncate
+      ? [cure(`If losing the end of a prompt unnoticed is acceptable, add ${truncate.text}.`, truncate)]
+      : []),
+  ];
+}
+
+function pastThePool(deployment: Deployment, sighting: Sighting, pool: Pool): Advice[] {
+  const { name, advice } = fullPool(deployment, pool);
+  return [
+    cure(`${within(sighting).words}, or enlarge ${name}: it is smaller than the model's context.`),
+    ...advice.slice(0, -1),
+  ];
+}
+
+/** The scheduler's limit is the smaller of the context and the pool, less a few tokens. */
+function pastEither(deployment: Deployment, sighting: Sighting): Advice[] {
+  const context = deployment.resolved.contextLength ?? numberFlag(deployment, '--context-length') ?? 0;
+  return within(sighting).limit < 0.99 * context
+    ? pastThePool(deployment, sighting, 'full')
+    : pastTheContext(deployment, sighting);
+}
+
+function refusal(phrases: string[], advice: Matcher['advice']): Matcher {
+  return { on: ['exception', 'other', 'transfer', 'router'], phrases, harm: 'none', inWarnings: true, advice };
+}
 
 export const requestTooLong = defineRule({
   id: 'request-too-long',
@@ -10,30 +66,30 @@ export const requestTooLong = defineRule({
   source: 'python/sglang/srt/managers/tokenizer_manager.py',
   matchers: [
     {
-      on: ['exception', 'other', 'transfer', 'router'],
-      phrases: [
-        ...[
-          "is longer than the model's context length",
-          'exceeds the maximum allowed length',
-          "exceeds the model's maximum context length",
-        ],
-        ...[
-          'Request length is longer than the KV cache pool size',
-          'prompt is too long',
-          'exceeds the maximum number of tokens',
-          'max_completion_tokens is too large',
-        ],
-      ],
-      harm: 'none',
-      inWarnings: true,
-      advice(sighting) {
-        const [limit] = figures(sighting, /(?:context length|allowed length)(?: of| \() ?(\d+)/);
-        return {
-          text: `Keep prompt plus max_new_tokens within ${limit ? `${formatNumber(Number(limit))} tokens` : 'the limit'} in the client. Or raise --context-length if the model and the KV pool allow it, or pass --allow-auto-truncate. In PD mode both sides need the same limit.`,
-          verify: 'The same request is answered with 200.',
-        };
-      },
+      ...refusal(['Truncating the input.', 'max context length. Truncated'], (sighting) =>
+        verifiedBy('The line stops.')(
+          `${within(sighting).words}: longer prompts succeed, but --allow-auto-truncate cuts their end off and no caller is told.`,
+        ),
+      ),
+      pattern: /is longer than the/,
     },
+    refusal(
+      [
+        "is longer than the model's context length",
+        "exceeds the model's maximum context length",
+        'max_completion_tokens is too large',
+      ],
+      fitted(pastTheContext),
+    ),
+    refusal(['exceeds the maximum allowed length', 'prompt is too long'], fitted(pastEither)),
+    refusal(
+      ['exceeds the maximum number of tokens'],
+      fitted((deployment, sighting) => pastThePool(deployment, sighting, 'full')),
+    ),
+    refusal(
+      ['requires too many SWA KV tokens'],
+      fitted((deployment) => fullPool(deployment, 'swa').advice.slice(0, -1)),
+    ),
   ],
   explains: [
     // The side that refuses answers at once. The other side aborts only when the router lets go.

@@ -1,5 +1,8 @@
+import { failsAgain } from './shared/cures.js';
 import { defineRule } from './shared/define.js';
 import { passesThrough } from './shared/exceptions.js';
+
+const docker = { target: 'container', setting: '--shm-size', value: '32g' };
 
 export const shmExhausted = defineRule({
   id: 'shm-exhausted',
@@ -9,7 +12,7 @@ export const shmExhausted = defineRule({
   source: 'NCCL: src/misc/shmutils.cc',
   matchers: [
     {
-      phrases: ['/dev/shm', 'shared memory', 'shared-memory', '</torch_'],
+      phrases: ['/dev/shm', 'shared memory', '</torch_'],
       pattern:
         /Error while (?:creating|attaching to) shared memory|failed to extend \/dev\/shm|No space left|insufficient shared memory|out of shared memory|unable to (?:write to file|allocate shared memory|open shared memory)/i,
       harm: 'fault',
@@ -32,8 +35,17 @@ export const shmExhausted = defineRule({
   lookalikes: ['host-oom'],
   advise: () => [
     {
-      text: 'Give the container more /dev/shm: docker run --shm-size 32g or --ipc=host, or an emptyDir with medium: Memory at /dev/shm in Kubernetes. Remove segments that dead servers left behind.',
+      text: 'Give the container more /dev/shm: docker run --shm-size 32g or --ipc=host, or in Kubernetes an emptyDir with medium: Memory at /dev/shm.',
       verify: 'df -h /dev/shm shows free space while the server runs.',
+      changes: [docker],
+    },
+    {
+      text: 'If it is large already, stop the servers on this host and delete the nccl-* and torch_* files that dead ones left in /dev/shm.',
+      verify: 'df -h /dev/shm shows little in use before the start.',
     },
   ],
+  restart: (story) =>
+    story.root.probable || !failsAgain(story)
+      ? null
+      : { answer: 'does-not-help', reason: '/dev/shm will be as small as before' },
 });

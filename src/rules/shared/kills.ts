@@ -3,7 +3,7 @@ import type { Sighting } from '../../model/observed.js';
 
 /** Only the number in brackets counts: SGLang's own advice mentions -9 and the OOM killer whatever the code was. */
 export const KILLED_CHILD =
-  /crashed with exit code -9\b|\(exit code: -9\)|Exit code: -9\b|unexpectedly failed with (?:an exit code |exitcode=)-?9\b/;
+  /crashed with exit code -9\b|\(exit code: -9\)|Exit code: -9\b|unexpectedly failed with (?:an exit code |exitcode=)-?9\b|Controller \d+ terminated with -9\b/;
 
 /** The OOM killer takes one process. Several children of a working server at once is a script's kill -9. */
 export function killedAllAtOnce({ text, lines, run, first, last, duringStart }: Sighting): boolean {

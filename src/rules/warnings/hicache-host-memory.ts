@@ -1,19 +1,21 @@
+import { deploymentOf, isDeepSeekV4, parallelOf } from '../../deployment/deployment.js';
 import type { Mark } from '../../model/entry.js';
 import type { Observed, Run, Worker } from '../../model/observed.js';
-import type { Finding } from '../../model/rule.js';
+import type { Advice, Finding, Story } from '../../model/rule.js';
 import { formatNumber, listed, plural } from '../../text/wording.js';
 import { numberSetting } from '../../track/config.js';
 import { latestConfiguredRun, quoteSettings } from '../../track/history.js';
+import { verifiedBy } from '../shared/cures.js';
 import { defineRule } from '../shared/define.js';
 import { makeFinding } from '../shared/findings.js';
-import { localRanks } from '../shared/hicache.js';
+import { fitHicache } from '../shared/hicache.js';
 
 const ID = 'hicache-host-memory';
 const ALLOCATION = /Allocating .{0,80}?([\d.]+) GB host/;
 
 function demand(run: Run, log: Observed): { gigabytes: number; because: string; marks: Mark[] } | null {
   const size = numberSetting(run.config, 'hicache_size') ?? 0;
-  const ranks = localRanks(run.config);
+  const ranks = parallelOf(run.config).localRanks;
   if (run.config?.enable_hierarchical_cache === true && size > 0) {
     return {
       gigabytes: size * ranks,
@@ -47,18 +49,37 @@ function check(worker: Worker, log: Observed): Finding[] {
     numaMemoryGb === undefined &&
     current &&
     because.startsWith('--') &&
-    localRanks(run.config) > 1;
+    parallelOf(run.config).localRanks > 1;
   if (exceeded.length === 0 && !unchecked) return [];
   const verdict = unchecked ? '; --host-memory checks that it fits' : `, more than ${listed(exceeded)}`;
   const summary = `HiCache ${current ? 'takes' : 'was set to take'} ${formatNumber(gigabytes)} GB of host RAM (${because})${verdict}`;
   return [makeFinding({ ruleId: ID, worker, run, summary, marks, open: current, probable: unchecked })];
 }
 
+const cure = verifiedBy('The "Allocating … host memory" lines add up to less than the free RAM (numastat -m).');
+
+function advise({ root: { worker, run }, log }: Story): Advice[] {
+  const deployment = deploymentOf(worker, run);
+  const total = demand(run, log)?.gigabytes ?? 0;
+  const room = Math.min(log.hostMemoryGb ?? Infinity, log.numaMemoryGb ?? Infinity);
+  const own = "SGLang's own check looks at one rank, and ignores NUMA binding.";
+  if (room === Infinity)
+    return [cure(`Check that the server may use ${formatNumber(total)} GB of RAM (free -g, numastat -m). ${own}`)];
+  if (isDeepSeekV4(deployment) && numberSetting(run.config, 'hicache_size'))
+    return [
+      cure(
+        `Choose a --hicache-ratio at which the pools of all ranks together stay well under ${formatNumber(room)} GB. ${own}`,
+      ),
+    ];
+  const { text, change } = fitHicache(deployment, total / deployment.parallel.localRanks, room);
+  return [cure(`${text}.`, change)];
+}
+
 export const hicacheHostMemory = defineRule({
   id: ID,
   title: 'HiCache host memory',
   kind: 'warning',
-  source: 'python/sglang/srt/mem_cache/memory_pool_host.py',
+  source: 'python/sglang/srt/mem_cache/pool_host/base.py',
   matchers: [
     {
       phrases: ['Allocating '],
@@ -69,10 +90,5 @@ export const hicacheHostMemory = defineRule({
   ],
   review: () => null,
   find: (log) => log.workers.flatMap((worker) => check(worker, log)),
-  advise: () => [
-    {
-      text: "Size HiCache so that all local ranks together fit in the RAM that the server may use. SGLang's own check looks at one rank and ignores NUMA binding.",
-      verify: 'The "Allocating … host memory" lines add up to less than the free RAM (numastat -m).',
-    },
-  ],
+  advise,
 });

@@ -1,4 +1,7 @@
+import { remove } from '../../deployment/change.js';
+import { deploymentOf } from '../../deployment/deployment.js';
 import { latestConfiguredRun, quoteSettings } from '../../track/history.js';
+import { verifiedBy } from '../shared/cures.js';
 import { defineRule } from '../shared/define.js';
 import { makeFinding } from '../shared/findings.js';
 import { hicacheProspects } from '../shared/hicache.js';
@@ -30,10 +33,10 @@ export const hicacheNoBenefit = defineRule({
         }),
       ];
     }),
-  advise: () => [
-    {
-      text: 'HiCache keeps reusable prefixes in host RAM. It adds no GPU memory and does not speed up new prompts. Turn it off unless the traffic will share prefixes.',
-      verify: 'Throughput is the same without it.',
-    },
+  advise: ({ root: { worker, run } }) => [
+    verifiedBy('Throughput is the same without it.')(
+      'Remove --enable-hierarchical-cache unless the traffic will share prefixes. It takes host RAM, adds no GPU memory and does not speed up new prompts.',
+      remove(deploymentOf(worker, run), '--enable-hierarchical-cache'),
+    ),
   ],
 });

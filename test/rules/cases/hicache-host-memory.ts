@@ -8,7 +8,7 @@ export default {
     'a size that exceeds the host': {
       log: sized,
       options: { hostMemoryGb: 480 },
-      says: "600 GB of host RAM (--hicache-size 150 × 4 ranks), more than the host's 480 GB",
+      says: "600 GB of host RAM (--hicache-size 150 × 4 ranks), more than the host's 480 GB\nSet --hicache-size 96 (now 150)",
     },
     'pools that exceed a NUMA node': {
       log: [launch(0), times(4, (n) => at(5, 'Allocating 70.00 GB host memory for hierarchical KV cache.', `TP${n}`))],
@@ -16,6 +16,7 @@ export default {
       says: "280 GB of host RAM (the sum of its host pools), more than a NUMA node's 240 GB",
     },
   },
+  examples: [],
   nearMisses: {
     'a size that fits': { log: sized, options: { hostMemoryGb: 1000 } },
     'a size with HiCache off': {

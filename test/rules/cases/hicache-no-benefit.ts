@@ -9,5 +9,8 @@ const run = (cached: number) => [
 
 export default {
   fires: { 'prompts that share nothing': { log: run(0), says: '0% of prompt tokens were reused' } },
-  nearMisses: { 'prompts that share a prefix': { log: run(4000) } },
+  examples: [],
+  nearMisses: {
+    'prompts that share a prefix': { log: run(4000) },
+  },
 } satisfies RuleCases;

@@ -1,4 +1,4 @@
-import { crash, launch, sigquit } from '../../support/lines.js';
+import { at, crash, launch, sigquit } from '../../support/lines.js';
 import type { RuleCases } from '../../support/rule-cases.js';
 
 export default {
@@ -19,6 +19,13 @@ export default {
       says: 'Fatal Python error: Bus error',
     },
   },
+  examples: [
+    'RuntimeError: unable to allocate shared memory(shm) for file </torch_1_2_3>',
+    crash(0, 'OSError: [Errno 28] No space left on device', { frames: ['multiprocessing/synchronize.py:__init__'] }),
+    [launch(0), at(1, 'Subprocess scheduler_0 (pid=7) crashed with exit code -7. Triggering SIGQUIT for cleanup...')],
+    [launch(0), 'RuntimeError: Rank 0 scheduler died during initialization (exit code: -7).'],
+    [launch(0), 'Signal 7 (SIGBUS) received by PID 7'],
+  ],
   nearMisses: {
     "a kernel's on-chip shared memory": {
       log: crash(

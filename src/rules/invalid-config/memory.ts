@@ -1,0 +1,93 @@
+// Settings that leave too little GPU memory, or ask for too much of the host's.
+import { remove, set } from '../../deployment/change.js';
+import { numberFlag, type Deployment } from '../../deployment/deployment.js';
+import { DEFAULT_RATIO } from '../../deployment/hicache.js';
+import type { Sighting } from '../../model/observed.js';
+import type { Advice, Matcher } from '../../model/rule.js';
+import { fitted, hundredths, toStart, verifiedBy } from '../shared/cures.js';
+import { figures } from '../shared/exceptions.js';
+import { fitHicache, scaleHicache } from '../shared/hicache.js';
+import { fullPool } from '../shared/pools.js';
+
+const FRACTION = '--mem-fraction-static';
+/** Above this, activations and graphs have no room. */
+const HIGHEST = 0.95;
+const USUAL = 0.85;
+/** The least fraction that starts leaves a KV pool of nothing. */
+const FOR_THE_POOL = 0.05;
+/** SGLang keeps this much RAM back. Older releases print the free memory before taking it off. */
+const RESERVE_GB = 10;
+
+const getsPool = verifiedBy('The start-up log shows a positive max_total_num_tokens.');
+
+function raiseFraction(deployment: Deployment, sighting: Sighting): Advice[] {
+  const [printed] = figures(sighting, /mem.fraction.static=(\d\.\d+)/);
+  const [above] = figures(sighting, /static above (\d\.\d+)/);
+  const { weightsGb = NaN, freeAtStartGb = NaN } = deployment.resolved;
+  const fraction = Number(printed) || numberFlag(deployment, FRACTION);
+  const least = Math.max(Number(above) || weightsGb / freeAtStartGb || 0, fraction ?? USUAL);
+  const value = Math.min(Math.max(hundredths(least + FOR_THE_POOL), USUAL), HIGHEST);
+  const change = value > least ? set(deployment, FRACTION, value) : null;
+  const room = `Check with ${deployment.smi} that nothing else uses the GPUs, then double --tp-size or use a quantised checkpoint`;
+  if (!change) return [getsPool(`${room}: the weights leave no room for a KV pool at any ${FRACTION}.`)];
+  return [
+    getsPool(
+      `Raise ${FRACTION}${fraction ? ` from ${fraction}` : ''} to ${value}: the weights leave no room for the KV pool${above ? ` below ${above}` : ''}. This is the opposite of the cure for a GPU OOM.`,
+      change,
+    ),
+    getsPool(`${room}, if that is not enough.`),
+  ];
+}
+
+function shrinkHicache(deployment: Deployment, sighting: Sighting): Advice {
+  const [wanted, free] = figures(sighting, /Requesting ([\d.]+) GB but only have (-?[\d.]+)/).map(Number);
+  const { text, change } =
+    wanted && free !== undefined
+      ? fitHicache(deployment, wanted, free > wanted ? free - RESERVE_GB : free)
+      : scaleHicache(deployment, 0.5);
+  return toStart(`${text}.`, change);
+}
+
+export const MEMORY: readonly Matcher[] = [
+  {
+    phrases: ['increase --mem-fraction-static', 'no GPU memory for the KV cache', 'larger than the profiled value -'],
+    harm: 'fault',
+    inWarnings: true,
+    advice: fitted(raiseFraction),
+  },
+  {
+    phrases: ['cannot hold even one request'],
+    harm: 'fault',
+    advice: fitted((deployment) => fullPool(deployment, 'swa').advice.slice(0, -1)),
+  },
+  {
+    phrases: ['Not enough host memory'],
+    pattern: /Requesting|host memory available/,
+    harm: 'fault',
+    advice: fitted(shrinkHicache),
+  },
+  {
+    phrases: ['host memory should be larger than the device memory', 'host pool is smaller than its device pool'],
+    harm: 'fault',
+    advice: fitted((deployment) => {
+      const ratio = set(deployment, '--hicache-ratio', DEFAULT_RATIO);
+      const size = numberFlag(deployment, '--hicache-size') === 0 ? null : remove(deployment, '--hicache-size');
+      return toStart(
+        `Size HiCache with --hicache-ratio ${DEFAULT_RATIO}${size ? ' and no --hicache-size' : ''}: each rank's host pool must be larger than its GPU pool.`,
+        size,
+        ratio,
+      );
+    }),
+  },
+  {
+    phrases: ['does not support --hicache-size'],
+    harm: 'fault',
+    advice: fitted((deployment) =>
+      toStart(
+        `Replace --hicache-size with --hicache-ratio ${numberFlag(deployment, '--hicache-ratio') ?? DEFAULT_RATIO}, the only size that this model takes. Each rank then takes that many times its GPU pool in host RAM.`,
+        remove(deployment, '--hicache-size'),
+        set(deployment, '--hicache-ratio', numberFlag(deployment, '--hicache-ratio') ?? DEFAULT_RATIO),
+      ),
+    ),
+  },
+];
