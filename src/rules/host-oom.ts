@@ -147,6 +147,11 @@ export const hostOom = defineRule({
     },
   ],
   review: reviewKill,
+  // Only the first node prints the ready line, so the engine takes any other for one that never came up.
+  restart: ({ root: { run }, findings }) =>
+    Number(run.config?.node_rank) > 0 && findings.some(({ harm }) => harm === 'down')
+      ? { answer: 'unknown', reason: 'only if it had been serving, and then all its nodes must restart together' }
+      : null,
   lookalikes: ['gpu-oom', 'gpu-hardware'],
   ruleOut(story) {
     const { root, log, findings } = story;

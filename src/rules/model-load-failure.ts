@@ -4,11 +4,14 @@ import type { Matcher, Restart } from '../model/rule.js';
 import { clip } from '../text/wording.js';
 import { failsAgain, fitted, verifiedBy } from './shared/cures.js';
 import { defineRule } from './shared/define.js';
-import { figures, passesThrough } from './shared/exceptions.js';
+import { any, figures, passesThrough } from './shared/exceptions.js';
 
 const loading = passesThrough(
   /:_?(?:load_weights?\w*|\w*weight_loader\w*|load_model|from_pretrained|get_tokenizer|get_processor|get_config|process_weights_after_loading)$|model_loader\/|huggingface_hub\/|safetensors\/|modelscope\/|configs\/model_config\.py|models\/registry\.py/,
 );
+
+/** A caller's image URL is refused with the same statuses. */
+const aboutTheHub = any(loading, ({ text }) => /huggingface|[Gg]ated/.test(text));
 
 const cure = verifiedBy('Every rank prints "Load weight end".');
 const MAY_PASS: Restart = { answer: 'unknown', reason: 'the next start succeeds only if this was a passing fault' };
@@ -82,6 +85,7 @@ export const modelLoadFailure = defineRule({
       cure(
         "Set HF_TOKEN for the server, from an account that has accepted the model's licence. Check the spelling of --model-path too: the Hub answers a wrong name in the same way.",
       ),
+      { when: aboutTheHub },
     ),
     named(
       ['trust_remote_code=True'],
@@ -119,7 +123,7 @@ export const modelLoadFailure = defineRule({
       cure(
         'Download the model beforehand and give --model-path its folder, or set https_proxy or HF_ENDPOINT: the Hub cannot be reached, and the cache lacks the files.',
       ),
-      { restart: MAY_PASS },
+      { restart: MAY_PASS, when: aboutTheHub },
     ),
     named(
       [

@@ -86,8 +86,42 @@ test.each([
     "zmq.error.ZMQError: Address already in use (addr='tcp://127.0.0.1:30235')",
     'does-not-help',
   ],
-  ['a Hub that is busy', dies('', 'OSError: 429 Client Error'), 'unknown'],
+  [
+    'a limit that only some batches pass',
+    [serving(0), crash(30, 'RuntimeError: overflow in AlignedAllocator')],
+    'helps',
+  ],
+  [
+    'a kill on a second node',
+    [launch(0, 'node_rank=1'), 'Scheduler or DataParallelController 7 terminated with -9'],
+    'unknown',
+  ],
+  ['a Hub that is busy', dies('', 'OSError: 429 Client Error for url: https://huggingface.co/m'), 'unknown'],
   ['a small /dev/shm', 'RuntimeError: unable to write to file </torch_1>: No space left on device', 'does-not-help'],
 ])('the restart answer for %s', async (_, log, answer) => {
   expect((await incidentIn(log)).restart.answer).toBe(answer);
+});
+
+test.each([
+  ['--sidecar has no effect without --grpc-port.', 'Start without --sidecar:'],
+  [
+    '--sidecar requires --grpc-port or SGLANG_PORT.',
+    'Meet the condition ("requires --grpc-port or SGLANG_PORT"), or start without --sidecar.',
+  ],
+  ['--grpc-port is incompatible with --api-key.', 'Start without --grpc-port:'],
+  ['Unset --grpc-port or set --tokenizer-worker-num 1.', 'Remove --grpc-port, as'],
+  ['Use --disable-cuda-graph, set SGLANG_X=1, or wait.', 'Add --disable-cuda-graph, as'],
+  [
+    'Use --page-size 64 together with --attention-backend triton.',
+    'Set --page-size 64 and set --attention-backend triton, as',
+  ],
+  ['Set SGLANG_PLATFORM to select one.', "Follow the error's own advice"],
+  ['Please specify --lora-target-modules during startup.', "Follow the error's own advice"],
+  ['Use --dist-init-addr tcp://<ip>:<port> here.', "Follow the error's own advice"],
+  ["Set --deepep-mode to 'auto' or 'normal'.", 'Set --deepep-mode auto, as'],
+  ['Get a licence to use --enable-flexkv.', 'Start without --enable-flexkv:'],
+  ["Install it through 'pip install netifaces'", 'Run python -m pip install netifaces with'],
+])('"%s" is read as: %s', async (message, advice) => {
+  const { actions } = await incidentIn(dies('', `ValueError: ${message}`, 'managers/scheduler.py:__init__'));
+  expect(actions[0].text.slice(0, advice.length)).toBe(advice);
 });

@@ -71,7 +71,7 @@ function smallerGraphs(deployment: Deployment, flag: string, oldFlag: string, us
 }
 
 const decodeGraphs = (deployment: Deployment): Step =>
-  smallerGraphs(deployment, '--cuda-graph-max-bs-decode', '--cuda-graph-max-bs', 32);
+  smallerGraphs(deployment, '--cuda-graph-max-bs-decode', '--cuda-graph-max-bs', 16);
 
 function evict({ smi, visibleDevices }: Deployment, holds: string): Advice {
   return cure(`Free these GPUs or choose others with ${visibleDevices}: ${holds}. ${smi} shows which process it is.`);

@@ -45,17 +45,20 @@ function raiseDispatchCap(deployment: Deployment): Advice[] {
   const cap = needed > DEEPEP_DEFAULT ? Math.min(2 ** Math.ceil(Math.log2(needed)), DEEPEP_MOST) : 4 * DEEPEP_DEFAULT;
   const change = set(deployment, DEEPEP_CAP, cap);
   const each = Math.floor((change ? cap : DEEPEP_DEFAULT) / drafts);
+  const { total } = overAllRanks(deployment, each);
   const limits = [
-    set(deployment, '--max-running-requests', overAllRanks(deployment, each).total),
-    set(deployment, '--cuda-graph-max-bs-decode', each),
-  ].flatMap((limit) => limit ?? []);
+    (numberFlag(deployment, '--max-running-requests') ?? Infinity) > total &&
+      set(deployment, '--max-running-requests', total),
+    (graph ?? 0) > each && set(deployment, '--cuda-graph-max-bs-decode', each),
+  ].flatMap((limit) => limit || []);
+  const within = limits.map(({ text }) => text).join(' ') || 'a lower --max-running-requests';
   const lowLatency = deployment.flags.get('--deepep-mode') === 'low_latency' && deployment.mode !== 'decode';
   const mode = lowLatency ? set(deployment, '--deepep-mode', 'auto') : null;
   const why = "a rank's batch has more tokens than DeepEP's low-latency mode sends";
   return [
     ...(mode ? [survives(`Set ${mode.text}: low_latency cannot carry a prefill batch.`, mode)] : []),
     ...(change ? [survives(`Set ${change.text} on every node (by default 128, at most 1024): ${why}.`, change)] : []),
-    survives(`Keep batches within the cap: ${limits.map(({ text }) => text).join(' ')}.`, ...limits),
+    survives(`Keep batches within the cap with ${within}.`, ...limits),
   ];
 }
 

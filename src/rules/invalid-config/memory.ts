@@ -84,7 +84,7 @@ export const MEMORY: readonly Matcher[] = [
     harm: 'fault',
     advice: fitted((deployment) =>
       toStart(
-        `Replace --hicache-size with --hicache-ratio ${numberFlag(deployment, '--hicache-ratio') ?? DEFAULT_RATIO}, the only size that this model takes. Each rank then takes that many times its GPU pool in host RAM.`,
+        `Replace --hicache-size with --hicache-ratio ${numberFlag(deployment, '--hicache-ratio') ?? DEFAULT_RATIO}: this model takes only the ratio. Each rank then uses that many times its GPU pool in host RAM.`,
         remove(deployment, '--hicache-size'),
         set(deployment, '--hicache-ratio', numberFlag(deployment, '--hicache-ratio') ?? DEFAULT_RATIO),
       ),

@@ -26,6 +26,12 @@ const FEATURES: readonly [RegExp, string][] = [
   [/attention backend/i, '--attention-backend'],
 ];
 
+/** Without these the server is another server, or an open one. */
+const ESSENTIAL = /^-{2}(?:model-path|host|port|tp-size|disaggregation-mode|ssl-.*|.*api-key)$/;
+const CONFLICT = /compatible|conflicts|mutually exclusive|not (?:yet )?support|cannot be (?:used|combined)/;
+const CONDITION =
+  /\b(?:requires?|must|should|only (?:supports?|applies|works)|(?:is|are) only) (?:[^.;:(]|\.\d){1,100}/;
+
 const refusal = ofType(/^(?:Value|Assertion|NotImplemented|Runtime)Error$|^Exception$/);
 
 /** Errors name a setting as a flag, as a Python name, or by its feature. */
@@ -50,6 +56,18 @@ function undo(deployment: Deployment, changes: readonly FlagChange[], why: strin
   );
 }
 
+function withoutNamed(deployment: Deployment, { text }: Sighting, named: readonly string[]): Advice | false {
+  const optional = named.filter((flag) => !ESSENTIAL.test(flag));
+  const [first] = optional;
+  if (!first) return false;
+  if (optional.length > 1 && CONFLICT.test(text))
+    return toStart(`Start without one of ${clip(listed(optional), 130)}: SGLang refuses them together.`);
+  const [condition] = CONDITION.exec(text) ?? [];
+  return condition
+    ? toStart(`Meet the condition ("${condition.trim()}"), or start without ${first}.`)
+    : toStart(`Start without ${first}: SGLang refuses it with this model, device or value.`, remove(deployment, first));
+}
+
 /** The best that is known: its own cure, what changed since the last good start, its own words, the settings it names. */
 function mend(deployment: Deployment, sighting: Sighting): Advice[] {
   const { worker, run } = sighting;
@@ -68,14 +86,7 @@ function mend(deployment: Deployment, sighting: Sighting): Advice[] {
     culprits.length > 0 && undo(deployment, culprits, changed.length > 1 ? among : 'the last good start had that'),
     !cure && words && toStart(`Follow the error's own advice: "${clip(words, 165)}".`),
     culprits.length === 0 && changed.length > 0 && undo(deployment, changed, 'the last good start had that'),
-    !cure &&
-      named.length > 0 &&
-      toStart(
-        named.length > 1
-          ? `Start without one of ${clip(listed(named), 130)}: SGLang refuses them together.`
-          : `Start without ${named[0]}: SGLang refuses it with this model, device or value.`,
-        named.length === 1 ? remove(deployment, named[0] as string) : null,
-      ),
+    !cure && withoutNamed(deployment, sighting, named),
   ].flatMap((each) => each || []);
   return advice.length > 0
     ? advice

@@ -2,7 +2,7 @@
 import type { Deployment } from '../../deployment/deployment.js';
 import type { Sighting } from '../../model/observed.js';
 import type { Advice, Matcher } from '../../model/rule.js';
-import { clip } from '../../text/wording.js';
+import { clip, shellWord } from '../../text/wording.js';
 import { fitted, toStart } from '../shared/cures.js';
 import { figures, ofType, passesThrough } from '../shared/exceptions.js';
 
@@ -109,9 +109,15 @@ const rebuilt = fitted((deployment) =>
 const ownCommand = fitted((deployment, sighting, story) => {
   // Only plain package names and options are repeated: the log's text must not become a command of its own.
   const [words] = figures(sighting, /pip3? install((?: (?:-U|-{2}upgrade|["']?[a-z][\w.[\],=-]{1,60}["']?)){1,4})/);
-  const command = words?.replace(/ (?:to|or|and|if|in|for|first)\b.*|[.,]$/, '');
-  if (command && /(?:^| )["']?[a-z]/.test(command))
-    return toStart(`Run python -m pip install${command} with the Python that starts the server, as the error asks.`);
+  const command = words
+    ?.replace(/ (?:to|or|and|if|in|for|first)\b.*/, '')
+    .replace(/["']|[.,]$/g, '')
+    .trim()
+    .split(' ');
+  if (command?.some((word) => /^[a-z]/.test(word)))
+    return toStart(
+      `Run python -m pip install ${command.map(shellWord).join(' ')} with the Python that starts the server, as the error asks.`,
+    );
   const [name, least] = figures(
     sighting,
     /([\w-]{2,40}) is installed with version .{1,60} required version ([\w.]{0,20}\w)/,

@@ -3,7 +3,7 @@ import { changesOf, type Change } from '../../deployment/change.js';
 import { deploymentOf, type Deployment } from '../../deployment/deployment.js';
 import type { Sighting } from '../../model/observed.js';
 import type { Advice, Restart, Story } from '../../model/rule.js';
-import { backAt, lastGoodRun } from '../../track/history.js';
+import { backAt, cameUp, lastGoodRun } from '../../track/history.js';
 
 export const STARTS = 'The server reaches "ready to roll".';
 
@@ -39,7 +39,9 @@ export function hundredths(value: number): number {
 
 /** For a cause that outlives the process. A fragment does not show the engine that the server never came up. */
 export function failsAgain({ root: { harm, worker, run, end } }: Story): Restart | null {
-  if (harm !== 'down' || backAt(worker, run, end) < Infinity) return null;
+  // One that has served meets the cause only with some requests, and serves the others again.
+  const served = cameUp(run) && run.batches > 0;
+  if (harm !== 'down' || served || backAt(worker, run, end) < Infinity) return null;
   const cure = lastGoodRun(worker, run) ? 'go back to the last good flags' : 'mend the cause first';
   return { answer: 'does-not-help', reason: `it fails the same way at each start; ${cure}` };
 }

@@ -6,19 +6,21 @@ import type { Sighting } from '../../model/observed.js';
 import { listed } from '../../text/wording.js';
 
 const NAME = String.raw`[\x60'"]?(--[a-z][\w-]{1,60}|[A-Z]{2,12}_[A-Z\d_]{2,80})\b[\x60'"]?`;
-const VALUE = String.raw`(?:(?:=| to (?:at least )?| )[\x60'"]?(-?\w(?:[\w.+-]{0,40}\w)?))?`;
-const REMOVING = 'drop|remove|removing|omit|without|unset|disable|not using';
-const SETTING =
-  'use|set|setting|add|pass|try|enable|specify|export|requires|(?:re-?)?(?:launch|run|start)(?:ed)?(?: the server)? with';
+const VALUE = String.raw`((?:=| to (?:at least )?| )[\x60'"]?-?\w[^\s,;)]{0,60})?`;
+const STARTING = '(?:re-?)?(?:launch|run|start)(?:ed)?(?: the server)?';
+const REMOVING = `drop|remove|removing|omit|unset|disable|not using|${STARTING} without`;
+const SETTING = `use|set|add|pass|try|enable|specify|export|requires?|by setting|${STARTING} with`;
 const FILLER = '(?: the| env(?:ironment)?| var(?:iable)?| flag| argument){0,3}';
+/** "Do not use X" forbids it, and "install Y to use X" gives a purpose. Neither is an order. */
+const NO_ORDER = "(?<!(?:not|n't|never|(?<!need |have |try )to) )";
 const ORDER = new RegExp(
-  String.raw`(?<!(?:not|n't|[Nn]ever) )\b(?:(${REMOVING})|${SETTING}|(and))${FILLER} ${NAME}${VALUE}`,
+  String.raw`${NO_ORDER}\b(?:(${REMOVING})|${SETTING}|(and|together with))${FILLER} ${NAME}(?=${VALUE})`,
   'gi',
 );
 const SHOULD_NOT_BE_SET = /\b([A-Z]{2,12}_[A-Z\d_]{2,80})\b.{0,200}should not set this/;
 /** The words that follow a flag in a sentence when no value does. */
 const NO_VALUE =
-  /^(?:a|an|the|to|and|or|for|in|on|of|as|at|if|is|so|when|while|with|instead|accordingly|explicitly|above|below|value|flag|argument|environment|because|cover|be)$/;
+  /^(?:a|an|the|to|and|or|for|in|on|of|as|at|if|is|so|when|while|with|instead|accordingly|explicitly|above|below|value|flag|argument|environment|because|cover|be|set|during|from|by|before|too|option|parameter|only|which|that)$/;
 
 interface Order {
   name: string;
@@ -26,23 +28,27 @@ interface Order {
   value: string | null | undefined;
 }
 
-function valueOf(name: string, word: string | undefined): string | undefined {
+/** `after` is what follows the name, from its `=`, `to` or space on. */
+function valueOf(name: string, after: string): string | undefined {
   if (settingsTable().get(name)?.bare ?? /^--(?:en|dis)able-/.test(name)) return '';
-  return word === undefined || NO_VALUE.test(word) ? undefined : word;
+  const [, joint = '', word = ''] =
+    /^(=| to (?:at least )?| )[`'"]?(-?[\w+-]{1,40}(?:\.\d{1,9})?)[`'".]{0,2}$/.exec(after) ?? [];
+  // A plain word is a value only straight after a flag: "set X to select one" gives none.
+  const sure = joint === '=' || /[\d_`'"]/.test(after) || (joint === ' ' && name.startsWith('--'));
+  return word && sure && !NO_VALUE.test(word) ? word : undefined;
 }
 
 /** The first thing that it says to do, with what "and" joins to that. What follows "or" is a second choice. */
 function ordersIn(text: string): Order[] {
   const orders: Order[] = [];
   let end = 0;
-  for (const { 0: whole, 1: removes, 2: and, 3: typed = '', 4: word, index } of text.matchAll(ORDER)) {
+  for (const { 0: whole, 1: removes, 2: and, 3: typed = '', 4: after = '', index } of text.matchAll(ORDER)) {
     const name = ALIASES[typed] ?? typed;
     if (!/^(?:--[a-z]|[A-Z_\d]+$)/.test(name) || (and && orders.length === 0)) continue;
-    if (orders.length > 0 && !/^[`'", ]{0,3}(?:and )?$/.test(text.slice(end, index))) break;
-    const removed = Boolean(removes) || (Boolean(and) && orders.at(-1)?.value === null);
-    orders.push({ name, value: removed ? null : valueOf(name, word) });
-    // A word that was no value may be the "and" before the next order.
-    end = index + whole.length - (word && !orders.at(-1)?.value && !removed ? word.length + 1 : 0);
+    if (orders.length > 0 && !(and ? /^,? $/ : /^,? and $/).test(text.slice(end, index))) break;
+    const value = removes || (and && orders.at(-1)?.value === null) ? null : valueOf(name, after);
+    orders.push({ name, value });
+    end = index + whole.length + (value ? after.length : 0);
   }
   const [, variable] = SHOULD_NOT_BE_SET.exec(text) ?? [];
   return orders.length === 0 && variable ? [{ name: variable, value: null }] : orders;

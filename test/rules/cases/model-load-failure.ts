@@ -94,6 +94,10 @@ export default {
     ),
   ],
   nearMisses: {
+    "a caller's image that is refused": {
+      log: crash(0, 'requests.exceptions.HTTPError: 403 Client Error: Forbidden'),
+      is: 'unhandled-exception',
+    },
     'a full disk outside the loader': {
       log: crash(0, 'OSError: [Errno 28] No space left on device'),
       is: 'unhandled-exception',
