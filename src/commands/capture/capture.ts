@@ -1,4 +1,5 @@
 import { analyse } from '../../analysis/analyse.js';
+import { limitHeapGrowth } from '../../analysis/cli/heap.js';
 import { expectationText } from '../../analysis/gate/cases.js';
 import { diagnosisOf, differences, recordOf } from '../../analysis/gate/expectation.js';
 import { knownIds, readText, requireReadable } from '../../analysis/gate/files.js';
@@ -81,7 +82,9 @@ export async function capture(
   const logs = new Map<string, LineFile>();
   const recording = new Recording(session.settings);
   try {
-    const original = recording.analysis(await readSources(sources, recording, {}), { series: false });
+    const original = recording.analysis(await readSources(sources, recording, { afterChunk: limitHeapGrowth }), {
+      series: false,
+    });
     requireReadable(original.sources);
     if (original.verdict === 'inconclusive') return { outcome: 'inconclusive' };
 

@@ -17,6 +17,14 @@ export class Waivers {
     return { id, status: 'waived', message: `${remark}${message}. Waived: ${waiver.reason}`, worker, evidence };
   }
 
+  /** For a result that is about the whole run. */
+  excuse(result: Result): Result {
+    const waiver = this.waivers.find(({ id }) => id === result.id);
+    if (!waiver) return result;
+    this.used.add(waiver);
+    return { ...result, status: 'waived', message: `${result.message} Waived: ${waiver.reason}` };
+  }
+
   unusedNotes(): string[] {
     return this.waivers
       .filter((waiver) => !this.used.has(waiver))

@@ -6,6 +6,8 @@ import { formatDuration, listed } from '../../text/wording.js';
 import { compareRuns, isNewSince } from './baseline.js';
 import { checkBudgets } from './budgets.js';
 import { checkCauses, Waivers } from './causes.js';
+import { lighterLoad } from './load.js';
+import { doubtForLostLines } from './lost-lines.js';
 import type { Figures } from './metrics.js';
 import type { Baseline } from './saved-analysis.js';
 import type { CheckSettings } from './settings.js';
@@ -17,6 +19,8 @@ export interface MeasuredRun {
   figures: Figures & Pick<Analysis, 'workers'>;
   /** Null without a warm-up, or without a clock to place it by. */
   warmUpEnd: string | null;
+  /** The inputs that gave nothing, or not all that they hold. */
+  inputGaps: Result[];
   /** For what is cited beside the analysis. */
   mask: Mask;
 }
@@ -39,6 +43,7 @@ export function afterWarmUp(run: MeasuredRun): Baseline & Figures {
   return {
     ...run.figures,
     verdict: run.analysis.verdict,
+    clock: run.analysis.clock,
     incidents: counted.filter(({ kind }) => kind === 'incident').map(({ id }) => ({ rootCause: { id } })),
     warnings: counted.filter(({ kind }) => kind === 'warning'),
   };
@@ -53,7 +58,7 @@ export function checkRun(
   const { analysis, figures, warmUpEnd } = run;
   const problems = problemsOf(analysis);
   const waivers = new Waivers(settings.waivers);
-  const gaps = [...missingEvidence(analysis), ...checkWarmUp(run, settings.warmup)];
+  const gaps = [...missingEvidence(analysis), ...run.inputGaps, ...checkWarmUp(run, settings.warmup)];
   const causes = checkCauses(
     problems.filter((problem) => !endedInWarmUp(problem, run)),
     settings.failOn ?? ['incident'],
@@ -61,6 +66,7 @@ export function checkRun(
     waivers,
   );
   const compared = baseline && compareRuns(settings.baseline ?? '', baseline, afterWarmUp(run), settings.tolerance);
+  const lighter = baseline && lighterLoad(baseline, figures);
   const excused = problems.filter((problem) => endedInWarmUp(problem, run)).map(({ kind, id }) => `the ${kind} ${id}`);
   const warmUpNote = `Left out as warm-up: ${listed([`the work before ${warmUpEnd}`, ...new Set(excused)])}.`;
   return buildReport(
@@ -70,8 +76,10 @@ export function checkRun(
       // "No incident" is not a finding when there was nothing to find one in.
       ...causes.results.filter(({ status }) => status !== 'passed' || gaps.length === 0),
       ...checkRoles(analysis, settings.requireRole ?? []),
-      ...checkBudgets(figures, settings),
-      ...(compared?.results ?? []),
+      ...(lighter ? [waivers.excuse(lighter)] : []),
+      ...[...checkBudgets(figures, settings), ...(compared?.results ?? [])].map((result) =>
+        doubtForLostLines(result, analysis),
+      ),
     ],
     [
       ...(compared?.notes ?? []),

@@ -1,3 +1,4 @@
+import { limitHeapGrowth } from '../../analysis/cli/heap.js';
 import { requireReadable } from '../../analysis/gate/files.js';
 import { openSession, readInputs, type AnalyseOptions, type Input } from '../../analysis/inputs.js';
 import { Session, type SessionSettings } from '../../analysis/session.js';
@@ -6,7 +7,9 @@ import type { Clock, Entry } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
 import { isoTime } from '../../text/zone.js';
 import { CitedLines } from './cited-lines.js';
+import { InputSurvey } from './input-survey.js';
 import type { MeasuredRun } from './judge.js';
+import { LoadMeter } from './load.js';
 
 /** Lines of these kinds describe a process, not its load, and count even during the warm-up. */
 const LIFECYCLE: readonly Event['kind'][] = ['launch', 'milestone', 'exception'];
@@ -21,6 +24,9 @@ function isWork(event: Event): boolean {
  */
 class MeasuringSession extends Session {
   private readonly cited = new CitedLines();
+  private readonly load = new LoadMeter();
+  private readonly survey = new InputSurvey();
+  private wholeText = '';
   private readonly warmedUp: Session | null;
   /** Clocks cannot be compared during the fold, so each has its own. */
   private readonly firstWork = new Map<Clock, number>();
@@ -34,24 +40,39 @@ class MeasuringSession extends Session {
     super(settings);
     this.warmedUp = warmUpMs > 0 ? new Session(settings) : null;
     this.fold.onEvent = (entry, event) => this.noteWarmUp(entry, event);
-    (this.warmedUp ?? this).fold.onEvent = (entry, event, placement) => this.cited.observe(entry, event, placement);
+    (this.warmedUp ?? this).fold.onEvent = (entry, event, placement) => {
+      this.cited.observe(entry, event, placement);
+      this.load.observe(entry, event, placement);
+    };
   }
 
   override add(entry: Entry, scouted?: Event | null): void {
+    this.wholeText = entry.text;
     super.add(entry, scouted);
     if (entry.order !== this.warmUpLine) this.warmedUp?.add(entry, scouted);
   }
 
-  measured(sources: SourceSummary[]): MeasuredRun {
+  measured(sources: SourceSummary[], named: readonly string[]): MeasuredRun {
     const analysis = this.analysis(sources, { series: false });
     const counted = this.warmedUp?.analysis(sources, { series: false }) ?? analysis;
     const start = Math.min(...[...this.firstWork].map(([clock, stamp]) => clock.resolve(stamp)));
     return {
       analysis,
-      figures: { totals: counted.totals, workers: counted.workers, lines: this.cited.list(counted) },
+      figures: {
+        totals: counted.totals,
+        workers: counted.workers,
+        lines: this.cited.list(counted),
+        load: this.load.peak(),
+      },
+      inputGaps: this.survey.gaps(analysis, named),
       mask: this.mask,
       warmUpEnd: isoTime(start + this.warmUpMs),
     };
+  }
+
+  protected override addParsed(entry: Entry, event: Event): void {
+    super.addParsed(entry, event);
+    this.survey.observe(entry, event, this.wholeText);
   }
 
   private noteWarmUp(entry: Entry, event: Event): void {
@@ -68,7 +89,10 @@ export async function measure(
   warmUpSeconds = 0,
 ): Promise<MeasuredRun> {
   const session = new MeasuringSession((await openSession(options)).settings, warmUpSeconds * 1000);
-  const sources = await readInputs(inputs, options, session);
+  const sources = await readInputs(inputs, { ...options, afterChunk: limitHeapGrowth }, session);
   requireReadable(sources);
-  return session.measured(sources);
+  return session.measured(
+    sources,
+    inputs.map((input) => (typeof input === 'string' ? input : input.name)),
+  );
 }

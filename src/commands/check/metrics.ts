@@ -1,5 +1,6 @@
 import type { Analysis, Evidence, WorkerSummary } from '../../model/analysis.js';
 import { formatNumber } from '../../text/wording.js';
+import type { Load } from './load.js';
 
 type Peak = { value: number; evidence?: Evidence } | null;
 type PeakKey = 'peakQueue' | 'peakBacklogSeconds' | 'peakKvUsage';
@@ -10,6 +11,7 @@ export interface Figures {
   totals: Pick<Analysis['totals'], 'requests' | 'failedRequests' | 'prefillBatches' | 'decodeBatches'>;
   workers: (Pick<WorkerSummary, 'name' | 'restarts' | 'busyPrefillThroughput' | 'busyDecodeThroughput'> &
     Record<PeakKey, Peak>)[];
+  load?: Load;
   /** Lines to cite for figures that are sums or means. */
   lines?: {
     firstFailure?: Evidence;

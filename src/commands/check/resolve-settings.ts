@@ -5,6 +5,7 @@ import type { AnalyseOptions } from '../../analysis/inputs.js';
 import { YamlFile } from '../../analysis/yaml-file.js';
 import { UsageError } from '../../text/errors.js';
 import { dashed, hasBudget } from './budgets.js';
+import { LOAD_ID } from './load.js';
 import { checkConfigSchema, FAIL_ON_WORDS, type CheckSettings } from './settings.js';
 
 /** The flags as typed, by the names of the config file's keys. Others are ignored. */
@@ -45,7 +46,7 @@ export async function resolveSettings(
   if (file) {
     const waived = config.waivers?.map(({ id }) => id);
     requireKnownIds(file, failOnChoices, 'failOn', config.failOn);
-    requireKnownIds(file, ids, 'waivers', waived, 'id');
+    requireKnownIds(file, [...ids, LOAD_ID], 'waivers', waived, 'id');
   }
   const problem = given.failOn?.map((id) => idProblem(id, failOnChoices)).find(Boolean);
   if (problem) throw new UsageError(`--fail-on: ${problem}`);

@@ -16,6 +16,7 @@ const baselineSchema = z.object({
     requests: z.number(),
     failedRequests: z.number(),
   }),
+  clock: z.object({ start: z.string().nullable(), end: z.string().nullable() }).optional(),
   workers: z.array(
     z.object({
       name: z.string(),

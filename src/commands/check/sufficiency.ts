@@ -34,11 +34,8 @@ export function missingEvidence(analysis: Analysis): Result[] {
   ];
 }
 
-export function inputNotes({ notes, sources, totals }: Analysis): string[] {
-  return [
-    ...notes.filter(({ id }) => !UNREAD_INPUT.includes(id) && id !== 'unparsed-batches').map(({ text }) => text),
-    ...sources.filter(({ lines }) => lines === 0 && totals.lines > 0).map(({ name }) => `${name} is empty.`),
-  ];
+export function inputNotes({ notes }: Analysis): string[] {
+  return notes.filter(({ id }) => !UNREAD_INPUT.includes(id) && id !== 'unparsed-batches').map(({ text }) => text);
 }
 
 export function checkRoles({ workers }: Analysis, roles: readonly string[]): Result[] {

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { analyse } from '../../analysis/analyse.js';
+import { limitHeapGrowth } from '../../analysis/cli/heap.js';
 import { refuseInputAsOutput, writeWhole } from '../../analysis/cli/output-files.js';
 import { EXPECTED_FILE, expectationText, findCases, type Case } from '../../analysis/gate/cases.js';
 import {
@@ -59,7 +60,7 @@ function judge(id: string, expected: Partial<Expectation>, analysis: Analysis): 
 
 async function replayCase({ folder, logs, file, options, written }: LoadedCase, update: boolean): Promise<Result> {
   if (logs.length === 0) return cannotTell(folder, `No *.log file beside ${EXPECTED_FILE}. Does .gitignore hide it?`);
-  const analysis = await analyse(logs, options);
+  const analysis = await analyse(logs, { ...options, afterChunk: limitHeapGrowth });
   requireReadable(analysis.sources);
   if (analysis.totals.lines === 0) return cannotTell(folder, 'Its logs are empty.');
   // Any junk would meet `incidents: []`, and --update must not make junk the expectation.

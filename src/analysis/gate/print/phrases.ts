@@ -18,6 +18,11 @@ export function tally(report: Report): string {
     .join(', ');
 }
 
+/** Stands for the results that a capped format leaves out. */
+export function describeRest(report: Report, results: Result[]): string {
+  return `And ${formatNumber(results.length)} more (${tally({ ...report, results })}). The text, JSON and JUnit formats list them all.`;
+}
+
 export function outcome({ status }: Report): string {
   return status === 'inconclusive' ? 'too little evidence' : status;
 }

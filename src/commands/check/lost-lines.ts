@@ -1,0 +1,19 @@
+import type { Result } from '../../analysis/gate/report.js';
+import type { Analysis } from '../../model/analysis.js';
+
+/** Upper limits on a peak. A mean or a minimum that holds on part of the lines is not undone by the rest. */
+const PEAKS = ['max-backlog', 'max-queue', 'max-kv-usage', 'baseline-backlog'];
+/** Upper limits on a count, to which each lost line can add one. */
+const COUNTS = ['max-failed-requests', 'max-restarts'];
+
+/** A budget that passed only on the lines that journald kept has not been shown to hold. */
+export function doubtForLostLines(result: Result, { notes }: Analysis): Result {
+  const note = notes.find(({ id }) => id === 'suppressed-messages');
+  if (!note || result.status !== 'passed') return result;
+  const lost = Number(/suppressed ([\d,]+)/.exec(note.text)?.[1]?.replaceAll(',', '') ?? Infinity);
+  const { id, observed = 0, limit = 0, message } = result;
+  const depends = PEAKS.includes(id) || (COUNTS.includes(id) && observed + lost > limit);
+  return depends
+    ? { ...result, status: 'inconclusive', message: `${message}, but only in the lines that remain. ${note.text}` }
+    : result;
+}
