@@ -1,4 +1,4 @@
-import { elapsed, momentOf, type Entry, type Moment } from '../../model/entry.js';
+import { momentOf, type Entry, type Moment } from '../../model/entry.js';
 import type { Cut } from '../../text/callers-text.js';
 
 /** journald and Docker split a long line at a multiple of this. */
@@ -35,7 +35,8 @@ function splitOf({ text }: Entry): OpenText['extent'] | null {
 function goesOn({ extent, until, since, lines }: OpenText, entry: Entry): boolean {
   if (extent !== 'lines') return extent === 'split' || entry.prefix === 'none';
   if (lines >= MOST_LINES) return false;
-  const age = entry.clock.kind === 'none' ? 0 : elapsed(since, entry);
+  // A stamp that jumps gets a clock of its own, so the stamps are compared as they were printed.
+  const age = entry.clock.kind !== 'none' && entry.clock.kind === since.clock.kind ? entry.stamp - since.stamp : 0;
   // A log that a caller pasted is older than the message that quotes it.
   if (entry.prefix !== 'none') return until !== undefined && age < -ONE_WRITE_MS;
   if (age > ONE_WRITE_MS) return false;

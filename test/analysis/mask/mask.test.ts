@@ -245,7 +245,7 @@ describe("callers' text", () => {
       '"}, JSON parse error: x',
     ];
     const analysis = await diagnose([serving(0), at(21, call.join('\n')), serving(22)]);
-    expect([outline(analysis), analysis.clock.start]).toEqual([HEALTHY, '2026-06-18T20:00:00.000Z']);
+    expect([outline(analysis), analysis.clock]).toEqual([HEALTHY, (await diagnose([serving(0), serving(22)])).clock]);
     expect(analysis.notes).toEqual([{ id: 'callers-text', text: "Left out as the rest of a caller's text: 8 lines." }]);
   });
 
