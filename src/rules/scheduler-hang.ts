@@ -1,8 +1,10 @@
 import { timeOf } from '../model/entry.js';
 import type { Observed, Sighting, Worker } from '../model/observed.js';
-import type { Finding, StepDraft, Story } from '../model/rule.js';
+import type { Finding } from '../model/rule.js';
 import { formatDuration } from '../text/wording.js';
 import { workAfter, workBefore } from '../track/history.js';
+import { advise, restart } from './scheduler-hang/advice.js';
+import { narrate } from './scheduler-hang/stacks.js';
 import { defineRule } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
 import { episodesOf, logEnd, makeFinding } from './shared/findings.js';
@@ -96,21 +98,6 @@ function behindFailedProbe(sighting: Sighting): Finding[] {
   return finding.harm === 'down' ? [finding] : [];
 }
 
-function narrate({ root, worker }: Story): StepDraft<typeof ID>[] {
-  const { sighting } = root;
-  const lastWork = sighting && workBefore(worker, timeOf(sighting.first));
-  if (!sighting || !lastWork || timeOf(lastWork) < root.explainsFrom - 60_000) return [];
-  const silence = formatDuration((timeOf(sighting.first) - timeOf(lastWork)) / 1000);
-  return [
-    {
-      id: ID,
-      role: 'cause',
-      summary: `the scheduler stops: no batch for ${silence} after this one`,
-      marks: [lastWork, sighting.first],
-    },
-  ];
-}
-
 export const schedulerHang = defineRule({
   id: ID,
   title: 'Scheduler hang',
@@ -125,13 +112,23 @@ export const schedulerHang = defineRule({
       harm: 'fatal',
     },
     { phrases: ['atchdog timeout (self.watchdog_timeout'], strength: 'placed', harm: 'fault' },
-    // The watchdog dumps stacks first, and a paste may hold only that part.
+    // py-spy's own first line, and faulthandler's: someone may have taken the dump by hand.
     {
-      phrases: ['Pyspy failed to dump PID', 'Pyspy dump for PID'],
-      when: ({ duringStart }) => !duringStart,
+      phrases: [': sglang::scheduler', 'Timeout (0:'],
+      pattern: /^(?:Process \d+: |Timeout \([\d:.]+\)!)/,
       strength: 'echo',
       harm: 'fault',
       probable: true,
+      stacks: 'dump',
+      summary: 'stacks are dumped',
+    },
+    // The watchdog dumps stacks first, and a paste may hold only that part.
+    {
+      phrases: ['Pyspy failed to dump PID', 'Pyspy failed (', 'Pyspy dump for PID'],
+      strength: 'echo',
+      harm: 'fault',
+      probable: true,
+      stacks: 'dump',
       summary: 'the watchdog dumps stacks',
     },
   ],
@@ -160,14 +157,6 @@ export const schedulerHang = defineRule({
     };
   },
   narrate,
-  advise: ({ root }) => [
-    {
-      text: `${root.open ? 'Take stacks now, then restart the server' : 'Next time take stacks before the restart'}: py-spy dump on every sglang::scheduler process (with py-spy installed, the watchdog does it). The rank whose stack differs is the one that stuck.`,
-      verify: 'The dump shows where the ranks wait.',
-    },
-    {
-      text: 'If the stacks show kernels compiling, precompile them or raise --watchdog-timeout. If they show a collective, check the other nodes and the kernel log, and try --disable-custom-all-reduce.',
-      verify: 'The same load runs with no pause in the batch lines.',
-    },
-  ],
+  advise,
+  restart,
 });

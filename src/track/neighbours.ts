@@ -1,10 +1,8 @@
-import { LIMITS } from '../input/limits.js';
-import type { Entry, Mark, Origin } from '../model/entry.js';
+import type { Entry, Origin } from '../model/entry.js';
 import type { Event } from '../model/event.js';
 import type { Neighbourhood, Stack } from '../model/neighbourhood.js';
 import type { Recognition } from '../model/recognition.js';
 import { keep } from '../text/keep.js';
-import { beforePrompt } from '../text/safe-text.js';
 import { StackReader } from './stack-reader.js';
 
 const LINES_ABOVE = 4;
@@ -37,19 +35,8 @@ interface Followed {
 interface Writer {
   recent: Entry[];
   previous: Entry | null;
-  /** Callers' text has begun, and may run over any number of unstamped lines. */
-  inPrompt: boolean;
   followed: Followed[];
   stacks: { reader: StackReader; around: Neighbourhood; lines: number } | null;
-}
-
-function quote(entry: Entry): Mark {
-  return keep({ ...entry, text: beforePrompt(entry.text.slice(0, LINE_LENGTH)) });
-}
-
-function opensPrompt({ message }: Entry): boolean {
-  const opening = message.slice(0, LIMITS.matchChars);
-  return beforePrompt(opening) !== opening;
 }
 
 /** Lines that come in storms have their reason in themselves. */
@@ -57,7 +44,7 @@ function standsAlone({ kind }: Event): boolean {
   return kind === 'transfer' || kind === 'response' || kind === 'router';
 }
 
-/** Keeps the lines around each sighting. */
+/** Keeps the lines around each sighting. They were masked on their way in, all but the request log's. */
 export class Neighbours {
   private readonly writers = new Map<Origin, Writer>();
   private readonly stacks = new Map<Stack, Neighbourhood>();
@@ -67,26 +54,18 @@ export class Neighbours {
     if (standsAlone(event)) return;
     const writer = this.writerOf(entry.origin);
     const { previous } = writer;
-    // A frame's source line can look like the start of a prompt, and is none.
-    writer.previous = event.kind === 'noise' ? null : entry;
-    if (event.kind === 'request' || (entry.prefix === 'none' && previous && opensPrompt(previous))) {
-      writer.inPrompt = true;
-      writer.followed = [];
-      writer.stacks = null;
-      if (event.kind === 'request') return;
-    }
+    writer.previous = entry;
+    if (event.kind === 'request') return;
     if (entry.message.includes(TRACEBACK)) {
-      writer.inPrompt = false;
       writer.followed = [];
       writer.stacks = null;
-    } else if (entry.prefix !== 'none') {
-      writer.inPrompt = false;
+    } else if (entry.prefix !== 'none' && writer.followed.length > 0) {
       // Other ranks' lines can come between the first few lines of native output.
-      if (writer.followed.length > 0) writer.followed = writer.followed.filter((each) => ++each.lines < NEXT_LINES);
+      writer.followed = writer.followed.filter((each) => ++each.lines < NEXT_LINES);
     }
     if (event.kind === 'exception') this.endTraceback(writer);
     if (writer.stacks && writer.stacks.lines++ > REACH_BELOW) writer.stacks = null;
-    if (entry.message === '' || writer.stacks?.reader.read(entry) || writer.inPrompt) return;
+    if (entry.message === '' || writer.stacks?.reader.read(entry)) return;
     if (event.kind === 'noise' || event.kind === 'launch' || (event.kind === 'exception' && event.header)) return;
     if (entry.prefix === 'none' && writer.followed.length > 0) this.follow(writer, entry, previous);
     if (writer.recent.push(entry) > 2 * LINES_ABOVE) writer.recent.shift();
@@ -100,7 +79,7 @@ export class Neighbours {
       ({ order, source, line }) =>
         order < start.order && source === start.source && Math.abs(start.line - line) <= REACH_ABOVE,
     );
-    const around = { above: above.slice(-LINES_ABOVE).map(quote), below: [], following: [], stacks: [] };
+    const around = { above: above.slice(-LINES_ABOVE).map(keep), below: [], following: [], stacks: [] };
     if (writer) writer.followed = [...writer.followed.slice(1 - FOLLOWED), { around, lines: 0 }];
     return around;
   }
@@ -109,8 +88,12 @@ export class Neighbours {
   readStacks(around: Neighbourhood, { stacks }: Recognition, entry: Entry, isFirst: boolean): void {
     // A storm of tracebacks is not read twice: only a sighting's first can be the one that is cut.
     if (!stacks || (stacks === 'cut' && !isFirst)) return;
-    const reader = new StackReader(entry.rank, stacks, (stack) => this.keep(stack, around));
-    this.writerOf(entry.origin).stacks = { reader, around, lines: 0 };
+    const writer = this.writerOf(entry.origin);
+    // Older processes have no rank in their title, but the watchdog's line above it has.
+    const heading = writer.recent.at(-1);
+    const rank = entry.rank || (stacks === 'dump' && heading && entry.line - heading.line <= 1 ? heading.rank : '');
+    const reader = new StackReader(rank, stacks, (stack) => this.keep(stack, around));
+    writer.stacks = { reader, around, lines: 0 };
     reader.read(entry);
   }
 
@@ -121,7 +104,7 @@ export class Neighbours {
     writer.followed = writer.followed.filter((followed) => {
       const { below, following } = followed.around;
       for (const line of followed.lines++ < NEXT_LINES || telling ? [...caret, entry] : []) {
-        const mark = quote({ ...line, text: line.message });
+        const mark = keep({ ...line, text: line.message });
         if (following.includes(mark.text)) continue;
         below.push(mark);
         following.push(mark.text);
@@ -156,7 +139,7 @@ export class Neighbours {
     if (!writer) {
       const [oldest] = this.writers.keys();
       if (oldest && this.writers.size >= WRITERS) this.writers.delete(oldest);
-      this.writers.set(origin, (writer = { recent: [], previous: null, inPrompt: false, followed: [], stacks: null }));
+      this.writers.set(origin, (writer = { recent: [], previous: null, followed: [], stacks: null }));
     }
     return writer;
   }

@@ -18,7 +18,9 @@ import type { WorkerState } from './worker.js';
 const WINDOW = 10_000;
 const TEXT_LENGTH = 1000;
 /** The outer frames say whose error it is, and the inner ones where it was raised. */
-const END_FRAMES = 6;
+const END_FRAMES = 10;
+/** They lie between any two layers of a model, and would crowd out the frames that say which feature was running. */
+const WRAPPER_FRAME = /:(?:_call_impl|_wrapped_call_impl|decorate_context)$/;
 const REQUEST_ID = /\brid=['"]?([\w-]{4,100})|\b([0-9a-f]{32})\b/;
 
 const STRENGTH_BITS = 0b111;
@@ -31,7 +33,9 @@ export interface Tracked extends Sighting {
 }
 
 function keptException(exception: PythonException): PythonException {
-  const ends = exception.frames.filter((_, index, { length }) => index < END_FRAMES || index >= length - END_FRAMES);
+  const ends = exception.frames
+    .filter((frame) => !WRAPPER_FRAME.test(frame))
+    .filter((_, index, { length }) => index < END_FRAMES || index >= length - END_FRAMES);
   return {
     ...exception,
     text: detach(exception.text.slice(0, TEXT_LENGTH)),

@@ -19,7 +19,7 @@ export class StackReader {
 
   constructor(
     private rank: string,
-    /** What frames are when no thread's heading comes before them. */
+    /** What frames are when no thread's heading comes before them. A dump always has headings. */
     private readonly bare: Stack['kind'],
     private readonly report: (stack: Stack) => void,
   ) {}
@@ -42,6 +42,7 @@ export class StackReader {
       this.inPyspy = line.printer === 'py-spy';
       this.begin(line.current && !this.inPyspy ? 'crash' : 'dump', line.current);
     } else {
+      if (!this.stack && this.bare === 'dump') return false;
       const stack = this.stack ?? this.begin(this.bare, true);
       // faulthandler does not name the main thread.
       if (line.function === SCHEDULER_ENTRY) this.choose(stack);

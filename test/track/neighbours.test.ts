@@ -52,7 +52,7 @@ test.each([
 ])("%s and its further lines are no error's neighbours", async (_, opening) => {
   const prompt = [opening, 'CANARY error: one', 'CANARY error: two'];
   const { above, below } = await around([prompt, crash(1, 'KeyError: 7'), prompt], 'KeyError');
-  expect(JSON.stringify([above, below])).not.toContain('CANARY');
+  expect([...above, ...below].map(({ text }) => text).join()).not.toContain('CANARY');
 });
 
 test("an error that quotes a caller's text has no lines below", async () => {

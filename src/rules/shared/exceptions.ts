@@ -4,7 +4,7 @@ import type { Subject } from '../../model/recognition.js';
 type Test = (subject: Subject) => boolean;
 
 const BUILDING_THE_SERVER =
-  /(?:scheduler|tp_worker|model_runner|tokenizer_manager|eagle_worker)\w*\.py:(?:__init__|init\w*)$|:_?launch_(?:subprocesses|engine)$|server_args\.py/;
+  /(?:scheduler|tp_worker|model_runner|tokenizer_manager|eagle_worker)\w*\.py:(?:__init__|init\w*)$|:_?launch_(?:subprocesses|engine)$|:(?:initialize_model_parallel|init_distributed_environment)$|server_args\.py/;
 
 export function ofType(type: RegExp): Test {
   return ({ event }) => event.kind === 'exception' && type.test(event.type);
@@ -33,9 +33,21 @@ export function figures({ text, following }: Sighting, pattern: RegExp): (string
   return pattern.exec([text, ...following].join(' '))?.slice(1) ?? [];
 }
 
-/** `file.py, function` of the innermost frame, preferring SGLang's own code. */
-export function raisedIn({ exception }: Sighting): string | null {
-  const frame = exception?.frames.findLast((each) => each.includes('sglang/')) ?? exception?.frames.at(-1);
+/** The frames of an error, or else of the stack under it, as `path:function` and outermost first. */
+export function framesOf({ exception, stacks }: Sighting): readonly string[] {
+  const stack = stacks.find(({ kind, frames }) => kind !== 'dump' && frames.length > 0);
+  return exception?.frames ?? stack?.frames.map((frame) => `${frame.file}:${frame.function}`).reverse() ?? [];
+}
+
+/** The same as `whileStarting`, for a sighting. */
+export function struckAtStart(sighting: Sighting): boolean {
+  return sighting.duringStart || framesOf(sighting).some((frame) => BUILDING_THE_SERVER.test(frame));
+}
+
+/** `function (file.py)` of the innermost frame, preferring SGLang's own code. */
+export function raisedIn(sighting: Sighting): string | null {
+  const frames = framesOf(sighting);
+  const frame = frames.findLast((each) => each.includes('sglang/')) ?? frames.at(-1);
   const [, file, name] = /^([^:]*):(.*)$/.exec(frame?.slice(frame.lastIndexOf('/') + 1) ?? '') ?? [];
-  return file ? (name ? `${name} (${file})` : file) : null;
+  return file && name ? `${name} (${file})` : file || name || null;
 }

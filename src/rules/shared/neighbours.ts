@@ -6,10 +6,10 @@ import { clip } from '../../text/wording.js';
 
 /** A build tool's account of a failure, which says only that there was one. */
 const BOOKKEEPING =
-  /^\s*(?:FAILED: |ninja: |collect2: |make(?:\[\d+\])?: |\[\d+\/\d+\] |\d+ errors? )|\bwarning\b|linker command failed|^\S*(?:nvcc|hipcc|c\+\+|gcc|g\+\+) -/;
+  /^\s*(?:FAILED: |ninja: |collect2: |make(?:\[\d+\])?: |\[\d+\/\d+\] |\d+ errors? )|[Ww]arning\b|linker command failed|^\S*(?:nvcc|hipcc|c\+\+|gcc|g\+\+) -/;
 /** From the most telling to the least. */
 const REASONS: readonly RegExp[] = [
-  /cannot (?:find|open)|undefined (?:reference|symbol)|\bfatal(?: error)? {0,3}:|not found|Permission denied|No space left|\bKilled\b/,
+  /cannot (?:find|open)|undefined (?:reference|symbol)|\bfatal(?: error)? {0,3}:|not found|Permission denied|No space left/,
   /\berror(?: [\w#-]{1,12})? ?: \S|Error[:(].|\bE[A-Z\d]\d{4}\b/,
 ];
 

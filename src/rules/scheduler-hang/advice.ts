@@ -1,0 +1,171 @@
+import { remove, set } from '../../deployment/change.js';
+import { deploymentOf, numberFlag, type Deployment } from '../../deployment/deployment.js';
+import { timeOf } from '../../model/entry.js';
+import type { Advice, Restart, Story } from '../../model/rule.js';
+import { formatDuration } from '../../text/wording.js';
+import { backAt } from '../../track/history.js';
+import { verifiedBy } from '../shared/cures.js';
+import { figures } from '../shared/exceptions.js';
+import { bypassInUse, bypassOnStack } from '../shared/features.js';
+import { buildBefore, PRECOMPILE_DEEPGEMM } from '../shared/kernel-builds.js';
+import { nameRanks } from '../shared/ranks.js';
+import { describeGroup, nameFrame, reportsOf, stacksOf, type StackGroup, type Stacks } from './stacks.js';
+
+/** The longest builds, DeepGEMM's, take 10 to 20 minutes by SGLang's own notice. */
+const TIME_TO_BUILD = 1800;
+
+const toRun = verifiedBy('The same load runs with no pause in the batch lines.');
+const toLearn = verifiedBy('With the stacks in its input, sgltriage names the rank that stuck.');
+
+function waitForBuild(story: Story, deployment: Deployment, what: string, why = 'a kernel was being compiled'): Advice {
+  const [printed] = reportsOf(story).flatMap((each) => figures(each, /watchdog_timeout=([\d.]+)/));
+  const timeout = Number(printed ?? numberFlag(deployment, '--watchdog-timeout') ?? 0);
+  const longer = set(deployment, '--watchdog-timeout', Math.max(TIME_TO_BUILD, 2 * timeout));
+  const then = /deep_?gemm/i.test(what) ? PRECOMPILE_DEEPGEMM : 'keep the kernel cache between starts';
+  return toRun(
+    `Set ${longer?.text ?? 'a longer --watchdog-timeout'}: ${why}, which is no deadlock. So that it is built only once, ${then}.`,
+    longer,
+  );
+}
+
+/** A wait on the GPU or on all the other ranks does not show what is behind it, so these are things to try in turn. */
+function suspects(deployment: Deployment, frames: readonly string[], why: string): Advice[] {
+  const { parallel, flags, vendor, smi } = deployment;
+  const bypass = bypassOnStack(deployment, frames) ?? bypassInUse(deployment);
+  // SGLang uses its own all-reduce only within one node.
+  const usesOwn = (parallel.tp > 1 || flags.size === 0) && parallel.nodes === 1 && vendor !== 'ascend';
+  const allReduce = usesOwn ? set(deployment, '--disable-custom-all-reduce') : null;
+  const graphs = set(deployment, '--disable-cuda-graph');
+  const [first, ...rest] = [
+    ...(bypass ? [{ words: bypass.words, change: bypass.change }] : []),
+    ...[allReduce, graphs].flatMap((change) => (change ? { words: `Add ${change.text}`, change } : [])),
+  ].filter(({ words }, index, all) => all.findIndex((other) => other.words === words) === index);
+  const check = `Check ${smi} and journalctl -k for a GPU fault`;
+  if (!first) return [toRun(`${check}: ${why}.`)];
+  return [
+    toRun(`${first.words} and run the same load: ${why}. ${check} too.`, first.change),
+    ...rest.map(({ words, change }) => toRun(`If it hangs again: ${words}.`, change)),
+  ];
+}
+
+function otherNodes({ parallel }: Deployment): Advice[] {
+  return parallel.nodes > 1
+    ? [
+        toLearn(
+          `Give sgltriage the logs of all ${parallel.nodes} nodes together: every rank here is only waiting, so the one that stuck may be on another node.`,
+        ),
+      ]
+    : [];
+}
+
+function forHiCache(deployment: Deployment, group: StackGroup): Advice[] {
+  const bypass = bypassOnStack(deployment, group.frames);
+  const off = bypass?.feature.startsWith('HiCache') ? bypass.change : remove(deployment, '--enable-hierarchical-cache');
+  return off
+    ? [
+        toRun(
+          `Remove ${off.text}, or upgrade SGLang: ${describeGroup(group)} that never completes, at ${nameFrame(group.frame)}. Ranks disagree about the cache, which is a bug.`,
+          off,
+        ),
+      ]
+    : [];
+}
+
+function forOneRank(deployment: Deployment, group: StackGroup): Advice[] {
+  const bypass = bypassOnStack(deployment, group.frames) ?? bypassInUse(deployment);
+  const where = `${describeGroup(group)} at ${nameFrame(group.frame)}`;
+  const search = `search SGLang's issues for "${group.frame.function} hang"`;
+  return [
+    bypass
+      ? toRun(`${bypass.words} and run the same load: ${where}. If it hangs again, ${search}.`, bypass.change)
+      : toRun(`Upgrade SGLang: ${where}, and no setting avoids that code. If it hangs again, ${search}.`),
+  ];
+}
+
+function fromStacks(story: Story, deployment: Deployment, { groups, odd, silent }: Stacks): Advice[] {
+  const [group] = groups as [StackGroup];
+  const who = nameRanks(group.ranks);
+  if (group.activity === 'build') return [waitForBuild(story, deployment, group.frames.join())];
+  if (group.activity === 'build-lock') {
+    return [
+      toRun(
+        `With the server stopped, delete the lock files in the kernel cache (~/.cache/flashinfer, ~/.cache/torch_extensions, aiter/jit/build): ${describeGroup(group)}, and no rank is seen to build.`,
+      ),
+      waitForBuild(story, deployment, group.frames.join()),
+    ];
+  }
+  if (silent.length > 0) {
+    return [
+      toLearn(
+        `Find out what stopped ${nameRanks(silent)}, which the others wait for and which printed nothing. Before the restart, ps -eo pid,stat,cmd shows T if it was suspended and D if a driver holds it; journalctl -k shows GPU faults.`,
+      ),
+    ];
+  }
+  const hiCache = group.activity === 'hicache-collective' ? forHiCache(deployment, group) : [];
+  if (hiCache.length > 0) return hiCache;
+  if (group.activity === 'gpu') {
+    const why = odd ? `a GPU kernel of ${who} never ends` : 'every rank waits for a GPU kernel that never ends';
+    return [...(odd ? [] : otherNodes(deployment)), ...suspects(deployment, group.frames, why)];
+  }
+  if (odd || group.activity === 'other') return forOneRank(deployment, group);
+  return [...otherNodes(deployment), ...suspects(deployment, group.frames, 'a collective never completes')];
+}
+
+function withoutStacks(story: Story, deployment: Deployment): Advice[] {
+  const { root } = story;
+  const said = (pattern: RegExp): boolean =>
+    reportsOf(story).some(
+      ({ text, following }) => text.startsWith('Pyspy') && pattern.test([text, ...following].join()),
+    );
+  const how = said(/Permission|not permitted/)
+    ? 'Give the container SYS_PTRACE (docker run --cap-add SYS_PTRACE)'
+    : 'Run pip install py-spy where the server runs';
+  const bypass = bypassInUse(deployment);
+  const meanwhile = bypass ? ` ${bypass.words} meanwhile: it is the first thing to suspect.` : '';
+  const stacks = root.open
+    ? toLearn(
+        'Take stacks now, before the restart: for p in $(pgrep -f sglang::scheduler); do py-spy dump --pid $p; done > stacks.txt. Then run sgltriage stacks.txt.',
+      )
+    : toLearn(
+        `${how}, so that the watchdog can log where each rank is: this log has no stacks.${meanwhile}`,
+        bypass?.change,
+      );
+  // The first requests are those that compile kernels.
+  if (root.sighting?.duringStart)
+    return [waitForBuild(story, deployment, '', 'warm-up may have been compiling kernels'), stacks];
+  return [stacks, ...suspects(deployment, [], 'this may avoid the hang')];
+}
+
+export function advise(story: Story): Advice[] {
+  const { root } = story;
+  const deployment = deploymentOf(root.worker, root.run, root.sighting);
+  const stacks = stacksOf(story);
+  if (stacks.groups.length > 0) return fromStacks(story, deployment, stacks);
+  const build = reportsOf(story).map(buildBefore).find(Boolean);
+  return build ? [waitForBuild(story, deployment, build.text)] : withoutStacks(story, deployment);
+}
+
+export function restart(story: Story): Restart | null {
+  const { root, worker } = story;
+  if (root.harm !== 'down' || backAt(worker, root.run, root.end) < Infinity) return null;
+  const { groups, odd, silent } = stacksOf(story);
+  const [group] = groups;
+  if (group ? group.activity === 'build' : reportsOf(story).some(buildBefore)) {
+    const reason = root.run.death
+      ? 'the watchdog may end the kernel build again; raise its timeout first'
+      : 'a kernel is being compiled, and a restart would begin that again';
+    return { answer: 'does-not-help', reason };
+  }
+  if (root.sighting?.duringStart) return null;
+  const ranks = silent.length > 0 ? silent : odd && group ? group.ranks : [];
+  const until = root.run.death ? timeOf(root.run.death) : root.end;
+  // A log without a clock has no durations.
+  const long = root.begin > 0 && until > root.begin ? ` for ${formatDuration((until - root.begin) / 1000)}` : '';
+  const has = ranks.length > 1 ? 'have' : 'has';
+  return {
+    answer: 'helps',
+    reason: root.run.death
+      ? `${nameRanks(ranks)} hung${long}, and the server is down`
+      : `${nameRanks(ranks)} ${has} been stuck${long}`,
+  };
+}
