@@ -1,7 +1,8 @@
 import { defineRule } from './shared/define.js';
-import { raisedIn } from './shared/exceptions.js';
 import { sameProcessServed } from './shared/exclusions.js';
+import { againIfAtStart, lastResort } from './shared/last-resort.js';
 import { withReason } from './shared/neighbours.js';
+import { KNOWN_ERRORS } from './unhandled-exception/known-errors.js';
 
 export const unhandledException = defineRule({
   id: 'unhandled-exception',
@@ -10,6 +11,7 @@ export const unhandledException = defineRule({
   family: 'fault',
   source: 'python/sglang/srt/managers/scheduler.py',
   matchers: [
+    ...KNOWN_ERRORS,
     // PyTorch's own wording, which ties a bare line to this stack.
     {
       on: ['exception'],
@@ -20,30 +22,38 @@ export const unhandledException = defineRule({
         'must match the existing size',
         'expected scalar type',
         'out of bounds for dimension',
-        'out of resource: shared memory',
         'CHECK_EQ(',
-        'in AlignedAllocator',
       ],
       strength: 'generic',
       harm: 'fault',
+      advice: lastResort,
     },
-    { on: ['exception'], fallback: true, strength: 'generic', harm: 'fault', anyProgram: true },
-    { phrases: ['what():', 'panicked at'], strength: 'generic', harm: 'fault', anyProgram: true },
+    { on: ['exception'], fallback: true, strength: 'generic', harm: 'fault', anyProgram: true, advice: lastResort },
+    { phrases: ['what():', 'LLVM ERROR: '], strength: 'generic', harm: 'fault', anyProgram: true, advice: lastResort },
+    {
+      phrases: ['] Check failed'],
+      pattern: /(?:^|\s)F\d{4} /,
+      strength: 'generic',
+      harm: 'fault',
+      anyProgram: true,
+      summary: ({ text }) => text.replace(/^.{0,60}? ([\w.-]{1,80}:\d+)\] /, '$1: '),
+      advice: lastResort,
+    },
+    {
+      phrases: ['panicked at'],
+      strength: 'generic',
+      harm: 'fault',
+      anyProgram: true,
+      // From Rust 1.73 the message is on the next line.
+      summary: ({ text, following: [message] }) => (text.endsWith(':') && message ? `${text} ${message}` : text),
+      advice(sighting) {
+        const [message] = sighting.following;
+        return lastResort(sighting.text.endsWith(':') && message ? { ...sighting, text: message } : sighting);
+      },
+    },
   ],
   review: withReason,
   lookalikes: ['gpu-oom', 'host-oom'],
   ruleOut: sameProcessServed,
-  advise({ root }) {
-    const type = root.sighting?.exception?.type ?? 'error';
-    const place = root.sighting && raisedIn(root.sighting);
-    const when = root.sighting?.duringStart
-      ? 'It fails at start-up, so a restart alone will not help.'
-      : 'Look for the request that set it off (--crash-dump-folder saves them).';
-    return [
-      {
-        text: `Search SGLang's issues for this ${type}${place ? ` in ${place}` : ''}, and try the latest release or the last one that worked. ${when}`,
-        verify: 'The same start and requests run without the traceback.',
-      },
-    ];
-  },
+  restart: againIfAtStart,
 });

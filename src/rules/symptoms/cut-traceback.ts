@@ -1,4 +1,63 @@
+import type { Sighting } from '../../model/observed.js';
+import type { Advice, Finding } from '../../model/rule.js';
+import { deploymentAt, verifiedBy } from '../shared/cures.js';
+import { isCut } from '../shared/cut-short.js';
 import { defineRule } from '../shared/define.js';
+import { framesOf, raisedIn, struckAtStart } from '../shared/exceptions.js';
+import { bypassOnStack } from '../shared/features.js';
+
+/** What a start was doing, by its frames or the line before, and what most often fails there. */
+const PHASES: readonly { shownBy: RegExp; doing: string; usually: string }[] = [
+  {
+    shownBy: /graph_runner\.py:(?:__init__|capture)|:init_(?:cuda|device)_graphs| graph begin\./,
+    doing: 'capturing graphs',
+    usually: 'gpu-oom, or a kernel that fails to build (missing-dependency)',
+  },
+  {
+    shownBy: /model_loader\/|:load_(?:model|weights)$|Load weight begin/,
+    doing: 'loading weights',
+    usually: 'model-load-failure or gpu-oom',
+  },
+  {
+    shownBy: /:init_memory_pool$|Load weight end/,
+    doing: 'sizing the KV cache',
+    usually: 'invalid-config: too little memory is left for it',
+  },
+  { shownBy: /server_args\.py|arg_groups\//, doing: 'checking its flags', usually: 'invalid-config' },
+];
+
+function phaseOf(sighting: Sighting): (typeof PHASES)[number] | undefined {
+  const { above, run } = sighting;
+  const milestone = above.filter(({ order }) => order === run.lastProgress?.order).map(({ text }) => text);
+  // A running server loads weights too, when they are updated.
+  const frames = struckAtStart(sighting) ? framesOf(sighting).toReversed() : [];
+  return [...frames, ...milestone].map((clue) => PHASES.find(({ shownBy }) => shownBy.test(clue))).find(Boolean);
+}
+
+function review(finding: Finding, sighting: Sighting): Finding | null {
+  if (!isCut(sighting)) return null;
+  const place = raisedIn(sighting);
+  const phase = phaseOf(sighting);
+  const frame = sighting.stacks[0]?.frames[0];
+  return {
+    ...finding,
+    summary: `a traceback is cut short${phase ? `, while ${phase.doing}` : ''}${place ? `, after ${place}` : ''}`,
+    marks: [...finding.marks, ...(frame ? [frame.mark] : [])],
+  };
+}
+
+function advice(sighting: Sighting): Advice[] {
+  const toName = verifiedBy('sgltriage names a cause from the whole traceback.');
+  const phase = phaseOf(sighting);
+  const bypass = bypassOnStack(deploymentAt(sighting), framesOf(sighting));
+  const probably = phase ? ` While ${phase.doing}, it is probably ${phase.usually}.` : '';
+  return [
+    toName(`Fetch the lines that follow: the traceback ends before the one that names the error.${probably}`),
+    ...(bypass
+      ? [toName(`If they are lost: ${bypass.words}, since ${bypass.feature} is on the stack.`, bypass.change)]
+      : []),
+  ];
+}
 
 export const cutTraceback = defineRule({
   id: 'cut-traceback',
@@ -7,7 +66,7 @@ export const cutTraceback = defineRule({
   family: 'teardown',
   source: 'python/sglang/srt/managers/scheduler.py',
   matchers: [
-    { phrases: [' hit an exception'], strength: 'echo', harm: 'fatal', stacks: 'cut' },
+    { phrases: [' hit an exception'], strength: 'echo', harm: 'fatal', stacks: 'cut', advice },
     {
       phrases: ['Traceback (most recent call last)'],
       strength: 'echo',
@@ -15,14 +74,12 @@ export const cutTraceback = defineRule({
       anyProgram: true,
       inWarnings: true,
       stacks: 'cut',
+      advice,
     },
   ],
-  // Where the exception line follows, it speaks for the traceback.
-  review: (finding, { run, first }) => (run.lastException && run.lastException.order > first.order ? null : finding),
-  advise: () => [
-    {
-      text: 'The traceback ends before its last line, which names the error. Fetch the lines that follow.',
-      verify: 'sgltriage names a cause from the whole traceback.',
-    },
-  ],
+  review,
+  restart: ({ root: { sighting } }) =>
+    sighting && !sighting.duringStart && struckAtStart(sighting)
+      ? { answer: 'unknown', reason: 'one start failed, and the log does not show whether the next will' }
+      : null,
 });

@@ -1,5 +1,18 @@
+import { timeOf } from '../../model/entry.js';
+import type { Observed, Sighting } from '../../model/observed.js';
+import { LAST_WORDS } from '../../track/history.js';
 import { defineRule } from '../shared/define.js';
 import { figures } from '../shared/exceptions.js';
+import { nameRanks, silentRanks } from '../shared/ranks.js';
+
+/** The ranks that reported nothing as the run ended, when all the others did. */
+function vanished({ run, first }: Sighting, log: Observed): string | null {
+  // A fragment may simply lack a rank's lines.
+  if (!run.launch) return null;
+  const reports = log.sightings.filter((each) => each.run === run && timeOf(each.last) >= timeOf(first) - LAST_WORDS);
+  const silent = silentRanks(reports);
+  return silent.length > 0 ? nameRanks(silent) : null;
+}
 
 export const peerGone = defineRule({
   id: 'peer-gone',
@@ -14,17 +27,25 @@ export const peerGone = defineRule({
       strength: 'echo',
       harm: 'fault',
       summary: 'the surviving ranks lose their peer',
+      advice(sighting, { log }) {
+        const verify = 'sgltriage names a cause from the fuller logs.';
+        const gone = vanished(sighting, log);
+        if (gone) {
+          const text = `Fetch this host's kernel lines (journalctl -k): ${gone} ended without a word, as a process does under SIGKILL. They show an OOM kill; with none, a person or a supervisor sent it.`;
+          return { text, verify };
+        }
+        const [peer] = figures(sighting, /(?:peer|error) (\[[\w.:-]{1,60}\](?::\d+)?)/);
+        const text = `This rank only saw its peer${peer ? ` at ${peer}` : ''} go away. Fetch that node's log and kernel lines from just before: the first rank to fail has the cause.`;
+        return { text, verify };
+      },
     },
   ],
+  review(finding, sighting, log) {
+    const gone = vanished(sighting, log);
+    return gone
+      ? { ...finding, rank: '', summary: `${gone} vanished with no error, and the other ranks lose their peer` }
+      : finding;
+  },
   explains: [{ effects: ['teardown'], scope: 'peers', withinSeconds: 60, only: 'down' }],
   lookalikes: ['host-oom', 'gpu-hardware'],
-  advise({ root }) {
-    const [peer] = root.sighting ? figures(root.sighting, /peer (\[[\w.:-]{1,60}\](?::\d+)?)/) : [];
-    return [
-      {
-        text: `This rank only saw its peer${peer ? ` at ${peer}` : ''} go away. Fetch that node's log and kernel lines from just before: the first rank to fail has the cause.`,
-        verify: 'sgltriage names a cause from the logs of all nodes.',
-      },
-    ];
-  },
 });

@@ -1,13 +1,18 @@
+import type { Mark } from '../../model/entry.js';
 import type { Sighting } from '../../model/observed.js';
-import type { Finding } from '../../model/rule.js';
+import type { Advice, Finding, Story } from '../../model/rule.js';
+import { innermostFrames, isSegfault } from '../shared/cut-short.js';
 import { defineRule } from '../shared/define.js';
-import { all, any, figures, ofType, passesThrough } from '../shared/exceptions.js';
+import { all, any, figures, ofType, passesThrough, raisedIn } from '../shared/exceptions.js';
 import { fetchCommand } from '../shared/exclusions.js';
+import { sightingsOf } from '../shared/findings.js';
 import { KILLED_CHILD } from '../shared/kills.js';
+import { lastResort } from '../shared/last-resort.js';
 
 const FINISHED_RUN = 100;
 const SIGNALS: Record<string, string> = {
   6: 'SIGABRT: native code gave up, and its reason is on the lines before',
+  7: 'SIGBUS: often a full /dev/shm, or a mapped file that was cut short',
   9: 'SIGKILL: the OOM killer, a supervisor, or SGLang ending its own process tree',
   11: 'SIGSEGV: a crash in native code',
   4: 'SIGILL: a binary built for another CPU',
@@ -19,12 +24,46 @@ function exitMeaning(code: number): string {
   return ` Exit code ${code} is ${signal ?? (code % 256 === 0 || code === 1 ? 'an error exit, whose message is on the lines before' : 'not one that names a cause')}.`;
 }
 
-function review(finding: Finding, { exception, text, run, worker }: Sighting): Finding {
+/** What native code says as it aborts. Too many harmless lines look like these for them to be matched alone. */
+const LAST_WORDS =
+  /(?:^|\s)F\d{4} \d\d:|Assertion .{1,300} failed|(?:free|malloc)\(\): |double free|corrupted (?:size|double)/;
+
+/** A failed check has a matcher of its own. */
+function lastWords({ above }: Sighting): Mark | undefined {
+  return above.findLast(({ text }) => LAST_WORDS.test(text) && !text.includes('Check failed'));
+}
+
+function review(finding: Finding, sighting: Sighting): Finding {
+  const { exception, text, run, worker } = sighting;
   if (exception) return { ...finding, quiet: finding.harm === 'none' };
+  const said = lastWords(sighting);
+  if (said) return { ...finding, summary: `${finding.summary}, after: ${said.text}`, marks: [...finding.marks, said] };
+  const [frame] = innermostFrames(sighting);
+  if (frame) {
+    const summary = `${finding.summary.replace(/^!+ | !+$/g, '')}, in ${frame.function || raisedIn(sighting)}`;
+    return { ...finding, summary, marks: [...finding.marks, frame.mark] };
+  }
   // Scripts end a server this way when their benchmark is done.
   const drained =
     run.batches >= FINISHED_RUN && worker.latest().every(({ batch }) => !(batch.queue > 0 || batch.running > 1));
   return text.includes('Killed') && drained && !run.death ? { ...finding, harm: 'none' } : finding;
+}
+
+function advise({ findings, worker }: Story): Advice[] {
+  const sightings = sightingsOf(findings);
+  const said = sightings.map(lastWords).find(Boolean);
+  if (said && sightings[0]) return lastResort({ ...sightings[0], text: said.text });
+  const crash = sightings.find((sighting) => innermostFrames(sighting).length > 0);
+  if (crash) return lastResort({ ...crash, text: isSegfault(crash) ? 'Segmentation fault' : crash.text });
+  const code = sightings
+    .map((sighting) => figures(sighting, /(?:exit ?code[:= ]{1,2}|status=)(-?\d+)/)[0])
+    .find(Boolean);
+  return [
+    {
+      text: `The reason is not in these lines.${code ? exitMeaning(Number(code)) : ''} Fetch the whole log of ${worker.name} from before this point, standard error included${fetchCommand(worker)}, and the kernel's lines (journalctl -k).`,
+      verify: 'sgltriage names a cause from the fuller log.',
+    },
+  ];
 }
 
 export const processDied = defineRule({
@@ -55,14 +94,14 @@ export const processDied = defineRule({
       inWarnings: true,
     },
     {
-      phrases: [
-        'Fatal Python error',
-        'Segmentation fault',
-        'Segfault encountered',
-        'Caught signal 11',
-        '(core dumped)',
-        'terminate called',
-      ],
+      phrases: ['Fatal Python error', 'Segfault encountered', 'Caught signal 11', '*** SIGSEGV'],
+      strength: 'echo',
+      harm: 'fault',
+      anyProgram: true,
+      stacks: 'crash',
+    },
+    {
+      phrases: ['Segmentation fault', '(core dumped)', 'terminate called'],
       strength: 'echo',
       harm: 'fault',
       anyProgram: true,
@@ -105,15 +144,5 @@ export const processDied = defineRule({
     { effects: ['stall'], scope: 'run', withinSeconds: 600, only: 'down' },
   ],
   lookalikes: ['host-oom', 'gpu-hardware'],
-  advise({ findings, worker }) {
-    const code = findings
-      .map(({ sighting }) => sighting && figures(sighting, /(?:exit ?code[:= ]{1,2}|status=)(-?\d+)/)[0])
-      .find(Boolean);
-    return [
-      {
-        text: `The reason is not in these lines.${code ? exitMeaning(Number(code)) : ''} Fetch the whole log of ${worker.name} from before this point, standard error included${fetchCommand(worker)}, and the kernel's lines (journalctl -k).`,
-        verify: 'sgltriage names a cause from the fuller log.',
-      },
-    ];
-  },
+  advise,
 });

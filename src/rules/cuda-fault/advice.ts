@@ -1,0 +1,79 @@
+import { set, type Change } from '../../deployment/change.js';
+import { deploymentOf, numberFlag, type Deployment } from '../../deployment/deployment.js';
+import type { Sighting } from '../../model/observed.js';
+import type { Advice, Story } from '../../model/rule.js';
+import { hundredths, now, verifiedBy } from '../shared/cures.js';
+import { framesOf, struckAtStart } from '../shared/exceptions.js';
+import { bypassInUse, bypassOnStack } from '../shared/features.js';
+import { sightingsOf } from '../shared/findings.js';
+
+export const toAvoid = verifiedBy('The same requests run clean.');
+
+/** SGLang's tuning guide wants 5 GB or more free after start-up, and its FAQ says that too little can show as this fault. */
+const TOO_LITTLE_FREE_GB = 2;
+const FRACTION_STEP = 0.05;
+
+function lowerFraction(deployment: Deployment): { words: string; change: Change | null } {
+  const fraction = numberFlag(deployment, '--mem-fraction-static');
+  const change = fraction ? set(deployment, '--mem-fraction-static', hundredths(fraction - FRACTION_STEP)) : null;
+  const words = change
+    ? `Set ${change.text}${now(deployment, '--mem-fraction-static')}`
+    : `Lower --mem-fraction-static by ${FRACTION_STEP}`;
+  return { words, change };
+}
+
+function replay(deployment: Deployment): Advice {
+  const blocking =
+    set(deployment, 'CUDA_LAUNCH_BLOCKING', 1) ??
+    set(deployment, 'AMD_SERIALIZE_KERNEL', 3) ??
+    set(deployment, 'ASCEND_LAUNCH_BLOCKING', 1);
+  const graphs = set(deployment, '--disable-cuda-graph');
+  const settings = [graphs, blocking].flatMap((change) => change?.text ?? []).join(' and ');
+  return verifiedBy('The replay runs clean, or fails in one named kernel.')(
+    `Replay the load on a spare server${settings && ` with ${settings}`}. Faults are reported late, and this slow run stops in the kernel at fault.`,
+    graphs,
+    blocking,
+  );
+}
+
+/** What to try when the fault itself names no cure, likeliest first. */
+export function findTheKernel(_: Sighting, story: Story): Advice[] {
+  const sightings = sightingsOf(story.findings).filter(({ ruleId }) => ruleId === story.root.ruleId);
+  // A kernel line has no flags and no frames. The server's own report of the same fault has.
+  const own = sightings.find(({ exception }) => exception) ?? sightings.find(({ worker }) => worker === story.worker);
+  const run = own?.run ?? story.findings.find(({ worker }) => worker === story.worker)?.run ?? story.root.run;
+  const deployment = deploymentOf(story.worker, run, own ?? story.root.sighting);
+  // A library that checks its own launch names its source file, which is surer than any frame.
+  const named = bypassOnStack(deployment, [story.root.sighting?.text ?? '']);
+  const onStack =
+    own &&
+    bypassOnStack(
+      deployment,
+      framesOf(own).filter((frame) => !frame.includes('overlap_')),
+    );
+  const bypass = named ?? onStack ?? bypassInUse(deployment);
+  const why = named
+    ? 'the fault is in'
+    : onStack
+      ? 'the fault was noticed in'
+      : 'the log names no kernel, so first rule out';
+  const free = deployment.resolved.freeWhenBuiltGb;
+  const lower = lowerFraction(deployment);
+  const tight = free !== undefined && free < TOO_LITTLE_FREE_GB;
+  const scarce = tight ? `only ${free} GB was free after start-up, and ` : '';
+  const shortOfMemory = toAvoid(`${lower.words}: ${scarce}a lack of memory can show as this fault.`, lower.change);
+  return [
+    ...(tight && !named ? [shortOfMemory] : []),
+    ...(bypass
+      ? [
+          toAvoid(
+            `${bypass.words} and run the same ${own && struckAtStart(own) ? 'start' : 'load'}: ${why} ${bypass.feature}. A newer SGLang may have the fix.`,
+            bypass.change,
+          ),
+        ]
+      : []),
+    replay(deployment),
+    toAvoid(`If the fault keeps to one GPU, test that GPU: ${deployment.smi} and journalctl -k show its errors.`),
+    ...(free === undefined ? [shortOfMemory] : []),
+  ];
+}

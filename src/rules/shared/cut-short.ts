@@ -1,0 +1,48 @@
+// Failures with no error line, whose frames still show in whose code they struck.
+import { timeOf } from '../../model/entry.js';
+import type { Stack } from '../../model/neighbourhood.js';
+import type { Observed, Sighting } from '../../model/observed.js';
+import type { Finding, RuleId } from '../../model/rule.js';
+import { LAST_WORDS } from '../../track/history.js';
+import { makeFinding } from './findings.js';
+
+/** A library shows within this many frames of a crash in it. The C library and the GPU's driver can lie further in. */
+const INNERMOST = { crash: 6, cut: 3, dump: 0 };
+const SEGFAULT = /Seg(?:mentation |)fault|signal 11|SIGSEGV/;
+/** A signal handler prints its own frames first. */
+const HANDLER = /ucs_(?:handle_error|error_signal|debug)|signal_?handler|__restore_rt|__sigaction|^raise$|^abort$/i;
+
+/** Where the exception line follows, it speaks for the traceback. */
+export function isCut({ matcher, run, first }: Sighting): boolean {
+  return matcher.stacks === 'cut' && !(run.lastException && run.lastException.order > first.order);
+}
+
+export function isSegfault({ matcher, text }: Sighting): boolean {
+  return matcher.stacks === 'crash' && SEGFAULT.test(text);
+}
+
+/** The innermost frames under a segfault or a cut traceback. */
+export function innermostFrames({ stacks }: Sighting): Stack['frames'] {
+  const stack = stacks.find(({ kind, frames }) => kind !== 'dump' && frames.length > 0);
+  return stack?.frames.filter((frame) => !HANDLER.test(frame.function)).slice(0, INNERMOST[stack.kind]) ?? [];
+}
+
+/** A probable finding of another rule, made of a line that only says that a process ended. */
+export function probableEnd(ruleId: RuleId, sighting: Sighting, parts: Pick<Finding, 'summary' | 'marks'>): Finding[] {
+  const { worker, run, rank, first } = sighting;
+  const begin = timeOf(first);
+  if (run.lastProgress && timeOf(run.lastProgress) - begin > LAST_WORDS) return [];
+  return [makeFinding({ ruleId, worker, run, rank, begin, harm: 'down', probable: true, sighting, ...parts })];
+}
+
+/** For a rule's `find`: the segfaults and cut tracebacks that end inside a library. */
+export function endsInside(log: Observed, ruleId: RuleId, library: RegExp): Finding[] {
+  return log.sightings.flatMap((sighting) => {
+    if (!isSegfault(sighting) && !isCut(sighting)) return [];
+    const frame = innermostFrames(sighting).find(({ file, function: name }) => library.test(`${file}:${name}`));
+    if (!frame) return [];
+    const place = frame.function || frame.file.slice(frame.file.lastIndexOf('/') + 1);
+    const summary = `${isCut(sighting) ? 'a traceback is cut short' : 'a segfault'} inside ${place}`;
+    return probableEnd(ruleId, sighting, { summary, marks: [sighting.first, frame.mark] });
+  });
+}
