@@ -1,71 +1,32 @@
 import type { Advice, Story } from '../model/rule.js';
 import { workAfter } from '../track/history.js';
+import { liftBlacklist, toTransfer } from './kv-transport-failure/advice.js';
+import { BLACKLISTING, FORMS, omenOf, OMENS } from './kv-transport-failure/forms.js';
+import { endsInside, isSegfault } from './shared/cut-short.js';
 import { defineRule } from './shared/define.js';
-import { figures, passesThrough } from './shared/exceptions.js';
 import { involvedServers } from './shared/exclusions.js';
 import { sightingsOf } from './shared/findings.js';
+import { againIfAtStart } from './shared/last-resort.js';
 
 const ID = 'kv-transport-failure';
-const TRANSPORT_FILES = [
-  'ucx_backend',
-  'ucx_utils',
-  'nixl_agent',
-  'worker_pool',
-  'rdma_transport',
-  'rdma_endpoint',
-  'rdma_context',
-  'tcp_transport',
-  'nvlink_transport',
-  'ascend_direct_transport',
-  'multi_transport',
-  'transfer_task',
-  'transfer_engine',
-  'transfer_engine_py',
-  'transfer_metadata',
-  'transfer_metadata_plugin',
-];
+const TRANSPORT_CODE = /nixl(?!\/conn\.py)|libuc[pt]|:uc[pt]_|mooncake::|mooncake\/engine|transfer_engine\.py|mori::io/;
 
-const HINTS: readonly [RegExp, string][] = [
-  [
-    /protection error|access error|register.{0,20}memory|Bad address/i,
-    'The KV buffers are not usable by the transport: check that nvidia-peermem is loaded, that memlock is unlimited (ulimit -l) and that Mooncake is up to date.',
-  ],
-  [
-    /Cannot assign requested address/,
-    "The host has run out of local ports: turn on Mooncake's TCP connection pool, or use RDMA.",
-  ],
-  [
-    /retry counter exceeded|timed? ?out/i,
-    'Packets are not getting through: check the link, the GID index and that both NICs are on the same fabric.',
-  ],
-];
+function isBlacklisted({ findings }: Story): boolean {
+  return sightingsOf(findings).some(({ matcher }) => BLACKLISTING.includes(matcher));
+}
 
-const BLACKLIST_ADVICE =
-  ' One failed send blacklists the peer even if it is alive: restart decode so that it registers again.';
-
-function advise({ findings }: Story): Advice[] {
-  const sightings = sightingsOf(findings).filter(({ ruleId }) => ruleId === ID);
-  const first = (pattern: RegExp): string | undefined =>
-    sightings.map((sighting) => figures(sighting, pattern)[0]).find(Boolean);
-  const nic = first(/(?:local_nic: |RNIC \S{1,80}@|not active: )([\w.-]{1,40})/);
-  const peer = first(/(?:peer_nic: |[Ss]ession | to )((?:\d{1,3}\.){3}\d{1,3}:\d+(?:@\w+)?|[\w.-]{1,80}:\d{2,5}\b)/);
-  const hint = HINTS.find(([pattern]) => sightings.some(({ text }) => pattern.test(text)))?.[1];
-  const blacklisted = sightings.some(({ text }) => /^Session |is not alive/.test(text));
-  const actions = [
-    {
-      text:
-        `Check the KV path${nic ? ` from NIC ${nic}` : ''}${peer ? ` to ${peer}` : ' between prefill and decode'}: link state (ibv_devinfo), port counters and --disaggregation-ib-device. ${hint ?? ''}`.trim() +
-        (blacklisted ? BLACKLIST_ADVICE : ''),
-      verify: 'ib_write_bw between the two hosts runs clean, and a test request completes.',
-    },
-  ];
-  if (sightings.every(({ matcher }) => matcher.strength === 'echo')) {
-    actions.unshift({
-      text: "These lines only echo an earlier failure. Fetch prefill's log from before them, with Mooncake's or NIXL's own lines.",
-      verify: 'It shows the first failed send.',
-    });
+function advise(story: Story): Advice[] {
+  const { sighting } = story.root;
+  if (sighting && sighting.ruleId !== ID) {
+    return [
+      toTransfer(
+        isSegfault(sighting)
+          ? 'Upgrade the transport (pip install -U nixl or mooncake-transfer-engine) to one version on both sides: the crash is in its native code. If a peer had just restarted, restart both sides together.'
+          : "Fetch the rest of the traceback and the transport's own lines above it, which name the cure.",
+      ),
+    ];
   }
-  return actions;
+  return isBlacklisted(story) ? [liftBlacklist(story)] : [];
 }
 
 export const kvTransportFailure = defineRule({
@@ -74,68 +35,10 @@ export const kvTransportFailure = defineRule({
   kind: 'cause',
   family: 'fault',
   source: 'python/sglang/srt/disaggregation/mooncake/conn.py',
-  matchers: [
-    {
-      stepId: 'send-failed',
-      on: ['transfer'],
-      pattern:
-        /Failed to send|NIXL_ERR|NIXL transfer encountered|KV transfer (?:failed[: ]+\w|exceeded)|nixl\w{0,30}Error|Remote disconnect/,
-      harm: 'failed',
-      ledger: 'transfer',
-    },
-    {
-      stepId: 'peer-blacklisted',
-      on: ['transfer'],
-      phrases: ['Decode instance could be dead'],
-      strength: 'placed',
-      harm: 'failed',
-      ledger: 'transfer',
-      summary: 'the peer is blacklisted, so every later send to it fails',
-    },
-    {
-      stepId: 'transfer-failed',
-      on: ['transfer'],
-      phrases: ['Failed to get kvcache from prefill instance', 'NIXL KVSender Exception', 'NIXL KVReceiver Exception'],
-      strength: 'echo',
-      harm: 'failed',
-      ledger: 'transfer',
-      probable: true,
-    },
-    { phrases: ['Session '], pattern: /Session \S{1,100} failed\./, harm: 'disruption' },
-    {
-      phrases: TRANSPORT_FILES.map((file) => `${file}.cpp:`),
-      pattern: /(?:^|\s)[EF]\d{4} \d\d:|Too many errors|mark it inactive/,
-      harm: 'disruption',
-      summary: ({ text }) =>
-        text
-          .replace(/^.{0,120}?\.cpp:\d+\] /, '')
-          .replace(/\(opcode.{0,400}?local_nic: ([\w.-]+).{0,200}\):/, 'on $1:'),
-    },
-    {
-      phrases: [
-        'UCX  ERROR',
-        'UCX ERROR',
-        'NIXL_ERR',
-        'NIXL transfer encountered',
-        'Transfer thread failed',
-        'Failed to send kv chunk',
-        'Transfer Engine initialization failed',
-        'Transport retry count exceeded',
-        'Mooncake memory registration failed',
-        'Failed to transfer data from',
-        'Sync batch data transfer timeout',
-        'KVTransferError',
-      ],
-      pattern: /^(?!.{0,200}(?:AbortReq|timed out after))/,
-      harm: 'disruption',
-    },
-    {
-      on: ['exception'],
-      when: passesThrough(/\/(?:mooncake|nixl)\/(?:transfer_engine|_api)|mooncake_store\.py/, 1),
-      strength: 'placed',
-      harm: 'fault',
-    },
-  ],
+  matchers: [...OMENS, ...FORMS],
+  // An unused NIC gives these warnings too, so they only explain a failure that is found otherwise.
+  review: (finding, { matcher }) => (OMENS.includes(matcher) ? null : finding),
+  find: (log) => endsInside(log, ID, TRANSPORT_CODE),
   explains: [
     { effects: ['self', 'client-abort', 'failed-request'], scope: 'peers', withinSeconds: 90 },
     { effects: ['unhandled-exception', 'process-died', 'stall'], scope: 'run', withinSeconds: 10 },
@@ -152,5 +55,18 @@ export const kvTransportFailure = defineRule({
       ? { reason: 'no send failed, and decode went on receiving KV' }
       : null;
   },
+  steps: ['transport-warning'],
+  narrate(story) {
+    const omen = omenOf(story);
+    return omen ? [{ id: 'transport-warning', role: 'contributing', summary: omen.text, marks: [omen.first] }] : [];
+  },
   advise,
+  restart(story) {
+    if (story.findings.some(({ harm }) => harm === 'down')) return againIfAtStart(story);
+    if (!isBlacklisted(story)) return null;
+    // The transport's own line, or a warning at its start, shows a fault that the next send will meet too.
+    return omenOf(story) || story.root.sighting?.text.includes('.cpp:')
+      ? { answer: 'does-not-help', reason: 'the next send would fail too. Mend the cause, then restart decode' }
+      : { answer: 'helps', reason: 'restart decode, which prefill has blacklisted after a failed send' };
+  },
 });

@@ -1,24 +1,51 @@
+import { set } from '../deployment/change.js';
 import type { Sighting } from '../model/observed.js';
-import type { Finding } from '../model/rule.js';
+import type { Advice, Finding, Restart } from '../model/rule.js';
+import { deploymentAt, verifiedBy } from './shared/cures.js';
 import { defineRule } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
 
-const PHRASES = [
-  ...[
-    'Lost connection with prefill instance',
-    'is healthy before, but now it is down',
-    'be failed due to prefill down',
-  ],
-  ...[
-    'Could not fetch prefill parallel info',
-    'Could not fetch bootstrap info',
-    'Error fetching prefill',
-    'Failed to get prefill server info',
-  ],
-  ...['Failed to get prefill parallel info', 'Prefill instance failed to register', 'Attempting to reconnect to '],
-];
+/** These come as the reason of a failed request, and also on a line of their own. */
+const HEARTBEAT_LOST = ['Lost connection with prefill instance', 'is healthy before, but now it is down'];
+const UNREACHABLE = ['Could not fetch prefill parallel info', 'Could not fetch bootstrap info'];
+const RANK_UNREACHABLE = ['send_metadata to prefill', '_register_kv_args to prefill'];
 
 const NOTHING_LOST = /\b0 (?:requests|transfers) affected|affected 0 |Attempting to reconnect/;
+/** A minute of missed heartbeats, in place of ten seconds. */
+const PATIENT_FAILURES = 12;
+
+const toReach = verifiedBy('A test request through the router completes.');
+const THE_PEER: Restart = {
+  answer: 'unknown',
+  reason: 'restart the peer if it is down. Restarting this side changes nothing',
+};
+
+function at(sighting: Sighting): string {
+  const [address, host, port] = figures(
+    sighting,
+    /(?:bootstrap_addr: |_url=|info from |to prefill )([\w.:/-]{3,100}\d)|host='([\w.-]{1,100})', port=(\d+)/,
+  );
+  return address ? ` at ${address}` : host ? ` at ${host}:${port}` : '';
+}
+
+function fetchItsLog(sighting: Sighting, side = 'prefill'): Advice {
+  return toReach(
+    `Fetch the log of the ${side} server${at(sighting)} from before this time: it went away, and the reason is there.`,
+  );
+}
+
+function heartbeatLost(sighting: Sighting): Advice[] {
+  const patient = set(deploymentAt(sighting), 'SGLANG_DISAGGREGATION_HEARTBEAT_MAX_FAILURE', PATIENT_FAILURES);
+  const busy =
+    patient && `If it was up and only busy, set ${patient.text} on decode, which then waits a minute for it.`;
+  return [fetchItsLog(sighting), ...(busy ? [toReach(busy, patient)] : [])];
+}
+
+function unreachable(sighting: Sighting): Advice {
+  return toReach(
+    `Decode cannot reach prefill's bootstrap port${at(sighting)}. Check that prefill is up with --host 0.0.0.0, that the router was given its --disaggregation-bootstrap-port, and that this port is open.`,
+  );
+}
 
 function review(finding: Finding, { text, run }: Sighting): Finding {
   // An idle decode server says this whenever a prefill server is taken away, as at the end of every test run.
@@ -34,8 +61,42 @@ export const pdPeerLost = defineRule({
   family: 'fault',
   source: 'python/sglang/srt/disaggregation/common/conn.py',
   matchers: [
-    { on: ['transfer'], phrases: PHRASES, harm: 'failed', ledger: 'transfer' },
-    { phrases: PHRASES, pattern: /prefill|bootstrap|reconnect to \S{1,100}:\d+\.\.\./i, harm: 'disruption' },
+    { on: ['transfer'], phrases: HEARTBEAT_LOST, harm: 'failed', ledger: 'transfer', advice: heartbeatLost },
+    {
+      phrases: [...HEARTBEAT_LOST, 'be failed due to prefill down', 'Attempting to reconnect to '],
+      pattern: /prefill|reconnect to \S{1,100}:\d+\.\.\./i,
+      harm: 'disruption',
+      advice: heartbeatLost,
+    },
+    { on: ['transfer'], phrases: UNREACHABLE, harm: 'failed', ledger: 'transfer', advice: unreachable },
+    {
+      phrases: [
+        ...UNREACHABLE,
+        'Error fetching prefill',
+        'Failed to get prefill server info',
+        'Failed to get prefill parallel info',
+      ],
+      harm: 'disruption',
+      advice: unreachable,
+    },
+    {
+      on: ['transfer'],
+      phrases: RANK_UNREACHABLE,
+      harm: 'failed',
+      ledger: 'transfer',
+      advice: (sighting) =>
+        toReach(
+          `Decode cannot reach the prefill rank${at(sighting)}. If prefill is up, set SGLANG_HOST_IP on it to an address that decode can reach, and open all ports between them: ranks pick theirs at random.`,
+        ),
+    },
+    {
+      phrases: ['Prefill instance failed to register'],
+      harm: 'disruption',
+      advice: toReach(
+        'Restart prefill: a rank could not register with its own bootstrap server, which may only have been late. If that recurs, upgrade SGLang, which now retries, and check that no http_proxy applies to that address.',
+      ),
+      restart: { answer: 'helps', reason: 'a rank registers only at start-up, and decode cannot find it until it has' },
+    },
     {
       stepId: 'server-unreachable',
       on: ['router'],
@@ -43,6 +104,10 @@ export const pdPeerLost = defineRule({
       strength: 'generic',
       harm: 'failed',
       probable: true,
+      advice: (sighting) => [
+        fetchItsLog(sighting, sighting.text.startsWith('Decode') ? 'decode' : 'prefill'),
+        toReach('If it was up, check that it listens on --host 0.0.0.0 and that the router can reach that address.'),
+      ],
     },
   ],
   review,
@@ -53,20 +118,5 @@ export const pdPeerLost = defineRule({
   ],
   followsOutage: true,
   lookalikes: ['unbounded-queue'],
-  advise({ root }) {
-    const [address, host, port] = root.sighting
-      ? figures(
-          root.sighting,
-          /(?:bootstrap_addr: |_url=|info from )([\w.:/-]{3,100}\d)|host='([\w.-]{1,100})', port=(\d+)/,
-        )
-      : [];
-    const peer = address ?? (host ? `${host}:${port}` : null);
-    const side = root.sighting?.text.startsWith('Decode request failed') ? 'decode' : 'prefill';
-    return [
-      {
-        text: `Fetch the log of the ${side} server${peer ? ` at ${peer}` : ''} from before this time: why it went away is there. If it was up, check that it can be reached at that address, and that --disaggregation-bootstrap-port matches what the router was given.`,
-        verify: `From the other side, the ${side} server's /health answers.`,
-      },
-    ];
-  },
+  restart: ({ findings }) => (findings.some(({ run }) => run.death) ? null : THE_PEER),
 });

@@ -8,5 +8,6 @@ export default {
     'an echo alone': { log: echo, says: 'sgltriage trace' },
     'a reason that is new to us': { log: transferFailure(0, 1, 'The moon is wrong'), says: 'The moon is wrong' },
   },
+  examples: [],
   nearMisses: { 'the echo of an abort': { log: [echo, transferFailure(0, 1, 'Aborted by AbortReq.', { rank: 1 })] } },
 } satisfies RuleCases;
