@@ -19,8 +19,10 @@ export { kvTransportFailure as 'kv-transport-failure' } from './kv-transport-fai
 export { looseQueueLimit as 'loose-queue-limit' } from './warnings/loose-queue-limit.js';
 export { missingDependency as 'missing-dependency' } from './missing-dependency.js';
 export { modelLoadFailure as 'model-load-failure' } from './model-load-failure.js';
+export { nanLogits as 'nan-logits' } from './warnings/nan-logits.js';
 export { ncclFailure as 'nccl-failure' } from './nccl-failure.js';
 export { noHealthyWorkers as 'no-healthy-workers' } from './no-healthy-workers.js';
+export { partialWeightUpdate as 'partial-weight-update' } from './warnings/partial-weight-update.js';
 export { pdHandshakeTimeout as 'pd-handshake-timeout' } from './pd-handshake-timeout.js';
 export { pdPeerLost as 'pd-peer-lost' } from './pd-peer-lost.js';
 export { peerGone as 'peer-gone' } from './symptoms/peer-gone.js';
