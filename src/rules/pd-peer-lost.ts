@@ -93,7 +93,7 @@ export const pdPeerLost = defineRule({
       phrases: ['Prefill instance failed to register'],
       harm: 'disruption',
       advice: toReach(
-        'Restart prefill: a rank could not register with its own bootstrap server, which may only have been late. If that recurs, upgrade SGLang, which now retries, and check that no http_proxy applies to that address.',
+        'Restart prefill: a rank could not register with its own bootstrap server, which may only have been late. If that recurs, upgrade SGLang, which now retries, and unset any http_proxy.',
       ),
       restart: { answer: 'helps', reason: 'a rank registers only at start-up, and decode cannot find it until it has' },
     },

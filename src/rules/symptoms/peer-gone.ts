@@ -6,9 +6,9 @@ import { figures } from '../shared/exceptions.js';
 import { nameRanks, silentRanks } from '../shared/ranks.js';
 
 /** The ranks that reported nothing as the run ended, when all the others did. */
-function vanished({ run, first }: Sighting, log: Observed): string | null {
-  // A fragment may simply lack a rank's lines.
-  if (!run.launch) return null;
+function vanished({ run, first, exception }: Sighting, log: Observed): string | null {
+  // A fragment may simply lack a rank's lines, and PyTorch's own lines do not carry SGLang's rank tags.
+  if (!run.launch || !exception?.fatal) return null;
   const reports = log.sightings.filter((each) => each.run === run && timeOf(each.last) >= timeOf(first) - LAST_WORDS);
   const silent = silentRanks(reports);
   return silent.length > 0 ? nameRanks(silent) : null;

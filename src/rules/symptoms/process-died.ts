@@ -21,7 +21,7 @@ const SIGNALS: Record<string, string> = {
 function exitMeaning(code: number): string {
   // A shell adds 128 to a signal. 2025 builds print the raw wait status, where 256 is exit 1.
   const signal = SIGNALS[Math.abs(code) % 128];
-  return ` Exit code ${code} is ${signal ?? (code % 256 === 0 || code === 1 ? 'an error exit, whose message is on the lines before' : 'not one that names a cause')}.`;
+  return ` Exit code ${code} is ${signal ?? (code % 256 === 0 || code === 1 ? 'an ordinary error exit' : 'not one that names a cause')}.`;
 }
 
 /** What native code says as it aborts. Too many harmless lines look like these for them to be matched alone. */
@@ -60,7 +60,7 @@ function advise({ findings, worker }: Story): Advice[] {
     .find(Boolean);
   return [
     {
-      text: `The reason is not in these lines.${code ? exitMeaning(Number(code)) : ''} Fetch the whole log of ${worker.name} from before this point, standard error included${fetchCommand(worker)}, and the kernel's lines (journalctl -k).`,
+      text: `Fetch the whole log of ${worker.name}${fetchCommand(worker)} with standard error, and journalctl -k: the reason is not in these lines.${code ? exitMeaning(Number(code)) : ''}`,
       verify: 'sgltriage names a cause from the fuller log.',
     },
   ];

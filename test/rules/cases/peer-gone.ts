@@ -11,6 +11,10 @@ const twoRanks = (settings: string) => [
 
 export default {
   fires: {
+    'a line of PyTorch that does not say which ranks spoke': {
+      log: [twoRanks('nnodes=1'), '[W618 20:00:00.1 TCPStore.cpp:1] [c10d] Connection reset by peer'],
+      says: "Fetch that node's log",
+    },
     'a rank that said nothing': { log: [twoRanks('nnodes=1'), closed], says: 'TP1 vanished' },
     'a peer that may be on another node': { log: [twoRanks('nnodes=2'), closed], says: "Fetch that node's log" },
     'the survivors alone': { log: closed, says: '[10.0.0.4]:2222' },
