@@ -17,7 +17,6 @@ const LONGEST_LINE = 1000;
 const EXACT_DIGITS = 15;
 const [DOT, ZERO] = [46, 48];
 
-const KV_USAGE = NUMBER_ORDER.indexOf('kvUsage');
 /** Slots for numbers that are read and dropped: the value of an unknown key, and the pass counter. */
 const [UNUSED, WHOLE_NUMBER] = [NUMBERS_PER_BATCH, NUMBERS_PER_BATCH + 1];
 
@@ -52,8 +51,7 @@ function readNumber(start: number, slot: number): number {
     else break;
   }
   if (at === start || at - start > EXACT_DIGITS || scale === 1) return -1;
-  const value = scale === 0 ? digits : digits / scale;
-  if (slot !== KV_USAGE || !((values[slot] as number) > value)) values[slot] = value;
+  values[slot] = scale === 0 ? digits : digits / scale;
   return at;
 }
 

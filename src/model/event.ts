@@ -8,7 +8,7 @@ export interface Batch {
   phase: 'prefill' | 'decode';
   /** Set when the fields show that the server is one side of a PD pair. */
   role: PdRole | null;
-  /** 2026 builds time the pass that the line describes; 2025 builds time the one before. */
+  /** 2026 builds print the line when its pass is over, and earlier ones when it begins. */
   timesOwnPass: boolean;
   newSequences: number;
   newTokens: number;
@@ -16,8 +16,11 @@ export interface Batch {
   running: number;
   queue: number;
   pendingTokens: number;
-  /** The fullest of the full, sliding-window and Mamba pools. */
+  /** The fullest of the next three pools. */
   kvUsage: number;
+  fullUsage: number;
+  swaUsage: number;
+  mambaUsage: number;
   preallocatedUsage: number;
   usedTokens: number;
   /** Requests waiting for the PD handshake: prefill's bootstrap queue or decode's prealloc queue. */
@@ -25,6 +28,8 @@ export interface Batch {
   /** Requests whose KV is under way: prefill's inflight queue or decode's transfer queue. */
   transferQueue: number;
   throughput: number;
+  /** Tokens for each step of speculative decoding. */
+  acceptLength: number;
 }
 
 export interface TransferFailure {

@@ -1,3 +1,4 @@
+import type { Account } from './account.js';
 import type { Mark, Moment } from './entry.js';
 import type { Batch, Config, PythonException } from './event.js';
 import type { Neighbourhood } from './neighbourhood.js';
@@ -23,6 +24,13 @@ export interface Run {
   /** The last successful answers to a request and to a health probe. Neither proves health by itself. */
   lastReply: Mark | null;
   lastProbe: Moment | null;
+  /** The last batch that was no health probe's, and the last that may have been one. */
+  lastWork: Moment | null;
+  lastProbeBatch: Moment | null;
+  /** Requests that it began to compute after its last reply. */
+  unanswered: number;
+  /** The last line of a start, before it was ready or told to stop. */
+  lastWords: Mark | null;
   lastException: Moment | null;
   /** systemd's count of automatic restarts, which can reach back before the log begins. */
   restartCounter: number;
@@ -48,6 +56,8 @@ export interface WorkerStats {
   requests: number;
   failedTransfers: number;
   failedResponses: number;
+  /** Inference requests answered with a 4xx other than 408 or 429. */
+  rejectedRequests: number;
   restarts: number;
   newTokens: number;
   cachedTokens: number;
@@ -81,7 +91,9 @@ export interface SeriesView {
 
 /** What the batch lines of one rank imply, beyond their own fields. Unknown values are NaN. */
 export interface Gauges {
-  /** Tokens waiting: `#pending-token`, or the queue length times the mean prompt. */
+  /** Requests in any queue before compute. */
+  waiting: number;
+  /** Their tokens that are yet to be computed, so without the cached share. */
   waitingTokens: number;
   /** Recent prefill tokens a second, counted only while work was waiting. */
   busyRate: number;
@@ -95,6 +107,8 @@ export interface Gauges {
 export interface Reading extends Gauges {
   batch: Batch;
   mark: Mark;
+  /** The log showed the queue draining in another time than was estimated, and `backlogSeconds` is that time. */
+  drained?: true;
 }
 
 export interface Worker {
@@ -111,6 +125,8 @@ export interface Worker {
   readonly lastLine: Moment;
   readonly stats: Readonly<WorkerStats>;
   readonly series: SeriesView;
+  /** One for each scheduler. */
+  readonly accounts: readonly Account[];
   /** The latest batch line of each rank that does its own scheduling. */
   latest(): Reading[];
 }
@@ -156,6 +172,8 @@ export interface Episode {
   /** The first line, and each later one at which the level had grown by a good part. */
   readonly rises: readonly { level: number; reading: Reading }[];
   readonly peak: { level: number; reading: Reading };
+  /** The line with the most requests waiting. */
+  readonly deepest: Reading;
   readonly last: Moment;
   /** The line that showed it was over. */
   readonly end: Mark | null;

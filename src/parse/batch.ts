@@ -14,11 +14,11 @@ const FIELDS = new Map<string, NumericField>([
   ['#running-req', 'running'],
   ['#queue-req', 'queue'],
   ['#pending-token', 'pendingTokens'],
-  ['token usage', 'kvUsage'],
-  ['full token usage', 'kvUsage'],
-  ['swa token usage', 'kvUsage'],
-  ['mamba usage', 'kvUsage'],
-  ['gpu token usage', 'kvUsage'],
+  ['token usage', 'fullUsage'],
+  ['full token usage', 'fullUsage'],
+  ['swa token usage', 'swaUsage'],
+  ['mamba usage', 'mambaUsage'],
+  ['gpu token usage', 'fullUsage'],
   ['pre-allocated usage', 'preallocatedUsage'],
   ['#token', 'usedTokens'],
   ['#full token', 'usedTokens'],
@@ -31,6 +31,7 @@ const FIELDS = new Map<string, NumericField>([
   ['#transfer-req', 'transferQueue'],
   ['input throughput (token/s)', 'throughput'],
   ['gen throughput (token/s)', 'throughput'],
+  ['accept len', 'acceptLength'],
   // Version 0.1
   ['#seq', 'newSequences'],
   ['#new_token', 'newTokens'],
@@ -56,6 +57,12 @@ export function batchFields(message: string): { phase: Batch['phase']; fields: M
   return { phase: opening[1] === 'Decode' ? 'decode' : 'prefill', fields };
 }
 
+/** NaN only when the line shows no pool at all. */
+export function fullest(full: number, swa: number, mamba: number): number {
+  const larger = swa > full || Number.isNaN(full) ? swa : full;
+  return mamba > larger || Number.isNaN(larger) ? mamba : larger;
+}
+
 function emptyBatch(phase: Batch['phase']): Batch {
   return {
     kind: 'batch',
@@ -69,11 +76,15 @@ function emptyBatch(phase: Batch['phase']): Batch {
     queue: NaN,
     pendingTokens: NaN,
     kvUsage: NaN,
+    fullUsage: NaN,
+    swaUsage: NaN,
+    mambaUsage: NaN,
     preallocatedUsage: NaN,
     usedTokens: NaN,
     handshakeQueue: NaN,
     transferQueue: NaN,
     throughput: NaN,
+    acceptLength: NaN,
   };
 }
 
@@ -89,9 +100,10 @@ export function parseBatch(message: string): Batch | 'unparsed' | null {
     const value = Number(text);
     if (!field || !Number.isFinite(value)) continue;
     known++;
-    batch[field] = field === 'kvUsage' && batch.kvUsage > value ? batch.kvUsage : value;
+    batch[field] = value;
   }
   if (known === 0) return /^(?:Prefill|Decode) batch\W/.test(message) ? 'unparsed' : null;
+  batch.kvUsage = fullest(batch.fullUsage, batch.swaUsage, batch.mambaUsage);
   if (!Number.isNaN(batch.handshakeQueue) || !Number.isNaN(batch.transferQueue)) batch.role = line.phase;
   return batch;
 }

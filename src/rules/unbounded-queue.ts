@@ -2,6 +2,7 @@ import { timeOf } from '../model/entry.js';
 import type { Episode, Observed, Reading } from '../model/observed.js';
 import type { Advice, Finding, StepDraft, Story } from '../model/rule.js';
 import { formatNumber } from '../text/wording.js';
+import { BACKLOG, NOTICEABLE_SECONDS } from '../track/backlog.js';
 import { numberSetting } from '../track/config.js';
 import { hasPrefillBatches, isDisaggregated, quoteSettings } from '../track/history.js';
 import { ACCEPTABLE_WAIT_SECONDS, limitAdmission } from './shared/admission.js';
@@ -11,8 +12,6 @@ import { hicacheProspects } from './shared/hicache.js';
 import { timeOutStep } from './shared/time-outs.js';
 
 const ID = 'unbounded-queue';
-/** The least backlog that can outlast a caller's patience. It is worth a warning only at the acceptable wait. */
-const NOTICEABLE_SECONDS = 8;
 const BURST_SECONDS = 20;
 
 function describe({ batch, waitingTokens, backlogSeconds }: Reading): string {
@@ -116,18 +115,7 @@ export const unboundedQueue = defineRule({
   kind: 'cause',
   family: 'load',
   source: 'python/sglang/srt/managers/scheduler_components/metrics_reporter.py',
-  detectors: [
-    {
-      id: ID,
-      measure({ queue, running }, { backlogSeconds, promptTokens }) {
-        // One long prompt is work, but not a queue.
-        if (backlogSeconds >= NOTICEABLE_SECONDS) return queue >= 2 ? backlogSeconds : NaN;
-        // With no prefill line to go by, only a queue that dwarfs the running batch is telling.
-        return Number.isNaN(promptTokens) && running >= 4 && queue >= 5 * running ? queue / running : 0;
-      },
-    },
-  ],
-  find: (log) => episodesOf(log, ID).map((episode) => toFinding(episode, log)),
+  find: (log) => episodesOf(log, BACKLOG.id).map((episode) => toFinding(episode, log)),
   steps: ['load-rise', 'no-admission-limit', 'callers-time-out'],
   explains: [{ effects: ['self'], scope: 'peers', withinSeconds: 15, only: 'root' }],
   lookalikes: [
@@ -140,7 +128,7 @@ export const unboundedQueue = defineRule({
     'gpu-hardware',
   ],
   ruleOut({ log, begin, end, worker }) {
-    const hadBacklog = episodesOf(log, ID).some(
+    const hadBacklog = episodesOf(log, BACKLOG.id).some(
       ({ peak, rises, last }) => timeOf((rises[0] ?? peak).reading.mark) <= end && timeOf(last) >= begin - 30_000,
     );
     if (!hasPrefillBatches(log))

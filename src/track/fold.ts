@@ -1,15 +1,17 @@
 import { LIMITS } from '../input/limits.js';
 import { momentOf, timeOf, type Clock, type Entry, type Moment } from '../model/entry.js';
 import type { Event, Launch, PythonException, Response, UnitChange } from '../model/event.js';
-import type { Episode, Gauges, Observed, Worker } from '../model/observed.js';
+import type { Gauges, Observed, Worker } from '../model/observed.js';
 import type { Subject } from '../model/recognition.js';
 import type { Rule } from '../model/rule.js';
 import { keep } from '../text/keep.js';
 import type { Notes } from '../text/notes.js';
 import { beforePrompt } from '../text/safe-text.js';
+import { Books } from './account.js';
+import { BACKLOG } from './backlog.js';
+import { Episodes } from './episodes.js';
 import { Fleet } from './fleet.js';
 import { accepts, MatcherSet, weightOf, type Match } from './matcher-set.js';
-import { prune } from './prune.js';
 import { Sightings } from './sightings.js';
 import { mentionsError, Templates } from './templates.js';
 import { Units } from './units.js';
@@ -50,15 +52,18 @@ export class Fold {
   private readonly matchers: MatcherSet;
   private readonly sightings: Sightings;
   private readonly templates: Templates;
-  private episodes: Episode[] = [];
+  private readonly episodes = new Episodes();
   private readonly lastOnClock = new Map<Clock, Moment>();
   private last: Moment | null = null;
   private hasKernelLines = false;
   private unparsedBatches = 0;
 
   constructor(rules: readonly Rule[], notes: Notes) {
-    const detectors = rules.flatMap((rule) => rule.detectors ?? []);
-    this.fleet = new Fleet({ detectors, onEpisode: (episode) => this.addEpisode(episode) }, notes);
+    const detectors = [BACKLOG, ...rules.flatMap((rule) => rule.detectors ?? [])];
+    this.fleet = new Fleet(
+      { detectors, onEpisode: (episode) => this.episodes.add(episode), books: new Books() },
+      notes,
+    );
     this.units = new Units(this.fleet);
     this.matchers = new MatcherSet(rules);
     this.sightings = new Sightings(notes);
@@ -114,7 +119,7 @@ export class Fold {
     const isRecent = (moment: Moment): boolean => timeOf(moment) >= time;
     this.sightings.retain(isRecent);
     this.templates.retain(isRecent);
-    this.episodes = this.episodes.filter(({ last }) => isRecent(last));
+    this.episodes.retain(isRecent);
     for (const worker of this.fleet.workers) worker.retain(isRecent);
   }
 
@@ -129,7 +134,6 @@ export class Fold {
     const troubled = new Set(sightings.map(({ worker }) => worker));
     const workers = this.fleet.workers.filter((worker) => worker.recognised || troubled.has(worker));
     this.fleet.assignNames(workers);
-    for (const { series } of workers) series.refresh();
     const shown = new Set<Worker>(workers);
     const ends = [...this.lastOnClock.values(), ...(this.last ? [this.last] : [])].map(timeOf);
     return {
@@ -137,7 +141,7 @@ export class Fold {
       sightings: all.filter(({ worker, namesOurStack }) =>
         worker.role === 'host' ? namesOurStack : shown.has(worker),
       ),
-      episodes: [...this.episodes, ...workers.flatMap((worker) => worker.unfinishedEpisodes())],
+      episodes: this.episodes.list(workers),
       templates: this.templates.list().filter(({ worker }) => shown.has(worker)),
       hasKernelLines: this.hasKernelLines,
       failedTransfers: this.sightings.failedTransfers,
@@ -169,20 +173,14 @@ export class Fold {
     if (event.from === 'router') worker.recognised = true;
     if (event.status < 300 && event.probe) worker.run.lastProbe = entry;
     if (!event.inference) return;
-    if (event.status < 300) worker.run.lastReply = entry;
     // Uvicorn's line is the same in any Python server. SGLang's has its stamp in front.
     if (entry.prefix === 'server') worker.recognised = true;
-    worker.stats.requests++;
+    worker.reply(entry, event.status);
     const span = this.traffic.get(entry.clock);
     if (!span) this.traffic.set(entry.clock, { first: entry.stamp, last: entry.stamp });
     else if (entry.stamp > span.last) span.last = entry.stamp;
     else if (entry.stamp < span.first) span.first = entry.stamp;
-    if (event.status < 400) return;
-    if (event.status >= 500 || event.status === 408 || event.status === 429) {
-      worker.stats.failedResponses++;
-      if (worker.stats.failedTransfers === 0) worker.series.addFailure(entry);
-    }
-    this.examine(entry, event, worker);
+    if (event.status >= 400) this.examine(entry, event, worker);
   }
 
   private addRare(entry: Entry, event: Event): void {
@@ -246,11 +244,5 @@ export class Fold {
     if (harm !== 'stop' || worker.run.stop) return;
     worker.run.stop = keep(entry);
     this.units.claim(worker, entry, 'stopping');
-  }
-
-  private addEpisode(episode: Episode): void {
-    if (this.episodes.length >= LIMITS.episodes)
-      this.episodes = prune(this.episodes, ({ peak, lines }) => peak.level * Math.sqrt(lines));
-    this.episodes.push(episode);
   }
 }

@@ -4,7 +4,7 @@ import type { Observed, Run, Worker } from '../model/observed.js';
 import { asPython } from './config.js';
 
 /** So many batches show that a server is up even when its ready line is missing. */
-const BATCHES_PAST_WARM_UP = 40;
+export const BATCHES_PAST_WARM_UP = 40;
 
 /** Other ranks can print for a little while after one has died. Work later than this means that the server is back. */
 export const LAST_WORDS = 30_000;

@@ -1,13 +1,17 @@
+import type { Slice } from '../model/account.js';
 import { elapsed, momentOf, type Entry, type Mark, type Moment } from '../model/entry.js';
 import type { Batch } from '../model/event.js';
 import type { Episode, Reading, Run, Worker, WorkerStats } from '../model/observed.js';
 import type { Detector } from '../model/rule.js';
 import { keep } from '../text/keep.js';
+import type { SchedulerAccount } from './account.js';
+import { numberSetting } from './config.js';
 import { Meter } from './meter.js';
 
 /** With no line to confirm it for this long, an episode is over. */
 const EPISODE_LAPSE = 180_000;
 const RISE = 1.25;
+const USUAL_DECODE_INTERVAL = 40;
 
 type Level = Episode['peak'];
 
@@ -17,6 +21,7 @@ interface OpenEpisode {
   first: Level;
   rises: Level[];
   peak: Level;
+  deepest: Reading;
   last: Moment;
   lines: number;
 }
@@ -29,6 +34,7 @@ function kept(reading: Reading): Reading {
 export class Lane {
   readonly meter: Meter;
   private readonly open: (OpenEpisode | null)[];
+  private readonly pipelined: boolean;
   private last: { entry: Entry; batch: Batch } | null = null;
   private queueBegan: Reading | null = null;
 
@@ -36,17 +42,22 @@ export class Lane {
     readonly rank: string,
     private readonly worker: Worker & { stats: WorkerStats },
     private readonly run: Run,
+    readonly account: SchedulerAccount,
     private readonly detectors: readonly Detector[],
     private readonly onEpisode: (episode: Episode) => void,
   ) {
-    this.meter = new Meter(worker.stats);
+    this.meter = new Meter(worker.stats, numberSetting(run.config, 'decode_log_interval') ?? USUAL_DECODE_INTERVAL);
+    this.pipelined = /PP\d/.test(rank);
     this.open = detectors.map(() => null);
   }
 
-  add(entry: Entry, batch: Batch): void {
-    this.meter.update(batch, entry);
+  /** The warm-up request and health probes are no `work`. */
+  add(entry: Entry, batch: Batch, isWork: boolean): void {
+    const slice = this.account.at(entry);
+    this.meter.update(batch, entry, slice);
+    this.book(slice, batch, isWork);
     // One request waiting its turn is not yet a queue.
-    if (batch.queue <= 1) this.queueBegan = null;
+    if (this.meter.waiting <= 1) this.queueBegan = null;
     else this.queueBegan ??= this.reading(entry, batch);
 
     const { detectors, open } = this;
@@ -64,6 +75,25 @@ export class Lane {
   /** The episodes still under way, as they stand. */
   unfinished(): Episode[] {
     return this.open.flatMap((open, index) => (open && this.finish(index, open, null)) ?? []);
+  }
+
+  private book(slice: Slice, batch: Batch, isWork: boolean): void {
+    const { meter } = this;
+    if (isWork && batch.phase === 'prefill') {
+      slice.passes++;
+      slice.started += meter.started;
+      slice.computedTokens += batch.newTokens || 0;
+      slice.cachedTokens += batch.cachedTokens || 0;
+      this.run.unanswered += meter.started;
+    }
+    // Pipeline stages have several batches under way, which the queue has given up and no line has shown yet.
+    if (this.pipelined) slice.vanished = 0;
+    slice.waiting = meter.waiting;
+    slice.handshakes = batch.handshakeQueue || 0;
+    slice.pendingTokens = batch.pendingTokens;
+    if (batch.running > slice.running) slice.running = batch.running;
+    if (batch.kvUsage > slice.kvUsage) slice.kvUsage = batch.kvUsage;
+    if (meter.backlogSeconds > slice.backlogSeconds) slice.backlogSeconds = meter.backlogSeconds;
   }
 
   private advance(index: number, level: number, entry: Entry, batch: Batch): void {
@@ -85,6 +115,7 @@ export class Lane {
         first,
         rises: [first],
         peak: first,
+        deepest: first.reading,
         last: entry,
         lines: 1,
       };
@@ -92,6 +123,7 @@ export class Lane {
     }
     open.last = entry;
     open.lines++;
+    if (this.meter.waiting > open.deepest.waiting) open.deepest = this.reading(entry, batch);
     if (level <= open.peak.level) return;
     open.peak = { level, reading: this.reading(entry, batch) };
     if (level >= RISE * (open.rises.at(-1)?.level ?? 0)) open.rises.push({ level, reading: kept(open.peak.reading) });
@@ -110,6 +142,7 @@ export class Lane {
       queueBegan: open.queueBegan && kept(open.queueBegan),
       rises: open.rises.map(copy),
       peak: copy(open.peak),
+      deepest: kept(open.deepest),
       last: momentOf(open.last),
       end: end && keep(end),
       lines: open.lines,
@@ -117,7 +150,7 @@ export class Lane {
   }
 
   private reading(mark: Mark, batch: Batch): Reading {
-    const { waitingTokens, busyRate, backlogSeconds, promptTokens, measuredRate, usualRate } = this.meter;
-    return { batch, waitingTokens, busyRate, backlogSeconds, promptTokens, measuredRate, usualRate, mark };
+    const { waiting, waitingTokens, busyRate, backlogSeconds, promptTokens, measuredRate, usualRate } = this.meter;
+    return { batch, waiting, waitingTokens, busyRate, backlogSeconds, promptTokens, measuredRate, usualRate, mark };
   }
 }

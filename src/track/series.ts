@@ -24,12 +24,20 @@ function increase(row: number[], index: number, value: number): void {
   if (value >= 0) row[index] = (row[index] || 0) + value;
 }
 
+/** A stretch whose backlog the drain showed to be this many times the estimate. */
+interface Correction {
+  from: number;
+  to: number;
+  factor: number;
+}
+
 /** One worker's chart data. When the rows run out, the step doubles, and peaks survive that. */
 export class Series implements SeriesView {
   stepMs = 1000;
   private byStep = new Map<number, { clock: Clock; values: number[] }>();
   private currentStep = NaN;
   private current: number[] = [];
+  private corrections: readonly Correction[] = [];
   private sorted: ReturnType<SeriesView['rows']> | null = null;
 
   addBatch(at: Moment, batch: Batch, backlogSeconds: number): void {
@@ -56,15 +64,21 @@ export class Series implements SeriesView {
   }
 
   /** Rows are worked out once for each diagnosis, because the clocks may have been aligned anew. */
-  refresh(): void {
+  refresh(corrections: readonly Correction[]): void {
+    this.corrections = corrections;
     this.sorted = null;
   }
 
   rows(): { time: number; values: readonly number[] }[] {
     return (this.sorted ??= [...this.byStep]
       .filter(([, { clock }]) => clock.kind !== 'none')
-      .map(([step, { clock, values }]) => ({ time: clock.resolve(step * this.stepMs), values }))
+      .map(([step, { clock, values }]) => this.corrected(clock.resolve(step * this.stepMs), values))
       .sort((a, b) => a.time - b.time));
+  }
+
+  private corrected(time: number, values: readonly number[]): { time: number; values: readonly number[] } {
+    const factor = this.corrections.find(({ from, to }) => time + this.stepMs > from && time <= to)?.factor;
+    return { time, values: factor === undefined ? values : values.with(BACKLOG, (values[BACKLOG] as number) * factor) };
   }
 
   private rowAt({ clock, stamp }: Moment): number[] {

@@ -1,10 +1,13 @@
 import { LIMITS } from '../input/limits.js';
-import { elapsed, momentOf, type Entry, type Mark, type Moment, type Origin } from '../model/entry.js';
+import { timeOf, elapsed, momentOf, type Entry, type Mark, type Moment, type Origin } from '../model/entry.js';
 import type { Batch, Config, Milestone, PythonException } from '../model/event.js';
 import type { Episode, Peak, Reading, Role, Run, Worker, WorkerStats, WorkSpan } from '../model/observed.js';
 import type { Detector } from '../model/rule.js';
 import { keep } from '../text/keep.js';
-import { cameUp, LAST_WORDS } from './history.js';
+import type { Books, SchedulerAccount } from './account.js';
+import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS } from './backlog.js';
+import { numberSetting } from './config.js';
+import { BATCHES_PAST_WARM_UP, cameUp, LAST_WORDS } from './history.js';
 import { Lane } from './lane.js';
 import { noteResolved } from './resolved.js';
 import { Series } from './series.js';
@@ -13,6 +16,7 @@ import { WorkSpans } from './work-spans.js';
 export interface LaneSetup {
   detectors: readonly Detector[];
   onEpisode: (episode: Episode) => void;
+  books: Books;
 }
 
 function newRun(number: number, launch: Mark | null): Run {
@@ -27,6 +31,10 @@ function newRun(number: number, launch: Mark | null): Run {
     ready: null,
     batches: 0,
     lastProgress: null,
+    lastWork: null,
+    lastProbeBatch: null,
+    unanswered: 0,
+    lastWords: null,
     lastException: null,
     restartCounter: 0,
     stop: null,
@@ -55,12 +63,14 @@ export class WorkerState implements Worker {
   readonly runs = [this.run];
   readonly ranks = new Set<string>();
   readonly series = new Series();
+  readonly accounts: SchedulerAccount[] = [];
   readonly stats: WorkerStats = {
     prefillBatches: 0,
     decodeBatches: 0,
     requests: 0,
     failedTransfers: 0,
     failedResponses: 0,
+    rejectedRequests: 0,
     restarts: 0,
     newTokens: 0,
     cachedTokens: 0,
@@ -72,6 +82,10 @@ export class WorkerState implements Worker {
     peakBacklog: null,
     peakKvUsage: null,
   };
+  /** The worst backlog that is in no episode, or in one that was let go. */
+  private calmBacklog: Peak | null = null;
+  private pageSize = 1;
+  private repliesBeforeReady = 0;
   private readonly workSpans = new WorkSpans();
   /** Null for a rank that only repeats another's batches, as later pipeline stages do. */
   private readonly lanes = new Map<string, Lane | null>();
@@ -116,6 +130,7 @@ export class WorkerState implements Worker {
 
   retain(isRecent: (moment: Moment) => boolean): void {
     this.series.retain(isRecent);
+    for (const account of this.accounts) account.retain(isRecent);
     this.workSpans.spans = this.workSpans.spans.filter(
       ({ to }, index, all) => index === all.length - 1 || isRecent(to),
     );
@@ -135,6 +150,9 @@ export class WorkerState implements Worker {
       // These were left as whole entries while they changed on every line.
       run.lastProgress &&= momentOf(run.lastProgress);
       run.lastProbe &&= momentOf(run.lastProbe);
+      run.lastWork &&= momentOf(run.lastWork);
+      run.lastProbeBatch &&= momentOf(run.lastProbeBatch);
+      this.repliesBeforeReady = 0;
       run.lastReply &&= keep(run.lastReply);
       this.runs.push((this.run = newRun(run.number + 1, launch)));
       if (launch) this.stats.restarts++;
@@ -149,6 +167,7 @@ export class WorkerState implements Worker {
 
   configure(entry: Entry, config: Config): void {
     this.run.config = config;
+    this.pageSize = numberSetting(config, 'page_size') ?? 1;
     this.run.configLine = withoutArguments(entry);
   }
 
@@ -156,9 +175,62 @@ export class WorkerState implements Worker {
     const { run } = this;
     const wasUp = run.ready !== null || run.batches > 0;
     if (stage === 'loading' && (wasUp || run.launch === null || this.exited)) this.beginRun(keep(entry));
-    if (stage === 'ready') this.run.ready ??= keep(entry);
-    else this.run.lastProgress = entry;
     noteResolved(this.run.resolved, entry.message);
+    this.speak(entry);
+    if (stage !== 'ready') this.run.lastProgress = entry;
+    else if (!this.run.ready) {
+      this.run.ready = keep(entry);
+      // The server's own warm-up request, of which PD sends one to each DP rank, is no caller's.
+      this.stats.requests -= Math.min(this.repliesBeforeReady, numberSetting(this.run.config, 'dp_size') ?? 1);
+    }
+  }
+
+  /** Any line of its own, which may turn out to be the last thing that a start did. */
+  speak(entry: Entry): void {
+    if (this.starting && !this.ended) this.run.lastWords = keep(entry);
+  }
+
+  reply(entry: Entry, status: number): void {
+    const { run, stats } = this;
+    stats.requests++;
+    if (status < 300) {
+      run.lastReply = entry;
+      run.unanswered = 0;
+      if (!run.ready && run.batches < BATCHES_PAST_WARM_UP) this.repliesBeforeReady++;
+      if (this.accounts[0] && !this.starting) this.accounts[0].at(entry).replies++;
+    } else if (status >= 500 || status === 408 || status === 429) {
+      stats.failedResponses++;
+      if (stats.failedTransfers === 0) this.series.addFailure(entry);
+      if (status === 503 && this.accounts[0]) this.accounts[0].at(entry).refusals++;
+    } else if (status >= 400) stats.rejectedRequests++;
+  }
+
+  /** Sets the peak and the chart from its backlog episodes, each as it was estimated and as its drain showed it. */
+  settleBacklog(episodes: readonly { estimated: Episode; checked: Episode }[]): void {
+    this.stats.peakBacklog = episodes.reduce(
+      (
+        peak,
+        {
+          checked: {
+            peak: { reading },
+          },
+        },
+      ) => higher(peak, reading.backlogSeconds, reading.mark),
+      this.calmBacklog,
+    );
+    const corrected = episodes.filter(({ estimated, checked }) => estimated !== checked);
+    this.series.refresh(
+      corrected.map(({ estimated, checked }) => ({
+        from: episodeBegin(estimated),
+        to: timeOf(estimated.last),
+        factor: checked.peak.level / estimated.peak.level,
+      })),
+    );
+  }
+
+  /** The peak outlasts the episode that it was in. */
+  keepPeakOf({ detectorId, peak: { reading } }: Episode): void {
+    if (detectorId === BACKLOG.id) this.calmBacklog = higher(this.calmBacklog, reading.backlogSeconds, reading.mark);
   }
 
   raise(entry: Entry, { type, frames }: PythonException): void {
@@ -184,16 +256,28 @@ export class WorkerState implements Worker {
     let lane = this.lanes.get(entry.rank);
     if (lane === undefined) lane = this.addLane(entry.rank);
     if (!lane) return null;
-    lane.add(entry, batch);
-    stats.peakBacklog = higher(stats.peakBacklog, lane.meter.backlogSeconds, entry);
-    this.series.addBatch(entry, batch, lane.meter.backlogSeconds);
-    // Warm-up and one-token health probes are not work that a caller asked for.
-    if (!this.starting && !(batch.newTokens <= 1 && !(batch.cachedTokens > 0))) {
+    // The warm-up request and one-token health probes are not work that a caller asked for.
+    const isWork = !this.starting && !(batch.newTokens <= 1 && !(batch.cachedTokens > 0));
+    lane.add(entry, batch, isWork);
+    const { backlogSeconds, waiting } = lane.meter;
+    if (backlogSeconds < NOTICEABLE_SECONDS || waiting < 2)
+      this.calmBacklog = higher(this.calmBacklog, backlogSeconds, entry);
+    this.series.addBatch(entry, batch, backlogSeconds);
+    // Many builds round a probe's one token up to a page.
+    if (batch.newTokens <= this.pageSize && batch.newSequences === 1 && !batch.running) run.lastProbeBatch = entry;
+    else run.lastWork = entry;
+    if (isWork) {
       this.workSpans.add(entry);
       stats.newTokens += batch.newTokens || 0;
       stats.cachedTokens += batch.cachedTokens || 0;
     }
     return lane;
+  }
+
+  private accountOf(rank: string): SchedulerAccount {
+    const account = this.accounts.find((each) => each.rank === rank) ?? this.setup.books.open(rank);
+    if (!this.accounts.includes(account)) this.accounts.push(account);
+    return account;
   }
 
   private addLane(rank: string): Lane | null {
@@ -203,7 +287,8 @@ export class WorkerState implements Worker {
     const repeats =
       /PP\d|CP\d/.test(rank) &&
       [...this.lanes.values()].some((lane) => lane && scheduler(lane.rank) === scheduler(rank));
-    const lane = repeats ? null : new Lane(rank, this, this.run, this.setup.detectors, this.setup.onEpisode);
+    const { detectors, onEpisode } = this.setup;
+    const lane = repeats ? null : new Lane(rank, this, this.run, this.accountOf(rank), detectors, onEpisode);
     this.lanes.set(rank, lane);
     return lane;
   }

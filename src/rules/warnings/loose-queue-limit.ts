@@ -13,7 +13,7 @@ export const looseQueueLimit = defineRule({
   kind: 'warning',
   source: 'python/sglang/srt/managers/scheduler.py',
   find: (log) =>
-    episodesOf(log, 'unbounded-queue').flatMap((episode) => {
+    episodesOf(log, 'backlog').flatMap((episode) => {
       const { worker, run, peak } = episode;
       const { backlogSeconds, mark } = peak.reading;
       const limit = queueLimit(run.config);

@@ -1,0 +1,73 @@
+import type { Slice } from '../model/account.js';
+import { timeOf } from '../model/entry.js';
+import type { Episode } from '../model/observed.js';
+import type { Detector } from '../model/rule.js';
+
+/** The least backlog that can outlast a caller's patience. */
+export const NOTICEABLE_SECONDS = 8;
+/** With this share of a queue seen to start, its drain is a measurement. With less, callers left or the log ended. */
+const MOSTLY = 0.7;
+/** An estimate this close to the drain is left as it is, so that it can be checked against its own line. */
+const CLOSE_ENOUGH = 1.25;
+/** How far beyond an episode its last requests are followed. */
+export const DRAIN_MARGIN = 120_000;
+
+export const BACKLOG: Detector = {
+  id: 'backlog',
+  measure({ queue, running }, { waiting, backlogSeconds, promptTokens }) {
+    // One long prompt is work, but not a queue.
+    if (backlogSeconds >= NOTICEABLE_SECONDS) return waiting >= 2 ? backlogSeconds : NaN;
+    // With no prefill line to go by, only a queue that dwarfs the running batch is telling.
+    return Number.isNaN(promptTokens) && running >= 4 && queue >= 5 * running ? queue / running : 0;
+  },
+};
+
+export function episodeBegin({ rises, peak, queueBegan }: Episode): number {
+  return Math.min(timeOf((rises[0] ?? peak).reading.mark), queueBegan ? timeOf(queueBegan.mark) : Infinity);
+}
+
+/** The account of an episode's scheduler while it lasted, and for `after` milliseconds more. */
+export function slicesOf(episode: Episode, after = 0): Slice[] {
+  const { worker, rank, end, last } = episode;
+  const account = worker.accounts.find((each) => each.rank === rank);
+  return account?.slices(episodeBegin(episode), timeOf(end ?? last) + 999 + after) ?? [];
+}
+
+/** The longest that any of these queues took to start, as far as the later slices show it. */
+function longestDrain(slices: readonly Slice[], until: number): number {
+  let [longest, ahead, started, vanished] = [0, 0, 0, 0];
+  for (const [index, slice] of slices.entries()) {
+    if (slice.time > until) break;
+    if (ahead < index) [ahead, started, vanished] = [index, 0, 0];
+    else if (index > 0) [started, vanished] = [started - slice.started, vanished - slice.vanished];
+    for (
+      let next;
+      started + vanished < slice.waiting && slices[ahead]?.waiting !== 0 && (next = slices[ahead + 1]);
+      ahead++
+    )
+      [started, vanished] = [started + next.started, vanished + next.vanished];
+    const share = started / slice.waiting;
+    const seconds = ((slices[ahead] as Slice).time - slice.time) / 1000;
+    if (slice.waiting >= 2)
+      longest = Math.max(longest, share >= MOSTLY ? seconds / Math.min(share, 1) : slice.backlogSeconds);
+  }
+  return longest;
+}
+
+/** A backlog is an estimate while it lasts. This holds it to the drain that the log shows afterwards. */
+export function checkedAgainstDrain(episode: Episode): Episode {
+  const { peak, rises, deepest, last } = episode;
+  const slices = peak.reading.backlogSeconds === peak.level ? slicesOf(episode, DRAIN_MARGIN) : [];
+  // The account may have let go of the episode's beginning.
+  if (!slices.some(({ time }) => time <= timeOf(peak.reading.mark) + 999)) return episode;
+  const seconds = longestDrain(slices, timeOf(last) + 999);
+  if (seconds < peak.level * CLOSE_ENOUGH && seconds > peak.level / CLOSE_ENOUGH) return episode;
+  const checked = { level: seconds, reading: { ...deepest, backlogSeconds: seconds, drained: true as const } };
+  const [first = peak] = rises;
+  const level = (first.level * seconds) / peak.level;
+  return {
+    ...episode,
+    peak: checked,
+    rises: [{ level, reading: { ...first.reading, backlogSeconds: level, drained: true } }],
+  };
+}
