@@ -1,0 +1,45 @@
+import type { Slice } from '../model/account.js';
+import { timeOf } from '../model/entry.js';
+import type { Observed, Sighting, Worker } from '../model/observed.js';
+import { groupBy } from '../text/group-by.js';
+import { sum } from './stretch.js';
+
+/** A few can be the slack between a queue's length and the batches that it gave. */
+const FEWEST_VANISHED = 5;
+
+/** When requests left these slices' queue uncomputed. Empty unless it is sure to be callers leaving. */
+export function vanishedAt(slices: readonly Slice[]): number[] {
+  const vanished = sum(slices, (slice) => slice.vanished);
+  const deepest = slices.reduce((most, { waiting }) => Math.max(most, waiting || 0), 0);
+  // Two servers whose lines cannot be told apart make one queue that seems to empty again and again.
+  if (vanished < FEWEST_VANISHED || vanished > 1.5 * deepest) return [];
+  // It is booked one line late.
+  return slices.flatMap((slice, index) => Array<number>(slice.vanished).fill((slices[index - 1] ?? slice).time));
+}
+
+function spread({ first, last, requests }: Sighting): number[] {
+  const [from, to] = [timeOf(first), timeOf(last)];
+  return Array.from({ length: requests }, (_, index) => from + ((to - from) * index) / Math.max(requests - 1, 1));
+}
+
+/** When lines say that a worker's callers left. One request can have a line of each kind, so the fullest kind counts. */
+export function abortsAt(log: Observed, worker: Worker, from: number, to: number): number[] {
+  const aborts = log.sightings.filter(
+    ({ matcher, worker: writer, first }) =>
+      matcher.harm === 'cancelled' &&
+      (writer === worker || (worker.role === 'prefill' && writer.role === 'decode')) &&
+      timeOf(first) >= from &&
+      timeOf(first) <= to,
+  );
+  const kinds = groupBy(aborts, ({ matcher: { ledger }, worker: { role } }) => (ledger === 'transfer' ? ledger : role));
+  const [fullest = []] = [...kinds.values()].map((kind) => kind.flatMap(spread)).sort((a, b) => b.length - a.length);
+  return fullest.sort((a, b) => a - b);
+}
+
+/**
+ * A stream that --max-queued-requests refuses is logged as 200, so there are more good replies than requests that
+ * started. Those that were running before may also have been answered meanwhile.
+ */
+export function refusedStreams(slices: readonly Slice[]): number {
+  return Math.max(sum(slices, ({ replies, started }) => replies - started) - (slices[0]?.running ?? 0), 0);
+}

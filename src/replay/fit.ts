@@ -1,0 +1,48 @@
+import { formatNumber } from '../text/wording.js';
+import type { Load } from './load.js';
+import { replay, type Replayed } from './queues.js';
+import { isPressed } from './stretch.js';
+
+/** Fewer requests than this say little about a load. */
+export const FEWEST_REQUESTS = 10;
+
+export interface Fit {
+  /** Under the patience of the log's own callers. */
+  replayed: Replayed;
+  /** How the replay and the log differ, or null. */
+  disagreement: string | null;
+}
+
+/** The model is trusted to a quarter, or to a few requests or seconds where the figures are small. */
+const slack = (figure: number): number => Math.max(0.25 * figure, 6);
+
+function disagreement(
+  { logged, stretch, patience }: Load,
+  { timedOut, refused, worstQueueSeconds, failedAt }: Replayed,
+): string | null {
+  const differ = (what: string, replayed: number, shown: string): string =>
+    `the replay gives ${formatNumber(replayed)} ${what}, where the log shows ${shown}`;
+  if (Math.abs(worstQueueSeconds - logged.worstWaitSeconds) > slack(logged.worstWaitSeconds))
+    return differ(
+      's as the longest time in the queue',
+      worstQueueSeconds,
+      `${formatNumber(logged.worstWaitSeconds)} s`,
+    );
+  if (timedOut < logged.left - slack(logged.left))
+    return differ('time-outs', timedOut, `at least ${formatNumber(logged.left)}`);
+  const calm = (at: number): boolean =>
+    ![at, at + patience / 2, at + patience].some((time) =>
+      stretch.schedulers.some((each) => isPressed(each, stretch.from + 1000 * time)),
+    );
+  const inCalm = patience < Infinity ? failedAt.filter(calm).length : 0;
+  if (inCalm > slack(0)) return differ('failures outside the overload', inCalm, 'no queue');
+  return Math.abs(refused - logged.refused) > slack(logged.refused)
+    ? differ('refusals', refused, formatNumber(logged.refused))
+    : null;
+}
+
+export function fitOf(load: Load): Fit {
+  const { requests, server, patience, stretch } = load;
+  const replayed = replay(requests, server, { patience, horizon: (stretch.to - stretch.from) / 1000 });
+  return { replayed, disagreement: disagreement(load, replayed) };
+}

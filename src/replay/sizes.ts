@@ -1,0 +1,87 @@
+import type { Slice } from '../model/account.js';
+import type { Arrival } from './arrivals.js';
+import type { Request } from './queues.js';
+import { isPressed, sum, type Scheduler } from './stretch.js';
+
+type Sized = Pick<Request, 'at' | 'tokens' | 'normal'>;
+
+/** Normal requests come in small clumps, so this many above their mean rate are still theirs. */
+const CLUMP = 3;
+
+/** Tokens to compute for each prompt of the queue, up to its deepest. Callers have hardly begun to leave by then.
+ * Without a `share` of uncached tokens, it is the mean of all that were computed. */
+function meanQueuedTokens(slices: readonly Slice[], share: number): { tokens: number; until: number } {
+  const deepest = slices.reduce((most, slice) => (slice.pendingTokens > (most.pendingTokens || 0) ? slice : most));
+  const known = deepest.pendingTokens * share > 0;
+  // The tokens are counted when a batch is formed, which is when the line before it counted the queue.
+  const before = known ? slices.slice(0, slices.indexOf(deepest) + 1) : slices;
+  const queued = slices.findLast(({ time, passes }) => time < deepest.time && passes > 0) ?? deepest;
+  const tokens = sum(before, ({ computedTokens }) => computedTokens) + (known ? deepest.pendingTokens * share : 0);
+  const prompts = sum(before, ({ started }) => started) + (known ? queued.waiting - queued.handshakes : 0);
+  return { tokens: tokens / Math.max(prompts, 1), until: prompts };
+}
+
+/** When every prompt of a queue was computed, the passes show which of them were the long ones. */
+function fitToPasses(
+  queued: readonly Sized[],
+  slices: readonly Slice[],
+  normalTokens: number,
+  longTokens: number,
+): void {
+  let computed = 0;
+  const starts = slices.flatMap(({ started, computedTokens }) => {
+    const before = (computed += computedTokens) - computedTokens;
+    return Array.from({ length: started }, (_, index) => before + (computedTokens * (index + 1)) / (started + 1));
+  });
+  let assigned = 0;
+  queued.forEach((request, index) => {
+    const owed = (starts[index + 1] ?? computed) - assigned;
+    request.normal = owed < Math.sqrt(normalTokens * longTokens);
+    assigned += request.tokens = request.normal ? normalTokens : owed;
+  });
+}
+
+/**
+ * In calm times a pass shows the size of its prompts. In a queue only their mean is known. There the normal traffic is
+ * taken to go on, and the rest to be of the one size that gives that mean.
+ */
+export function sized(scheduler: Scheduler, arrivals: readonly Arrival[], share: number): Sized[] {
+  const { slices, pressed } = scheduler;
+  const calmSlices = slices.filter(({ time, passes }) => passes > 0 && !isPressed(scheduler, time));
+  const inCalm = ({ startedIn }: Arrival): boolean => startedIn !== null && !isPressed(scheduler, startedIn.time);
+  const calmStarts = sum(calmSlices, ({ started }) => started);
+  const normalTokens = sum(calmSlices, ({ computedTokens }) => computedTokens) / calmStarts || 0;
+  // A long prompt's later chunks are in slices where nothing started.
+  const chunkFactor =
+    (normalTokens * calmStarts) / sum(calmSlices, (each) => (each.started > 0 ? each.computedTokens : 0));
+  const [first, last] = [slices[0]?.time ?? 0, slices.at(-1)?.time ?? 0];
+  const calmTime = last - first - sum(pressed, ({ from, to }) => Math.min(to, last) - Math.max(from, first));
+  const perMs = calmStarts >= CLUMP ? calmStarts / Math.max(calmTime, 1000) : 0;
+
+  let [allowance, lastAt] = [0, -Infinity];
+  const requests = arrivals.map((arrival) => {
+    const { at, startedIn } = arrival;
+    allowance = inCalm(arrival) ? 0 : Math.min(allowance + (perMs && perMs * (at - lastAt)), CLUMP);
+    lastAt = at;
+    if (startedIn && inCalm(arrival))
+      return { at, tokens: (chunkFactor * startedIn.computedTokens) / startedIn.started, normal: true, queued: false };
+    const normal = allowance >= 1;
+    if (normal) allowance--;
+    return { at, tokens: normalTokens, normal, queued: true };
+  });
+  for (const { from, to } of pressed) {
+    const during = slices.filter(({ time }) => time >= from && time <= to);
+    const queued = requests.filter((request) => request.queued && request.at >= from - 1000 && request.at <= to);
+    if (during.length === 0) continue;
+    const allStarted = arrivals.every(({ at, startedIn }) => startedIn || at < from || at > to);
+    const mean = meanQueuedTokens(during, allStarted ? NaN : share);
+    const sample = queued.slice(0, Math.max(mean.until, 1));
+    const extra = sample.filter(({ normal }) => !normal).length;
+    // Where the normal traffic itself is too much, or has become longer, it has the queue's size.
+    const tokens =
+      extra >= CLUMP ? (mean.tokens * sample.length - normalTokens * (sample.length - extra)) / extra : mean.tokens;
+    for (const request of queued) if (!request.normal || extra < CLUMP) request.tokens = Math.max(tokens, 1);
+    if (allStarted && tokens >= 2 * normalTokens && normalTokens > 0) fitToPasses(queued, during, normalTokens, tokens);
+  }
+  return requests;
+}

@@ -1,0 +1,126 @@
+import type { Account, Slice } from '../model/account.js';
+import { timeOf } from '../model/entry.js';
+import type { Episode, Observed, Run, Worker } from '../model/observed.js';
+import { BACKLOG, episodeBegin } from '../track/backlog.js';
+import { isServer } from '../track/history.js';
+
+/** A run this short is replayed whole. Of a longer one, this much around the worst moment. */
+const LONGEST_WHOLE = 1_800_000;
+/** Enough before and after an overload to show the normal traffic. */
+const MARGIN = 300_000;
+/** Keeps a replay, of which a plan needs dozens, to some milliseconds. */
+const MAX_REQUESTS = 20_000;
+
+export interface Scheduler {
+  worker: Worker;
+  account: Account;
+  slices: Slice[];
+  /** When it had a backlog. */
+  pressed: { from: number; to: number }[];
+}
+
+/** The part of a log that is replayed. */
+export interface Stretch {
+  log: Observed;
+  worker: Worker;
+  run: Run;
+  from: number;
+  to: number;
+  whole: boolean;
+  /** Those that compute prompts for the same callers. */
+  schedulers: Scheduler[];
+  /** The accounts that show the answers. */
+  decoders: Slice[][];
+}
+
+export function sum<Item>(items: readonly Item[], pick: (item: Item) => number): number {
+  return items.reduce((total, item) => total + pick(item), 0);
+}
+
+export function backlogsOf(log: Observed): Episode[] {
+  return log.episodes.filter(({ detectorId, peak }) => detectorId === BACKLOG.id && peak.reading.backlogSeconds > 0);
+}
+
+/** An episode is dated from its queue, but the pressure began with the unbroken passes that led up to that. */
+function pressedSpan(episode: Episode, slices: readonly Slice[]): Scheduler['pressed'][number] {
+  const begin = episodeBegin(episode);
+  const calm = slices.findLast(
+    ({ time, passes, waiting, pendingTokens, fullSeconds }) =>
+      time < begin && passes > 0 && waiting === 0 && !(pendingTokens > 0) && fullSeconds === 0,
+  );
+  const end = timeOf(episode.end ?? episode.last);
+  const drained = slices.find(
+    ({ time, waiting, pendingTokens }) => time >= end && waiting === 0 && !(pendingTokens > 0),
+  );
+  return { from: calm ? calm.time + 1 : -Infinity, to: drained?.time ?? Infinity };
+}
+
+/** From `begin` to `end` and around them, within the run. Prefill workers share their callers; unified servers need not. */
+export function stretchAround(log: Observed, worker: Worker, run: Run, begin: number, end: number): Stretch {
+  const runFrom = run.launch ? timeOf(run.launch) : -Infinity;
+  const runTo = run.lastProgress ? timeOf(run.lastProgress) + 999 : Infinity;
+  const firstWork = worker.work.find(({ to }) => timeOf(to) >= runFrom)?.from;
+  let whole = runTo - (firstWork ? timeOf(firstWork) : begin) <= LONGEST_WHOLE;
+  let [from, to] = whole ? [runFrom, runTo] : [Math.max(begin - MARGIN, runFrom), Math.min(end + MARGIN, runTo)];
+  const group = log.workers.filter(
+    (other) => other === worker || (worker.role === 'prefill' && other.role === 'prefill'),
+  );
+  // The last answers, and the other workers' last passes, come after this worker's last batch.
+  const read = (account: Account): Slice[] => account.slices(from, whole && !run.death && !run.stop ? Infinity : to);
+  const all = group.flatMap(({ accounts }) => accounts.flatMap(read)).sort((a, b) => a.time - b.time);
+  if (sum(all, ({ started }) => started) > MAX_REQUESTS) {
+    const timeAt = (slices: Slice[], requests: number): number | undefined =>
+      slices.find(({ started }) => (requests -= started) < 0)?.time;
+    from = timeAt(all.filter(({ time }) => time < begin).reverse(), MAX_REQUESTS / 4) ?? from;
+    to =
+      timeAt(
+        all.filter(({ time }) => time >= from),
+        MAX_REQUESTS,
+      ) ?? to;
+    whole = false;
+  }
+  const schedulers = group.flatMap((owner) =>
+    owner.accounts.flatMap((account) => {
+      const slices = read(account);
+      const episodes = backlogsOf(log).filter(
+        (each) =>
+          each.worker === owner && each.rank === account.rank && timeOf(each.last) >= from && episodeBegin(each) <= to,
+      );
+      const pressed = episodes.map((episode) => pressedSpan(episode, slices));
+      return slices.some(({ passes }) => passes > 0) ? { worker: owner, account, slices, pressed } : [];
+    }),
+  );
+  const decoders =
+    worker.role === 'prefill'
+      ? log.workers.filter(({ role }) => role === 'decode').flatMap(({ accounts }) => accounts.map(read))
+      : schedulers.map(({ slices }) => slices);
+  const times = schedulers.flatMap(({ slices }) => [slices[0]?.time ?? NaN, slices.at(-1)?.time ?? NaN]);
+  return { log, worker, run, from: Math.min(...times), to: Math.max(...times), whole, schedulers, decoders };
+}
+
+export function stretchOf(log: Observed, episode: Episode): Stretch {
+  return stretchAround(log, episode.worker, episode.run, episodeBegin(episode), timeOf(episode.end ?? episode.last));
+}
+
+/** For a log with no backlog: around the minute in which a scheduler computed most. Null when none computed anything. */
+export function busiestStretch(log: Observed): Stretch | null {
+  let best: { worker: Worker; time: number; tokens: number } | null = null;
+  for (const worker of log.workers.filter(isServer)) {
+    for (const account of worker.accounts) {
+      const slices = account.slices(-Infinity, Infinity);
+      let [oldest, tokens] = [0, 0];
+      for (const { time, computedTokens } of slices) {
+        tokens += computedTokens;
+        for (let old; (old = slices[oldest]) && old.time <= time - 60_000; oldest++) tokens -= old.computedTokens;
+        if (tokens > (best?.tokens ?? 0)) best = { worker, time, tokens };
+      }
+    }
+  }
+  if (!best) return null;
+  const { worker, time } = best;
+  const run = worker.runs.findLast(({ launch }) => !launch || timeOf(launch) <= time) ?? (worker.runs[0] as Run);
+  return stretchAround(log, worker, run, time - 60_000, time);
+}
+
+export const isPressed = ({ pressed }: Scheduler, time: number): boolean =>
+  pressed.some(({ from, to }) => time >= from && time <= to);
