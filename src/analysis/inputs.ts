@@ -21,6 +21,8 @@ export interface AnalyseOptions {
   tz?: string;
   /** Paths of YAML files with your own rules. */
   rules?: readonly string[];
+  /** Your target for a first token. A backlog beyond it is a warning, and limits are sized for it. */
+  waitSeconds?: number;
   hostMemoryGb?: number;
   numaMemoryGb?: number;
   /** What relative times count from, in milliseconds since 1970. Defaults to the wall clock. */
@@ -30,7 +32,7 @@ export interface AnalyseOptions {
 }
 
 export async function openSession(options: AnalyseOptions): Promise<Session> {
-  const { since, until, tz, hostMemoryGb, numaMemoryGb } = options;
+  const { since, until, tz, waitSeconds, hostMemoryGb, numaMemoryGb } = options;
   const zone = tz === undefined ? undefined : parseZone(tz);
   const wallClock = (): { now: number; zone: string } => ({
     now: options.now ?? Date.now(),
@@ -47,6 +49,7 @@ export async function openSession(options: AnalyseOptions): Promise<Session> {
     rules: [...ownRules, ...BUILT_IN_RULES],
     zone,
     window: options.units?.length && !zone ? undefined : window,
+    waitSeconds,
     hostMemoryGb,
     numaMemoryGb,
   });

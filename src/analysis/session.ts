@@ -7,6 +7,7 @@ import type { TimeWindow } from '../input/time/window.js';
 import type { Analysis, SourceSummary } from '../model/analysis.js';
 import type { Entry } from '../model/entry.js';
 import type { Event } from '../model/event.js';
+import type { Observed } from '../model/observed.js';
 import type { Rule } from '../model/rule.js';
 import { Parser } from '../parse/parser.js';
 import { detach } from '../text/keep.js';
@@ -20,6 +21,7 @@ export interface SessionSettings {
   rules: readonly Rule[];
   zone?: string;
   window?: TimeWindow;
+  waitSeconds?: number;
   hostMemoryGb?: number;
   numaMemoryGb?: number;
   /** Tests that compare the fast paths with the plain ones set this. Null turns them off. */
@@ -50,10 +52,16 @@ export class Session implements ReadContext {
     if (safe) this.addParsed(safe, this.parser.parse(safe, safe === entry ? event : null));
   }
 
+  /** All that was kept of the log. An analysis must have aligned the clocks. */
+  observed(): Observed {
+    const { waitSeconds, hostMemoryGb, numaMemoryGb } = this.settings;
+    return { ...this.fold.observed(), waitSeconds, hostMemoryGb, numaMemoryGb };
+  }
+
   analysis(sources: SourceSummary[], { series = true } = {}): Analysis {
-    const { rules, hostMemoryGb, numaMemoryGb } = this.settings;
+    const { rules } = this.settings;
     const clock = this.clocks.align(this.fold.traffic);
-    const log = { ...this.fold.observed(), hostMemoryGb, numaMemoryGb };
+    const log = this.observed();
     const notes = this.notes.list();
     if (this.outsideWindow > 0)
       notes.push({

@@ -2,10 +2,12 @@ import type { Analysis, Incident } from '../model/analysis.js';
 import type { Observed, Worker } from '../model/observed.js';
 import type { Finding, Rule } from '../model/rule.js';
 import { countFailedRequests } from '../rules/shared/findings.js';
+import { printable } from '../text/safe-text.js';
 import { compareScores } from '../text/scores.js';
 import { compareNames } from '../text/wording.js';
+import { hasPrefillBatches } from '../track/history.js';
 import { earliestTemplates } from './evidence.js';
-import { didHarm, routineCancelRate, storyOf } from './harm.js';
+import { adoptTimeless, didHarm, routineCancelRate, storyOf } from './harm.js';
 import { describeIncident } from './incident.js';
 import { linkFindings } from './link.js';
 import { nominate } from './nominate.js';
@@ -39,8 +41,10 @@ function quietVerdict(
       stats.prefillBatches + stats.decodeBatches + stats.requests > 0 || runs.some(({ ready }) => ready),
   );
   const endsInError = log.templates.some(
-    ({ severe, run, last }) =>
+    ({ severe, run, last, worker }) =>
       severe &&
+      // A router has no batches, and the servers' show how it went on.
+      (worker.role !== 'router' || !hasPrefillBatches(log)) &&
       !run.stop &&
       run.batches < FEW_BATCHES &&
       last.order > Math.max(run.lastProgress?.order ?? -1, run.ready?.order ?? -1),
@@ -49,37 +53,52 @@ function quietVerdict(
   return warnings.length > 0 ? 'degraded' : 'healthy';
 }
 
-function totalsOf(log: Observed, { sources }: InputFacts): Analysis['totals'] {
+function totalsOf(log: Observed, { sources }: InputFacts, incidents: readonly Incident[]): Analysis['totals'] {
   const sum = (workers: readonly Worker[], pick: (worker: Worker) => number): number =>
     workers.reduce((total, worker) => total + pick(worker), 0);
   // Each request passes the router, prefill and decode.
-  const requestsAt = (roles: string[]): number =>
-    sum(
-      log.workers.filter(({ role }) => roles.includes(role)),
-      ({ stats }) => stats.requests,
-    );
+  const throughAll = (count: 'requests' | 'rejectedRequests'): number => {
+    const at = (...roles: string[]): number =>
+      sum(
+        log.workers.filter(({ role }) => roles.includes(role)),
+        ({ stats }) => stats[count],
+      );
+    return Math.max(at('router'), at('unified', 'unknown') + Math.max(at('prefill'), at('decode')));
+  };
+  const inIncidents = incidents.reduce((total, { impact }) => total + impact.failedRequests, 0);
   return {
     lines: sources.reduce((total, { lines }) => total + lines, 0),
     prefillBatches: sum(log.workers, ({ stats }) => stats.prefillBatches),
     decodeBatches: sum(log.workers, ({ stats }) => stats.decodeBatches),
     peakQueue: log.workers.reduce((peak, { stats }) => Math.max(peak, Math.round(stats.peakQueue?.value ?? 0)), 0),
     failedTransfers: log.failedTransfers,
-    requests: Math.max(
-      requestsAt(['router']),
-      requestsAt(['unified', 'unknown']) + Math.max(requestsAt(['prefill']), requestsAt(['decode'])),
-    ),
-    failedRequests: Math.max(countFailedRequests(log.sightings), log.failedTransfers),
+    requests: throughAll('requests'),
+    failedRequests: Math.max(countFailedRequests(log.sightings), log.failedTransfers, inIncidents),
+    failedAtLeast: incidents.some(({ impact }) => impact.atLeast),
+    rejectedRequests: throughAll('rejectedRequests'),
     unparsedBatches: log.unparsedBatches,
   };
+}
+
+function otherPrograms({ otherPrograms: [first] }: Observed): Analysis['notes'] {
+  const where = first && printable(`line ${first.line} of ${first.source}`);
+  return where
+    ? [{ id: 'other-programs', text: `Another program's errors were left out, the first on ${where}.` }]
+    : [];
 }
 
 /** From what the fold kept to the verdict. All knowledge of particular causes is in the rules. */
 export function diagnose(log: Observed, ruleList: readonly Rule[], input: InputFacts, withSeries: boolean): Analysis {
   const rules = new Map(ruleList.map((rule) => [rule.id, rule]));
-  const stories = linkFindings(nominate(log, rules), rules).map((tree) => storyOf(tree, log));
+  const stories = adoptTimeless(
+    linkFindings(nominate(log, rules), rules).map((tree) => storyOf(tree, log)),
+    rules,
+  );
   const cancelRate = routineCancelRate(stories, log.end - Date.parse(input.clock.start ?? '') || Infinity);
   const harmful = new Set(stories.filter((story) => didHarm(story, rules.get(story.root.ruleId) as Rule, cancelRate)));
   const incidents = [...harmful].map((story) => describeIncident(story, rules)).sort(compareIncidents);
+  if (input.notes.some(({ id }) => id === 'suppressed-messages'))
+    for (const { impact } of incidents) impact.atLeast = true;
   const warnings = describeWarnings(
     stories.filter((story) => !harmful.has(story)),
     rules,
@@ -87,18 +106,20 @@ export function diagnose(log: Observed, ruleList: readonly Rule[], input: InputF
 
   const findingsOn = new Map<Worker, Finding[]>(log.workers.map((worker) => [worker, []]));
   for (const story of stories) for (const finding of story.findings) findingsOn.get(finding.worker)?.push(finding);
+  const verdict = incidents.length > 0 ? 'incident' : quietVerdict(log, warnings, rules);
   return {
     schemaVersion: 1,
-    verdict: incidents.length > 0 ? 'incident' : quietVerdict(log, warnings, rules),
+    verdict,
     incidents,
     warnings,
-    totals: totalsOf(log, input),
+    totals: totalsOf(log, input, incidents),
     workers: log.workers
       .filter(({ role }) => role !== 'host')
       .map((worker) => summariseWorker(worker, findingsOn.get(worker) ?? [], withSeries))
       .sort((a, b) => compareNames(a.name, b.name)),
-    unexplained: earliestTemplates(log.templates),
+    unexplained: earliestTemplates(log.templates.filter(({ wordless }) => !wordless || verdict !== 'healthy')),
     ...input,
+    notes: [...input.notes, ...otherPrograms(log)],
     sample: log.workers.length === 0 ? input.sample : null,
   };
 }

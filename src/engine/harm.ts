@@ -1,7 +1,7 @@
 import { timeOf } from '../model/entry.js';
 import type { Sighting, Observed } from '../model/observed.js';
 import type { Harm, Finding, Rule, Story } from '../model/rule.js';
-import { countFailedRequests, outageStart, sightingsOf } from '../rules/shared/findings.js';
+import { countLostRequests, outageStart, sightingsOf } from '../rules/shared/findings.js';
 import { LAST_WORDS, workAfter } from '../track/history.js';
 import type { Tree } from './link.js';
 import { WORKED_ON } from './windows.js';
@@ -56,7 +56,27 @@ export function storyOf({ root, findings, excused }: Tree, log: Observed): Story
 }
 
 function requestsIn(findings: readonly Finding[], harm: Finding['harm']): number {
-  return countFailedRequests(sightingsOf(findings.filter((finding) => finding.harm === harm)));
+  return countLostRequests(findings.filter((finding) => finding.harm === harm));
+}
+
+/**
+ * Nothing places the failures of a source without a clock, such as the Python balancer's log. With one story that
+ * could explain them, and no other, they are taken to be its own.
+ */
+export function adoptTimeless(stories: readonly Story[], rules: ReadonlyMap<string, Rule>): Story[] {
+  const isEcho = ({ root }: Story): boolean => rules.get(root.ruleId)?.kind === 'symptom' && root.harm === 'failed';
+  const timeless = stories.filter((story) => story.begin < 0 && isEcho(story));
+  const [owner, ...rivals] = stories.filter(
+    ({ begin, root, findings }) =>
+      begin >= 0 && root.sighting?.matcher.harm !== 'cancelled' && findings.some(({ harm }) => harm !== 'none'),
+  );
+  if (timeless.length === 0 || !owner || rivals.length > 0) return [...stories];
+  const adopted = timeless.flatMap(({ findings }) =>
+    findings.map((finding) => ({ ...finding, begin: owner.end, end: owner.end })),
+  );
+  return stories.flatMap((story) =>
+    story === owner ? { ...owner, findings: [...owner.findings, ...adopted] } : timeless.includes(story) ? [] : story,
+  );
 }
 
 /** Requests a millisecond that callers cancel with no cause behind it. A busy server always has some. */

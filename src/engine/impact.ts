@@ -1,12 +1,15 @@
 import type { Incident } from '../model/analysis.js';
+import { timeOf } from '../model/entry.js';
 import { SERIES, type Sighting, type Worker } from '../model/observed.js';
-import type { Story } from '../model/rule.js';
-import { countFailedRequests, logEnd, outageStart, sightingsOf } from '../rules/shared/findings.js';
+import type { Finding, Story } from '../model/rule.js';
+import { countLostRequests, logEnd, outageStart, sightingsOf } from '../rules/shared/findings.js';
 import { compareNames } from '../text/wording.js';
 import { backAt, cameUp, servers } from '../track/history.js';
 import { failedStarts } from './chain.js';
 
 const SPARK_POINTS = 32;
+
+const isError = ({ matcher: { harm } }: Sighting): boolean => harm !== 'stop' && harm !== 'none';
 
 function linesByRank(sightings: readonly Sighting[]): Record<string, number> {
   const lines = new Map<string, number>();
@@ -36,14 +39,42 @@ function restartsIn(story: Story): number {
   return last.number - first.number + Number(first.number > 0 && !cameUp(first)) + Number(startedAgain);
 }
 
-export function measureImpact(story: Story): Incident['impact'] {
+/** The requests that a server held when it went down. None of them has a line. */
+function inFlight({ worker, run, begin }: Finding): number {
+  const from = run.lastProgress && timeOf(run.lastProgress) < begin ? timeOf(run.lastProgress) : begin;
+  const held = worker.accounts.map((account) =>
+    account.slices(from - 1000, begin + 999).findLast(({ waiting }) => waiting >= 0),
+  );
+  return cameUp(run) ? held.reduce((sum, slice) => sum + (slice ? slice.running + slice.waiting : 0), 0) : 0;
+}
+
+/**
+ * A caller who leaves in the middle of an answer, or finds the server gone, leaves no line. So such a count is a lower
+ * bound, unless a replay of the load loses no more than that.
+ */
+function countOf(
+  story: Story,
+  counted: number,
+  replayed: number | undefined,
+): Pick<Incident['impact'], 'atLeast' | 'estimatedFailedRequests'> {
+  const { findings } = story;
+  const down = findings.find(({ harm, worker }) => harm === 'down' && worker.role !== 'host');
+  const left = findings.some(({ harm }) => harm === 'cancelled');
+  const inferred = findings.some(({ unlogged, sighting }) => unlogged && unlogged !== sighting?.lines);
+  const atLeast = down !== undefined || inferred || (left && (replayed === undefined || replayed > counted));
+  const estimate = down ? inFlight(down) : (replayed ?? 0);
+  return { atLeast, estimatedFailedRequests: atLeast && estimate > counted ? estimate : null };
+}
+
+export function measureImpact(story: Story, replayed?: number): Incident['impact'] {
   const { findings, worker: struck } = story;
-  const sightings = sightingsOf(findings).filter(({ matcher }) => matcher.harm !== 'stop' && matcher.harm !== 'none');
+  const sightings = [...new Set(sightingsOf(findings))].filter(isError);
   const workers = [...new Set([struck, ...findings.map(({ worker }) => worker)])].filter(({ role }) => role !== 'host');
+  const failing = findings.filter(({ sighting, unlogged }) => unlogged || (sighting && isError(sighting)));
+  const failedRequests = countLostRequests(failing);
   return {
-    failedRequests: countFailedRequests(sightings),
-    atLeast: false,
-    estimatedFailedRequests: null,
+    failedRequests,
+    ...countOf(story, failedRequests, replayed),
     errorLines: sightings.reduce((sum, { lines }) => sum + lines, 0),
     ranks: Object.keys(linesByRank(sightings)).length,
     restarts: restartsIn(story),
@@ -52,7 +83,7 @@ export function measureImpact(story: Story): Incident['impact'] {
       return {
         name: worker.name,
         failedRequests: Math.max(
-          countFailedRequests(own),
+          countLostRequests(failing.filter((finding) => finding.worker === worker)),
           own.reduce((sum, { transfers }) => sum + transfers, 0),
         ),
         down: findings.some((finding) => finding.worker === worker && finding.harm === 'down'),

@@ -30,6 +30,7 @@ export function describeIncident(story: Story, rules: ReadonlyMap<string, Rule>)
   const rule = rules.get(root.ruleId) as Rule;
   const known = rule.kind === 'cause';
   const { state, recovery } = assessState(story);
+  const replay = rule.replay?.(story);
   const nearby = known
     ? []
     : log.templates.filter(({ first, last }) => timeOf(last) >= begin - LOOK_BACK && timeOf(first) <= end);
@@ -48,11 +49,12 @@ export function describeIncident(story: Story, rules: ReadonlyMap<string, Rule>)
     end: isoTime(end),
     firstFailure: isoTime(findings.find(({ harm }) => harm !== 'none')?.begin ?? begin),
     recovery,
-    impact: measureImpact(story),
+    impact: measureImpact(story, replay?.failed),
     restart: shouldRestart(story, rule, state),
     chain: buildChain(story, rules),
     ...exclusions(story, rule, rules),
     actions: actionsFor(story, rule),
+    plan: replay?.plan ?? [],
     backlog: backlogAround(story),
     unexplained: earliestTemplates(nearby),
   };

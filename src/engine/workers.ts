@@ -6,7 +6,7 @@ import { printable } from '../text/safe-text.js';
 import { compareNames } from '../text/wording.js';
 import { isoTime } from '../text/zone.js';
 import { changedFlags } from '../track/config.js';
-import { latestConfig, quoteSettings } from '../track/history.js';
+import { cameUp, latestConfig, quoteSettings } from '../track/history.js';
 import { toEvidence } from './evidence.js';
 import { healthChanges } from './health.js';
 
@@ -81,6 +81,7 @@ function seriesOf({ series }: Worker): WorkerSummary['series'] {
 export function summariseWorker(worker: Worker, findings: readonly Finding[], withSeries: boolean): WorkerSummary {
   const { stats, role } = worker;
   const changes = healthChanges(worker, findings);
+  const run = worker.runs.at(-1);
   const plainServer = role === 'unknown' && stats.prefillBatches > 0 && stats.decodeBatches > 0;
   return {
     name: worker.name,
@@ -90,6 +91,7 @@ export function summariseWorker(worker: Worker, findings: readonly Finding[], wi
     health: changes.at(-1)?.health ?? (stats.requests > 0 ? 'serving' : 'unknown'),
     healthChanges: changes,
     lastLine: isoTime(timeOf(worker.lastLine)),
+    lastWords: run?.lastWords && !cameUp(run) ? toEvidence(run.lastWords) : null,
     config: latestConfig(worker),
     configChanges: configChanges(worker),
     restarts: stats.restarts,
@@ -97,6 +99,7 @@ export function summariseWorker(worker: Worker, findings: readonly Finding[], wi
     decodeBatches: stats.decodeBatches,
     requests: stats.requests,
     failedRequests: Math.max(stats.failedTransfers, stats.failedResponses),
+    promptTokens: stats.newTokens + stats.cachedTokens,
     peakQueue: peakOf(stats.peakQueue),
     peakBacklogSeconds: stats.prefillBatches > 0 ? peakOf(stats.peakBacklog) : null,
     peakKvUsage: peakOf(stats.peakKvUsage),

@@ -13,3 +13,4 @@ export type Health = WorkerSummary['health'];
 export type Unexplained = Analysis['unexplained'][number];
 export type Note = Analysis['notes'][number];
 export type SourceSummary = Analysis['sources'][number];
+export type PlanRow = z.infer<typeof schema.planRowSchema>;

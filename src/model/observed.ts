@@ -123,6 +123,8 @@ export interface Worker {
   readonly runs: readonly Run[];
   readonly work: readonly WorkSpan[];
   readonly lastLine: Moment;
+  /** The sources of its lines. */
+  readonly sources: ReadonlySet<string>;
   readonly stats: Readonly<WorkerStats>;
   readonly series: SeriesView;
   /** One for each scheduler. */
@@ -180,8 +182,9 @@ export interface Episode {
   readonly lines: number;
 }
 
-/** Error lines that no rule knows, folded by their wording. */
+/** Lines that no rule knows, folded by their wording. */
 export interface ErrorTemplate {
+  /** The first of them, as it stands. */
   readonly template: string;
   readonly worker: Worker;
   readonly run: Run;
@@ -189,6 +192,8 @@ export interface ErrorTemplate {
   readonly ranks: Set<string>;
   /** Logged at error level, rather than merely mentioning a failure. */
   readonly severe: boolean;
+  /** It has no word for an error, and is kept only because it came while requests failed or nothing was served. */
+  readonly wordless: boolean;
   last: Moment;
   count: number;
 }
@@ -199,11 +204,16 @@ export interface Observed {
   readonly sightings: readonly Sighting[];
   readonly episodes: readonly Episode[];
   readonly templates: readonly ErrorTemplate[];
-  readonly hasKernelLines: boolean;
+  /** Errors that might be taken for SGLang's, and that were left out because another program wrote them. */
+  readonly otherPrograms: readonly Mark[];
+  /** For each source and host that has kernel lines. */
+  readonly kernelLogs: readonly { source: string; host: string; first: Moment; last: Moment }[];
   readonly failedTransfers: number;
   readonly unparsedBatches: number;
   /** The time of the last line. */
   readonly end: number;
+  /** The team's target for a first token. */
+  readonly waitSeconds?: number;
   readonly hostMemoryGb?: number;
   readonly numaMemoryGb?: number;
 }

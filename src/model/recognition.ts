@@ -8,6 +8,8 @@ export interface Subject {
   duringStart: boolean;
   /** The worker has done work, and has shown no error since. */
   wasServing: boolean;
+  /** It has both computed and answered requests in the last moments. */
+  isAnswering: boolean;
   /** An earlier line has said that this run is dying. */
   hasDied: boolean;
 }

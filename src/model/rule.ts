@@ -1,4 +1,4 @@
-import type { Action, Incident, Step } from './analysis.js';
+import type { Action, Incident, PlanRow, Step } from './analysis.js';
 import type { Mark } from './entry.js';
 import type { Batch, Config } from './event.js';
 import type { Episode, Gauges, Observed, Run, Sighting, Worker } from './observed.js';
@@ -70,6 +70,8 @@ export interface Finding {
   level: number;
   /** For something that grows: how it stood at a time, so that a chain can show it before what it led to. */
   asOf?: (time: number) => Pick<Finding, 'summary' | 'marks'>;
+  /** Requests that it certainly cost, although no line says so. */
+  unlogged?: number;
   sighting?: Sighting;
   episode?: Episode;
 }
@@ -151,6 +153,8 @@ export interface Rule<StepId extends string = string> {
   narrate?: (story: Story) => StepDraft<NoInfer<StepId> | RuleId>[];
   /** What to do whatever form it took. */
   advise?: (story: Story) => Advice[];
+  /** For an overload whose load can be replayed: the cures, and how many requests failed in the replay. */
+  replay?: (story: Story) => { plan: PlanRow[]; failed: number } | null;
   /** Null leaves the answer to the engine, which goes by whether the server is up and whether it ever was. */
   restart?: (story: Story, state: Incident['state']) => Restart | null;
 }

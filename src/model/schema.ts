@@ -69,6 +69,26 @@ const impactSchema = z.object({
   ),
 });
 
+export const outcomeSchema = z.object({
+  requests: count,
+  served: count,
+  timedOut: count,
+  refused: count,
+  normalHurt: count.describe('Requests of the normal traffic that timed out or were refused'),
+  worstWaitSeconds: z.number().describe('For a first token, or until the caller left'),
+});
+
+export const planRowSchema = z.object({
+  kind: z.enum(['as-logged', 'limit', 'long-prompt-limit', 'capacity', 'what-if']),
+  label: z.string(),
+  recommended: z.boolean(),
+  maxInFlight: measure,
+  longPromptTokens: measure.describe('Only prompts this long count against maxInFlight'),
+  maxQueued: measure,
+  prefillWorkers: measure.describe('Outside PD mode, whole servers'),
+  outcome: outcomeSchema,
+});
+
 export const incidentSchema = z.object({
   rootCause: z.object({
     id: z.string(),
@@ -91,6 +111,10 @@ export const incidentSchema = z.object({
   ruledOut: z.array(z.object({ id: z.string(), title: z.string(), reason: z.string() })),
   unchecked: z.array(z.object({ id: z.string(), title: z.string(), needs: z.string() })),
   actions: z.array(actionSchema),
+  plan: z
+    .array(planRowSchema)
+    .default([])
+    .describe('For an overload: its load replayed under each cure, as sgltriage plan gives it'),
   backlog: z.object({ peakSeconds: z.number(), seconds: z.array(measure) }).nullable(),
   unexplained: z.array(unexplainedSchema).describe('The earliest errors that no rule knows, when the cause is unknown'),
 });
@@ -120,6 +144,10 @@ export const workerSchema = z.object({
   health: health.describe('At the end of the log'),
   healthChanges: z.array(z.object({ time, health, evidence: evidenceSchema })),
   lastLine: time,
+  lastWords: evidenceSchema
+    .nullable()
+    .default(null)
+    .describe('The last line of its latest start, when that never became ready'),
   config: z.record(z.string(), configValue).nullable().describe('The latest start-up arguments, without secrets'),
   configChanges: z.array(
     z.object({
@@ -131,8 +159,9 @@ export const workerSchema = z.object({
   restarts: count,
   prefillBatches: count,
   decodeBatches: count,
-  requests: count.describe('Inference requests with an access line'),
+  requests: count.describe("Inference requests with an access line, without the server's own warm-up"),
   failedRequests: count,
+  promptTokens: measure.default(null).describe('Computed or found cached for callers, so without warm-up and probes'),
   peakQueue: peak,
   peakBacklogSeconds: peak,
   peakKvUsage: peak,
@@ -183,6 +212,8 @@ export const analysisSchema = z.object({
     failedTransfers: count.describe('Distinct bootstrap rooms with a failure line'),
     requests: count,
     failedRequests: count,
+    failedAtLeast: z.boolean().default(false).describe('More may have failed without leaving a line'),
+    rejectedRequests: count.default(0).describe('Of the requests, those answered with a 4xx other than 408 or 429'),
     unparsedBatches: count.describe('Batch lines whose fields could not be read'),
   }),
   workers: z.array(workerSchema),

@@ -194,7 +194,8 @@ export class TracebackParser {
       })),
     };
     const causes = [...exception.causes.slice(0, KEPT_CAUSES), { exception, mark: keep(entry) }];
-    state.finished = opening && { ...opening, causes };
+    // One that was never raised through a frame has no header, and can still be the cause of the next.
+    state.finished = { header: keep(entry), rank, fatal: false, handled: false, ...opening, causes };
     return exception;
   }
 }

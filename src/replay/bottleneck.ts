@@ -1,7 +1,7 @@
 import type { Slice } from '../model/account.js';
 import { timeOf } from '../model/entry.js';
 import type { Episode, Observed, Run } from '../model/observed.js';
-import { episodeBegin, slicesOf } from '../track/backlog.js';
+import { COMPUTE_BOUND, episodeBegin, slicesOf } from '../track/backlog.js';
 import { numberSetting } from '../track/config.js';
 import { sum } from './stretch.js';
 
@@ -9,8 +9,6 @@ export type Bottleneck = 'prefill-compute' | 'running-limit' | 'kv-pool' | 'deco
 
 /** The scheduler keeps some room for the running requests to grow, so a pool is full well before 1.00. */
 export const FULL_POOL = 0.9;
-/** The share of the time in large passes from which prefill is what holds the queue up. */
-const COMPUTE_BOUND = 0.6;
 
 export function peakOf(slices: readonly Slice[], field: keyof Slice): number {
   return slices.reduce((peak, slice) => (slice[field] > peak ? slice[field] : peak), 0);

@@ -43,3 +43,13 @@ export function abortsAt(log: Observed, worker: Worker, from: number, to: number
 export function refusedStreams(slices: readonly Slice[]): number {
   return Math.max(sum(slices, ({ replies, started }) => replies - started) - (slices[0]?.running ?? 0), 0);
 }
+
+/** Whether the queue seems to have lost requests. That is no proof, but enough where the time-out is known. */
+export function seemsToLose(slices: readonly Slice[]): boolean {
+  let [started, highest] = [0, 0];
+  return slices.some((slice, index) => {
+    const level = (started += slice.started) + (slice.waiting || 0);
+    highest = Math.max(highest, level);
+    return highest - level - (slices[index + 1]?.started ?? 0) >= FEWEST_VANISHED / 2;
+  });
+}

@@ -1,9 +1,10 @@
 // Rebuilds the load and the server from the accounts of a stretch.
+import { set } from '../deployment/change.js';
+import { deploymentOf } from '../deployment/deployment.js';
 import { numberSetting, queueLimit } from '../track/config.js';
-import { canLimitQueue } from '../track/history.js';
 import { arrivalsIn, patienceShownBy } from './arrivals.js';
 import { peakOf } from './bottleneck.js';
-import { abortsAt, refusedStreams, vanishedAt } from './departures.js';
+import { abortsAt, refusedStreams, seemsToLose, vanishedAt } from './departures.js';
 import type { Request, Server } from './queues.js';
 import { sized } from './sizes.js';
 import { decodingOf, prefillSpeed } from './speeds.js';
@@ -40,21 +41,26 @@ function vanishedFrom(scheduler: Scheduler): number[] {
   return vanishedAt(scheduler.slices.filter(({ time }) => isPressed(scheduler, time)));
 }
 
+/** With no line for those who left, arrivals may have hidden the first of them, and the true patience is `atMost` this. */
 function patienceOf(
   stretch: Stretch,
   { tokensPerSecond, chunkTokens }: Pick<Server, 'tokensPerSecond' | 'chunkTokens'>,
-): number {
+): { seconds: number; atMost: boolean } {
   const depth = ({ slices }: Scheduler): number => peakOf(slices, 'backlogSeconds');
   const [worst, ...others] = stretch.schedulers.toSorted((a, b) => depth(b) - depth(a));
-  if (!worst) return Infinity;
+  if (!worst) return { seconds: Infinity, atMost: false };
   // Lines name no scheduler, so each of those with a backlog like it is given its share.
   const sharers = 1 + others.filter((other) => depth(other) > 0.8 * depth(worst)).length;
   const aborts = abortsUnderPressure(stretch).filter((_, index) => index % sharers === 0);
   const pass = (1000 * chunkTokens) / tokensPerSecond;
   const byLines = patienceShownBy(worst.slices, tokensPerSecond, aborts, pass);
-  const byQueue = patienceShownBy(worst.slices, tokensPerSecond, vanishedFrom(worst), -pass);
-  // Decode names all who left before their first token. A unified server's lines mix them with those who left later.
-  return (stretch.worker.role === 'prefill' ? byLines || byQueue : byQueue || byLines) || Infinity;
+  const vanished = vanishedFrom(worst);
+  const byQueue = patienceShownBy(worst.slices, tokensPerSecond, vanished, -pass);
+  // Decode names all who left before their first token. A unified server's lines mix them with those who left later,
+  // so its queue is the better witness, unless new arrivals hid the first departures there.
+  const hidden = (vanished[0] ?? Infinity) - (aborts[0] ?? Infinity) > AFTERMATH / 2 + pass;
+  const seconds = stretch.worker.role === 'prefill' || hidden ? byLines || byQueue : byQueue || byLines;
+  return { seconds: seconds || Infinity, atMost: !byLines && seemsToLose(worst.slices) };
 }
 
 /** When the queue limit turned requests away. Which of the good replies were refused streams is not known, only how many. */
@@ -76,8 +82,9 @@ export function loadOf(stretch: Stretch, timeout?: number): Load | null {
   if (!(tokensPerSecond > 0)) return null;
   const chunk = numberSetting(run.config, 'chunked_prefill_size') ?? 0;
   const chunkTokens = chunk > 0 ? chunk : USUAL_CHUNK;
-  const shown = patienceOf(stretch, { tokensPerSecond, chunkTokens });
-  const patience = timeout && timeout / shown < SAME_PATIENCE && shown / timeout < SAME_PATIENCE ? timeout : shown;
+  const { seconds: shown, atMost } = patienceOf(stretch, { tokensPerSecond, chunkTokens });
+  const fits = timeout && timeout / shown < SAME_PATIENCE && (atMost || shown / timeout < SAME_PATIENCE);
+  const patience = fits ? timeout : shown;
   const disaggregated = worker.role === 'prefill';
   const maxQueued = (disaggregated ? undefined : queueLimit(run.config)) ?? Infinity;
   const computed = sum(slices, ({ computedTokens }) => computedTokens);
@@ -112,7 +119,7 @@ export function loadOf(stretch: Stretch, timeout?: number): Load | null {
     requests: requests.sort((a, b) => a.at - b.at),
     server: {
       disaggregated,
-      canLimitQueue: canLimitQueue(worker, run),
+      canLimitQueue: set(deploymentOf(worker, run), '--max-queued-requests', 0) !== null,
       workers: even ? workers : schedulers.length,
       schedulersPerWorker: even ? schedulers.length / workers : 1,
       tokensPerSecond,

@@ -1,6 +1,7 @@
 // Which change would have got a load through.
 import type { Load } from './load.js';
 import { replay, type Replayed, type Request, type Scenario } from './queues.js';
+import { sum } from './stretch.js';
 
 /** The wait to aim for when neither the log nor the team says how long callers will wait. */
 export const ACCEPTABLE_WAIT_SECONDS = 30;
@@ -64,7 +65,12 @@ function longPromptTokens(requests: readonly Request[]): number | undefined {
   return long >= 2 * short ? Number(Math.sqrt(short * long).toPrecision(1)) : undefined;
 }
 
-export function optionsFor({ requests, server }: Pick<Load, 'requests' | 'server'>, goal: Goal): Options {
+/** With `inProxy` the limit is on requests in flight, also where the server has a flag for its queue. */
+export function optionsFor(
+  { requests, server }: Pick<Load, 'requests' | 'server'>,
+  goal: Goal,
+  inProxy = false,
+): Options {
   const { patience } = goal;
   const option = (kind: Option['kind'], change: Option['change']): Option => ({
     kind,
@@ -84,7 +90,7 @@ export function optionsFor({ requests, server }: Pick<Load, 'requests' | 'server
   const floor = (peak: number): number => (meets(calm, goal) ? Math.max(peak, 2) : 2);
   const limit = option(
     'limit',
-    !server.canLimitQueue
+    inProxy || !server.canLimitQueue
       ? { maxInFlight: highest(floor(calm.peakInFlight), open.peakInFlight, (maxInFlight) => isSafe({ maxInFlight })) }
       : { maxQueued: highest(floor(calm.peakQueue), open.peakQueue, (maxQueued) => isSafe({ maxQueued })) },
   );
@@ -126,7 +132,9 @@ export function headroomOf({ requests, server }: Pick<Load, 'requests' | 'server
     const outcome = replay(scaled(requests, quarters / 4), server, goal);
     return meets(outcome, goal) && outcome.refused === 0;
   };
-  let limit = 8;
-  while (limit < 4 * MOST_HEADROOM && holds(limit)) limit *= 2;
-  return highest(4, limit, holds) / 4;
+  // A short log ends before the queue of a lasting overload has grown, so the mean load is held to the capacity too.
+  const seconds = (requests.at(-1)?.at ?? 0) - (requests[0]?.at ?? 0);
+  const capacity = seconds * server.tokensPerSecond * server.workers * server.schedulersPerWorker;
+  const most = Math.min(capacity / sum(requests, ({ tokens }) => tokens), MOST_HEADROOM);
+  return highest(4, Math.floor(4 * most), holds) / 4;
 }

@@ -1,5 +1,39 @@
-import { hasPrefillBatches } from '../track/history.js';
+import { timeOf } from '../model/entry.js';
+import type { Episode, Observed } from '../model/observed.js';
+import type { Finding } from '../model/rule.js';
+import { vanishedAt } from '../replay/departures.js';
+import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS, slicesOf } from '../track/backlog.js';
+import { arePeers, hasPrefillBatches } from '../track/history.js';
 import { defineRule } from './shared/define.js';
+import { printedBatches } from './shared/exclusions.js';
+import { countFailedRequests, episodesOf, makeFinding } from './shared/findings.js';
+
+/** A drop shows in the queue only on the line after it. */
+const BOOKED_LATE = 10_000;
+
+/** Work that vanishes from a queue uncomputed is callers leaving. Some builds print no line for them. */
+function leftInSilence(log: Observed, episode: Episode): Finding[] {
+  const { worker, run, end, peak } = episode;
+  const times = vanishedAt(slicesOf(episode, BOOKED_LATE));
+  const [begin, last] = [times[0] ?? NaN, times.at(-1) ?? NaN];
+  const lines = log.sightings.filter(
+    ({ worker: writer, first }) =>
+      arePeers(writer, worker) && timeOf(first) >= episodeBegin(episode) && timeOf(first) <= last + BOOKED_LATE,
+  );
+  // A queue that goes from one line to the next is a client that was stopped, or a trainer's abort of all requests.
+  const stopped = times.filter((time) => time === times[times.length >> 1]).length > 0.8 * times.length;
+  if (!(peak.level >= NOTICEABLE_SECONDS) || stopped || times.length <= countFailedRequests(lines)) return [];
+  const summary = `at least ${times.length} waiting requests vanish without being computed`;
+  const marks = [end ?? peak.reading.mark];
+  const parts = {
+    stepId: 'callers-left',
+    strength: 'generic',
+    harm: 'cancelled',
+    basis: 'inferred',
+    unlogged: times.length,
+  } as const;
+  return [makeFinding({ ruleId: 'client-abort', worker, run, summary, marks, begin, end: last, ...parts })];
+}
 
 export const clientAbort = defineRule({
   id: 'client-abort',
@@ -11,7 +45,7 @@ export const clientAbort = defineRule({
     {
       stepId: 'transfer-aborted',
       on: ['transfer'],
-      phrases: ['Aborted by AbortReq'],
+      phrases: ['Aborted by AbortReq', 'Aborted by decode-side abort'],
       // An abort can overwrite the real reason, so any other reason for the same room outranks it.
       strength: 'generic',
       harm: 'cancelled',
@@ -27,13 +61,16 @@ export const clientAbort = defineRule({
         'but the state was deleted in TokenizerManager',
         'ClientDisconnect',
       ],
-      when: ({ text }) => !text.includes('not found in rid_to_state'),
+      // The server's own probes time out too.
+      when: ({ text }) => !text.includes('HEALTH_CHECK'),
       harm: 'cancelled',
       ledger: 'abort',
       inWarnings: true,
       summary: 'callers disconnect before their answer is ready',
     },
   ],
+  steps: ['callers-left'],
+  find: (log) => episodesOf(log, BACKLOG.id).flatMap((episode) => leftInSilence(log, episode)),
   explains: [
     // Only when unexplained: otherwise a trickle of routine cancels would keep an old incident alive.
     { effects: ['self'], scope: 'peers', withinSeconds: 120, only: 'root' },
@@ -49,18 +86,28 @@ export const clientAbort = defineRule({
   // A disconnect is noticed within seconds.
   showsWithinSeconds: 20,
   lookalikes: ['unbounded-queue', 'scheduler-hang', 'kv-cache-exhausted'],
-  advise: ({ worker, log }) => [
-    ...(worker.role === 'decode' && !hasPrefillBatches(log)
-      ? [
-          {
-            text: "Add prefill's log for the same minutes: a backlog or a hang there causes the same aborts, and decode cannot show it.",
-            verify: 'sgltriage still reports client-abort from both logs.',
-          },
-        ]
-      : []),
-    {
-      text: 'No backlog or stall is visible behind these aborts. Look upstream: timeouts and cancels in the client, a proxy or the router, and calls to /abort_request.',
-      verify: "The callers' own logs show the same requests ending on their side.",
-    },
-  ],
+  advise(story) {
+    const { worker, log } = story;
+    const verify = 'sgltriage still reports client-abort from the fuller log.';
+    if (!printedBatches(story))
+      return [
+        {
+          text: 'These lines include no batch lines, so a backlog or a hang behind the aborts is unchecked. Pass the whole log of each server for these minutes, unfiltered.',
+          verify,
+        },
+      ];
+    if (worker.role === 'decode' && !hasPrefillBatches(log))
+      return [
+        {
+          text: "Add prefill's log for the same minutes: a backlog or a hang there causes the same aborts, and decode cannot show it.",
+          verify,
+        },
+      ];
+    return [
+      {
+        text: 'No backlog or stall is visible behind these aborts. Look upstream: timeouts and cancels in the client, a proxy or the router, and calls to /abort_request.',
+        verify: "The callers' own logs show the same requests ending on their side.",
+      },
+    ];
+  },
 });

@@ -1,11 +1,52 @@
 import { timeOf } from '../model/entry.js';
+import type { Observed, Sighting } from '../model/observed.js';
+import type { Finding } from '../model/rule.js';
 import { formatDuration } from '../text/wording.js';
 import { workedDuring } from '../track/history.js';
 import { defineRule } from './shared/define.js';
-import { judgeStall, silenceBefore } from './shared/stalls.js';
+import { logEnd } from './shared/findings.js';
+import { judgeStall, PROBE_TIMEOUT, SCHEDULER_SILENCE, silenceBefore } from './shared/stalls.js';
 
 const ID = 'detokenizer-stall';
 const PROBE_INTERVAL = 60_000;
+
+/** The line blames the detokenizer whoever is stuck. Batches that go on while it waits are what clear the scheduler. */
+function review(finding: Finding, sighting: Sighting, log: Observed): Finding {
+  if (finding.stepId === ID) return finding;
+  const judged = judgeStall(finding, sighting);
+  const { worker, run, duringStart } = sighting;
+  const working = workedDuring(worker, finding.begin - SCHEDULER_SILENCE, finding.begin);
+  // An idle scheduler computes each probe's one token, and the answer is what gets lost.
+  const probing = run.lastProbeBatch !== null && timeOf(run.lastProbeBatch) >= finding.begin - PROBE_TIMEOUT;
+  const stillFailing = timeOf(worker.lastLine) - finding.end <= PROBE_INTERVAL;
+  const lasting = working && stillFailing && silenceBefore(sighting) >= PROBE_INTERVAL && !duringStart && !judged.quiet;
+  if (!lasting && !(probing && judged.harm === 'down')) return { ...judged, probable: !working };
+  const { lastReply, unanswered } = run;
+  // Its first probe can fail long after the stall began, because a busy scheduler's probes are not even tried.
+  const stuckSince = lastReply && unanswered > 1 && timeOf(lastReply) < judged.begin ? timeOf(lastReply) : judged.begin;
+  const isFirst = !log.sightings.some(
+    (other) =>
+      other.matcher === sighting.matcher &&
+      other.run === run &&
+      other.first.order < sighting.first.order &&
+      other.first.order > (lastReply?.order ?? -1),
+  );
+  const lost =
+    isFirst && stuckSince !== judged.begin
+      ? {
+          unlogged: unanswered,
+          summary: `the scheduler goes on, but none of ${unanswered} requests gets a reply and health checks fail`,
+        }
+      : {};
+  return {
+    ...judged,
+    harm: 'down',
+    open: lasting || judged.open,
+    begin: stuckSince,
+    explainsFrom: stuckSince,
+    ...lost,
+  };
+}
 
 export const detokenizerStall = defineRule({
   id: ID,
@@ -17,6 +58,8 @@ export const detokenizerStall = defineRule({
     {
       stepId: 'health-check-failed',
       phrases: ["couldn't get a response from detokenizer"],
+      // With several tokenizer workers one heartbeat goes stale while the others answer.
+      when: ({ isAnswering }) => !isAnswering,
       strength: 'generic',
       harm: 'disruption',
       inWarnings: true,
@@ -24,28 +67,21 @@ export const detokenizerStall = defineRule({
     },
     { phrases: ['DetokenizerManager watchdog timeout'], harm: 'fault' },
   ],
-  review(finding, sighting) {
-    if (finding.stepId === ID) return finding;
-    const judged = judgeStall(finding, sighting);
-    const { worker } = sighting;
-    // The line blames the detokenizer whoever is stuck. Batches that go on while it waits are what clear the scheduler.
-    const schedulerRan = workedDuring(worker, finding.begin - 15_000, finding.begin);
-    const stillFailing = timeOf(worker.lastLine) - finding.end <= PROBE_INTERVAL;
-    if (
-      schedulerRan &&
-      stillFailing &&
-      silenceBefore(sighting) >= PROBE_INTERVAL &&
-      !sighting.duringStart &&
-      !judged.quiet
-    )
-      return { ...judged, harm: 'down', open: true };
-    return { ...judged, probable: !schedulerRan };
-  },
+  review,
   lookalikes: ['host-oom', 'gpu-hardware'],
-  advise: () => [
+  advise: ({ root }) => [
     {
-      text: 'Find which process is stuck: run py-spy dump on sglang::scheduler and sglang::detokenizer. It is usually the scheduler, often compiling kernels (precompile with python -m sglang.compile_deep_gemm). Restart the server if it does not move.',
-      verify: '/health answers 200 and batch lines appear again.',
+      text: root.probable
+        ? `Run py-spy dump on sglang::scheduler and sglang::detokenizer. If the scheduler is compiling kernels, wait. If either has not moved a minute later, restart the server.`
+        : `Run py-spy dump on sglang::detokenizer to keep the evidence, then restart the server. The scheduler works, but no answer gets out.`,
+      verify: '/health answers 200, and requests get replies again.',
     },
   ],
+  restart: ({ root, log }) =>
+    root.open && !root.probable
+      ? {
+          answer: 'helps',
+          reason: `no answer has got out for ${formatDuration((logEnd(log, root.begin, root) - root.begin) / 1000)}`,
+        }
+      : null,
 });

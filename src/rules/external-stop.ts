@@ -128,9 +128,9 @@ export const externalStop = defineRule({
     { effects: ['failed-request', 'pd-peer-lost', 'kv-transport-failure'], scope: 'peers', withinSeconds: 70 },
   ],
   lookalikes: ['host-oom'],
-  advise: ({ worker }) => [
+  advise: ({ worker, root }) => [
     {
-      text: `SGLang did not fail: something told it to stop. Find who${fetchCommand(worker)}: an operator, a deploy, a job's time limit or a liveness probe. Take a server out of the router before stopping it, and give probes time for the start.`,
+      text: `${cameUp(root.run) ? 'SGLang did not fail: something told it to stop' : 'Something told it to stop before it was ready'}. Find who${fetchCommand(worker)}: an operator, a deploy, a job's time limit or a liveness probe. Take a server out of the router before stopping it, and give probes time for the start.`,
       verify: 'The next planned restart fails no request.',
     },
   ],

@@ -5,7 +5,7 @@ import type { Advice, Matcher } from '../model/rule.js';
 import { deploymentAt, fitted, verifiedBy } from './shared/cures.js';
 import { defineRule } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
-import { KERNEL_LINES } from './shared/exclusions.js';
+import { hasKernelLog, KERNEL_LINES } from './shared/exclusions.js';
 
 const ID = 'gpu-hardware';
 const FOUND_OUT_LATE = 30_000;
@@ -143,9 +143,9 @@ export const gpuHardware = defineRule({
     causedBy: finding.causedBy - FOUND_OUT_LATE,
   }),
   lookalikes: ['gpu-oom', 'host-oom'],
-  ruleOut: ({ log }) => {
-    if (!log.hasKernelLines) return { needs: KERNEL_LINES };
-    return log.sightings.some(({ ruleId }) => ruleId === ID)
+  ruleOut: (story) => {
+    if (!hasKernelLog(story)) return { needs: KERNEL_LINES };
+    return story.log.sightings.some(({ ruleId }) => ruleId === ID)
       ? null
       : { reason: 'the kernel lines show no hardware Xid' };
   },

@@ -6,7 +6,7 @@ import { formatNumber } from '../text/wording.js';
 import { fitted, toStart, verifiedBy } from './shared/cures.js';
 import { defineRule } from './shared/define.js';
 import { figures, passesThrough } from './shared/exceptions.js';
-import { diedOfSomethingElse, KERNEL_LINES, sameProcessServed } from './shared/exclusions.js';
+import { hasKernelLog, diedOfSomethingElse, KERNEL_LINES, sameProcessServed } from './shared/exclusions.js';
 import { scaleHicache } from './shared/hicache.js';
 import { KILLED_CHILD, killedAllAtOnce } from './shared/kills.js';
 
@@ -154,7 +154,7 @@ export const hostOom = defineRule({
       : null,
   lookalikes: ['gpu-oom', 'gpu-hardware'],
   ruleOut(story) {
-    const { root, log, findings } = story;
+    const { root, findings } = story;
     if (root.harm === 'down' && root.strength !== 'echo' && root.ruleId !== 'nccl-failure') {
       const killed = findings.some(({ sighting }) => /9\/KILL|code:? -9\b|Killed/.test(sighting?.text ?? ''));
       if (killed) return { reason: 'the SIGKILL is only the teardown after the failure' };
@@ -162,7 +162,7 @@ export const hostOom = defineRule({
     }
     return (
       sameProcessServed(story) ??
-      (log.hasKernelLines ? { reason: 'the kernel lines show no OOM kill' } : { needs: KERNEL_LINES })
+      (hasKernelLog(story) ? { reason: 'the kernel lines show no OOM kill' } : { needs: KERNEL_LINES })
     );
   },
 });

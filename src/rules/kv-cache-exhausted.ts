@@ -1,19 +1,47 @@
+import { deploymentOf } from '../deployment/deployment.js';
 import type { Reading } from '../model/observed.js';
+import type { Advice, Matcher, Story } from '../model/rule.js';
+import { FULL_POOL } from '../replay/bottleneck.js';
 import { formatNumber, plural } from '../text/wording.js';
-import { numberSetting } from '../track/config.js';
+import { restartUnderLoad } from './shared/admission.js';
 import { defineRule } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
-import { peakUsageDuring } from './shared/exclusions.js';
+import { NO_BATCH_LINES, printedBatches, peakUsageDuring } from './shared/exclusions.js';
 import { episodeFinding, episodesOf } from './shared/findings.js';
 import { hicacheProspects } from './shared/hicache.js';
+import { fullPool, POOL_NAMES, type Pool } from './shared/pools.js';
 import { narrateTimeOuts } from './shared/time-outs.js';
 
 const ID = 'kv-cache-exhausted';
-/** The scheduler keeps some room for the running requests to grow, so a pool is full well before 1.00. */
-const FULL = 0.9;
-
 function waiting({ phase, queue, handshakeQueue }: Reading['batch']): number {
   return (queue || 0) + ((phase === 'decode' && handshakeQueue) || 0);
+}
+
+function fullestPool({ kvUsage, swaUsage, mambaUsage, fullUsage }: Reading['batch']): Pool {
+  return kvUsage === fullUsage ? 'full' : kvUsage === swaUsage ? 'swa' : kvUsage === mambaUsage ? 'mamba' : 'full';
+}
+
+/** The batch line nearest to the trouble tells which pool it was, where the error does not. */
+function cure({ root, findings, worker }: Story, named?: Pool): Advice[] {
+  const episode = root.episode ?? findings.find(({ ruleId, episode: each }) => ruleId === ID && each)?.episode;
+  const batch = (episode?.peak.reading ?? worker.latest()[0])?.batch;
+  const pool = named && named !== 'full' ? named : batch ? fullestPool(batch) : 'full';
+  const running = pool === 'slots' || !episode ? undefined : batch?.running;
+  return fullPool(deploymentOf(root.worker, root.run, root.sighting), pool, running || undefined).advice;
+}
+
+function exhausted(pool: Pool, ...phrases: string[]): Matcher {
+  return {
+    phrases,
+    harm: 'fault',
+    summary(sighting) {
+      const [tokens] = figures(sighting, /Try to allocate (\d+) tokens/);
+      return tokens
+        ? `the KV pool, not GPU memory, cannot supply ${plural(Number(tokens), 'token')}: ${sighting.text}`
+        : sighting.text;
+    },
+    advice: (_sighting, story) => cure(story, pool),
+  };
 }
 
 export const kvCacheExhausted = defineRule({
@@ -31,23 +59,21 @@ export const kvCacheExhausted = defineRule({
       summary: 'the KV pool is full, so running requests are retracted and queued again',
     },
     {
-      phrases: [
-        'ut of memory. Try to lower your batch size',
-        'Failed to allocate KV',
-        'alloc_req_slots runs out of memory',
-        'ut of memory even after retracting',
-        'Not enough space for mamba',
-        'Can not alloc mamba',
-        'No space left for only one request',
-      ],
-      harm: 'fault',
-      summary(sighting) {
-        const [tokens] = figures(sighting, /Try to allocate (\d+) tokens/);
-        return tokens
-          ? `the KV pool, not GPU memory, cannot supply ${plural(Number(tokens), 'token')}: ${sighting.text}`
-          : sighting.text;
-      },
+      phrases: ['retract_decode: aborted last request'],
+      harm: 'failed',
+      ledger: 'error',
+      summary: 'the KV pool cannot hold even the last running request, which is aborted',
     },
+    exhausted(
+      'full',
+      'ut of memory. Try to lower your batch size',
+      'Failed to allocate KV',
+      'KV cache is full! Bug in memory',
+      'ut of memory even after retracting',
+      'No space left for only one request',
+    ),
+    exhausted('mamba', 'Not enough space for mamba', 'Can not alloc mamba'),
+    exhausted('slots', 'alloc_req_slots runs out of memory', 'req_pool_indices is full'),
   ],
   detectors: [
     {
@@ -55,7 +81,7 @@ export const kvCacheExhausted = defineRule({
       measure(batch) {
         if (Number.isNaN(batch.kvUsage)) return NaN;
         // Room reserved for KV that prefill has yet to send shows prefill's backlog, not a lack of room.
-        if (batch.kvUsage < FULL || batch.preallocatedUsage > batch.kvUsage / 2) return 0;
+        if (batch.kvUsage < FULL_POOL || batch.preallocatedUsage > batch.kvUsage / 2) return 0;
         return waiting(batch) > 0 || batch.kvUsage >= 0.99 ? batch.kvUsage + waiting(batch) : NaN;
       },
     },
@@ -63,33 +89,29 @@ export const kvCacheExhausted = defineRule({
   find: (log) =>
     episodesOf(log, ID).map((episode) => {
       const { batch } = episode.peak.reading;
-      const summary = `the KV pool fills: usage ${batch.kvUsage.toFixed(2)} with ${formatNumber(batch.running || 0)} running${waiting(batch) > 0 ? ` and up to ${formatNumber(waiting(batch))} waiting for room` : ''}`;
+      const summary = `${POOL_NAMES[fullestPool(batch)]} fills: usage ${batch.kvUsage.toFixed(2)} with ${formatNumber(batch.running || 0)} running${waiting(batch) > 0 ? ` and up to ${formatNumber(waiting(batch))} waiting for room` : ''}`;
       return {
         ...episodeFinding(ID, episode, log, summary),
         marks: [episode.rises[0] ?? episode.peak, episode.peak].map(({ reading }) => reading.mark),
       };
     }),
   steps: ['callers-time-out'],
-  explains: [{ effects: ['unbounded-queue', 'throughput-collapse', 'self'], scope: 'peers', withinSeconds: 30 }],
+  explains: [
+    { effects: ['unbounded-queue', 'throughput-collapse', 'self'], scope: 'peers', withinSeconds: 30 },
+    { effects: ['http-errors'], scope: 'peers', withinSeconds: 5 },
+  ],
   lookalikes: ['gpu-oom', 'host-oom', 'unhandled-exception', 'unbounded-queue', 'kv-transport-failure', 'gpu-hardware'],
   ruleOut(story) {
     const peak = peakUsageDuring(story);
-    return peak < FULL ? { reason: `usage peaked at ${peak.toFixed(2)}` } : null;
+    if (Number.isNaN(peak) && !printedBatches(story)) return { needs: NO_BATCH_LINES };
+    return peak < FULL_POOL ? { reason: `usage peaked at ${peak.toFixed(2)}` } : null;
   },
   narrate: narrateTimeOuts('callers time out waiting for KV room'),
-  advise({ root, worker }) {
-    const fraction = numberSetting(root.run.config, 'mem_fraction_static');
-    const running = root.episode?.peak.reading.batch.running;
-    const hicache = hicacheProspects(worker);
+  restart: restartUnderLoad,
+  advise(story) {
+    const hicache = hicacheProspects(story.worker);
     return [
-      {
-        text: `Enlarge the KV pool of ${worker.name}: raise --mem-fraction-static${fraction ? ` from ${fraction}` : ''} if the GPUs have memory to spare, use --kv-cache-dtype fp8_e4m3, or add GPUs.`,
-        verify: 'max_total_num_tokens is higher at start-up, and usage stays under 0.90 at the same load.',
-      },
-      {
-        text: `Or ask less of it: cap max_new_tokens, and keep requests in flight${running ? ` under ${formatNumber(running)}` : ' lower'}${worker.role === 'decode' ? ' in a proxy before the router' : ' with --max-running-requests'}.`,
-        verify: 'No request is retracted or waits for room at the same load.',
-      },
+      ...(story.root.sighting?.matcher.harm === 'fault' ? [] : cure(story)),
       ...(hicache?.helps
         ? [
             {

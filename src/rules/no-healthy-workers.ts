@@ -40,6 +40,8 @@ export const noHealthyWorkers = defineRule({
       phrases: [
         'HTTP health check failed',
         'HTTP health check returned non-success',
+        'gRPC health timed out',
+        'gRPC health RPC error',
         'state transition: closed -> open',
       ],
       strength: 'echo',

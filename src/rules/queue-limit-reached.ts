@@ -1,12 +1,19 @@
 import { timeOf } from '../model/entry.js';
-import type { Observed, Sighting } from '../model/observed.js';
-import type { Finding } from '../model/rule.js';
-import { numberSetting } from '../track/config.js';
+import type { Episode, Observed, Sighting } from '../model/observed.js';
+import type { Story, Finding } from '../model/rule.js';
+import { refusedStreams } from '../replay/departures.js';
+import { backlogsOf } from '../replay/stretch.js';
+import { episodeBegin, slicesOf } from '../track/backlog.js';
+import { queueLimit, numberSetting } from '../track/config.js';
 import { isDisaggregated, workedDuring } from '../track/history.js';
+import { cureBacklog, replayStory, restartUnderLoad } from './shared/admission.js';
 import { defineRule } from './shared/define.js';
 import { episodeFinding, episodesOf, makeFinding } from './shared/findings.js';
 
 const ID = 'queue-limit-reached';
+
+/** Replies and batches are not logged at the same moment, so a surplus of a few replies shows nothing. */
+const FEWEST_STREAMS = 5;
 
 /** The scheduler logs nothing when it refuses. A 503 from a server that is busy with a queue is the only trace. */
 function refusedWhileBusy(sighting: Sighting): Finding[] {
@@ -48,15 +55,22 @@ function refusedWhileBusy(sighting: Sighting): Finding[] {
   ];
 }
 
-function find(log: Observed): Finding[] {
-  const atLimit = episodesOf(log, ID).map((episode) =>
-    episodeFinding(
-      ID,
-      episode,
-      log,
-      `the queue stays at its limit of ${episode.peak.reading.batch.queue}, so new requests are refused`,
-    ),
+/** A refused stream is logged as 200, so a queue that hovers at its limit is the only sign of it. */
+function shedding(log: Observed, episode: Episode): Finding {
+  const summary = `the queue stays at its limit of ${queueLimit(episode.run.config)}, so new requests are refused`;
+  const unlogged = refusedStreams(slicesOf(episode));
+  const finding = { ...episodeFinding(ID, episode, log, summary), begin: episodeBegin(episode) };
+  return unlogged >= FEWEST_STREAMS ? { ...finding, harm: 'failed', unlogged } : finding;
+}
+
+function backlogBehind({ log, worker, begin, end }: Story): Episode | undefined {
+  return backlogsOf(log).find(
+    (each) => each.worker === worker && episodeBegin(each) <= end && timeOf(each.last) >= begin,
   );
+}
+
+function find(log: Observed): Finding[] {
+  const atLimit = episodesOf(log, ID).map((episode) => shedding(log, episode));
   return [...atLimit, ...log.sightings.flatMap(refusedWhileBusy)];
 }
 
@@ -68,7 +82,12 @@ export const queueLimitReached = defineRule({
   source: 'python/sglang/srt/managers/scheduler.py',
   matchers: [
     {
-      phrases: ['The request queue is full', 'aborted by a higher priority request', 'Request waiting timeout reached'],
+      phrases: [
+        'The request queue is full',
+        'aborted by a higher priority request',
+        'Request waiting timeout reached',
+        'Request running timeout reached',
+      ],
       harm: 'failed',
       inWarnings: true,
     },
@@ -98,9 +117,12 @@ export const queueLimitReached = defineRule({
     {
       id: ID,
       minLines: 3,
-      measure({ queue, role }, _gauges, config) {
-        const limit = config?.max_queued_requests;
-        return typeof limit === 'number' && role === null && queue >= limit && queue <= limit + 1 ? queue : 0;
+      measure({ queue, role, newSequences }, _gauges, config) {
+        const limit = queueLimit(config);
+        if (limit === undefined || role !== null || queue > limit + 1) return 0;
+        // A line counts the queue after a batch was taken from it.
+        if (queue > 0 && queue + Math.min(newSequences || 0, limit / 4) >= limit) return queue;
+        return queue >= limit / 2 ? NaN : 0;
       },
     },
   ],
@@ -111,10 +133,20 @@ export const queueLimitReached = defineRule({
     { effects: ['failed-request'], scope: 'peers', withinSeconds: 70 },
   ],
   lookalikes: ['gpu-oom', 'host-oom', 'unhandled-exception', 'scheduler-hang', 'kv-cache-exhausted'],
-  advise: () => [
-    {
-      text: 'The limit did its job: there was more load than capacity. Add capacity, or have callers back off and retry. Raise the limit only if callers can wait longer.',
-      verify: 'At the same load no request is refused.',
-    },
-  ],
+  advise(story) {
+    const backlog = backlogBehind(story);
+    const capacity = backlog
+      ? cureBacklog(story.log, backlog).filter(({ changes }) => changes?.[0]?.setting === 'workers')
+      : [];
+    const did = 'The limit did its job: there was more load than capacity.';
+    const retry = 'Have callers back off and retry, and raise the limit only if they can wait longer.';
+    const verify = 'At the same load no request is refused.';
+    const [more = { text: 'Add capacity to serve it.', verify }] = capacity;
+    return [
+      { ...more, text: `${did} ${more.text}` },
+      { text: retry, verify },
+    ];
+  },
+  replay: (story) => replayStory(story, backlogBehind(story)),
+  restart: restartUnderLoad,
 });

@@ -1,18 +1,16 @@
 import { timeOf } from '../model/entry.js';
-import type { Observed, Sighting, Worker } from '../model/observed.js';
+import type { Sighting } from '../model/observed.js';
 import type { Finding } from '../model/rule.js';
 import { formatDuration } from '../text/wording.js';
-import { workAfter, workBefore } from '../track/history.js';
+import { workBefore } from '../track/history.js';
 import { advise, restart } from './scheduler-hang/advice.js';
+import { behindFailedProbe, SHORTEST_HANG, silences } from './scheduler-hang/silences.js';
 import { narrate } from './scheduler-hang/stacks.js';
 import { defineRule } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
-import { episodesOf, logEnd, makeFinding } from './shared/findings.js';
-import { judgeStall, silenceBefore } from './shared/stalls.js';
+import { NO_BATCH_LINES, printedBatches } from './shared/exclusions.js';
 
 const ID = 'scheduler-hang';
-const SHORTEST_HANG = 45_000;
-const RUSH = 180_000;
 
 /** A hang begins when progress stopped. The watchdog speaks one to one and a half timeouts later. */
 function backdate(finding: Finding, sighting: Sighting): Finding {
@@ -21,81 +19,6 @@ function backdate(finding: Finding, sighting: Sighting): Finding {
   const earliest = finding.begin - 1.5 * timeout - 30_000;
   const begin = lastWork ? Math.max(timeOf(lastWork), earliest) : finding.begin - timeout;
   return finding.begin < 0 ? finding : { ...finding, begin, explainsFrom: begin };
-}
-
-/** Three failures within a few minutes. An idle server sees the odd cancel too. */
-function comeInARush(failures: readonly Sighting[]): boolean {
-  const times = failures
-    .flatMap(({ first, requests }) => Array<number>(Math.min(requests, 3)).fill(timeOf(first)))
-    .sort((a, b) => a - b);
-  return times.some((time, index) => (times[index + 2] ?? Infinity) - time <= RUSH);
-}
-
-/** Idle and hung look alike. What shows a hang is requests that fail for want of this worker while it says nothing. */
-function silences(worker: Worker, log: Observed): Finding[] {
-  const waitingForIt = (sighting: Sighting): boolean =>
-    worker.role === 'prefill'
-      ? sighting.worker.role === 'decode' &&
-        sighting.first.text.includes('Decode transfer failed') &&
-        /AbortReq|WaitingForInput/.test(sighting.text)
-      : sighting.worker === worker && sighting.matcher.ledger === 'abort' && worker.role !== 'decode';
-  const failures = log.sightings.filter(waitingForIt);
-  const otherPrefills = log.workers.filter((other) => other !== worker && other.role === 'prefill');
-  if (failures.length === 0) return [];
-
-  return worker.work.flatMap(({ to }, index) => {
-    const begin = timeOf(to);
-    const next = worker.work[index + 1]?.from;
-    const run = worker.runs.findLast(({ launch }) => !launch || launch.order <= to.order);
-    const ending = run?.death ?? run?.stop;
-    // A log that simply stops earlier than the others shows no silence.
-    const covered = failures.some(({ first }) => first.source === to.source)
-      ? logEnd(log, begin, { worker })
-      : timeOf(worker.lastLine);
-    const end = Math.min(next ? timeOf(next) : covered, ending && ending.order > to.order ? timeOf(ending) : Infinity);
-    if (
-      !run ||
-      end - begin < SHORTEST_HANG ||
-      otherPrefills.some((other) => (workAfter(other, begin + 15_000)?.time ?? Infinity) < end)
-    )
-      return [];
-
-    const failed = failures.filter(({ first }) => timeOf(first) > begin + 15_000 && timeOf(first) <= end);
-    // A full pool leaves prefill nothing to do, and very slow passes are far apart. Neither is a hang.
-    const starved = [...episodesOf(log, 'kv-cache-exhausted'), ...episodesOf(log, 'prefill-slowdown')].some(
-      ({ rises, last }) => timeOf(last) >= begin && rises.some(({ reading }) => timeOf(reading.mark) <= end),
-    );
-    if (starved || !comeInARush(failed)) return [];
-    const summary = `no batch for ${formatDuration((end - begin) / 1000)} while requests wait and fail`;
-    const open = !next && !ending;
-    return [
-      makeFinding({
-        ruleId: ID,
-        worker,
-        run,
-        summary,
-        marks: [to],
-        begin,
-        end,
-        causedBy: end,
-        harm: 'down',
-        strength: 'echo',
-        probable: true,
-        open,
-      }),
-    ];
-  });
-}
-
-/** A failed health check blames the detokenizer whoever is stuck. With no batch just before it, that is the scheduler. */
-function behindFailedProbe(sighting: Sighting): Finding[] {
-  const { matcher, worker, run, first, last } = sighting;
-  if (matcher.stepId !== 'health-check-failed' || run.batches === 0 || !run.lastProgress) return [];
-  if (timeOf(run.lastProgress) >= timeOf(first) - 15_000) return [];
-  const summary = `health checks fail: no output for ${formatDuration(silenceBefore(sighting) / 1000)}`;
-  const parts = { ruleId: ID, worker, run, summary, end: timeOf(last), probable: true } as const;
-  const finding = judgeStall(makeFinding({ ...parts, marks: [first], sighting }), sighting);
-  return finding.harm === 'down' ? [finding] : [];
 }
 
 export const schedulerHang = defineRule({
@@ -143,7 +66,9 @@ export const schedulerHang = defineRule({
   ],
   steps: ['scheduler-hang-reported'],
   lookalikes: ['unbounded-queue', 'kv-cache-exhausted', 'host-oom', 'gpu-hardware'],
-  ruleOut({ worker, findings, root }) {
+  ruleOut(story) {
+    const { worker, findings, root } = story;
+    if (!printedBatches(story)) return { needs: NO_BATCH_LINES };
     const lastFailure = findings.findLast(({ harm }) => harm !== 'none')?.end ?? root.end;
     const spans = worker.work.filter(({ from, to }) => timeOf(to) >= root.begin && timeOf(from) <= lastFailure);
     const edges = [root.begin, ...spans.flatMap(({ from, to }) => [timeOf(from), timeOf(to)]), lastFailure];

@@ -1,13 +1,23 @@
+import { deploymentOf } from '../deployment/deployment.js';
 import { timeOf } from '../model/entry.js';
 import type { Batch } from '../model/event.js';
 import type { Detector } from '../model/rule.js';
+import { prefillSpeed } from '../replay/speeds.js';
 import { formatNumber } from '../text/wording.js';
-import { limitAdmission } from './shared/admission.js';
+import { backlogIn, cureBacklog, replayStory } from './shared/admission.js';
 import { defineRule } from './shared/define.js';
 import { episodeFinding, episodesOf } from './shared/findings.js';
 import { narrateTimeOuts } from './shared/time-outs.js';
 
 const ID = 'throughput-collapse';
+
+const CLOCKS: Partial<Record<string, string>> = {
+  nvidia: 'nvidia-smi -q -d PERFORMANCE,TEMPERATURE',
+  amd: 'rocm-smi --showclocks --showtemp',
+  ascend: 'npu-smi info',
+};
+/** How far before a backlog its worker's usual speed is looked for. */
+const LOOK_BACK = 1_800_000;
 
 function slowdown(phase: Batch['phase'], factor: number): Detector {
   return {
@@ -42,23 +52,38 @@ export const throughputCollapse = defineRule({
   steps: ['callers-time-out'],
   explains: [{ effects: ['unbounded-queue', 'self'], scope: 'worker', withinSeconds: 30 }],
   lookalikes: ['gpu-oom', 'host-oom', 'unhandled-exception', 'scheduler-hang', 'kv-cache-exhausted', 'gpu-hardware'],
-  ruleOut({ root, log, begin, end }) {
-    const { busyRate, usualRate } = root.episode?.peak.reading ?? {};
+  ruleOut({ root, log, begin, end, worker }) {
+    const { busyRate } = root.episode?.peak.reading ?? {};
     const slowed = episodesOf(log, 'prefill-slowdown').some(
       ({ peak, last }) => timeOf(peak.reading.mark) <= end && timeOf(last) >= begin,
     );
-    if (slowed || !busyRate || !usualRate || busyRate < 0.75 * usualRate) return null;
-    return { reason: `prefill held ${formatNumber(busyRate)} tokens/s` };
+    if (slowed || !busyRate) return null;
+    // The queue's own first passes are in the last moments before it, and show no earlier speed.
+    const earlier = worker.accounts.flatMap((account) => account.slices(begin - LOOK_BACK, begin - 10_000));
+    const { tokensPerSecond } = prefillSpeed(earlier);
+    if (!tokensPerSecond) return { needs: 'no speed from before it (add earlier lines)' };
+    return busyRate < 0.75 * tokensPerSecond ? null : { reason: `prefill held ${formatNumber(busyRate)} tokens/s` };
   },
   narrate: narrateTimeOuts('callers time out waiting'),
-  advise({ findings, worker }) {
-    const backlog = findings.find(({ ruleId }) => ruleId === 'unbounded-queue')?.episode;
+  advise(story) {
+    const { worker, root, log } = story;
+    const backlog = backlogIn(story);
+    const clocks = CLOCKS[deploymentOf(worker, root.run).vendor];
     return [
       {
-        text: `Find what slowed ${worker.name}; the load did not have to rise. Check GPU throttling (nvidia-smi -q -d PERFORMANCE,TEMPERATURE), other processes on its GPUs or cores, kernels being compiled, and much longer contexts.`,
+        text: `Find what slowed ${worker.name}; the load did not have to rise. Check its GPUs for throttling${clocks ? ` (${clocks})` : ''} and for other processes, then for kernels being compiled and much longer contexts.`,
         verify: 'Busy throughput is back at its earlier level in sgltriage metrics.',
       },
-      ...(backlog ? [limitAdmission(backlog.worker, backlog.peak.reading)] : []),
+      // A limit that is sized for the slow speed would refuse normal traffic once the speed is back.
+      ...(backlog ? cureBacklog(log, backlog).slice(0, 1) : []).map((cure) => ({
+        ...cure,
+        text: `Only while it is slow: ${cure.text}`,
+      })),
     ];
   },
+  replay: replayStory,
+  restart: () => ({
+    answer: 'unknown',
+    reason: 'it is working, only slowly, and a restart helps only if the process itself is the cause',
+  }),
 });

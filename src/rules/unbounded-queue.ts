@@ -1,74 +1,119 @@
+import { deploymentOf } from '../deployment/deployment.js';
 import { timeOf } from '../model/entry.js';
 import type { Episode, Observed, Reading } from '../model/observed.js';
 import type { Advice, Finding, StepDraft, Story } from '../model/rule.js';
+import { bottleneckOf, decodeDuring, peakOf, type Bottleneck } from '../replay/bottleneck.js';
+import { abortsAt, vanishedAt } from '../replay/departures.js';
+import { overloadOf } from '../replay/overload.js';
 import { formatNumber } from '../text/wording.js';
-import { BACKLOG, NOTICEABLE_SECONDS } from '../track/backlog.js';
-import { numberSetting } from '../track/config.js';
+import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS, slicesOf } from '../track/backlog.js';
+import { queueLimit } from '../track/config.js';
 import { hasPrefillBatches, isDisaggregated, quoteSettings } from '../track/history.js';
-import { ACCEPTABLE_WAIT_SECONDS, limitAdmission } from './shared/admission.js';
+import { ACCEPTABLE_WAIT_SECONDS, backlogIn, cureBacklog, replayStory, restartUnderLoad } from './shared/admission.js';
 import { defineRule } from './shared/define.js';
-import { episodeFinding, episodesOf, sightingsOf } from './shared/findings.js';
+import { NO_BATCH_LINES, printedBatches } from './shared/exclusions.js';
+import { countLostRequests, episodeFinding, episodesOf } from './shared/findings.js';
 import { hicacheProspects } from './shared/hicache.js';
+import { fullPool } from './shared/pools.js';
 import { timeOutStep } from './shared/time-outs.js';
 
 const ID = 'unbounded-queue';
+/** A busy server always has a cancel or two. */
+const FEW = 3;
 const BURST_SECONDS = 20;
 
-function describe({ batch, waitingTokens, backlogSeconds }: Reading): string {
+const LIMITED_BY: Record<Bottleneck, string> = {
+  'prefill-compute': 'prefill compute',
+  'running-limit': '--max-running-requests',
+  'kv-pool': 'the KV pool',
+  'decode-slots': "decode's slots",
+  'decode-pool': "decode's KV pool",
+  decoding: 'room beside the running requests',
+};
+
+type Step = StepDraft<'load-rise' | 'no-admission-limit' | 'decode-starved' | 'callers-time-out'>;
+
+function describe(
+  { batch, waiting, waitingTokens, backlogSeconds, drained }: Reading,
+  limit: Bottleneck | null,
+): string {
   if (!(backlogSeconds > 0)) return `${formatNumber(batch.queue)} queued behind ${formatNumber(batch.running)} running`;
-  const about = batch.pendingTokens >= 0 ? '' : 'about ';
-  return `${formatNumber(batch.queue)} queued, ${about}${formatNumber(waitingTokens)} tokens: ${formatNumber(backlogSeconds)} s of work`;
+  const about =
+    waitingTokens === batch.pendingTokens
+      ? formatNumber(waitingTokens)
+      : `about ${formatNumber(Number(waitingTokens.toPrecision(3)))}`;
+  const seconds = formatNumber(backlogSeconds);
+  const inTokens = !drained && (limit ?? 'prefill-compute') === 'prefill-compute';
+  const work = inTokens
+    ? `, ${about} tokens: ${seconds} s of work`
+    : `, which take ${drained ? '' : 'about '}${seconds} s to start`;
+  return `${formatNumber(waiting)} queued${work}${limit ? `, waiting for ${LIMITED_BY[limit]}` : ''}`;
+}
+
+function callersLeft(log: Observed, episode: Episode): boolean {
+  const aborts = abortsAt(log, episode.worker, episodeBegin(episode), timeOf(episode.end ?? episode.last));
+  return aborts.length + vanishedAt(slicesOf(episode)).length > 0;
+}
+
+function isBacklog(episode: Episode, log: Observed): boolean {
+  const { worker, run, peak, deepest } = episode;
+  const { batch, waiting, backlogSeconds } = peak.reading;
+  if (backlogSeconds < NOTICEABLE_SECONDS) return false;
+  // Handshakes that hang are no load, unless prefill is busy or decode shows the same requests waiting for room.
+  if (batch.role === 'prefill' && batch.handshakeQueue > waiting / 2 && !bottleneckOf(log, episode)) return false;
+  // A queue that its limit holds is bounded, unless the limit is too high to save the callers.
+  const held =
+    !isDisaggregated(worker) && deepest.waiting + deepest.batch.newSequences >= (queueLimit(run.config) ?? Infinity);
+  return !held || callersLeft(log, episode);
 }
 
 function toFinding(episode: Episode, log: Observed): Finding {
-  const { peak, rises, queueBegan } = episode;
-  const finding = episodeFinding(ID, episode, log, `the worst backlog is ${describe(peak.reading)}`);
+  const { peak, rises } = episode;
+  const limit = bottleneckOf(log, episode);
+  const finding = episodeFinding(ID, episode, log, `the worst backlog is ${describe(peak.reading, limit)}`);
   const halfway = rises.find(({ level }) => level >= peak.level / 2) ?? peak;
   return {
     ...finding,
-    begin: Math.min(finding.begin, queueBegan ? timeOf(queueBegan.mark) : Infinity),
+    begin: episodeBegin(episode),
     // Whatever began before the backlog was half grown may be why it grew.
     causedBy: timeOf(halfway.reading.mark),
     asOf(time) {
       const { reading } = [...rises, peak].findLast((rise) => timeOf(rise.reading.mark) <= time) ?? rises[0] ?? peak;
-      return { summary: describe(reading), marks: [reading.mark, peak.reading.mark] };
+      return { summary: describe(reading, limit), marks: [reading.mark, peak.reading.mark] };
     },
-    quiet: peak.reading.backlogSeconds < ACCEPTABLE_WAIT_SECONDS,
+    quiet: peak.reading.backlogSeconds < (log.waitSeconds ?? ACCEPTABLE_WAIT_SECONDS),
   };
 }
 
 /** The reading at which the queue was nearly at its deepest, if it got there within seconds. */
 function burstIn({ queueBegan, peak, rises, before }: Episode): Reading | null {
-  const { reading } = rises.find((rise) => rise.reading.batch.queue >= 0.7 * peak.reading.batch.queue) ?? peak;
+  const { reading } = rises.find((rise) => rise.reading.waiting >= 0.7 * peak.reading.waiting) ?? peak;
   return before && queueBegan && timeOf(reading.mark) - timeOf(queueBegan.mark) <= BURST_SECONDS * 1000
     ? reading
     : null;
 }
 
-function trigger(episode: Episode): StepDraft<'load-rise' | 'no-admission-limit' | 'callers-time-out'>[] {
+function trigger(episode: Episode): Step[] {
   const { queueBegan, peak, before } = episode;
   if (!queueBegan || !before) return [];
   const prompts =
     peak.reading.promptTokens > 0
       ? ` of about ${formatNumber(Number(peak.reading.promptTokens.toPrecision(2)))} tokens`
       : '';
-  const burst = burstIn(episode)?.batch;
+  const burst = burstIn(episode);
   const summary = burst
-    ? `a burst of ${formatNumber(burst.queue + (burst.handshakeQueue || 0))} prompts${prompts}`
+    ? `a burst of ${formatNumber(burst.waiting)} prompts${prompts}`
     : `prompts${prompts} arrive faster than they are served`;
   return [{ id: 'load-rise', role: 'trigger', summary, marks: [queueBegan.mark] }];
 }
 
-function narrate({ root, findings }: Story): StepDraft<'load-rise' | 'no-admission-limit' | 'callers-time-out'>[] {
+function narrate(story: Story): Step[] {
+  const { root, findings, log } = story;
   const { episode, run } = root;
   if (!episode) return [];
-  const aborts = sightingsOf(findings.filter(({ harm }) => harm === 'cancelled'));
   const steps = trigger(episode);
-  const limit = numberSetting(run.config, 'max_queued_requests');
-  if (
-    run.config &&
-    (isDisaggregated(root.worker) || !(limit !== undefined && limit <= episode.peak.reading.batch.queue))
-  ) {
+  const limit = queueLimit(run.config);
+  if (run.config && (isDisaggregated(root.worker) || !(limit !== undefined && limit <= episode.deepest.waiting))) {
     const summary =
       limit === undefined ? 'nothing limits admission' : `--max-queued-requests ${limit} does not hold the queue back`;
     steps.push({
@@ -78,35 +123,62 @@ function narrate({ root, findings }: Story): StepDraft<'load-rise' | 'no-admissi
       marks: quoteSettings(run, ['max_queued_requests']),
     });
   }
-  if (aborts.length > 0) {
-    const busiest = aborts.reduce((most, sighting) => (sighting.requests > most.requests ? sighting : most));
-    const waited = (timeOf(busiest.first) - root.begin) / 1000;
-    const isBurst = !root.open && burstIn(episode) && waited >= 5 && waited <= episode.peak.level;
-    const after = isBurst ? `after about ${Math.round(waited / 5) * 5} s` : 'waiting';
-    steps.push(timeOutStep(`${isBurst ? 'most ' : ''}callers time out ${after}`));
+  const queued = slicesOf(episode).filter(({ waiting }) => waiting >= 2);
+  const starved = peakOf(queued, 'running');
+  if (
+    !isDisaggregated(root.worker) &&
+    starved > 0 &&
+    peakOf(queued, 'generatedTokens') === 0 &&
+    bottleneckOf(log, episode) === 'prefill-compute'
+  ) {
+    const summary = `prefill goes first, so decode starves: up to ${formatNumber(starved)} answers stand still`;
+    steps.push({ id: 'decode-starved', role: 'effect', summary, marks: [episode.peak.reading.mark] });
+  }
+  if (findings.some(({ harm }) => harm === 'cancelled')) {
+    const patience = overloadOf(log, backlogIn(story) ?? episode)?.load.patience ?? Infinity;
+    steps.push(timeOutStep(`callers time out ${patience < Infinity ? `after about ${patience} s` : 'waiting'}`));
   }
   return steps;
 }
 
-function advise({ root: { episode, worker } }: Story): Advice[] {
+/** Where the queue waited for room that the hardware has, the room is the cure. */
+function makeRoom(log: Observed, episode: Episode): Advice[] {
+  const { worker, run, peak } = episode;
+  const limit = bottleneckOf(log, episode);
+  const decode = log.workers.find(({ role }) => role === 'decode');
+  const [owner, slices] =
+    worker.role === 'prefill' ? [decode, decodeDuring(log, episode)] : [worker, slicesOf(episode)];
+  const deployment = owner && deploymentOf(owner, owner === worker ? run : (owner.runs.at(-1) ?? run));
+  if (!deployment || !limit || limit === 'prefill-compute' || limit === 'decoding') return [];
+  const running = peakOf(slices, 'running') || peak.reading.batch.running;
+  if (limit === 'kv-pool' || limit === 'decode-pool') return fullPool(deployment, 'full', running).advice.slice(0, 1);
+  // More slots in a pool that is half full would only fill the pool.
+  return peakOf(slices, 'kvUsage') < 0.45 ? fullPool(deployment, 'slots', running).advice.slice(0, 1) : [];
+}
+
+function advise(story: Story): Advice[] {
+  const { log, worker, findings } = story;
+  const episode = backlogIn(story);
   if (!episode) return [];
   const hicache = hicacheProspects(worker);
-  const actions = [
-    limitAdmission(worker, episode.peak.reading),
-    {
-      text: 'To serve such load and not refuse it, add prefill capacity, shorten the prompts or share more of their prefixes.',
-      verify: `Replay the load: sgltriage check --max-backlog ${ACCEPTABLE_WAIT_SECONDS}s passes.`,
-    },
+  const wait = log.waitSeconds ?? ACCEPTABLE_WAIT_SECONDS;
+  const verify = `Under the same load, sgltriage check --max-backlog ${wait}s passes.`;
+  const room = makeRoom(log, episode);
+  const [first, ...others] = cureBacklog(log, episode);
+  // With nobody seen to leave, a limit would refuse callers who were content to wait, as a benchmark's are.
+  const ifNeeded = countLostRequests(findings) < FEW && log.waitSeconds === undefined;
+  const lead =
+    first && ifNeeded
+      ? { ...first, text: `Callers seem content to wait. If they should not have to: ${first.text}` }
+      : first;
+  return [
+    ...room,
+    ...(lead ? [lead, ...others] : []),
+    { text: 'Add capacity, shorten the prompts or share more of their prefixes: only that serves more.', verify },
+    ...(hicache?.helps
+      ? [{ text: `HiCache may help: ${hicache.because}.`, verify: '#cached-token rises under the same load.' }]
+      : []),
   ];
-  if (isDisaggregated(worker)) {
-    actions.push({
-      text: 'Without a proxy, the router flags --max-concurrent-requests N --rate-limit-tokens-per-second 1 --queue-size 0 clip a burst. That is partial: they still admit one request a second.',
-      verify: 'Replay the load: the router answers 429 during the burst.',
-    });
-  }
-  if (hicache?.helps)
-    actions.push({ text: `HiCache may help: ${hicache.because}.`, verify: '#cached-token rises under the same load.' });
-  return actions;
 }
 
 export const unboundedQueue = defineRule({
@@ -115,9 +187,13 @@ export const unboundedQueue = defineRule({
   kind: 'cause',
   family: 'load',
   source: 'python/sglang/srt/managers/scheduler_components/metrics_reporter.py',
-  find: (log) => episodesOf(log, BACKLOG.id).map((episode) => toFinding(episode, log)),
-  steps: ['load-rise', 'no-admission-limit', 'callers-time-out'],
-  explains: [{ effects: ['self'], scope: 'peers', withinSeconds: 15, only: 'root' }],
+  find: (log) =>
+    episodesOf(log, BACKLOG.id)
+      .filter((episode) => isBacklog(episode, log))
+      .map((episode) => toFinding(episode, log)),
+  steps: ['load-rise', 'no-admission-limit', 'decode-starved', 'callers-time-out'],
+  // A queue that dips for a moment, or meets a limit on its way, is still one overload.
+  explains: [{ effects: ['self', 'queue-limit-reached'], scope: 'peers', withinSeconds: 15, only: 'root' }],
   lookalikes: [
     'gpu-oom',
     'host-oom',
@@ -127,16 +203,20 @@ export const unboundedQueue = defineRule({
     'throughput-collapse',
     'gpu-hardware',
   ],
-  ruleOut({ log, begin, end, worker }) {
+  ruleOut(story) {
+    const { log, begin, end, worker } = story;
     const hadBacklog = episodesOf(log, BACKLOG.id).some(
-      ({ peak, rises, last }) => timeOf((rises[0] ?? peak).reading.mark) <= end && timeOf(last) >= begin - 30_000,
+      (episode) => episodeBegin(episode) <= end && timeOf(episode.last) >= begin - 30_000,
     );
     if (!hasPrefillBatches(log))
       return { needs: `no prefill batch lines (add the ${isDisaggregated(worker) ? 'prefill ' : ''}server's log)` };
-    return hadBacklog || !log.workers.some(({ stats }) => stats.prefillBatches >= 5)
-      ? null
+    if (hadBacklog) return null;
+    return !printedBatches(story)
+      ? { needs: NO_BATCH_LINES }
       : { reason: `under ${NOTICEABLE_SECONDS} s of work was waiting` };
   },
   narrate,
   advise,
+  replay: replayStory,
+  restart: restartUnderLoad,
 });

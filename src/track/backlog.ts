@@ -9,6 +9,8 @@ export const NOTICEABLE_SECONDS = 8;
 const MOSTLY = 0.7;
 /** An estimate this close to the drain is left as it is, so that it can be checked against its own line. */
 const CLOSE_ENOUGH = 1.25;
+/** The share of the time in large passes from which prefill is what holds a queue up. */
+export const COMPUTE_BOUND = 0.6;
 /** How far beyond an episode its last requests are followed. */
 export const DRAIN_MARGIN = 120_000;
 
@@ -62,6 +64,13 @@ export function checkedAgainstDrain(episode: Episode): Episode {
   if (!slices.some(({ time }) => time <= timeOf(peak.reading.mark) + 999)) return episode;
   const seconds = longestDrain(slices, timeOf(last) + 999);
   if (seconds < peak.level * CLOSE_ENOUGH && seconds > peak.level / CLOSE_ENOUGH) return episode;
+  // Where prefill was computing all the time, tokens ÷ speed is the wait. A slower drain then means that callers left.
+  const computing = slices.reduce(
+    (sum, { time, fullSeconds }) => sum + (time <= timeOf(last) + 999 ? fullSeconds : 0),
+    0,
+  );
+  if (seconds > peak.level && 1000 * computing >= COMPUTE_BOUND * (timeOf(last) - episodeBegin(episode)))
+    return episode;
   const checked = { level: seconds, reading: { ...deepest, backlogSeconds: seconds, drained: true as const } };
   const [first = peak] = rises;
   const level = (first.level * seconds) / peak.level;

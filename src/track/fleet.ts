@@ -26,7 +26,7 @@ export class Fleet {
   writerOf(entry: Entry, event: Event): WorkerState {
     const group = this.byOrigin.get(entry.origin) ?? this.groupOf(entry.origin);
     const worker = group.place(entry, event, roleShownBy(entry, event));
-    worker.lastLine = entry;
+    worker.wrote(entry);
     return worker;
   }
 

@@ -1,5 +1,5 @@
 import { LIMITS } from '../input/limits.js';
-import { momentOf, timeOf, type Clock, type Entry, type Moment } from '../model/entry.js';
+import { elapsed, momentOf, timeOf, type Clock, type Entry, type Moment } from '../model/entry.js';
 import type { Event, Launch, PythonException, Response, UnitChange } from '../model/event.js';
 import type { Gauges, Observed, Worker } from '../model/observed.js';
 import type { Subject } from '../model/recognition.js';
@@ -11,7 +11,10 @@ import { Books } from './account.js';
 import { BACKLOG } from './backlog.js';
 import { Episodes } from './episodes.js';
 import { Fleet } from './fleet.js';
+import { KernelLogs } from './kernel-logs.js';
 import { accepts, MatcherSet, weightOf, type Match } from './matcher-set.js';
+import { byAuthor } from './other-programs.js';
+import { PYTHON_BALANCER } from './roles.js';
 import { Sightings } from './sightings.js';
 import { mentionsError, Templates } from './templates.js';
 import { Units } from './units.js';
@@ -26,17 +29,21 @@ export interface Placement {
 /** Behind SGLang's stamp, this is as telling as a rank tag. */
 const UVICORN_LEVEL = /^(?:INFO|WARNING|ERROR): {2}/;
 
+/** How long after a failure, or after the last work, a line counts as said in a time of trouble. */
+const TROUBLE = 30_000;
+
 function subjectText(entry: Entry, event: Event): string {
   if (event.kind === 'transfer') return event.reason;
   return event.kind === 'exception' || event.kind === 'router' ? event.text : entry.message;
 }
 
-function subjectOf(text: string, event: Event, worker: WorkerState | null): Subject {
+function subjectOf(text: string, event: Event, at: Moment, worker: WorkerState | null): Subject {
   return {
     text: beforePrompt(text.slice(0, LIMITS.matchChars)),
     event,
     duringStart: worker?.starting ?? false,
     wasServing: worker?.serving ?? false,
+    isAnswering: worker?.isAnsweringAt(at) ?? false,
     hasDied: Boolean(worker?.run.death),
   };
 }
@@ -55,7 +62,8 @@ export class Fold {
   private readonly episodes = new Episodes();
   private readonly lastOnClock = new Map<Clock, Moment>();
   private last: Moment | null = null;
-  private hasKernelLines = false;
+  private readonly kernelLogs = new KernelLogs();
+  private lastFailure: Moment | null = null;
   private unparsedBatches = 0;
 
   constructor(rules: readonly Rule[], notes: Notes) {
@@ -85,12 +93,12 @@ export class Fold {
       case 'response':
         return this.addResponse(entry, event);
       case 'other':
-        return this.examine(entry, event, entry.rank === '' ? null : this.writerOf(entry, event));
+        return this.addOther(entry, event);
       case 'noise':
         if (event.ours) this.fleet.writerOf(entry, event).recognised = true;
         return;
       case 'kernel':
-        this.hasKernelLines = true;
+        this.kernelLogs.add(entry);
         return this.examine(entry, event, null);
       case 'unit': {
         const worker = this.units.apply(entry, event);
@@ -125,9 +133,7 @@ export class Fold {
 
   /** The state so far. Resolve the clocks first. The fold can go on afterwards. */
   observed(): Observed {
-    // With no server that ever came up, a script's error may be all that the log has to say.
-    const wasUp = this.fleet.workers.some(({ runs }) => runs.some(({ ready, batches }) => ready || batches > 0));
-    const all = this.sightings.list().filter(({ byScript }) => !(byScript && wasUp));
+    const { ours: all, others } = byAuthor(this.sightings.list(), this.fleet.workers);
     const sightings = all.filter(
       ({ worker, namesOurStack }) => namesOurStack || worker.recognised || /sgl/i.test(worker.unit),
     );
@@ -143,7 +149,10 @@ export class Fold {
       ),
       episodes: this.episodes.list(workers),
       templates: this.templates.list().filter(({ worker }) => shown.has(worker)),
-      hasKernelLines: this.hasKernelLines,
+      otherPrograms: others.flatMap(({ matcher, first, namesOurStack }) =>
+        matcher.harm !== 'none' && namesOurStack ? first : [],
+      ),
+      kernelLogs: this.kernelLogs.list(),
       failedTransfers: this.sightings.failedTransfers,
       unparsedBatches: this.unparsedBatches,
       end: ends.reduce((latest, end) => Math.max(latest, end), -Infinity),
@@ -183,6 +192,23 @@ export class Fold {
     if (event.status >= 400) this.examine(entry, event, worker);
   }
 
+  private addOther(entry: Entry, event: Event): void {
+    if (entry.message.startsWith(PYTHON_BALANCER)) this.writerOf(entry, event).recognised = true;
+    const worker = entry.prefix === 'server' || entry.rank !== '' ? this.writerOf(entry, event) : null;
+    this.examine(entry, event, worker);
+    if (!UVICORN_LEVEL.test(entry.message)) worker?.speak(entry);
+  }
+
+  /** SGLang prints no level, so any line of its own may be the reason when requests fail or nothing is served. */
+  private isSuspect(entry: Entry, { run, starting, ended }: WorkerState): boolean {
+    if (entry.prefix !== 'server' || starting || ended) return false;
+    const lastGood = run.lastWork ?? run.ready;
+    return (
+      (this.lastFailure !== null && elapsed(this.lastFailure, entry) < TROUBLE) ||
+      (lastGood !== null && elapsed(lastGood, entry) > TROUBLE)
+    );
+  }
+
   private addRare(entry: Entry, event: Event): void {
     const worker = this.writerOf(entry, event);
     if (event.kind === 'exception') worker.raise(entry, event);
@@ -205,11 +231,13 @@ export class Fold {
     if (text === '' && event.kind === 'router') return;
     const candidates = this.matchers.candidates(text, event.kind);
     const atErrorLevel = event.kind === 'router' && event.level === 'error';
-    const isError = atErrorLevel || (event.kind === 'other' && mentionsError(text));
+    const isError =
+      atErrorLevel ||
+      (event.kind === 'other' && (mentionsError(text) || (known !== null && this.isSuspect(entry, known))));
     if (!candidates && !isError) return;
 
     const worker = known ?? this.writerOf(entry, event);
-    const subject = subjectOf(text, event, worker);
+    const subject = subjectOf(text, event, entry, worker);
     const match = candidates && this.matchers.best(candidates, subject);
     if (match) this.record(match, subject, entry, worker);
     else if (isError) this.templates.add(subject.text, entry, worker, atErrorLevel);
@@ -220,7 +248,7 @@ export class Fold {
   private examineChain(entry: Entry, last: PythonException, worker: WorkerState): void {
     this.sightings.withdraw(last, worker);
     const links = [...last.causes, { exception: last, mark: entry }].flatMap(({ exception, mark }) => {
-      const subject = subjectOf(exception.text, exception, worker);
+      const subject = subjectOf(exception.text, exception, entry, worker);
       const match = this.matchers.best(this.matchers.candidates(exception.text, 'exception') ?? [], subject);
       return match ? { match, subject, mark } : [];
     });
@@ -230,7 +258,7 @@ export class Fold {
 
   private matchAdditive(entry: Entry, event: Event): void {
     if (event.kind === 'request' || event.kind === 'launch' || event.kind === 'noise') return;
-    const subject = subjectOf(entry.message, event, null);
+    const subject = subjectOf(entry.message, event, entry, null);
     for (const match of this.matchers.additive) {
       if (accepts(match.matcher, subject)) this.record(match, subject, entry, this.writerOf(entry, event));
     }
@@ -240,6 +268,7 @@ export class Fold {
     const { event } = subject;
     const { harm } = match.matcher;
     this.sightings.add(match, subject, entry, worker);
+    if (harm === 'failed') this.lastFailure = entry;
     if (harm === 'fatal' || (event.kind === 'exception' && event.fatal)) worker.run.death ??= keep(entry);
     if (harm !== 'stop' || worker.run.stop) return;
     worker.run.stop = keep(entry);

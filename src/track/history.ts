@@ -21,16 +21,6 @@ export function isDisaggregated({ role }: Worker): boolean {
   return role === 'prefill' || role === 'decode';
 }
 
-/** SGLang ignores --max-queued-requests in PD mode, and has had it only since v0.4.10. */
-export function canLimitQueue(worker: Worker, { config }: Run): boolean {
-  const olderRelease =
-    config !== null &&
-    'max_running_requests' in config &&
-    'schedule_conservativeness' in config &&
-    !('max_queued_requests' in config);
-  return !isDisaggregated(worker) && !olderRelease;
-}
-
 export function hasPrefillBatches(log: Observed): boolean {
   return log.workers.some(({ stats }) => stats.prefillBatches > 0);
 }

@@ -68,14 +68,19 @@ export class Meter implements Gauges {
     if (batch.phase === 'prefill') {
       const printedGapFits = this.updatePrefill(batch, at, slice, waiting);
       const noLineMissing = Number.isNaN(batch.throughput) ? soonAfterLast : printedGapFits;
-      slice.vanished += this.vanishing.after(waiting, batch.newSequences, noLineMissing);
+      slice.vanished += this.vanishing.after(batch, waiting, this.started, noLineMissing);
     } else {
       this.decode.update(batch, at, slice);
       this.decodedSincePrefill = true;
       this.measuredRate = this.decode.measuredRate;
       this.usualRate = this.decode.usualRate;
       // Without prefill lines, nothing shows what the queue gave up to a batch.
-      slice.vanished += this.vanishing.after(waiting, 0, soonAfterLast && this.lastPrefill !== null && !batch.role);
+      slice.vanished += this.vanishing.after(
+        batch,
+        waiting,
+        0,
+        soonAfterLast && this.lastPrefill !== null && !batch.role,
+      );
     }
     this.lastLine = at;
     this.waiting = waiting;

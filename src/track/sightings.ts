@@ -28,8 +28,10 @@ const SEEN_ON = { prefill: 0b1000, decode: 0b10000 };
 
 export interface Tracked extends Sighting {
   id: number;
+  readonly worker: WorkerState;
   /** A test's or a script's, going by its frames. */
   byScript: boolean;
+  pid: number;
 }
 
 function keptException(exception: PythonException): PythonException {
@@ -93,9 +95,9 @@ export class Sightings {
   }
 
   /** A chained traceback is one exception, so what its earlier part was taken for is withdrawn. */
-  withdraw({ header }: PythonException, worker: WorkerState): void {
+  withdraw({ header, causes }: PythonException, worker: WorkerState): void {
     const last = this.lastRaised.get(worker);
-    if (!last || last.header !== header) return;
+    if (!last || causes.length === 0 || (last.header ?? header) !== header) return;
     const { sighting, rank } = last;
     this.lastRaised.delete(worker);
     sighting.linesByRank.set(rank, (sighting.linesByRank.get(rank) ?? 1) - 1);
@@ -153,6 +155,7 @@ export class Sightings {
       namesOurStack:
         (!matcher.anyProgram && event.kind !== 'unit' && frames.length === 0) || namesOurStack([kept, ...frames]),
       inRequest: raisedInRequest(exception),
+      pid: entry.origin.pid,
       byScript: isScriptError(kept, exception),
       linesByRank: new Map(),
       lines: 0,

@@ -13,20 +13,24 @@ const MENTIONS_ERROR =
   /rror\b|ERROR|ail(?:ed|ure)\b|FA(?:TAL|ILED)|[Ff]atal|CRITICAL|xception\b|panicked|^\[?[EF]\d{3,4} /;
 const ERROR_LEVEL = /\b(?:ERROR|FATAL|CRITICAL)\b|(?:^|\]:?)\[?[EF]\d{3,4} \d\d:|^(?:Fatal|Error)\b|panicked at/;
 const ANNOUNCES_TRACEBACK = /Exception in (?:ASGI application|thread )/;
+/** A line with no word for an error is listed once each rank has said it this often. */
+const REPEATED = 3;
 const VARIABLE = /0x[0-9a-f]+|\b[0-9a-f]{8,}\b|\d+(?:[.:-]\d+)*/gi;
 
 export function mentionsError(text: string): boolean {
   return MENTIONS_ERROR.test(text.length > OPENING_CHARS ? text.slice(0, OPENING_CHARS) : text);
 }
 
-/** Errors that no rule knows, folded by their wording with the numbers taken out. */
+/** Lines that no rule knows, folded by their wording with the numbers taken out. */
 export class Templates {
   private readonly byKey = new Map<string, ErrorTemplate>();
 
   constructor(private readonly notes: Notes) {}
 
   list(): ErrorTemplate[] {
-    return [...this.byKey.values()];
+    return [...this.byKey.values()].filter(
+      ({ wordless, count, ranks }) => !wordless || count >= REPEATED * Math.max(ranks.size, 1),
+    );
   }
 
   retain(isRecent: (moment: Moment) => boolean): void {
@@ -51,6 +55,10 @@ export class Templates {
     worker: WorkerState,
     atErrorLevel: boolean,
   ): ErrorTemplate | null {
+    const safe = safeText(opening);
+    const wordless = !mentionsError(safe) && !atErrorLevel;
+    // Half of the room is kept for errors.
+    if (wordless && (entry.prefix !== 'server' || this.byKey.size >= LIMITS.templates / 2)) return null;
     if (this.byKey.size >= LIMITS.templates) {
       const limit = formatNumber(LIMITS.templates);
       this.notes.add(
@@ -59,10 +67,9 @@ export class Templates {
       );
       return null;
     }
-    const safe = safeText(opening);
-    if (!mentionsError(safe) && !atErrorLevel) return null;
     const template: ErrorTemplate = {
-      template: detach(safe.replace(VARIABLE, 'N')),
+      template: detach(safe),
+      wordless,
       worker,
       run: worker.run,
       first: keep(entry),

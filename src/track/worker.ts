@@ -19,6 +19,8 @@ export interface LaneSetup {
   books: Books;
 }
 
+const ANSWERING = 20_000;
+
 function newRun(number: number, launch: Mark | null): Run {
   return {
     number,
@@ -62,6 +64,11 @@ export class WorkerState implements Worker {
   exited = false;
   readonly runs = [this.run];
   readonly ranks = new Set<string>();
+  readonly sources = new Set<string>();
+  /** Of the processes that printed SGLang's own lines, where the journal gives them. */
+  readonly pids = new Set<number>();
+  private lastOrigin: Origin | null = null;
+  private lastSource = '';
   readonly series = new Series();
   readonly accounts: SchedulerAccount[] = [];
   readonly stats: WorkerStats = {
@@ -118,6 +125,19 @@ export class WorkerState implements Worker {
   get serving(): boolean {
     const { batches, death, lastException, lastProgress } = this.run;
     return batches > 0 && !death && (lastException?.order ?? -1) < (lastProgress?.order ?? 0);
+  }
+
+  /** It has both computed and answered requests within the time that a health check waits. */
+  isAnsweringAt(now: Moment): boolean {
+    return [this.run.lastWork, this.run.lastReply].every((sign) => sign !== null && elapsed(sign, now) < ANSWERING);
+  }
+
+  wrote(entry: Entry): void {
+    this.lastLine = entry;
+    if (entry.prefix === 'none' || (entry.origin === this.lastOrigin && entry.source === this.lastSource)) return;
+    this.lastOrigin = entry.origin;
+    this.sources.add((this.lastSource = entry.source));
+    if (entry.origin.pid !== 0 && this.pids.size < LIMITS.ranksPerWorker) this.pids.add(entry.origin.pid);
   }
 
   latest(): Reading[] {
@@ -182,6 +202,8 @@ export class WorkerState implements Worker {
       this.run.ready = keep(entry);
       // The server's own warm-up request, of which PD sends one to each DP rank, is no caller's.
       this.stats.requests -= Math.min(this.repliesBeforeReady, numberSetting(this.run.config, 'dp_size') ?? 1);
+      if (this.runs.length === 1 && this.run.batches < BATCHES_PAST_WARM_UP)
+        this.stats.newTokens = this.stats.cachedTokens = 0;
     }
   }
 

@@ -139,7 +139,7 @@ test('an unknown cause comes with the earliest unexplained errors, folded by tem
   ]);
   expect(incidents[0].unexplained).toEqual([
     expect.objectContaining({
-      template: 'flux sensor N failed with code N',
+      template: 'flux sensor 0 failed with code 0x0f',
       count: 4,
       ranks: ['TP0', 'TP1', 'TP2', 'TP3'],
     }),

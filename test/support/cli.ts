@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { Readable, Writable } from 'node:stream';
@@ -79,3 +79,9 @@ export function scratch(files: Record<string, string | Buffer> = {}) {
   }
   return folder;
 }
+
+export const recording = (name: string) =>
+  readdirSync(`${ROOT}/fixtures/recorded/${name}`)
+    .filter((file) => file.endsWith('.log'))
+    .map((file) => `fixtures/recorded/${name}/${file}`);
+export const CLIENTS = JSON.parse(readFileSync(`${ROOT}/fixtures/recorded/clients.json`, 'utf8'));

@@ -2,7 +2,7 @@
 import { at, times, transferFailure } from './lines.js';
 
 export interface Cluster {
-  trouble: 'none' | 'burst' | 'slowdown' | 'hang' | 'cancels';
+  trouble: 'none' | 'burst' | 'sustained' | 'slowdown' | 'hang' | 'cancels';
   ranks: number;
   tokensPerSecond: number;
   chunk: number;
@@ -14,7 +14,8 @@ export interface Cluster {
 
 const TROUBLE_AT = 400;
 
-function arrivalsOf({ trouble, tokensPerSecond, patience, seed }: Cluster, end: number) {
+export function arrivalsIn({ trouble, tokensPerSecond, patience, seed }: Cluster) {
+  const end = TROUBLE_AT + 6 * patience + 420;
   let state = seed;
   const random = () => (state = (Math.imul(state, 1103515245) + 12345) >>> 0) / 2 ** 32;
   // A prompt is about three seconds of work, and they keep prefill half busy.
@@ -25,6 +26,8 @@ function arrivalsOf({ trouble, tokensPerSecond, patience, seed }: Cluster, end: 
   });
   const arrivals = times(Math.floor(end / 6), (n) => request(6 * n + 5 * random()));
   if (trouble === 'burst') arrivals.push(...times(Math.ceil(patience * 0.7) + 4, (n) => request(TROUBLE_AT + n / 100)));
+  // Twice the capacity, for three times the callers' patience, so that arrivals and departures overlap.
+  if (trouble === 'sustained') arrivals.push(...times(1.5 * patience, (n) => request(TROUBLE_AT + 2 * n + random())));
   if (trouble === 'cancels')
     arrivals.push(...times(12, (n) => ({ ...request(TROUBLE_AT + 5 * n, 0.01), tokens: 300 })));
   return arrivals.sort((a, b) => a.time - b.time).map((each, id) => ({ ...each, id }));
@@ -46,7 +49,7 @@ function prefillLine(
 export function simulate(cluster: Cluster): string[] {
   const { trouble, ranks, tokensPerSecond, chunk, patience, dialect } = cluster;
   const troubleEnds = TROUBLE_AT + 3 * patience + 120;
-  const arrivals = arrivalsOf(cluster, troubleEnds + 3 * patience + 300);
+  const arrivals = arrivalsIn(cluster);
   const lines: [number, string][] = [];
   let waiting: typeof arrivals = [];
   let last = { time: 0, tokens: 0 };

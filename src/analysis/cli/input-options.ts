@@ -1,5 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { parseGigabytes } from '../../text/quantities.js';
+import { wholeSeconds } from './duration-option.js';
 
 /** The flags of every command that reads logs. */
 export interface InputFlags {
@@ -8,6 +9,7 @@ export interface InputFlags {
   until?: string;
   tz?: string;
   rules?: string[];
+  wait?: number;
   hostMemory?: number;
   numaMemory?: number;
 }
@@ -29,6 +31,7 @@ export function withInputOptions(command: Command): Command {
     .option('--until <time>', 'leave out later lines')
     .option('--tz <zone>', 'the zone of stamps that have none: Europe/Berlin, +08:00')
     .option('--rules <file>', 'add your own rules from a YAML file (repeatable)', repeated)
+    .option('--wait <time>', 'your target for a first token, which sizes limits and warnings: 20s', wholeSeconds)
     .option('--host-memory <size>', "the host's RAM, to check HiCache's size against", memory)
     .option('--numa-memory <size>', 'the RAM of the NUMA node that a server is bound to', memory);
 }

@@ -11,8 +11,26 @@ import { complain } from './terminal.js';
 const PROGRESS_DELAY = 1000;
 const PROGRESS_INTERVAL = 200;
 
-export function analyseOptions({ unit, since, until, tz, rules, hostMemory, numaMemory }: InputFlags): AnalyseOptions {
-  return { units: unit, since, until, tz, rules, hostMemoryGb: hostMemory, numaMemoryGb: numaMemory };
+export function analyseOptions({
+  unit,
+  since,
+  until,
+  tz,
+  rules,
+  wait,
+  hostMemory,
+  numaMemory,
+}: InputFlags): AnalyseOptions {
+  return {
+    units: unit,
+    since,
+    until,
+    tz,
+    rules,
+    waitSeconds: wait,
+    hostMemoryGb: hostMemory,
+    numaMemoryGb: numaMemory,
+  };
 }
 
 export function hasNoInput(paths: readonly string[], flags: InputFlags): boolean {

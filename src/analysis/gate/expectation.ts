@@ -20,7 +20,11 @@ export const expectationSchema = z
     incidents: z.array(expectedIncidentSchema).optional().describe('All of them: ongoing first, then the worse'),
     warnings: z.array(z.string()).optional().describe('All their ids, in any order'),
     absent: z.array(z.string()).optional().describe('Ids that must not be a cause, a step or a warning'),
-    totals: z.strictObject(analysisSchema.shape.totals.shape).partial().optional(),
+    // A key with a default would be expected in every case, also in those that were saved before it.
+    totals: z
+      .strictObject(analysisSchema.shape.totals.omit({ failedAtLeast: true, rejectedRequests: true }).shape)
+      .partial()
+      .optional(),
     ...analysisFields,
   })
   .refine(({ verdict, incidents }) => verdict ?? incidents, 'expects nothing. Give verdict or incidents.');
@@ -100,7 +104,7 @@ export function differences(expected: Partial<Expectation>, analysis: Analysis):
       return fired ? differ(id, 'absent', `fired, in the ${fired.kind} ${fired.id} on ${fired.worker}`) : [];
     }),
     ...Object.entries(expected.totals ?? {}).flatMap(([key, value]) =>
-      differ(`totals.${key}`, value, analysis.totals[key as keyof Analysis['totals']]),
+      differ(`totals.${key}`, value, analysis.totals[key as keyof typeof expected.totals]),
     ),
   ];
 }

@@ -62,10 +62,22 @@ export function describeRestart({ restart: { answer, reason } }: Incident): stri
   return `${{ helps: 'Yes', 'does-not-help': 'No', unknown: "Can't tell" }[answer]}: ${reason}.`;
 }
 
-export function describeImpact({ impact: { failedRequests, errorLines, ranks, restarts, workers } }: Incident): string {
+/** `22 requests`, or `at least 35 requests`. */
+export function describeFailed({ failedRequests, atLeast }: Incident['impact']): string {
+  return `${atLeast ? 'at least ' : ''}${plural(failedRequests, 'request')}`;
+}
+
+export function describeImpact({ impact }: Incident): string {
+  const { failedRequests, estimatedFailedRequests: estimate, errorLines, ranks, restarts, workers } = impact;
   const lines = `${plural(errorLines, 'error line')}${ranks > 1 ? ` from ${ranks} ranks` : ''}`;
   const parts = [
-    ...(failedRequests > 0 ? [`${plural(failedRequests, 'request')} failed (${lines})`] : []),
+    ...(failedRequests > 0
+      ? [
+          `${describeFailed(impact)} failed${estimate ? `, probably about ${estimate}` : errorLines > 0 ? ` (${lines})` : ''}`,
+        ]
+      : estimate
+        ? [`about ${plural(estimate, 'request')} lost in flight`]
+        : []),
     ...workers
       .flatMap(({ name, down, downSeconds }) =>
         down ? [`${name} down${downSeconds ? ` for ${formatDuration(downSeconds)}` : ''}`] : [],

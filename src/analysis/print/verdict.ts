@@ -35,6 +35,15 @@ function showWarning(
 
 function showInconclusive(screen: Screen, analysis: Analysis): void {
   const { totals, workers, sample, unexplained } = analysis;
+  const starting = workers.find(({ health }) => health === 'starting');
+  if (starting && unexplained.length === 0) {
+    const { name, lastWords } = starting;
+    screen.section('NOT READY', [`${name} is still starting where the log ends.`], { paint: screen.colours.yellow });
+    if (lastWords) screen.section('LAST WORDS', [`${clip(lastWords.text, 200)} (${citation(lastWords, analysis)})`]);
+    return screen.section('DO', [
+      'Wait if its processes are busy in top: loading and compiling can take many minutes. If they are idle, run py-spy dump on sglang::scheduler, and check that every node has started.',
+    ]);
+  }
   let why = 'These lines show neither a known failure nor a server at work.';
   if (workers.length === 0)
     why = totals.lines === 0 ? 'The input is empty.' : 'No SGLang line and no known failure in the input.';

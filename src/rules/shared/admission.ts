@@ -1,32 +1,139 @@
-import type { Reading, Worker } from '../../model/observed.js';
-import type { Advice } from '../../model/rule.js';
+// The advice for an overload. Its numbers come from the replay that `sgltriage plan` prints.
+import { set } from '../../deployment/change.js';
+import { deploymentOf } from '../../deployment/deployment.js';
+import type { Episode, Observed } from '../../model/observed.js';
+import type { Advice, Restart, Rule, Story } from '../../model/rule.js';
+import { decodeDuring, peakOf } from '../../replay/bottleneck.js';
+import { ACCEPTABLE_WAIT_SECONDS, waitTarget, type Option } from '../../replay/options.js';
+import { describeWorkers, overloadOf, rowsOf, type Overload } from '../../replay/overload.js';
 import { formatNumber } from '../../text/wording.js';
+import { BACKLOG } from '../../track/backlog.js';
 import { isDisaggregated } from '../../track/history.js';
 
-export const ACCEPTABLE_WAIT_SECONDS = 30;
+export { ACCEPTABLE_WAIT_SECONDS };
 
-/** How many requests make an acceptable wait at the speed and prompt length of this reading. */
-function queueSize({ busyRate, promptTokens }: Reading): { size: number; arithmetic: string } | null {
-  if (!(busyRate > 0 && promptTokens > 0)) return null;
+const INERT = ' --max-queued-requests has no effect in PD mode.';
+const proxy = (setting: string, value: number): NonNullable<Advice['changes']>[number] => ({
+  target: 'proxy',
+  setting,
+  value: String(value),
+});
+
+/** The worst backlog of a story. */
+export function backlogIn({ findings }: Story): Episode | undefined {
+  return findings
+    .flatMap(({ episode }) => (episode?.detectorId === BACKLOG.id ? episode : []))
+    .sort((a, b) => b.peak.level - a.peak.level)[0];
+}
+
+function promise({ outcome }: Option, { goal }: Overload): string {
+  const { timedOut, refused, requests, worstWaitSeconds } = outcome;
+  const waits =
+    waitTarget(goal) < Infinity
+      ? `the worst wait is ${formatNumber(worstWaitSeconds)} s`
+      : `${timedOut === 0 ? 'none' : formatNumber(timedOut)} time out`;
+  return `In a replay, ${waits}${refused > 0 ? ` and ${formatNumber(refused)} of ${formatNumber(requests)} are refused at once` : ''}.`;
+}
+
+function adviceFor(option: Option, overload: Overload, { worker, run }: Episode): Advice {
+  const { maxInFlight, longPromptTokens, maxQueued = NaN, workers } = option.change;
+  const { server } = overload.load;
+  const verify = 'sgltriage plan replays the logged load under this change. On the next burst, no caller times out.';
+  if (workers !== undefined) {
+    return {
+      text: `To serve all of this load, run ${describeWorkers(workers, server)} in place of ${server.workers}. ${promise(option, overload)}`,
+      verify,
+      changes: [{ target: server.disaggregated ? 'prefill' : 'server', setting: 'workers', value: String(workers) }],
+    };
+  }
+  if (maxInFlight === undefined) {
+    const change = set(deploymentOf(worker, run), '--max-queued-requests', maxQueued);
+    const each = server.schedulersPerWorker > 1 ? ', which holds for each DP rank' : '';
+    const verb = change ? 'Set' : 'Keep';
+    return {
+      text: `${verb} --max-queued-requests ${maxQueued}${each}. ${promise(option, overload)}`,
+      verify,
+      changes: change?.changes,
+    };
+  }
+  const what = longPromptTokens ? `prompts of ${formatNumber(longPromptTokens)} tokens or more` : 'requests';
+  const where = server.disaggregated ? ' before the router' : '';
+  const flag = overload.options.rows.find(({ kind }) => kind === 'limit')?.change.maxQueued;
+  const native = server.disaggregated ? INERT : flag ? ` Without a proxy, set --max-queued-requests ${flag}.` : '';
   return {
-    size: Math.max(Math.floor((ACCEPTABLE_WAIT_SECONDS * busyRate) / promptTokens), 1),
-    arithmetic: `${ACCEPTABLE_WAIT_SECONDS} s × ${formatNumber(busyRate)} tokens/s ÷ ${formatNumber(promptTokens)} tokens a prompt`,
+    text: `Cap ${what} at ${maxInFlight} in flight, in a proxy${where} (sgltriage plan --emit nginx writes it). ${promise(option, overload)}${native}`,
+    verify,
+    changes: [
+      proxy('max-in-flight', maxInFlight),
+      ...(longPromptTokens ? [proxy('long-prompt-tokens', longPromptTokens)] : []),
+    ],
   };
 }
 
-/** The limit that works for this deployment. SGLang enforces `--max-queued-requests` only outside PD mode. */
-export function limitAdmission(worker: Worker, reading: Reading): Advice {
-  const sized = queueSize(reading);
-  const arithmetic = sized ? ` (${sized.arithmetic})` : '';
-  if (isDisaggregated(worker)) {
-    const each = worker.latest().length > 1 ? ' for each DP rank' : '';
-    return {
-      text: `Cap requests in flight${sized ? ` at about ${sized.size}${each}` : ''}, in a proxy before the router${arithmetic}. --max-queued-requests has no effect in PD mode.`,
-      verify: `Replay the load: the proxy refuses the excess, and the backlog stays under ${ACCEPTABLE_WAIT_SECONDS} s.`,
-    };
-  }
+/** From one line's figures, for a log that cannot be replayed. */
+function roughLimit(log: Observed, episode: Episode): Advice[] {
+  const { worker, run, peak } = episode;
+  const { backlogSeconds, waiting } = peak.reading;
+  const wait = log.waitSeconds ?? ACCEPTABLE_WAIT_SECONDS;
+  const verify = `On the next burst the backlog stays under ${wait} s. With a longer log, sgltriage plan sizes the limit by a replay.`;
+  if (!(backlogSeconds > wait)) return [];
+  const size = Math.max(Math.floor((waiting * wait) / backlogSeconds), 2);
+  const sized = `about ${wait} s of work, which must be less than callers will wait`;
+  const change = set(deploymentOf(worker, run), '--max-queued-requests', size);
+  if (change)
+    return [
+      { text: `Set ${change.text}: ${sized}. The excess then gets a quick 503.`, verify, changes: change.changes },
+    ];
+  // A proxy also counts the requests that are being answered, and serves every scheduler.
+  const peers = log.workers.filter(
+    (other) => other === worker || (other.role === 'prefill' && worker.role === 'prefill'),
+  );
+  const queued = size * peers.flatMap(({ accounts }) => accounts).length;
+  const decoders = isDisaggregated(worker) ? log.workers.filter(({ role }) => role === 'decode') : [worker];
+  const running = isDisaggregated(worker) ? peakOf(decodeDuring(log, episode), 'running') : peak.reading.batch.running;
+  const answering = (running || 0) * decoders.flatMap(({ accounts }) => accounts).length;
+  const inert = isDisaggregated(worker) ? INERT : '';
+  if (decoders.length === 0)
+    return [
+      {
+        text: `Cap requests in flight, in a proxy before the router, at decode's usual #running-req plus ${queued}: ${sized}.${inert}`,
+        verify,
+      },
+    ];
+  const text = `Cap requests in flight at ${queued + answering}, in a proxy: ${answering} being answered and ${queued} waiting. That is ${sized}.${inert}`;
+  return [{ text, verify, changes: [proxy('max-in-flight', queued + answering)] }];
+}
+
+/** The cures of a backlog, the recommended one first. */
+export function cureBacklog(log: Observed, episode: Episode): Advice[] {
+  const overload = overloadOf(log, episode);
+  if (!overload) return roughLimit(log, episode);
+  const { rows, recommended } = overload.options;
+  return [...new Set([recommended, ...rows.toReversed()])].flatMap((option) =>
+    option.kind === 'as-logged' ? [] : adviceFor(option, overload, episode),
+  );
+}
+
+export function replayStory(story: Story, episode = backlogIn(story)): ReturnType<NonNullable<Rule['replay']>> {
+  const overload = episode && overloadOf(story.log, episode);
+  if (!overload) return null;
+  const { load, fit, options } = overload;
+  // The replay may cover other overloads too. A request that failed in this one came at most a time-out before it.
+  const earliest = story.begin - 1000 * (load.patience < Infinity ? load.patience : 0) - 10_000;
+  const during = fit.replayed.failedAt.filter(
+    (at) => load.stretch.from + 1000 * at >= earliest && load.stretch.from + 1000 * at <= story.end,
+  );
+  return { plan: rowsOf(options, load.server), failed: during.length };
+}
+
+export function restartUnderLoad({ worker, findings }: Story): Restart | null {
+  if (findings.some(({ harm }) => harm === 'down')) return null;
+  const backlog = Math.max(0, ...worker.latest().map(({ backlogSeconds }) => backlogSeconds || 0));
   return {
-    text: `Set --max-queued-requests ${sized ? sized.size : `to what the server can start in ${ACCEPTABLE_WAIT_SECONDS} s`}${arithmetic}. Callers then get a quick 503 in place of a long wait.`,
-    verify: 'Replay the load: #queue-req stays at or under the limit.',
+    answer: 'does-not-help',
+    reason:
+      backlog >= 1
+        ? `with no new load the backlog drains in about ${formatNumber(Number(backlog.toPrecision(2)))} s, and a restart loses it all`
+        : 'the server is working, and the same load would come back',
   };
 }

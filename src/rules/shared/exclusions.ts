@@ -6,6 +6,32 @@ import { arePeers, servers, workAfter } from '../../track/history.js';
 
 export const KERNEL_LINES = 'no kernel lines (add: journalctl -k)';
 
+export const NO_BATCH_LINES = 'no batch lines from that time (pass the whole log, unfiltered)';
+/** The kernel says little, so its log is taken to reach this far beyond its last line. */
+const KERNEL_SILENCE = 3_600_000;
+
+/** Whether the input has the kernel's lines of the story's host and time. */
+export function hasKernelLog({ log, worker, begin, end }: Story): boolean {
+  return log.kernelLogs.some(({ source, host, first, last }) => {
+    const inTime =
+      first.clock.kind === 'none' || (timeOf(first) <= end + KERNEL_SILENCE && timeOf(last) >= begin - KERNEL_SILENCE);
+    // Units and the kernel that were read together cover the same time.
+    const together = worker.sources.has(source) || worker.sources.has(source.replace(/ -k$/, ''));
+    return (
+      (!host || !worker.host || host === worker.host) && (inTime || (together && host === worker.host && host !== ''))
+    );
+  });
+}
+
+/** Whether a server involved shows batches in the minute before the story or during it. */
+export function printedBatches(story: Story): boolean {
+  return involvedServers(story).some(({ accounts, stats }) =>
+    story.begin < 0
+      ? stats.prefillBatches >= 5
+      : accounts.some((account) => account.slices(story.begin - 60_000, story.end).some(({ waiting }) => waiting >= 0)),
+  );
+}
+
 export function involvedServers({ log, worker }: Story): Worker[] {
   return servers(log).filter((server) => arePeers(server, worker));
 }

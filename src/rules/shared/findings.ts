@@ -84,6 +84,12 @@ export function countFailedRequests(sightings: readonly Sighting[]): number {
   return most(false) + most(true);
 }
 
+/** Those that left a line, or those that are known to have left none, whichever is more: they overlap. */
+export function countLostRequests(findings: readonly Finding[]): number {
+  const unlogged = findings.reduce((sum, finding) => sum + (finding.unlogged ?? 0), 0);
+  return Math.max(countFailedRequests(sightingsOf(findings)), unlogged);
+}
+
 /** A failed restart is an outage from when the good run ended. A first start that fails took nothing away. */
 export function outageStart({ begin, explainsFrom, run, worker }: Finding): number {
   return run === worker.runs[0] || cameUp(run) ? begin : Math.min(begin, explainsFrom);

@@ -4,6 +4,11 @@ import type { Finding } from '../../model/rule.js';
 import { cameUp } from '../../track/history.js';
 import { figures } from './exceptions.js';
 
+/** A health check waits 20 s, and its batch comes at the start of that. */
+export const PROBE_TIMEOUT = 22_000;
+/** With no batch for this long before a health check fails, the scheduler is the one that stopped. */
+export const SCHEDULER_SILENCE = 15_000;
+
 /** The longest of the timers that can name a stall's cause after the fact: NCCL's. */
 const CAUSE_MAY_FOLLOW = 660_000;
 
@@ -28,7 +33,9 @@ export function judgeStall(finding: Finding, sighting: Sighting): Finding {
   if (sighting.duringStart || (run.stop && run.stop.order < sighting.first.order))
     return { ...finding, harm: 'none', quiet: cameUp(run) };
 
-  const resumed = [run.lastProgress, run.lastProbe].some((sign) => sign !== null && sign.order > sighting.last.order);
+  const resumed = [run.lastWork, run.lastProbe, run.lastReply].some(
+    (sign) => sign !== null && sign.order > sighting.last.order,
+  );
   // A stall that passes is harm only through the requests that it fails.
   if (resumed) return { ...finding, harm: 'none', explainsFrom: begin };
   return {

@@ -29,6 +29,15 @@ export const httpErrors = defineRule({
     replies((status) => status === 503, { ledger: 'refusal', summary: 'requests are refused with 503' }),
     replies((status) => status >= 500, { ledger: 'error', summary: 'requests end with a 5xx status' }),
     {
+      // The Python balancer prints a traceback for each request that it cannot pass on, and stays up.
+      on: ['exception'],
+      when: passesThrough(/sglang_router\/mini_lb\.py/),
+      strength: 'generic',
+      harm: 'failed',
+      ledger: 'error',
+      summary: ({ text }) => `the balancer fails requests: ${text}`,
+    },
+    {
       // A client's own traceback says only that its request failed.
       on: ['exception'],
       when: (subject) => ofType(HTTP_CLIENT_ERROR)(subject) && !passesThrough(/\/srt\//)(subject),
@@ -38,7 +47,7 @@ export const httpErrors = defineRule({
     },
     {
       on: ['router'],
-      phrases: ['server returned error status', 'Stream error from'],
+      phrases: ['server returned error status', 'Stream error from', 'Failed to send typed request'],
       pattern: /^(?!.*status=4)/,
       strength: 'echo',
       harm: 'failed',

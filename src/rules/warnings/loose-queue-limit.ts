@@ -1,7 +1,7 @@
 import { formatNumber } from '../../text/wording.js';
 import { queueLimit } from '../../track/config.js';
 import { isDisaggregated, quoteSettings } from '../../track/history.js';
-import { ACCEPTABLE_WAIT_SECONDS, limitAdmission } from '../shared/admission.js';
+import { ACCEPTABLE_WAIT_SECONDS, cureBacklog } from '../shared/admission.js';
 import { defineRule } from '../shared/define.js';
 import { episodesOf, makeFinding } from '../shared/findings.js';
 
@@ -21,7 +21,7 @@ export const looseQueueLimit = defineRule({
       if (
         limit === undefined ||
         isDisaggregated(worker) ||
-        deepest >= limit ||
+        deepest + episode.deepest.batch.newSequences >= limit ||
         !(backlogSeconds >= ACCEPTABLE_WAIT_SECONDS)
       )
         return [];
@@ -38,5 +38,5 @@ export const looseQueueLimit = defineRule({
         }),
       ];
     }),
-  advise: ({ root: { episode, worker } }) => (episode ? [limitAdmission(worker, episode.peak.reading)] : []),
+  advise: ({ root: { episode }, log }) => (episode ? cureBacklog(log, episode) : []),
 });

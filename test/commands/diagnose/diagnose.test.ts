@@ -13,14 +13,15 @@ test('the meltdown fits one screen and tells the whole story', async () => {
     'Unbounded prefill queue on sglang-dsv4-prefill unbounded-queue',
     'Recovered by itself at 20:09:11 UTC, after 1m 27s',
     '22 requests failed (100 error lines from 4 ranks)',
-    'cause 23 queued, 368,573 tokens: 114 s of work',
-    'effect most callers time out after about 60 s inferred',
+    'cause 30 queued, about 470,000 tokens: 143 s of work',
+    'effect callers time out after about 60 s inferred',
+    'RESTART No: it is over',
     'symptom KVTransferError: Aborted by AbortReq',
-    'Cap requests in flight at about 6, in a proxy before the router (30 s × 3,238 tokens/s ÷ 16,025 tokens a prompt)',
+    'Cap requests at 9 in flight, in a proxy before the router',
     'the same process served throughout',
     'batches never paused',
     'usage peaked at 0.23',
-    'prefill held 3,238 tokens/s',
+    'prefill held 3,291 tokens/s',
     'no kernel lines',
   ]) {
     expect(oneLine(stdout)).toContain(claim);
@@ -56,7 +57,7 @@ test.each(JOURNALS)('%s fits the width, and never shows the key', async (name) =
 
 test('--verbose quotes the evidence', async () => {
   expect(oneLine((await sgltriage([fixturePath('queue-meltdown'), '-v'])).stdout)).toContain(
-    'line 662: [2026-06-18 20:07:47 TP0] Prefill batch',
+    'line 731: [2026-06-18 20:08:11 TP0] Prefill batch',
   );
 });
 

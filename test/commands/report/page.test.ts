@@ -67,7 +67,7 @@ describeWith(['chromium'], 'the HTML report', () => {
     expect(await line.isVisible()).toBe(false);
     await page.click('.step.cause summary');
     expect(await line.isVisible()).toBe(true);
-    expect(await line.innerText()).toContain('#pending-token: 368573');
+    expect(await line.innerText()).toContain('#pending-token: 344385');
     expect(await page.$eval('.step.inferred', (step) => getComputedStyle(step).borderStyle)).toBe('dashed');
     const targets = await page.$$eval('a', (links) =>
       links.map(({ hash }) => document.getElementById(hash.slice(1)) !== null),

@@ -79,7 +79,7 @@ describe('a postmortem', () => {
 
   test('draws an inferred step dashed', async () => {
     const diagram = part(await report([MELTDOWN]), 'Cause chain');
-    expect(diagram).toMatch(/step4\["Effect, inferred:<br>most callers time out[^"]*"\]:::inferred/);
+    expect(diagram).toMatch(/step4\["Effect, inferred:<br>callers time out[^"]*"\]:::inferred/);
     expect(diagram).toContain('step1 --> step3\n  step2 --> step3\n  step3 -.-> step4\n  step4 -.-> step5');
   });
 
@@ -156,8 +156,7 @@ describe('--notes', () => {
     const timeline = rows(
       part(await report([MELTDOWN, ...notesFlag(stamps.map((stamp) => `${stamp} amber`).join('\r\n'))]), 'Timeline'),
     );
-    const first = timeline.findIndex((row) => row.includes('Note:'));
-    expect(timeline.slice(first, first + stamps.length)).toEqual(
+    expect(timeline.filter((row) => row.includes('Note:'))).toEqual(
       stamps.map((_, index) => `| 20:08:${String(index + 1).padStart(2, '0')} |  | **Note:** amber | responders |`),
     );
     expect(timeline[first - 1]).toContain('Root cause');

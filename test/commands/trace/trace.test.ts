@@ -12,7 +12,7 @@ test.each([ROOM, ROOM.slice(0, 5), PREFILL_RID, DECODE_RID.slice(0, 6), `req.rid
   '%s leads to both sides, with ranks folded and the backlog',
   async (id) => {
     const ranks = ['TP0', 'TP1', 'TP2', 'TP3'];
-    const backlog = { worker: 'sglang-dsv4-prefill', queue: 22, backlogSeconds: 105, line: 731 };
+    const backlog = { worker: 'sglang-dsv4-prefill', queue: 22, backlogSeconds: 143, line: 731 };
     expect(await traceOf([id], { input: fixtureText('queue-meltdown') })).toMatchObject({
       rooms: [ROOM],
       rids: [{ rid: PREFILL_RID }, { rid: DECODE_RID }],

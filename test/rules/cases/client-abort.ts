@@ -29,11 +29,18 @@ export default {
       says: 'callers disconnect before their answer is ready (1 request)',
     },
   },
+  examples: [
+    transferFailure(0, 1, 'Aborted by decode-side abort notification.', { head: 'Prefill transfer' }),
+    at(0, 'with exception KVTransferError(bootstrap_room=1): Aborted by AbortReq.', 'TP0'),
+    at(0, 'Abort request for rid=abcd not found in rid_to_state; likely already finished/removed.'),
+    at(0, "Received output for rid='abcd' but the state was deleted in TokenizerManager."),
+    [serving(-20), traceback(['starlette/requests.py:stream'], 'starlette.requests.ClientDisconnect')],
+  ],
   nearMisses: {
-    'an abort that comes too late': {
+    "the server's own health probe": {
       log: [
         serving(0),
-        at(20, 'Abort request for rid=abcd not found in rid_to_state; likely already finished/removed.'),
+        at(20, "Received output for rid='HEALTH_CHECK_1.5' but the state was deleted in TokenizerManager."),
       ],
     },
     'the abort that decode uses for an unreachable prefill': {

@@ -15,6 +15,7 @@ export default {
       says: '--max-queued-requests 8 has no effect in PD mode',
     },
   },
+  examples: [],
   nearMisses: {
     'a limit outside PD mode': { log: launch(0, "max_queued_requests=32, disaggregation_mode='null'") },
     'the largest integer, which means no limit': {

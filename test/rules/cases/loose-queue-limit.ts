@@ -15,5 +15,6 @@ export default {
       also: ['unbounded-queue'],
     },
   },
+  examples: [],
   nearMisses: { 'short waits below the limit': { log: run(9000) } },
 } satisfies RuleCases;

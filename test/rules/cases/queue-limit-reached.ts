@@ -24,6 +24,17 @@ export default {
       says: "openai.InternalServerError: Error code: 503 - {'message': 'The",
     },
   },
+  examples: [
+    at(0, 'The request queue is full.'),
+    at(0, 'The request is aborted by a higher priority request.'),
+    at(0, 'Request waiting timeout reached.'),
+    at(0, 'Request running timeout reached.'),
+    router(0, 'Request queue is full, returning 429'),
+    router(0, 'No tokens available and queuing is disabled, returning 429'),
+    router(0, 'Request already timed out in queue'),
+    router(0, 'Queue: request timed out waiting for token'),
+    access(0, 429),
+  ],
   nearMisses: {
     '503s on /health during start-up': {
       log: [launch(0, 'max_queued_requests=8'), times(5, (n) => access(n, 503, 'GET /health')), ready(9), serving(10)],

@@ -19,6 +19,7 @@ export default {
       says: 'decode slows from 1,280 to 160 tokens/s while busy',
     },
   },
+  examples: [],
   nearMisses: {
     'idle time averaged in': { log: [fast, prefill(20), times(5, (n) => prefill(100 + 80 * n, { rate: 102.4 }))] },
     'a batch that drains': { log: times(12, (n) => decode(n, { running: 120 - 10 * n, rate: 40 * (120 - 10 * n) })) },

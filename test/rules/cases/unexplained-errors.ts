@@ -5,9 +5,10 @@ export default {
   fires: {
     'an unknown error amid work': {
       log: [serving(0), at(20, 'ERROR: the flux of 12 is wrong', 'TP1'), serving(22)],
-      says: 'the flux of N is wrong',
+      says: 'the flux of 12 is wrong',
     },
   },
+  examples: [],
   nearMisses: {
     'noise during a good start': { log: [launch(0), at(1, 'ERROR: no flux found'), ready(2), serving(3)] },
   },

@@ -1,0 +1,69 @@
+import { timeOf } from '../model/entry.js';
+import type { Observed, Sighting } from '../model/observed.js';
+import type { Finding, Matcher } from '../model/rule.js';
+import { defineRule } from './shared/define.js';
+
+/** Any open port gets the odd bad request. */
+const WORTH_A_WARNING = 0.05;
+const FEWEST_FOR_AN_INCIDENT = 10;
+
+function rejected(statuses: readonly number[] | null, summary: string, text: string): Matcher {
+  return {
+    on: ['response'],
+    when: ({ event }) => event.kind === 'response' && (statuses?.includes(event.status) ?? event.status < 500),
+    fallback: true,
+    strength: 'echo',
+    harm: 'none',
+    anyProgram: true,
+    summary,
+    advice: { text, verify: 'The same requests are answered with 200.' },
+  };
+}
+
+function review(finding: Finding, { worker, first, last, lines }: Sighting, log: Observed): Finding | null {
+  const { requests, rejectedRequests } = worker.stats;
+  // A line that gives the reason speaks for the status.
+  const explained = log.sightings.some(
+    (other) =>
+      other.worker === worker &&
+      other.ruleId !== finding.ruleId &&
+      (other.matcher.strength ?? 'named') === 'named' &&
+      timeOf(other.first) <= timeOf(last) + 1000 &&
+      timeOf(other.last) >= timeOf(first) - 1000,
+  );
+  if (explained) return null;
+  const noneServed = rejectedRequests >= Math.max(requests, FEWEST_FOR_AN_INCIDENT);
+  const summary = `${finding.summary}: ${rejectedRequests} of ${requests} in all`;
+  return {
+    ...finding,
+    summary,
+    quiet: rejectedRequests < WORTH_A_WARNING * requests,
+    ...(noneServed && { harm: 'failed', unlogged: lines }),
+  };
+}
+
+export const requestsRejected = defineRule({
+  id: 'requests-rejected',
+  title: 'Requests rejected',
+  kind: 'cause',
+  source: 'python/sglang/srt/entrypoints/http_server.py',
+  matchers: [
+    rejected(
+      [401, 403],
+      'requests are rejected for their key (401 or 403)',
+      "Have callers send the server's --api-key, in the header Authorization: Bearer. Behind a router, the router needs that key too.",
+    ),
+    rejected(
+      [404, 405],
+      'requests go to a path or model that the server does not have (404 or 405)',
+      "Correct the callers' URL and model name. GET /v1/models lists what is served.",
+    ),
+    rejected(
+      null,
+      'requests are rejected with a 4xx status',
+      'Read the body of one rejected reply: SGLang puts the reason there and not in the log. It is most often a prompt plus max_tokens beyond the context length.',
+    ),
+  ],
+  review,
+  explains: [{ effects: ['self'], scope: 'peers', withinSeconds: 120 }],
+});

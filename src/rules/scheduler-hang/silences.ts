@@ -1,0 +1,99 @@
+// Hangs that no watchdog has reported.
+import { timeOf } from '../../model/entry.js';
+import type { Observed, Sighting, Worker } from '../../model/observed.js';
+import type { Finding } from '../../model/rule.js';
+import { formatDuration } from '../../text/wording.js';
+import { workAfter, workedDuring } from '../../track/history.js';
+import { episodesOf, logEnd, makeFinding } from '../shared/findings.js';
+import { judgeStall, PROBE_TIMEOUT, SCHEDULER_SILENCE, silenceBefore } from '../shared/stalls.js';
+
+const ID = 'scheduler-hang';
+/** Compiling a kernel can take half a minute. */
+export const SHORTEST_HANG = 45_000;
+const RUSH = 180_000;
+/** Decode finishes the answers that it had, for about this long after prefill has stopped. */
+const LAST_ANSWERS = 45_000;
+
+/** Three failures within a few minutes. An idle server sees the odd cancel too. */
+function comeInARush(failures: readonly Sighting[]): boolean {
+  const times = failures
+    .flatMap(({ first, requests }) => Array<number>(Math.min(requests, 3)).fill(timeOf(first)))
+    .sort((a, b) => a - b);
+  return times.some((time, index) => (times[index + 2] ?? Infinity) - time <= RUSH);
+}
+
+/** Idle and hung look alike. What shows a hang is requests that fail for want of this worker while it says nothing. */
+export function silences(worker: Worker, log: Observed): Finding[] {
+  const waitingForIt = (sighting: Sighting): boolean =>
+    worker.role === 'prefill'
+      ? sighting.worker.role === 'decode' &&
+        sighting.first.text.includes('Decode transfer failed') &&
+        /AbortReq|WaitingForInput/.test(sighting.text)
+      : sighting.worker === worker && sighting.matcher.ledger === 'abort' && worker.role !== 'decode';
+  const failures = log.sightings.filter(waitingForIt);
+  const otherPrefills = log.workers.filter((other) => other !== worker && other.role === 'prefill');
+  if (failures.length === 0) return [];
+
+  return worker.work.flatMap(({ to }, index) => {
+    const begin = timeOf(to);
+    const next = worker.work[index + 1]?.from;
+    const run = worker.runs.findLast(({ launch }) => !launch || launch.order <= to.order);
+    const ending = run?.death ?? run?.stop;
+    // A log that simply stops earlier than the others shows no silence, unless those who wait for it get nothing either.
+    const unfed = failures.every(
+      ({ worker: waiter }) => !workedDuring(waiter, begin + LAST_ANSWERS, timeOf(waiter.lastLine)),
+    );
+    const covered =
+      unfed || failures.some(({ first }) => first.source === to.source)
+        ? logEnd(log, begin, { worker })
+        : timeOf(worker.lastLine);
+    const end = Math.min(next ? timeOf(next) : covered, ending && ending.order > to.order ? timeOf(ending) : Infinity);
+    if (
+      !run ||
+      end - begin < SHORTEST_HANG ||
+      otherPrefills.some((other) => (workAfter(other, begin + 15_000)?.time ?? Infinity) < end)
+    )
+      return [];
+
+    const failed = failures.filter(({ first }) => timeOf(first) > begin + 15_000 && timeOf(first) <= end);
+    // A full pool leaves prefill nothing to do, and very slow passes are far apart. Neither is a hang.
+    const starved = [...episodesOf(log, 'kv-cache-exhausted'), ...episodesOf(log, 'prefill-slowdown')].some(
+      ({ rises, last }) => timeOf(last) >= begin && rises.some(({ reading }) => timeOf(reading.mark) <= end),
+    );
+    // A peer that is seen to have gone is not hanging.
+    const gone = log.sightings.some(
+      ({ ruleId, first }) => ruleId === 'pd-peer-lost' && timeOf(first) > begin && timeOf(first) <= end,
+    );
+    if (starved || gone || !comeInARush(failed)) return [];
+    const summary = `no batch for ${formatDuration((end - begin) / 1000)} while requests wait and fail`;
+    const open = !next && !ending;
+    return [
+      makeFinding({
+        ruleId: ID,
+        worker,
+        run,
+        summary,
+        marks: [to],
+        begin,
+        end,
+        causedBy: end,
+        harm: 'down',
+        strength: 'echo',
+        probable: true,
+        open,
+      }),
+    ];
+  });
+}
+
+/** A failed health check blames the detokenizer whoever is stuck. With no batch just before it, that is the scheduler. */
+export function behindFailedProbe(sighting: Sighting): Finding[] {
+  const { matcher, worker, run, first, last } = sighting;
+  if (matcher.stepId !== 'health-check-failed' || run.batches === 0 || !run.lastProgress) return [];
+  const probed = run.lastProbeBatch !== null && timeOf(run.lastProbeBatch) >= timeOf(first) - PROBE_TIMEOUT;
+  if (probed || timeOf(run.lastProgress) >= timeOf(first) - SCHEDULER_SILENCE) return [];
+  const summary = `health checks fail: no output for ${formatDuration(silenceBefore(sighting) / 1000)}`;
+  const parts = { ruleId: ID, worker, run, summary, end: timeOf(last), probable: true } as const;
+  const finding = judgeStall(makeFinding({ ...parts, marks: [first], sighting }), sighting);
+  return finding.harm === 'down' ? [finding] : [];
+}
