@@ -19,7 +19,7 @@ export class CitedLines {
     if (event.kind === 'transfer') this.firstFailure ??= entry;
     else if (event.kind === 'response' && event.inference) {
       this.lastRequest = entry;
-      if (event.status >= 500 || event.status === 408 || event.status === 429) this.firstFailure ??= entry;
+      if (event.status >= 400) this.firstFailure ??= entry;
     } else if (event.kind === 'batch') this.observeBatch(entry, event.phase, worker);
   }
 

@@ -38,7 +38,8 @@ export class LoadMeter {
   };
 
   observe(entry: Entry, event: Event, { worker, gauges }: Placement): void {
-    if (event.kind === 'response' && event.inference) this.add('requests', entry, worker.role, 1);
+    if (event.kind === 'response' && event.inference && (event.status < 400 || event.status >= 500))
+      this.add('requests', entry, worker.role, 1);
     // Cached tokens count, or a fix that improves the cache would look like less load.
     else if (event.kind === 'batch' && event.phase === 'prefill' && gauges)
       this.add('promptTokens', entry, '', (event.newTokens || 0) + (event.cachedTokens || 0));

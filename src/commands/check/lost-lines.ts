@@ -6,8 +6,12 @@ const PEAKS = ['max-backlog', 'max-queue', 'max-kv-usage', 'baseline-backlog'];
 /** Upper limits on a count, to which each lost line can add one. */
 const COUNTS = ['max-failed-requests', 'max-restarts'];
 
-/** A budget that passed only on the lines that journald kept has not been shown to hold. */
-export function doubtForLostLines(result: Result, { notes }: Analysis): Result {
+/** A budget that passed only on the lines that journald kept, or that SGLang printed, has not been shown to hold. */
+export function doubtForLostLines(result: Result, { notes, totals }: Analysis): Result {
+  if (result.id === 'max-failed-requests' && result.status === 'passed' && totals.failedAtLeast) {
+    const message = `${result.message}, but that count is a lower bound: more requests may have failed without a line.`;
+    return { ...result, status: 'inconclusive', message };
+  }
   const note = notes.find(({ id }) => id === 'suppressed-messages');
   if (!note || result.status !== 'passed') return result;
   const lost = Number(/suppressed ([\d,]+)/.exec(note.text)?.[1]?.replaceAll(',', '') ?? Infinity);

@@ -8,7 +8,10 @@ export type Phase = 'prefill' | 'decode';
 
 /** The part of an analysis that the metrics are read from. An old saved one has it too. */
 export interface Figures {
-  totals: Pick<Analysis['totals'], 'requests' | 'failedRequests' | 'prefillBatches' | 'decodeBatches'>;
+  totals: Pick<
+    Analysis['totals'],
+    'requests' | 'failedRequests' | 'rejectedRequests' | 'prefillBatches' | 'decodeBatches'
+  >;
   workers: (Pick<WorkerSummary, 'name' | 'restarts' | 'busyPrefillThroughput' | 'busyDecodeThroughput'> &
     Record<PeakKey, Peak>)[];
   load?: Load;
@@ -89,14 +92,19 @@ export const METRICS = {
     label: 'requests',
     format: formatNumber,
     measure: ({ totals, lines }) =>
-      totals.requests > 0 ? { value: totals.requests, evidence: lines?.lastRequest } : null,
+      totals.requests > 0 ? { value: totals.requests - totals.rejectedRequests, evidence: lines?.lastRequest } : null,
     needs: "a server's or the router's access lines",
   },
   failedRequests: {
     label: 'failed requests',
     format: formatNumber,
-    measure: ({ totals: { requests, failedRequests }, lines }) =>
-      requests + failedRequests > 0 ? { value: failedRequests, evidence: lines?.firstFailure } : null,
+    measure: ({ totals: { requests, failedRequests, rejectedRequests }, lines }) =>
+      requests + failedRequests > 0
+        ? {
+            value: Math.min(failedRequests + rejectedRequests, Math.max(requests, failedRequests)),
+            evidence: lines?.firstFailure,
+          }
+        : null,
     needs: "a server's or the router's access lines",
   },
   restarts: {

@@ -6,8 +6,12 @@ import type { Figures } from './metrics.js';
 /** After these, a part of the input is unread, and the crash may be in that part. */
 const UNREAD_INPUT = ['damaged-archive', 'binary-input'];
 
-export function showsWork({ totals }: Figures): boolean {
-  return totals.prefillBatches + totals.decodeBatches + totals.requests > 0;
+/** The server's own warm-up and probes are no work. An analysis of the first release cannot tell them apart. */
+export function showsWork({ totals, workers }: Figures): boolean {
+  const prompts = workers.some(
+    (worker) => ('promptTokens' in worker ? Number(worker.promptTokens) : totals.prefillBatches) > 0,
+  );
+  return prompts || totals.decodeBatches + totals.requests > 0;
 }
 
 function whyTooLittle(analysis: Analysis): string | null {
@@ -16,7 +20,7 @@ function whyTooLittle(analysis: Analysis): string | null {
   if (workers.length === 0)
     return "No SGLang line in the input. Pass each server's whole log, standard error included.";
   if (verdict !== 'incident' && !showsWork(analysis) && totals.unparsedBatches === 0)
-    return 'The log shows no batch and no request. Check that the load reached the server.';
+    return 'The log shows no batch and no request of a caller. Check that the load reached the server.';
   return verdict === 'inconclusive' && totals.unparsedBatches === 0
     ? 'The log ends in errors that no rule knows. Run sgltriage on it to see them.'
     : null;

@@ -1,7 +1,7 @@
 // What check must not pass, for want of evidence.
 import { describe, expect, test } from 'vitest';
 import type { Report } from '../../../src/analysis/gate/report.js';
-import { fixtureText, scratch, sgltriage } from '../../support/cli.js';
+import { fixtureText, ROOT, scratch, sgltriage } from '../../support/cli.js';
 import { access, at, crash, diagnose, launch, prefill, ready, serving, text, times } from '../../support/lines.js';
 
 const HEALTHY = text([launch(0), ready(5), serving(10, 60)]);
@@ -175,4 +175,26 @@ describe('output for a pull request', () => {
     expect(stdout.length).toBeLessThan(65_536);
     expect(stdout).toMatch(/^\| FAIL[^]*And \d+ more \(/m);
   });
+});
+
+test("the server's own warm-up is no load", async () => {
+  const warmUp = [prefill(4, { tokens: 6, pd: false }), access(4, 200, 'POST /generate'), ready(5)];
+  for (const log of [[launch(0), warmUp], warmUp])
+    expect(await check({ log: text(log) }, ['log'])).toMatchObject({ outline: [3, 'inconclusive evidence'] });
+});
+
+test('requests that were rejected are failures, and no load', async () => {
+  const log = HEALTHY + text(times(600, (n) => access(80 + n / 10, 401)));
+  expect((await check({ log }, ['log', '--min-requests', '500', '--max-failed-requests', '0'])).outline).toEqual([
+    1,
+    'failed max-failed-requests',
+    'failed min-requests',
+  ]);
+});
+
+test('a count that is only a lower bound can fail a budget, but not pass one', async () => {
+  const gate = (limit: string) =>
+    check({}, [`${ROOT}/fixtures/recorded/burst`, '--fail-on', 'none', '--max-failed-requests', limit]);
+  expect((await gate('10')).outline).toEqual([1, 'failed max-failed-requests']);
+  expect((await gate('40')).outline).toEqual([3, 'inconclusive max-failed-requests']);
 });
