@@ -4,6 +4,8 @@ import type { Analysis } from './model/analysis.js';
 
 export type { Action, Analysis, Evidence, Incident, Step, Warning, WorkerSummary } from './model/analysis.js';
 export { analysisSchema } from './model/schema.js';
+export { plan, type PlanOptions } from './commands/plan/plan.js';
+export type { Plan } from './commands/plan/schema.js';
 export { renderReport, type ReportFormat, type ReportOptions } from './commands/report/report.js';
 export type { AnalyseOptions, Input };
 

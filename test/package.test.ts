@@ -53,12 +53,12 @@ test('the packed package reports, explains, and runs the library example from th
 });
 
 test('the library exports only what is documented', async () => {
-  expect(Object.keys(await import('../src/index.js')).sort()).toEqual(['analyse', 'analysisSchema', 'renderReport']);
+  expect(Object.keys(await import('../src/index.js')).sort()).toEqual(['analyse', 'analysisSchema', 'plan', 'renderReport']);
 });
 
 test("the README's screen is real output", async () => {
   expect(codeBlock('README.md', 'text', 'ROOT CAUSE')).toBe(
-    (await sgltriage([], { input: fixtureText('queue-meltdown') })).stdout,
+    (await sgltriage(['fixtures/recorded/pd-burst'])).stdout,
   );
 });
 

@@ -9,6 +9,7 @@ const COMMANDS: Record<string, () => Promise<{ define: (program: Command) => voi
   check: () => import('./check/command.js'),
   explain: () => import('./explain/command.js'),
   metrics: () => import('./metrics/command.js'),
+  plan: () => import('./plan/command.js'),
   report: () => import('./report/command.js'),
   test: () => import('./test/command.js'),
   trace: () => import('./trace/command.js'),

@@ -3,11 +3,13 @@ import { expectationSchema } from '../analysis/gate/expectation.js';
 import { analysisSchema } from '../model/schema.js';
 import { ruleFileSchema } from '../rules/own/schema.js';
 import { checkConfigSchema } from './check/settings.js';
+import { planSchema } from './plan/schema.js';
 
 const FORMATS: [file: string, title: string, schema: z.ZodType][] = [
   ['analysis.json', 'The output of sgltriage --format json', analysisSchema],
   ['check-config.json', 'The config file of sgltriage check', checkConfigSchema],
   ['expected.json', 'The expected.yaml of a case for sgltriage test', expectationSchema],
+  ['plan.json', 'The output of sgltriage plan --format json', planSchema],
   ['rules.json', 'A rule file for sgltriage --rules', ruleFileSchema],
 ];
 

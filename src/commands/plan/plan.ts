@@ -1,0 +1,162 @@
+import { openSession, readInputs, type AnalyseOptions, type Input } from '../../analysis/inputs.js';
+import type { ReadOptions } from '../../input/read-sources.js';
+import type { Analysis } from '../../model/analysis.js';
+import { timeOf } from '../../model/entry.js';
+import type { Episode, Observed } from '../../model/observed.js';
+import { FEWEST_REQUESTS, fitOf } from '../../replay/fit.js';
+import { loadOf, type Load } from '../../replay/load.js';
+import { headroomOf, optionsFor, scaled, type Option } from '../../replay/options.js';
+import { isThin, rowOf } from '../../replay/overload.js';
+import { replay } from '../../replay/queues.js';
+import { backlogsOf, busiestStretch, stretchOf } from '../../replay/stretch.js';
+import { UsageError } from '../../text/errors.js';
+import { isoTime } from '../../text/zone.js';
+import { episodeBegin, NOTICEABLE_SECONDS } from '../../track/backlog.js';
+import { numberSetting } from '../../track/config.js';
+import { assumptionsOf, demandOf } from './describe.js';
+import type { Plan } from './schema.js';
+
+export interface PlanOptions extends AnalyseOptions {
+  /** How long callers wait for their whole answer. */
+  timeoutSeconds?: number;
+  maxInFlight?: number;
+  /** Only prompts this long count against `maxInFlight`. */
+  longPromptTokens?: number;
+  maxQueued?: number;
+  prefillWorkers?: number;
+  /** A multiple of the logged load. */
+  load?: number;
+}
+
+export interface Planning extends PlanOptions {
+  /** The limit is for a proxy, also where the server has a flag for it. */
+  inProxy?: boolean;
+}
+
+/** These keep a replay to seconds. */
+const MOST = { prefillWorkers: 256, load: 32 };
+
+export function checkOptions(options: PlanOptions): void {
+  const { timeoutSeconds, maxInFlight, longPromptTokens, maxQueued, prefillWorkers = 1, load = 1 } = options;
+  const counts = [maxInFlight, longPromptTokens, maxQueued, prefillWorkers];
+  if (
+    counts.some((count) => count !== undefined && !(Number.isInteger(count) && count > 0)) ||
+    !((timeoutSeconds ?? 1) > 0)
+  )
+    throw new UsageError(
+      'A limit, a size and a number of workers must be whole numbers above 0, and a time-out above 0.',
+    );
+  if (longPromptTokens !== undefined && maxInFlight === undefined)
+    throw new UsageError('--long-prompt says which prompts count against --max-in-flight. Give that too.');
+  if (prefillWorkers > MOST.prefillWorkers)
+    throw new UsageError(`--prefill-workers can be at most ${MOST.prefillWorkers}.`);
+  if (!(load > 0 && load <= MOST.load)) throw new UsageError(`--load must be above 0 and at most ${MOST.load}x.`);
+}
+
+/** The worst backlog of the first incident that has one, which is the one that its advice is for. Else the worst of all. */
+function worstBacklog(log: Observed, { incidents }: Analysis): Episode | undefined {
+  const backlogs = backlogsOf(log)
+    .filter(({ peak }) => peak.level >= NOTICEABLE_SECONDS)
+    .sort((a, b) => b.peak.level - a.peak.level);
+  const { start, end } = incidents.find(({ plan }) => plan.length > 0) ?? {};
+  const during = (episode: Episode): boolean =>
+    episodeBegin(episode) <= Date.parse(end ?? '') && timeOf(episode.last) >= Date.parse(start ?? '');
+  return backlogs.find(during) ?? backlogs[0];
+}
+
+function whyThin({ totals, clock }: Analysis, load: Load | null): string {
+  if (totals.prefillBatches === 0) return "It has no prefill batch lines. Pass each server's whole log.";
+  if (!clock.start) return 'Its lines have no times. Pass the log with its stamps, as docker logs -t gives them.';
+  if (!load)
+    return 'No queue or printed throughput in it shows how fast prompts are computed. Pass a log with a load test in it.';
+  return `It shows fewer than ${FEWEST_REQUESTS} requests or seconds of work. Pass a longer log.`;
+}
+
+export function planFor(log: Observed, analysis: Analysis, options: Planning): Plan {
+  const { timeoutSeconds, maxInFlight, longPromptTokens, maxQueued, prefillWorkers: workers, inProxy } = options;
+  const episode = worstBacklog(log, analysis);
+  const stretch = episode ? stretchOf(log, episode) : busiestStretch(log);
+  const load = stretch && loadOf(stretch, timeoutSeconds);
+  const nothing = {
+    stretch: null,
+    demand: null,
+    outcome: null,
+    recommended: null,
+    rows: [],
+    headroom: null,
+    fit: null,
+    assumptions: [],
+  };
+  const about = { clock: analysis.clock, sources: analysis.sources };
+  if (!load || isThin(load))
+    return {
+      schemaVersion: 1,
+      status: 'too-thin',
+      reason: `The log is too thin to replay. ${whyThin(analysis, load)}`,
+      ...nothing,
+      ...about,
+    };
+
+  const { worker, run, from, to, whole } = load.stretch;
+  const { replayed, disagreement } = fitOf(load);
+  const goal = { patience: timeoutSeconds ?? load.patience, wait: log.waitSeconds };
+  const { server, logged } = load;
+  const planned = { requests: scaled(load.requests, options.load ?? 1), server };
+  const { rows, recommended } = optionsFor(planned, goal, inProxy);
+  const change = { maxInFlight, longPromptTokens, maxQueued, workers };
+  const whatIf: Option[] = Object.values(change).some((value) => value !== undefined)
+    ? [{ kind: 'what-if', change, outcome: replay(planned.requests, server, { ...change, patience: goal.patience }) }]
+    : [];
+  const shown = [...rows, ...whatIf].map((option) => rowOf(option, server, option === recommended));
+  const healthy = rows.length === 1 && !disagreement;
+  return {
+    schemaVersion: 1,
+    status: disagreement ? 'disagrees' : healthy ? 'healthy' : 'overloaded',
+    reason:
+      disagreement &&
+      `The model does not fit this log: ${disagreement}. Something other than load may be at work: run sgltriage on it.`,
+    stretch: {
+      kind: whole ? 'whole' : episode ? 'overload' : 'busiest',
+      worker: worker.name,
+      mode: server.disaggregated ? 'pd' : 'unified',
+      port: numberSetting(run.config, 'port') ?? null,
+      start: isoTime(Math.round(from)),
+      end: isoTime(to),
+    },
+    demand: demandOf({ ...load, ...planned }, goal),
+    outcome: shown[whatIf.length > 0 ? rows.length : 0]?.outcome ?? null,
+    recommended: disagreement ? null : (shown.find((row) => row.recommended) ?? null),
+    rows: disagreement ? [] : shown,
+    headroom: healthy ? headroomOf(planned, goal) : null,
+    fit: {
+      replayed: {
+        timedOut: replayed.timedOut,
+        refused: replayed.refused,
+        longestQueueSeconds: Math.round(replayed.worstQueueSeconds),
+      },
+      logged: {
+        timedOut: logged.left,
+        refused: logged.refused,
+        longestQueueSeconds: Math.round(logged.worstWaitSeconds),
+      },
+    },
+    assumptions: assumptionsOf(load, goal, options),
+    ...about,
+  };
+}
+
+export async function observe(
+  inputs: Input | readonly Input[],
+  options: PlanOptions & ReadOptions,
+): Promise<{ log: Observed; analysis: Analysis }> {
+  checkOptions(options);
+  const session = await openSession(options);
+  const analysis = session.analysis(await readInputs([inputs].flat(), options, session), { series: false });
+  return { log: session.observed(), analysis };
+}
+
+/** Rebuilds the load from logs, and replays it as logged, under the change given, and under the cures that it finds. */
+export async function plan(inputs: Input | readonly Input[], options: PlanOptions = {}): Promise<Plan> {
+  const { log, analysis } = await observe(inputs, options);
+  return planFor(log, analysis, options);
+}
