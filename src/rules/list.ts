@@ -17,6 +17,7 @@ export { kvCacheExhausted as 'kv-cache-exhausted' } from './kv-cache-exhausted.j
 export { kvPoolLeak as 'kv-pool-leak' } from './kv-pool-leak.js';
 export { kvTransportFailure as 'kv-transport-failure' } from './kv-transport-failure.js';
 export { looseQueueLimit as 'loose-queue-limit' } from './warnings/loose-queue-limit.js';
+export { lowSpeculativeAcceptance as 'low-speculative-acceptance' } from './warnings/low-speculative-acceptance.js';
 export { missingDependency as 'missing-dependency' } from './missing-dependency.js';
 export { modelLoadFailure as 'model-load-failure' } from './model-load-failure.js';
 export { nanLogits as 'nan-logits' } from './warnings/nan-logits.js';

@@ -28,6 +28,7 @@ test.each([
   'hicache-host-memory',
   'hicache-no-benefit',
   'hicache-degraded',
+  'low-speculative-acceptance',
 ])('every form of %s has advice that fits the screen, with no hole in it', async (id) => {
   const { fires, examples = [] }: RuleCases = (await import(`../rules/cases/${id}.ts`)).default;
   const faulty = [];
