@@ -40,6 +40,7 @@ export function describeIncident(story: Story, rules: ReadonlyMap<string, Rule>)
       title: known
         ? rule.title
         : `Unknown (${rule.title.replace(/^[A-Z](?![A-Z])/, (letter) => letter.toLowerCase())})`,
+      explanation: rule.explanation,
       worker: worker.name,
       rank: root.rank || null,
       confidence: !known ? 'none' : root.probable ? 'probable' : 'firm',

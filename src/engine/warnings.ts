@@ -38,6 +38,7 @@ function merge(stories: readonly Story[], rule: Rule): { warning: Warning; weigh
     warning: {
       id: rule.id,
       title: rule.title,
+      explanation: rule.explanation,
       worker: story.worker.name,
       summary: withSpread(lead, own) + others,
       start: isoTime(stories.reduce((first, { begin }) => Math.min(first, begin), Infinity)),

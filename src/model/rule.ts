@@ -122,6 +122,8 @@ export type Exclusion = { reason: string } | { needs: string };
 export interface Rule<StepId extends string = string> {
   id: RuleId;
   title: string;
+  /** One sentence for a reader who does not know SGLang. It must hold for every form that the rule recognises. */
+  explanation: string;
   /** A `symptom` is never a root cause: unexplained, it gives `unknown`. A `warning` is never part of an incident. */
   kind: 'cause' | 'symptom' | 'warning';
   /** It gives the rule its usual links, and makes it an effect of every link that names the family. */

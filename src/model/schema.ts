@@ -4,6 +4,7 @@ import { z } from 'zod';
 const time = z.iso.datetime().nullable().describe('UTC; null when the log has no clock');
 const count = z.int().nonnegative();
 const measure = z.number().nullable();
+const explanation = z.string().default('').describe('One sentence for a reader who does not know SGLang');
 const configValue = z.union([z.string(), z.number(), z.boolean(), z.null()]);
 
 export const evidenceSchema = z.object({
@@ -93,6 +94,7 @@ export const incidentSchema = z.object({
   rootCause: z.object({
     id: z.string(),
     title: z.string(),
+    explanation,
     worker: z.string(),
     rank: z.string().nullable().describe('The first rank to report it'),
     confidence: z.enum(['firm', 'probable', 'none']),
@@ -122,6 +124,7 @@ export const incidentSchema = z.object({
 export const warningSchema = z.object({
   id: z.string(),
   title: z.string(),
+  explanation,
   worker: z.string(),
   summary: z.string(),
   start: time,

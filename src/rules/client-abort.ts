@@ -38,6 +38,8 @@ function leftInSilence(log: Observed, episode: Episode): Finding[] {
 export const clientAbort = defineRule({
   id: 'client-abort',
   title: 'Requests aborted upstream',
+  explanation:
+    'Callers, or a proxy in front of the server, cancelled requests, and no backlog on the server explains it.',
   kind: 'cause',
   family: 'failed-request',
   source: 'python/sglang/srt/managers/tokenizer_manager.py',

@@ -22,6 +22,7 @@ function isRaised({ event, text }: Subject): boolean {
 export const cudaFault = defineRule({
   id: 'cuda-fault',
   title: 'GPU kernel fault',
+  explanation: 'A computation on the GPU failed, which the process that ran it cannot survive.',
   kind: 'cause',
   family: 'fault',
   source: 'PyTorch: c10/cuda/CUDAException.cpp',

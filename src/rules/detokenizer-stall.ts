@@ -51,6 +51,8 @@ function review(finding: Finding, sighting: Sighting, log: Observed): Finding {
 export const detokenizerStall = defineRule({
   id: ID,
   title: 'No output from the detokenizer',
+  explanation:
+    "The part of the server that turns the model's output into text stopped answering, so no reply could be sent.",
   kind: 'cause',
   family: 'stall',
   source: 'python/sglang/srt/entrypoints/http_server.py',

@@ -40,6 +40,7 @@ function review(finding: Finding, { worker, run, lastText, matcher }: Sighting):
 export const externalStop = defineRule({
   id: 'external-stop',
   title: 'Stopped from outside',
+  explanation: 'Something outside the server, such as an operator or a supervisor, told it to stop.',
   kind: 'cause',
   family: 'teardown',
   source: 'python/sglang/srt/managers/tokenizer_manager.py',

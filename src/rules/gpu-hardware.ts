@@ -65,6 +65,7 @@ const NVLINK_XIDS = Object.fromEntries([74, 144, 145, 146, 147, 148, 149, 150].m
 export const gpuHardware = defineRule({
   id: ID,
   title: 'GPU hardware',
+  explanation: 'A GPU, or a link between GPUs, had a hardware fault.',
   kind: 'cause',
   family: 'fault',
   source: "NVIDIA's kernel driver: its Xid messages",

@@ -39,6 +39,7 @@ const prefillGraphs = any(passesThrough(/(?:prefill|piecewise)_cuda_graph_runner
 export const gpuOom = defineRule({
   id: 'gpu-oom',
   title: 'GPU OOM',
+  explanation: 'The server needed more GPU memory than was free.',
   kind: 'cause',
   family: 'fault',
   source: 'PyTorch: c10/cuda/CUDACachingAllocator.cpp',

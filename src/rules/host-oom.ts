@@ -70,6 +70,7 @@ function reviewKill(finding: Finding, sighting: Sighting, log: Observed): Findin
 export const hostOom = defineRule({
   id: 'host-oom',
   title: 'Host OOM',
+  explanation: 'The server needed more main memory than its machine or container could give.',
   kind: 'cause',
   family: 'fault',
   source: 'Linux: mm/oom_kill.c',

@@ -11,6 +11,7 @@ import { defineRule } from './shared/define.js';
 export const invalidConfig = defineRule({
   id: 'invalid-config',
   title: 'Invalid configuration',
+  explanation: 'The server was started with settings that do not work with this model, hardware or release.',
   kind: 'cause',
   family: 'fault',
   source: 'python/sglang/srt/server_args.py',

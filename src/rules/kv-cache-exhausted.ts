@@ -47,6 +47,8 @@ function exhausted(pool: Pool, ...phrases: string[]): Matcher {
 export const kvCacheExhausted = defineRule({
   id: ID,
   title: 'KV pool full',
+  explanation:
+    'The memory set aside for requests in progress filled up, so requests had to wait, start again or be dropped.',
   kind: 'cause',
   family: 'load',
   source: 'python/sglang/srt/managers/scheduler.py',

@@ -51,6 +51,8 @@ function avoid(deployment: Deployment): Advice[] {
 export const kvPoolLeak = defineRule({
   id: 'kv-pool-leak',
   title: 'KV pool leak',
+  explanation:
+    'The server found that it had lost track of some of the memory that it keeps for requests, which is a bug in SGLang.',
   kind: 'cause',
   family: 'fault',
   source: 'python/sglang/srt/managers/scheduler_components/invariant_checker.py',

@@ -32,6 +32,8 @@ function advise(story: Story): Advice[] {
 export const kvTransportFailure = defineRule({
   id: ID,
   title: 'KV transport failure',
+  explanation:
+    'The connection that carries each request from the server that reads its prompt to the one that writes its answer failed.',
   kind: 'cause',
   family: 'fault',
   source: 'python/sglang/srt/disaggregation/mooncake/conn.py',

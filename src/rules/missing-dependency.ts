@@ -8,6 +8,7 @@ import { withReason } from './shared/neighbours.js';
 export const missingDependency = defineRule({
   id: 'missing-dependency',
   title: 'Missing or mismatched dependency',
+  explanation: 'Software that the server needs was missing, or did not fit the rest of the installation.',
   kind: 'cause',
   family: 'fault',
   source: "Python's import system, and the kernel builds of PyTorch, Triton and FlashInfer",

@@ -62,6 +62,7 @@ function placed(form: Partial<Matcher>): Matcher {
 export const modelLoadFailure = defineRule({
   id: 'model-load-failure',
   title: 'Model failed to load',
+  explanation: "The server could not fetch or read the model's files.",
   kind: 'cause',
   family: 'fault',
   source: 'python/sglang/srt/model_loader/loader.py',

@@ -50,6 +50,7 @@ function advise({ root: { sighting } }: Story): Advice[] {
 export const ncclFailure = defineRule({
   id: ID,
   title: 'Collective communication failure',
+  explanation: 'The GPUs that share the model could not communicate with each other.',
   kind: 'cause',
   family: 'stall',
   source: 'PyTorch: torch/csrc/distributed/c10d/ProcessGroupNCCL.cpp',

@@ -4,6 +4,7 @@ import { outsideService } from './shared/service-hours.js';
 export const noHealthyWorkers = defineRule({
   id: 'no-healthy-workers',
   title: 'No healthy workers',
+  explanation: 'The router had no server that it considered healthy, so it turned requests away.',
   kind: 'cause',
   family: 'failed-request',
   source: 'sgl-model-gateway/src/routers/http/pd_router.rs',

@@ -75,6 +75,8 @@ function timer(state: string, notices: string[], advice: Matcher['advice']): Mat
 export const pdHandshakeTimeout = defineRule({
   id: 'pd-handshake-timeout',
   title: 'PD handshake timeout',
+  explanation:
+    'The server that reads prompts and the one that writes answers did not pair up in time to hand requests over.',
   kind: 'cause',
   family: 'failed-request',
   source: 'python/sglang/srt/disaggregation/common/conn.py',

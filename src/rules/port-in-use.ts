@@ -45,6 +45,7 @@ function free(flag: string): ReturnType<typeof fitted> {
 export const portInUse = defineRule({
   id: 'port-in-use',
   title: 'Port in use',
+  explanation: 'A network port that the server needs was already taken by another process.',
   kind: 'cause',
   family: 'fault',
   source: 'python/sglang/srt/utils/network.py',

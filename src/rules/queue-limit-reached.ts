@@ -77,6 +77,7 @@ function find(log: Observed): Finding[] {
 export const queueLimitReached = defineRule({
   id: ID,
   title: 'Queue limit reached',
+  explanation: 'More requests arrived than the queue was allowed to hold, so the rest were turned away.',
   kind: 'cause',
   family: 'load',
   source: 'python/sglang/srt/managers/scheduler.py',

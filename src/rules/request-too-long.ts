@@ -61,6 +61,7 @@ function refusal(phrases: string[], advice: Matcher['advice']): Matcher {
 export const requestTooLong = defineRule({
   id: 'request-too-long',
   title: 'Request too long',
+  explanation: 'Requests were longer than the server is set up to accept.',
   kind: 'cause',
   family: 'load',
   source: 'python/sglang/srt/managers/tokenizer_manager.py',

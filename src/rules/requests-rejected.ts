@@ -45,6 +45,7 @@ function review(finding: Finding, { worker, first, last, lines }: Sighting, log:
 export const requestsRejected = defineRule({
   id: 'requests-rejected',
   title: 'Requests rejected',
+  explanation: 'The server refused requests as invalid or not allowed.',
   kind: 'cause',
   source: 'python/sglang/srt/entrypoints/http_server.py',
   matchers: [

@@ -24,6 +24,7 @@ function backdate(finding: Finding, sighting: Sighting): Finding {
 export const schedulerHang = defineRule({
   id: ID,
   title: 'Scheduler hang',
+  explanation: 'The process that runs the model stopped making progress, although it was still alive.',
   kind: 'cause',
   family: 'stall',
   source: 'python/sglang/srt/utils/watchdog.py',

@@ -7,6 +7,7 @@ const docker = { target: 'container', setting: '--shm-size', value: '32g' };
 export const shmExhausted = defineRule({
   id: 'shm-exhausted',
   title: 'Shared memory exhausted',
+  explanation: "The server's processes ran out of the shared memory through which they talk to each other.",
   kind: 'cause',
   family: 'fault',
   source: 'NCCL: src/misc/shmutils.cc',

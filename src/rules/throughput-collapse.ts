@@ -36,6 +36,7 @@ const DETECTORS = [slowdown('prefill', 1.9), slowdown('decode', 3)];
 export const throughputCollapse = defineRule({
   id: ID,
   title: 'Throughput collapse',
+  explanation: 'The server became much slower at the same kind of work than it had been earlier.',
   kind: 'cause',
   family: 'load',
   source: 'python/sglang/srt/managers/scheduler_components/metrics_reporter.py',

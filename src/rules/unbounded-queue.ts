@@ -184,6 +184,8 @@ function advise(story: Story): Advice[] {
 export const unboundedQueue = defineRule({
   id: ID,
   title: 'Unbounded prefill queue',
+  explanation:
+    'Prompts arrived faster than the server could read them, and no limit kept the queue short, so the wait kept growing.',
   kind: 'cause',
   family: 'load',
   source: 'python/sglang/srt/managers/scheduler_components/metrics_reporter.py',

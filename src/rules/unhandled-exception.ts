@@ -7,6 +7,7 @@ import { KNOWN_ERRORS } from './unhandled-exception/known-errors.js';
 export const unhandledException = defineRule({
   id: 'unhandled-exception',
   title: 'Unhandled exception',
+  explanation: "The server's code ran into an error that it does not handle.",
   kind: 'cause',
   family: 'fault',
   source: 'python/sglang/srt/managers/scheduler.py',

@@ -19,6 +19,7 @@ export function silenceWarning(
   return {
     id: SILENCE_ID,
     title: 'Silence with work waiting',
+    explanation: 'Requests were waiting on a server, and it has logged no work since.',
     worker: name,
     summary: `silent for ${formatDuration(seconds)} with work waiting (${formatNumber(latest.queue ?? 0)} queued): it may be hung`,
     start: latest.time,

@@ -73,6 +73,7 @@ export function compileRule(own: OwnRule): Rule {
   const id = own.id as RuleId;
   const {
     title = id,
+    explanation = `One of the team's own rules recognised the cause as "${title}".`,
     explains,
     within = DEFAULT_REACH_SECONDS,
     advice,
@@ -81,6 +82,7 @@ export function compileRule(own: OwnRule): Rule {
   return {
     id,
     title,
+    explanation,
     kind: 'cause',
     family: own.harm === 'crash' ? 'fault' : undefined,
     source: 'Your rule file',

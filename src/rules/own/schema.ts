@@ -42,6 +42,7 @@ const ownRuleSchema = z
   .strictObject({
     id: z.string().regex(/^[a-z][a-z0-9-]{0,60}$/, 'use lower-case letters, digits and hyphens.'),
     title: z.string().min(1).optional(),
+    explanation: z.string().min(1).optional(),
     pattern: pattern.optional(),
     metric: z
       .strictObject({

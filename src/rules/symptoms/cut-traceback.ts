@@ -62,6 +62,7 @@ function advice(sighting: Sighting): Advice[] {
 export const cutTraceback = defineRule({
   id: 'cut-traceback',
   title: 'A traceback is cut short',
+  explanation: 'The server began to report an error, and the report breaks off before naming it.',
   kind: 'symptom',
   family: 'teardown',
   source: 'python/sglang/srt/managers/scheduler.py',

@@ -22,6 +22,7 @@ function replies(test: (status: number) => boolean, rest: Pick<Matcher, 'ledger'
 export const httpErrors = defineRule({
   id: ID,
   title: 'Requests failed',
+  explanation: 'Requests were answered with errors.',
   kind: 'symptom',
   family: 'failed-request',
   source: 'python/sglang/srt/entrypoints/http_server.py',

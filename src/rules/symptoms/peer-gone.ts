@@ -17,6 +17,7 @@ function vanished({ run, first, exception }: Sighting, log: Observed): string | 
 export const peerGone = defineRule({
   id: 'peer-gone',
   title: 'A rank lost its peer',
+  explanation: "One of the server's processes lost contact with another.",
   kind: 'symptom',
   family: 'teardown',
   source: 'Gloo: gloo/transport/tcp/pair.cc',

@@ -69,6 +69,7 @@ function advise({ findings, worker }: Story): Advice[] {
 export const processDied = defineRule({
   id: 'process-died',
   title: 'A process died',
+  explanation: "One of the server's processes ended unexpectedly.",
   kind: 'symptom',
   family: 'teardown',
   source: 'python/sglang/srt/utils/watchdog.py',

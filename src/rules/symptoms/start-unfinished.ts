@@ -63,6 +63,7 @@ function unfinished(log: Observed, worker: Worker, run: Run): Finding[] {
 export const startUnfinished = defineRule({
   id: ID,
   title: 'The start never finished',
+  explanation: 'The server began to start and never became ready.',
   kind: 'symptom',
   family: 'stall',
   source: 'python/sglang/srt/entrypoints/http_server.py',

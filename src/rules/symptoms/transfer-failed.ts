@@ -3,6 +3,7 @@ import { defineRule } from '../shared/define.js';
 export const transferFailed = defineRule({
   id: 'transfer-failed',
   title: 'KV transfers failed',
+  explanation: 'Requests could not be handed from the server that reads prompts to the one that writes answers.',
   kind: 'symptom',
   family: 'failed-request',
   source: 'python/sglang/srt/disaggregation/decode.py',

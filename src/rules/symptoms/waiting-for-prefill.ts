@@ -8,6 +8,7 @@ const ID = 'waiting-for-prefill';
 export const waitingForPrefill = defineRule({
   id: ID,
   title: 'Decode is kept waiting for KV',
+  explanation: 'The server that writes answers was kept waiting by the one that reads prompts.',
   kind: 'symptom',
   source: 'python/sglang/srt/managers/scheduler_components/metrics_reporter.py',
   detectors: [

@@ -27,6 +27,7 @@ const slowOrStuck = fitted((deployment) => {
 export const warmUpFailed = defineRule({
   id: 'warm-up-failed',
   title: 'The warm-up request failed',
+  explanation: 'The test request that the server sends itself at start-up failed.',
   kind: 'symptom',
   family: 'teardown',
   source: 'python/sglang/srt/entrypoints/http_server.py',

@@ -14,6 +14,7 @@ const enlarge = fitted((deployment, sighting) => {
 export const hicacheDegraded = defineRule({
   id: 'hicache-degraded',
   title: 'HiCache loses prefixes',
+  explanation: 'The cache of prompts in main memory is losing entries, so some prompts are computed again.',
   kind: 'warning',
   source: 'python/sglang/srt/mem_cache/hiradix_cache.py',
   matchers: [

@@ -78,6 +78,7 @@ function advise({ root: { worker, run }, log }: Story): Advice[] {
 export const hicacheHostMemory = defineRule({
   id: ID,
   title: 'HiCache host memory',
+  explanation: 'The cache of prompts may need more main memory than the machine can give it.',
   kind: 'warning',
   source: 'python/sglang/srt/mem_cache/pool_host/base.py',
   matchers: [

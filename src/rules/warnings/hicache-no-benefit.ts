@@ -11,6 +11,7 @@ const ID = 'hicache-no-benefit';
 export const hicacheNoBenefit = defineRule({
   id: ID,
   title: 'HiCache is unlikely to help',
+  explanation: 'The cache of prompts in main memory is unlikely to help this traffic.',
   kind: 'warning',
   source: 'python/sglang/srt/managers/scheduler_components/metrics_reporter.py',
   find: (log) =>

@@ -8,6 +8,7 @@ const ID = 'inert-queue-limit';
 export const inertQueueLimit = defineRule({
   id: ID,
   title: 'Queue limit has no effect',
+  explanation: 'A limit on the queue is set, but it has no effect in this mode.',
   kind: 'warning',
   source: 'python/sglang/srt/managers/scheduler.py',
   find: (log) =>

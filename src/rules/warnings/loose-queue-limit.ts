@@ -10,6 +10,7 @@ const ID = 'loose-queue-limit';
 export const looseQueueLimit = defineRule({
   id: ID,
   title: 'Queue limit never reached',
+  explanation: 'The limit on the queue is too high to prevent long waits.',
   kind: 'warning',
   source: 'python/sglang/srt/managers/scheduler.py',
   find: (log) =>

@@ -23,6 +23,7 @@ function summarise({ before, peak, rises, last }: Episode): string {
 export const lowSpeculativeAcceptance = defineRule({
   id: ID,
   title: 'Speculative decoding gains little',
+  explanation: 'Most of the tokens that the server guesses ahead are thrown away, so the guessing gains little.',
   kind: 'warning',
   source: 'python/sglang/srt/managers/scheduler_components/metrics_reporter.py',
   detectors: [

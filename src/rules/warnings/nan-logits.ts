@@ -5,6 +5,7 @@ import { nanCures } from '../shared/nan.js';
 export const nanLogits = defineRule({
   id: 'nan-logits',
   title: "The model's output is NaN",
+  explanation: 'The model computed values that are not numbers, so some answers may be nonsense.',
   kind: 'warning',
   source: 'python/sglang/srt/utils/async_probe.py',
   matchers: [

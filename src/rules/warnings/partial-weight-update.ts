@@ -3,6 +3,7 @@ import { defineRule } from '../shared/define.js';
 export const partialWeightUpdate = defineRule({
   id: 'partial-weight-update',
   title: 'A weight update stopped half way',
+  explanation: 'An update of the model stopped half way, so answers may come from a mix of two versions.',
   kind: 'warning',
   source: 'python/sglang/srt/model_executor/model_runner_components/weight_updater.py',
   matchers: [

@@ -7,6 +7,7 @@ const ID = 'unexplained-errors';
 export const unexplainedErrors = defineRule({
   id: ID,
   title: 'Errors that no rule knows',
+  explanation: 'The log has errors that no rule knows, with no sign that they did harm.',
   kind: 'warning',
   source: 'Any line of a server or router',
   find: (log) =>
