@@ -2,6 +2,7 @@ import { timeOf } from '../model/entry.js';
 import type { Episode, Observed } from '../model/observed.js';
 import type { Finding } from '../model/rule.js';
 import { vanishedAt } from '../replay/departures.js';
+import { groupBy } from '../text/group-by.js';
 import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS, slicesOf } from '../track/backlog.js';
 import { arePeers, hasPrefillBatches } from '../track/history.js';
 import { defineRule } from './shared/define.js';
@@ -21,7 +22,11 @@ function leftInSilence(log: Observed, episode: Episode): Finding[] {
       arePeers(writer, worker) && timeOf(first) >= episodeBegin(episode) && timeOf(first) <= last + BOOKED_LATE,
   );
   // A queue that goes from one line to the next is a client that was stopped, or a trainer's abort of all requests.
-  const stopped = times.filter((time) => time === times[times.length >> 1]).length > 0.8 * times.length;
+  // Its tokens go on one line and its count is sure on the next, so one drop can have two times.
+  const [most = 0, next = 0] = [...groupBy(times, (time) => time).values()]
+    .map(({ length }) => length)
+    .sort((a, b) => b - a);
+  const stopped = most + next > 0.9 * times.length;
   if (!(peak.level >= NOTICEABLE_SECONDS) || stopped || times.length <= countFailedRequests(lines)) return [];
   const summary = `at least ${times.length} waiting requests vanish without being computed`;
   const marks = [end ?? peak.reading.mark];

@@ -167,10 +167,11 @@ function advise(story: Story): Advice[] {
   const [first, ...others] = cureBacklog(log, episode);
   // With nobody seen to leave, a limit would refuse callers who were content to wait, as a benchmark's are.
   const ifNeeded = countLostRequests(findings) < FEW && log.waitSeconds === undefined;
-  const lead =
-    first && ifNeeded
-      ? { ...first, text: `Callers seem content to wait. If they should not have to: ${first.text}` }
-      : first;
+  const tooEarly = !episode.end && timeOf(episode.last) - episodeBegin(episode) < 1000 * wait;
+  const condition = tooEarly
+    ? 'No caller has left yet. If they will not wait this long'
+    : 'Callers seem content to wait. If they should not have to';
+  const lead = first && ifNeeded ? { ...first, text: `${condition}: ${first.text}` } : first;
   return [
     ...room,
     ...(lead ? [lead, ...others] : []),

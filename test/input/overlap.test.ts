@@ -66,10 +66,12 @@ describe('an overlap', () => {
       { a: [whole], b: [whole.filter((line) => /Error|INFO: /.test(line))] },
     ],
     ['of newest-first exports', { a: [whole.slice(0, 700).reverse()], b: [whole.slice(500).reverse()] }],
-    ['with the newer export first', { log: [whole.slice(200), whole.slice(0, 300)] }],
-  ])('%s counts once', async (_, files) => {
+    // Out of order, the load cannot be replayed to confirm that no failure lacks a line.
+    ['with the newer export first', { log: [whole.slice(200), whole.slice(0, 300)] }, { failedAtLeast: true }],
+  ])('%s counts once', async (_, files, otherwise = {}) => {
     expect((await diagnoseFiles(files)).totals).toEqual({
       ...(await diagnose(whole)).totals,
+      ...otherwise,
       lines: expect.any(Number),
     });
   });

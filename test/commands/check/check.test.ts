@@ -50,20 +50,22 @@ describe('budgets', () => {
   test.each([
     ['max-backlog', '30s', '3m', /#pending-token: 3\d{5}/],
     ['max-queue', '22', '23', /#queue-req: 23/],
-    ['max-failed-requests', '22', '23', /Aborted by AbortReq/],
+    ['max-failed-requests', '21', '22', /Aborted by AbortReq/],
     ['max-restarts', '2', '3', /Started sglang-dsv4-prefill/],
     ['max-kv-usage', '20%', '0.23', /usage: 0.23/],
     ['min-prefill-throughput', '5000', '2000', /Prefill batch/],
     ['min-decode-throughput', '500', '1', /Decode batch/],
     ['min-requests', '1000', '100', /POST/],
   ])('--%s fails at %s with its line, and passes at %s', async (flag, tight, loose, line) => {
-    const args = [fixturePath('meltdown-then-bad-fix'), '--fail-on', 'none', `--${flag}`];
+    // With a server down, a count of failures is only a lower bound.
+    const fixture = flag === 'max-failed-requests' ? 'queue-meltdown' : 'meltdown-then-bad-fix';
+    const args = [fixturePath(fixture), '--fail-on', 'none', `--${flag}`];
     const { outline, results } = await check([...args, tight]);
     expect(outline).toEqual([1, `failed ${flag}`]);
     const [{ observed, limit, evidence }] = results;
     expect(Math.sign(observed! - limit!)).toBe(flag.startsWith('max') ? 1 : -1);
     expect(evidence[0].text).toMatch(line);
-    expect(fixtureText('meltdown-then-bad-fix').split('\n')[evidence[0].line - 1]).toContain(evidence[0].text);
+    expect(fixtureText(fixture).split('\n')[evidence[0].line - 1]).toContain(evidence[0].text);
     expect((await check([...args, loose])).outline).toEqual([0]);
   });
 

@@ -68,7 +68,9 @@ describe('a replayed log', () => {
     const input = fixtureText('queue-meltdown');
     const [changes, ...screen] = (await sgltriage(['watch'], { input })).stdout.split('\n\n');
     expect(changes.split('\n')).toEqual([
-      expect.stringMatching(/^2026-06-18 20:07:47 UTC WARNING .*backlog growing, 114 s of work .*line 662.* DO: Cap/),
+      expect.stringMatching(
+        /^2026-06-18 20:07:47 UTC WARNING .*backlog growing, 128 s of work .*line 662.* DO: No caller has left yet.*: Cap/,
+      ),
       expect.stringMatching(/^2026-06-18 20:08:13 UTC INCIDENT +\[unbounded-queue\]/),
       expect.stringMatching(/RECOVERED .*Recovered by itself at 20:09:11/),
       expect.stringContaining('The input has ended'),
