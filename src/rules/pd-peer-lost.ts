@@ -1,6 +1,8 @@
 import { set } from '../deployment/change.js';
-import type { Sighting } from '../model/observed.js';
-import type { Advice, Finding, Restart } from '../model/rule.js';
+import { timeOf } from '../model/entry.js';
+import type { Sighting, Worker } from '../model/observed.js';
+import type { Advice, Finding, Restart, Story } from '../model/rule.js';
+import { isDisaggregated } from '../track/history.js';
 import { deploymentAt, verifiedBy } from './shared/cures.js';
 import { defineRule } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
@@ -13,6 +15,9 @@ const RANK_UNREACHABLE = ['send_metadata to prefill', '_register_kv_args to pref
 const NOTHING_LOST = /\b0 (?:requests|transfers) affected|affected 0 |Attempting to reconnect/;
 /** A minute of missed heartbeats, in place of ten seconds. */
 const PATIENT_FAILURES = 12;
+
+/** A log that ends longer before the loss than this may only have been cut there. */
+const NOTICED_WITHIN = 60_000;
 
 const toReach = verifiedBy('A test request through the router completes.');
 const THE_PEER: Restart = {
@@ -28,17 +33,39 @@ function at(sighting: Sighting): string {
   return address ? ` at ${address}` : host ? ` at ${host}:${port}` : '';
 }
 
-function fetchItsLog(sighting: Sighting, side = 'prefill'): Advice {
-  return toReach(
-    `Fetch the log of the ${side} server${at(sighting)} from before this time: it went away, and the reason is there.`,
+/** The peer whose log is here, and ends as it is lost. A killed process prints nothing. */
+function silentPeer({ log, root, worker }: Story): Worker | undefined {
+  return log.workers.find(
+    (peer) =>
+      isDisaggregated(peer) &&
+      peer.role !== worker.role &&
+      timeOf(peer.lastLine) <= root.begin + 1000 &&
+      timeOf(peer.lastLine) >= root.begin - NOTICED_WITHIN,
   );
 }
 
-function heartbeatLost(sighting: Sighting): Advice[] {
+function fetchItsLog(sighting: Sighting, story: Story, side = 'prefill'): Advice {
+  const peer = silentPeer(story);
+  return toReach(
+    peer
+      ? `${peer.name} stops printing with no error, as a killed process does. If it is gone, start it again; if it is there, kill it first. journalctl -k on its host shows whether the OOM killer did it.`
+      : `Fetch the log of the ${side} server${at(sighting)} from before this time: it went away, and the reason is there.`,
+  );
+}
+
+function restart(story: Story): Restart | null {
+  if (story.findings.some(({ run }) => run.death)) return null;
+  const peer = silentPeer(story);
+  return peer
+    ? { answer: 'helps', reason: `${peer.name} only, which has printed nothing since it was lost` }
+    : THE_PEER;
+}
+
+function heartbeatLost(sighting: Sighting, story: Story): Advice[] {
   const patient = set(deploymentAt(sighting), 'SGLANG_DISAGGREGATION_HEARTBEAT_MAX_FAILURE', PATIENT_FAILURES);
   const busy =
     patient && `If it was up and only busy, set ${patient.text} on decode, which then waits a minute for it.`;
-  return [fetchItsLog(sighting), ...(busy ? [toReach(busy, patient)] : [])];
+  return [fetchItsLog(sighting, story), ...(busy ? [toReach(busy, patient)] : [])];
 }
 
 function unreachable(sighting: Sighting): Advice {
@@ -106,8 +133,8 @@ export const pdPeerLost = defineRule({
       strength: 'generic',
       harm: 'failed',
       probable: true,
-      advice: (sighting) => [
-        fetchItsLog(sighting, sighting.text.startsWith('Decode') ? 'decode' : 'prefill'),
+      advice: (sighting, story) => [
+        fetchItsLog(sighting, story, sighting.text.startsWith('Decode') ? 'decode' : 'prefill'),
         toReach('If it was up, check that it listens on --host 0.0.0.0 and that the router can reach that address.'),
       ],
     },
@@ -120,5 +147,5 @@ export const pdPeerLost = defineRule({
   ],
   followsOutage: true,
   lookalikes: ['unbounded-queue'],
-  restart: ({ findings }) => (findings.some(({ run }) => run.death) ? null : THE_PEER),
+  restart,
 });

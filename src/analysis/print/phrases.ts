@@ -59,7 +59,7 @@ export function describeState({ state, start, end, recovery, impact }: Incident,
 }
 
 export function describeRestart({ restart: { answer, reason } }: Incident): string {
-  return `${{ helps: 'Yes', 'does-not-help': 'No', unknown: "Can't tell" }[answer]}: ${reason}.`;
+  return `${{ helps: 'Yes', 'does-not-help': 'No', unknown: 'Unclear' }[answer]}: ${reason}.`;
 }
 
 /** `22 requests`, or `at least 35 requests`. */
