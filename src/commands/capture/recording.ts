@@ -1,6 +1,7 @@
 import { Session, type SessionSettings } from '../../analysis/session.js';
 import type { Clock, Entry, Origin } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
+import { parseStackLine } from '../../parse/stack.js';
 import { hostsNamedIn } from '../../text/host-names.js';
 import { detach } from '../../text/keep.js';
 import { mentionsError } from '../../track/templates.js';
@@ -44,6 +45,7 @@ export class Recording extends Session {
   private readonly writerNumbers = new Map<string, number>();
   private placed: Entry | null = null;
   private following = 0;
+  private inPyspy = false;
 
   constructor(settings: SessionSettings) {
     super(settings);
@@ -80,6 +82,9 @@ export class Recording extends Session {
     if (event.kind === 'request') return 'private';
     if (event.kind === 'launch' || event.kind === 'milestone' || event.kind === 'unit') return 'lifecycle';
     if (event.kind !== 'other') return 'known';
+    const stackLine = parseStackLine(message, this.inPyspy);
+    if (stackLine?.kind !== 'frame') this.inPyspy = stackLine?.kind === 'thread' && stackLine.printer === 'py-spy';
+    if (stackLine) return 'known';
     const matched = this.placed === entry;
     const follows = this.following > 0 && prefix === 'none';
     this.following = matched ? FOLLOWING_LINES : this.following - 1;
