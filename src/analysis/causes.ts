@@ -7,13 +7,13 @@ import { suggestion } from '../text/suggest.js';
 import { compareNames, listed } from '../text/wording.js';
 import { STEP_CAUSES } from './gate/steps.js';
 
-type Listed = Pick<Rule, 'title' | 'kind' | 'page'> & { id: string };
+type Listed = Pick<Rule, 'team' | 'title' | 'kind' | 'page'> & { id: string };
 
 const UNKNOWN: Listed = { id: 'unknown', title: 'Harm that the log does not explain', kind: 'cause' };
 
 export async function listCauses(ruleFiles: readonly string[]): Promise<Listed[]> {
-  const own = ruleFiles.length > 0 ? await (await import('./own-rules.js')).loadOwnRules(ruleFiles) : [];
-  return [...[...BUILT_IN_RULES, ...own].sort((a, b) => compareNames(a.id, b.id)), UNKNOWN];
+  const rules = ruleFiles.length > 0 ? await (await import('./own-rules.js')).loadRules(ruleFiles) : BUILT_IN_RULES;
+  return [...rules.toSorted((a, b) => compareNames(a.id, b.id)), UNKNOWN];
 }
 
 /** For the ids that the output shows but that have no page. */
@@ -37,5 +37,7 @@ export async function causePage(id: string, ruleFiles: readonly string[]): Promi
     const ids = causes.map((each) => each.id);
     throw new UsageError(`Unknown cause "${id}".${suggestion(id, ids)} sgltriage explain lists them all.`);
   }
-  return cause.page ?? readFile(packageFile(`docs/causes/${id}.md`), 'utf8');
+  const page = cause.page ?? (await readFile(packageFile(`docs/causes/${id}.md`), 'utf8'));
+  const { team } = cause;
+  return team ? `${page}\n## From your team\n\n${team.advice ?? ''}\n\n${team.runbook ?? ''}\n` : page;
 }

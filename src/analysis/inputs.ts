@@ -43,10 +43,12 @@ export async function openSession(options: AnalyseOptions): Promise<Session> {
     since === undefined && until === undefined
       ? undefined
       : new (await import('../input/time/window.js')).TimeWindow(since, until, zone, wallClock);
-  const ownRules = options.rules?.length ? await (await import('./own-rules.js')).loadOwnRules(options.rules) : [];
+  const rules = options.rules?.length
+    ? await (await import('./own-rules.js')).loadRules(options.rules)
+    : BUILT_IN_RULES;
   // journalctl applies the window itself, in the machine's zone as its users expect.
   return new Session({
-    rules: [...ownRules, ...BUILT_IN_RULES],
+    rules,
     zone,
     window: options.units?.length && !zone ? undefined : window,
     waitSeconds,

@@ -1,10 +1,12 @@
 import { readFile } from 'node:fs/promises';
+import type { z } from 'zod';
 import { SourceReader } from '../input/source-reader.js';
 import type { Rule } from '../model/rule.js';
 import { BUILT_IN_RULES } from '../rules/index.js';
 import { compileRule } from '../rules/own/compile.js';
 import { ruleFileSchema, type OwnRule } from '../rules/own/schema.js';
 import { describeError, UsageError } from '../text/errors.js';
+import { printable } from '../text/safe-text.js';
 import { suggestion } from '../text/suggest.js';
 import { Session } from './session.js';
 import { YamlFile } from './yaml-file.js';
@@ -35,32 +37,54 @@ function checkExamples(file: YamlFile, index: number, { examples }: OwnRule, rul
   }
 }
 
-/** Reads, checks and compiles users' rule files. Their inline examples are run every time. */
-export async function loadOwnRules(paths: readonly string[]): Promise<Rule[]> {
-  const entries: { file: YamlFile; index: number; own: OwnRule }[] = [];
-  for (const path of paths) {
-    const text = await readFile(path, 'utf8').catch((error: unknown) => {
-      throw new UsageError(`Cannot read the rule file ${path}: ${describeError(error)}`);
-    });
-    const file = new YamlFile(path, text);
-    entries.push(...file.parse(ruleFileSchema).rules.map((own, index) => ({ file, index, own })));
-  }
+type RuleFile = z.output<typeof ruleFileSchema> & { file: YamlFile };
+
+async function read(path: string): Promise<RuleFile> {
+  const text = await readFile(path, 'utf8').catch((error: unknown) => {
+    throw new UsageError(`Cannot read the rule file ${path}: ${describeError(error)}`);
+  });
+  const file = new YamlFile(path, text);
+  return { ...file.parse(ruleFileSchema), file };
+}
+
+function requireKnown(id: string, ids: readonly string[], file: YamlFile, path: (string | number)[]): void {
+  if (!ids.includes(id))
+    throw file.error(path, `unknown cause "${id}".${suggestion(id, ids)} sgltriage explain lists the ids.`);
+}
+
+function withTeamAdvice(rule: Rule, files: readonly RuleFile[]): Rule {
+  // An incident that only a symptom explains has the root cause `unknown`.
+  const ids = rule.kind === 'symptom' ? [rule.id, 'unknown'] : [rule.id];
+  const attached = ids.flatMap((id) => files.toReversed().flatMap(({ causes }) => causes?.[id] ?? []))[0];
+  if (!attached) return rule;
+  const { advice, runbook } = attached;
+  return {
+    ...rule,
+    team: {
+      advice: advice ? printable(advice.trim().replace(/\s+/g, ' ')) : null,
+      runbook: runbook ? printable(runbook) : null,
+    },
+  };
+}
+
+/** The built-in rules and those of users' files, with the files' advice. Inline examples are run every time. */
+export async function loadRules(paths: readonly string[]): Promise<Rule[]> {
+  const files: RuleFile[] = [];
+  for (const path of paths) files.push(await read(path));
+  const entries = files.flatMap(({ file, rules = [] }) => rules.map((own, index) => ({ file, index, own })));
 
   const ids: string[] = [...BUILT_IN_RULES.map(({ id }) => id), 'unknown'];
   for (const { file, index, own } of entries) {
     if (ids.includes(own.id)) throw file.error(['rules', index, 'id'], `the id "${own.id}" is taken. Choose another.`);
     ids.push(own.id);
   }
-  return entries.map(({ file, index, own }) => {
-    own.explains.forEach((effect, position) => {
-      if (ids.includes(effect)) return;
-      throw file.error(
-        ['rules', index, 'explains', position],
-        `unknown cause "${effect}".${suggestion(effect, ids)} sgltriage explain lists the ids.`,
-      );
-    });
+  for (const { file, causes = {} } of files)
+    for (const id of Object.keys(causes)) requireKnown(id, ids, file, ['causes', id]);
+  const ownRules = entries.map(({ file, index, own }) => {
+    own.explains.forEach((effect, position) => requireKnown(effect, ids, file, ['rules', index, 'explains', position]));
     const rule = compileRule(own);
     checkExamples(file, index, own, rule);
     return rule;
   });
+  return [...ownRules, ...BUILT_IN_RULES].map((rule) => withTeamAdvice(rule, files));
 }

@@ -1,7 +1,7 @@
 import type { Action, Evidence, Unexplained } from '../model/analysis.js';
 import { timeOf, type Mark } from '../model/entry.js';
 import type { ErrorTemplate } from '../model/observed.js';
-import type { Matcher, Rule, Story } from '../model/rule.js';
+import type { Advice, Matcher, Rule, Story } from '../model/rule.js';
 import { printable, safeText } from '../text/safe-text.js';
 import { clip, compareNames } from '../text/wording.js';
 import { isoTime } from '../text/zone.js';
@@ -17,15 +17,22 @@ export function sentence(text: string, length = 400): string {
   return clip(printable(text).trim(), length);
 }
 
+function teamAction({ id, team }: Rule): Advice[] {
+  const text = [team?.advice, team?.runbook && `Runbook: ${team.runbook}`].filter(Boolean).join(' ');
+  return text ? [{ text, verify: `sgltriage no longer reports ${id}.` }] : [];
+}
+
 export function actionsFor(story: Story, rule: Rule): Action[] {
   const { sighting } = story.root;
   const { advice }: Partial<Matcher> = sighting?.ruleId === rule.id ? sighting.matcher : {};
   const specific = typeof advice !== 'function' ? advice : sighting ? advice(sighting, story) : [];
-  return [specific ?? [], rule.advise?.(story) ?? []].flat().map(({ text, verify, changes = [] }) => ({
-    text: sentence(text, 2000),
-    verify: sentence(verify, 2000),
-    changes,
-  }));
+  return [specific ?? [], rule.advise?.(story) ?? [], teamAction(rule)]
+    .flat()
+    .map(({ text, verify, changes = [] }) => ({
+      text: sentence(text, 2000),
+      verify: sentence(verify, 2000),
+      changes,
+    }));
 }
 
 export function earliestTemplates(templates: readonly ErrorTemplate[]): Unexplained[] {

@@ -49,6 +49,7 @@ function merge(stories: readonly Story[], rule: Rule): { warning: Warning; weigh
         .slice(0, MAX_EVIDENCE)
         .map(toEvidence),
       actions: actionsFor({ ...story, root: lead }, rule),
+      team: rule.team ?? null,
     },
   };
 }

@@ -132,6 +132,8 @@ export interface Rule<StepId extends string = string> {
   source: string;
   /** Markdown for `explain`. A built-in rule has none here: its page is docs/causes/ID.md. */
   page?: string;
+  /** What a user's rule file attaches to it. */
+  team?: NonNullable<Incident['team']>;
   /** The steps that `narrate` adds. A matcher declares its own. */
   steps?: readonly StepId[];
   /** Among equally strong ones that accept a line, the first counts. */
@@ -153,6 +155,8 @@ export interface Rule<StepId extends string = string> {
   ruleOut?: (story: Story) => Exclusion | null;
   /** Steps around the cause. One with the role `cause` replaces the default. */
   narrate?: (story: Story) => StepDraft<NoInfer<StepId> | RuleId>[];
+  /** The rank at fault, where that is not the first to report it. Empty when it is no single one. */
+  blame?: (story: Story) => string;
   /** What to do whatever form it took. */
   advise?: (story: Story) => Advice[];
   /** For an overload whose load can be replayed: the cures, and how many requests failed in the replay. */

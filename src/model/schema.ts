@@ -41,6 +41,12 @@ export const actionSchema = z.object({
     .default([]),
 });
 
+const team = z
+  .object({ advice: z.string().nullable(), runbook: z.string().nullable() })
+  .nullable()
+  .default(null)
+  .describe('What your rule file attaches to this cause. It is also among the actions');
+
 const unexplainedSchema = z.object({
   template: z.string(),
   worker: z.string(),
@@ -96,7 +102,7 @@ export const incidentSchema = z.object({
     title: z.string(),
     explanation,
     worker: z.string(),
-    rank: z.string().nullable().describe('The first rank to report it'),
+    rank: z.string().nullable().describe('The rank at fault, or else the first to report it'),
     confidence: z.enum(['firm', 'probable', 'none']),
   }),
   state: z.enum(['ongoing', 'recovered', 'unknown']),
@@ -113,6 +119,7 @@ export const incidentSchema = z.object({
   ruledOut: z.array(z.object({ id: z.string(), title: z.string(), reason: z.string() })),
   unchecked: z.array(z.object({ id: z.string(), title: z.string(), needs: z.string() })),
   actions: z.array(actionSchema),
+  team,
   plan: z
     .array(planRowSchema)
     .default([])
@@ -133,6 +140,7 @@ export const warningSchema = z.object({
   occurrences: count,
   evidence: z.array(evidenceSchema),
   actions: z.array(actionSchema),
+  team,
 });
 
 const peak = z.object({ value: z.number(), evidence: evidenceSchema }).nullable();

@@ -79,6 +79,11 @@ export class Screen {
     );
   }
 
+  /** Left whole, however long, so that it can be clicked. */
+  link(label: string, url: string): void {
+    this.lines.push(this.colours.bold(label.padEnd(LABEL_WIDTH)) + url);
+  }
+
   indented(text: string, indent: number, paint: (text: string) => string = String): void {
     for (const line of wrap(text, this.width - indent)) this.lines.push(' '.repeat(indent) + paint(line));
   }

@@ -51,12 +51,12 @@ async function fold(log: Lines, rules = BUILT_IN_RULES) {
 }
 
 describe.each(BUILT_IN_RULES.filter(({ id }) => cases[id]))('$id', ({ id, kind, matchers = [] }) => {
-  const logs = [...Object.values(cases[id].fires).map(({ log }) => log), ...(cases[id].examples ?? [])];
+  const logs = [...Object.values(cases[id].fires).map(({ log }) => log), ...cases[id].examples];
 
-  test.runIf(cases[id].examples)('every matcher and phrase has an example, and every example is its own', async () => {
+  test('every matcher and phrase has an example, and every example is its own', async () => {
     const folded = await Promise.all(logs.map((log) => fold(log)));
     const own = folded.map(({ sightings }) => sightings.filter(({ ruleId }) => ruleId === id));
-    expect(cases[id].examples?.filter((example) => own[logs.indexOf(example)].length === 0)).toEqual([]);
+    expect(cases[id].examples.filter((example) => own[logs.indexOf(example)].length === 0)).toEqual([]);
     const unseen = matchers.flatMap((matcher, index) =>
       (matcher.phrases ?? ['']).flatMap((phrase) =>
         own.flat().some((each) => each.matcher === matcher && each.text.includes(phrase)) ? [] : `${index}: ${phrase}`,

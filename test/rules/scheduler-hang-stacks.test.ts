@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { at, diagnose, launch, ready, serving, times, type Lines } from '../support/lines.js';
+import { scratch, sgltriage } from '../support/cli.js';
+import { at, diagnose, launch, ready, serving, text, times, type Lines } from '../support/lines.js';
 
 const LOOP = ['event_loop_overlap (scheduler.py:9)', 'run_scheduler_process (scheduler.py:9)'];
 const WAITING = ['broadcast (torch/distributed/distributed_c10d.py:9)', 'recv_requests (scheduler.py:9)'];
@@ -43,6 +44,20 @@ test('the odd rank is named with its frame, which is cited', async () => {
   expect(cause.evidence[1].text).toBe('writing_check (hiradix_cache.py:9)');
   expect(action.changes).toEqual([{ target: 'server', setting: '--enable-hierarchical-cache', value: null }]);
   expect(restart).toEqual({ answer: 'helps', reason: 'TP2 hung for 5m 00s, and the server is down' });
+});
+
+test.each([
+  ['the stuck rank', [WAITING, WAITING, IN_HICACHE, WAITING], 'TP2'],
+  ['no rank when all wait alike', [WAITING, WAITING, WAITING, WAITING], null],
+])('the headline names %s, and not the first to report', async (_, ranks, rank) => {
+  expect((await diagnose([started(), dumps(ranks)])).incidents[0].rootCause.rank).toBe(rank);
+});
+
+test('a captured hang keeps its stacks', async () => {
+  const cwd = scratch();
+  const deep = [...times(8, () => 'wrapper (torch/utils.py:9)'), ...IN_HICACHE];
+  await sgltriage(['capture', '-o', 'case'], { cwd, input: text([started(), dumps([WAITING, WAITING, deep])]) });
+  expect((await sgltriage(['case'], { cwd })).stdout.replace(/\s+/g, ' ')).toMatch(/rank TP2.*writing_check/);
 });
 
 test.each([

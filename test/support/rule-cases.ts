@@ -7,7 +7,7 @@ export interface RuleCases {
    */
   fires: Record<string, { log: Lines; as?: 'warning'; says: string; also?: string[]; options?: object }>;
   /** Further lines that the rule must recognise. With `fires`, they cover each of its phrases. */
-  examples?: Lines[];
+  examples: Lines[];
   /** Logs that look like it. The rule must stay silent, and `is` names the incident that is there instead. */
   nearMisses: Record<string, { log: Lines; is?: string; options?: object }>;
 }

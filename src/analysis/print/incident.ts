@@ -64,6 +64,11 @@ export function describeUnexplained({ template, count, ranks, evidence }: Unexpl
   return `${formatNumber(count)}× ${clip(template, 160)} (${ranks.length > 0 ? `${clip(ranks.join(', '), 40)}; ` : ''}${citation(evidence, analysis)})`;
 }
 
+export function showTeamAdvice(screen: Screen, { team }: Pick<Incident, 'team'>): void {
+  if (team?.advice) screen.section('YOUR TEAM', [team.advice]);
+  if (team?.runbook) screen.link('RUNBOOK', team.runbook);
+}
+
 /** Causes that share a reason share a line. */
 function grouped(items: readonly { title: string; why: string }[]): string {
   const byReason = [...groupBy(items, ({ why }) => why)];
@@ -94,6 +99,7 @@ export function showIncident(screen: Screen, incident: Incident, analysis: Analy
       ? actions.flatMap(({ text, verify }, index) => [`${index + 1}. ${text}`, `Verify: ${verify}`])
       : actions.slice(0, rootCause.confidence === 'probable' ? 2 : 1).map(({ text }) => text),
   );
+  if (!verbose) showTeamAdvice(screen, incident);
   if (ruledOut.length > 0)
     screen.section('RULED OUT', [grouped(ruledOut.map(({ title, reason }) => ({ title, why: reason })))]);
   if (unchecked.length > 0)

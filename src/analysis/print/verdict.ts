@@ -1,7 +1,7 @@
 import type { Analysis, Warning } from '../../model/analysis.js';
 import { Screen, type TerminalOptions } from '../../text/screen.js';
 import { clip, formatNumber, plural } from '../../text/wording.js';
-import { describeUnexplained, showBriefly, showEvidence, showIncident } from './incident.js';
+import { describeUnexplained, showBriefly, showEvidence, showIncident, showTeamAdvice } from './incident.js';
 import { citation, describeInput } from './phrases.js';
 
 const FURTHER_INCIDENTS = 3;
@@ -31,6 +31,7 @@ function showWarning(
       'DO',
       warning.actions.slice(0, verbose ? undefined : 1).map(({ text }) => text),
     );
+  if (withAdvice && !verbose) showTeamAdvice(screen, warning);
 }
 
 function showInconclusive(screen: Screen, analysis: Analysis): void {

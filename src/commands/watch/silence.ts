@@ -27,6 +27,7 @@ export function silenceWarning(
     open: true,
     occurrences: 1,
     evidence: [toEvidence(waiting.mark)],
+    team: null,
     actions: [
       {
         text: 'Call its /health. If that fails, run py-spy dump on every sglang::scheduler process before you restart it.',

@@ -93,6 +93,7 @@ export function compileRule(own: OwnRule): Rule {
       // A built-in rule may know the same line only as some exception.
       ...(own.metric ? [] : [{ effects: ['unhandled-exception'], scope: 'run', withinSeconds: 0 } as const]),
     ],
+    team: own.runbook ? { advice: null, runbook: own.runbook } : undefined,
     advise: () => [{ text: advice, verify }],
   };
 }

@@ -38,6 +38,8 @@ const pattern = z
     }
   });
 
+const runbook = z.url({ protocol: /^https?$/, error: 'expected a URL that begins with https:// or http://.' });
+
 const ownRuleSchema = z
   .strictObject({
     id: z.string().regex(/^[a-z][a-z0-9-]{0,60}$/, 'use lower-case letters, digits and hyphens.'),
@@ -59,6 +61,7 @@ const ownRuleSchema = z
     within: duration.optional(),
     advice: z.string().min(1),
     verify: z.string().min(1).optional(),
+    runbook: runbook.optional(),
     examples: z
       .strictObject({ fires: z.array(z.string()).optional(), silent: z.array(z.string()).optional() })
       .optional(),
@@ -68,9 +71,16 @@ const ownRuleSchema = z
     'give either a pattern or a metric.',
   );
 
-export const ruleFileSchema = z.strictObject({
-  version: formatVersion,
-  rules: z.array(ownRuleSchema).min(1),
-});
+const teamAdviceSchema = z
+  .strictObject({ advice: z.string().min(1).optional(), runbook: runbook.optional() })
+  .refine(({ advice, runbook }) => advice ?? runbook, 'give advice, a runbook or both.');
+
+export const ruleFileSchema = z
+  .strictObject({
+    version: formatVersion,
+    rules: z.array(ownRuleSchema).min(1).optional(),
+    causes: z.record(z.string(), teamAdviceSchema).optional().describe("Your team's advice, by the id of a cause"),
+  })
+  .refine(({ rules, causes }) => rules ?? causes, 'give rules, causes or both.');
 
 export type OwnRule = z.output<typeof ownRuleSchema>;

@@ -109,6 +109,14 @@ export function stacksOf(story: Story): Stacks {
   return { groups, odd, silent: allWait && !odd ? silentRanks(ownReports) : [] };
 }
 
+/** The rank whose watchdog speaks first is usually one that waits for the stuck one. */
+export function stuckRank(story: Story): string {
+  const { groups, odd, silent } = stacksOf(story);
+  if (groups.length === 0) return story.root.rank;
+  const [only = '', ...others] = odd ? (groups[0]?.ranks ?? []) : silent;
+  return others.length === 0 ? only : '';
+}
+
 export function nameFrame({ function: name, file }: Frame): string {
   return `${name} (${file.slice(file.lastIndexOf('/') + 1)})`;
 }

@@ -19,6 +19,14 @@ export default {
       says: 'Take stacks now',
     },
   },
+  examples: [
+    at(340, 'Scheduler watchdog timeout (self.watchdog_timeout=300, self.soft=True)', 'TP0'),
+    [serving(0), 'Process 500: sglang::scheduler_TP0'],
+    [serving(0), 'Timeout (0:05:00)!'],
+    at(340, 'Pyspy failed to dump PID 500. Error: permission denied', 'TP0'),
+    at(340, 'Pyspy failed (py-spy dump --pid 500). Error: permission denied', 'TP0'),
+    at(340, 'Pyspy dump for PID 500:', 'TP0'),
+  ],
   nearMisses: {
     'an idle hour': { log: [serving(0), serving(3600)] },
     'the watchdog after a GPU fault': {
