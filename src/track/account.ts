@@ -15,7 +15,9 @@ function emptySlice(): Slice {
   };
 }
 
-const FIELDS = Object.keys(emptySlice()) as (keyof Slice)[];
+const EMPTY_SLICE = emptySlice();
+/** The time comes first. */
+const FIELDS = Object.keys(EMPTY_SLICE) as (keyof Slice)[];
 
 /** Slices packed as numbers, with times counted from `stamp`. As objects they would take six times the memory. */
 interface Block {
@@ -83,11 +85,17 @@ export class SchedulerAccount implements Account {
   slices(from: number, to: number): Slice[] {
     const slices: Slice[] = [];
     for (const { clock, stamp, lastStamp, count, numbers } of this.blocks) {
-      if (clock.resolve(lastStamp) < from || clock.resolve(stamp) > to) continue;
-      for (let row = 0; row < count; row++) {
-        const slice = emptySlice();
-        FIELDS.forEach((field, column) => (slice[field] = numbers[row * FIELDS.length + column] as number));
-        slice.time = clock.resolve(stamp + slice.time);
+      const [first, last] = [clock.resolve(stamp), clock.resolve(lastStamp)];
+      if (last < from || first > to) continue;
+      // Resolving is slow, and `watch` asks every second. Only a block that spans a change of the clock needs it.
+      const isSteady = last - first === lastStamp - stamp;
+      for (let at = 0; at < count * FIELDS.length; at += FIELDS.length) {
+        const offset = numbers[at] as number;
+        const time = isSteady ? first + offset : clock.resolve(stamp + offset);
+        if (time < from || time > to) continue;
+        const slice = { ...EMPTY_SLICE, time };
+        for (let column = 1; column < FIELDS.length; column++)
+          slice[FIELDS[column] as keyof Slice] = numbers[at + column] as number;
         slices.push(slice);
       }
     }
