@@ -116,6 +116,14 @@ describe('a clock that is set back', () => {
     });
   });
 
+  test("is known in a router's file by the servers' files", async () => {
+    const files = (records: JournalRecord[]) =>
+      Object.fromEntries(['prefill', 'decode', 'router'].map((name) => [name, messagesOf(records, name)]));
+    expect(story(await diagnoseFiles(files(setBack('hicache-crash-loop', 200, 20))))).toEqual(
+      story(await diagnoseFiles(files(recordsOf('hicache-crash-loop')))),
+    );
+  });
+
   test('leaves the later lines at their stamps', async () => {
     const analysis = await diagnose(journal(setBack('queue-meltdown', 300, 3)));
     expect([outline(analysis).incidents, analysis.incidents[0].start]).toEqual([['unbounded-queue'], iso(464 - 180)]);
@@ -150,12 +158,6 @@ describe('a clock that is set back', () => {
       "two units' journals",
       ['decode', 'prefill'].map((name) => journal(meltdown.filter(({ service }) => service === name))),
     ],
-    ['rotated files, newest first', [bare(newer), bare(older)]],
-    ['rotated journals, newest first', [journal(newer), journal(older)]],
-    [
-      'two replicas that started together',
-      [0, 4].map((second) => [launch(second), serving(second + 60, 200 + second)].flat()),
-    ],
     [
       'standard error and then standard output',
       [times(50, (n) => prefill(10 * n)), times(40, (n) => access(100 + 10 * n))],
@@ -164,6 +166,14 @@ describe('a clock that is set back', () => {
     ['a library that stamps in UTC', [serving(0), ['2026-06-18 12:00:20,000 INFO tuned'], serving(900)]],
   ])('is not seen in %s', async (_, parts) => {
     expect(remarks(await diagnose(parts))).toEqual([]);
+  });
+
+  test.each<[string, string[][]]>([
+    ['rotated files, newest first', [bare(newer), bare(older)]],
+    ['rotated journals, newest first', [journal(newer), journal(older)]],
+    ['two replicas that started together', [0, 5].map((second) => [launch(second), serving(second + 60, 200)].flat())],
+  ])('is only a doubt in %s', async (_, parts) => {
+    expect(remarks(await diagnose(parts))).toEqual([expect.stringContaining('read as two logs joined')]);
   });
 });
 

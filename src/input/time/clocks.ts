@@ -3,10 +3,10 @@ import type { Clock, Moment } from '../../model/entry.js';
 import { printable } from '../../text/safe-text.js';
 import { listed } from '../../text/wording.js';
 import { isoTime, fixedZone, zoneOffset } from '../../text/zone.js';
-import { bridgeJumps, describeJumps, ZoneReader, type Reading } from './jumps.js';
-import { RangedClock, type Jump, type Timeline } from './ranged-clock.js';
+import { bridgeJumps, describeDoubt, describeJumps, provenSteps, ZoneReader, type Reading } from './jumps.js';
+import { isSameJump, RangedClock, type Jump, type Timeline } from './ranged-clock.js';
 import { Rooms } from './rooms.js';
-import { hasYear, MINUTE, PLACEHOLDER_YEAR } from './stamps.js';
+import { hasYear, PLACEHOLDER_YEAR } from './stamps.js';
 import { describeZones, leadsOf, offsetFromTraffic, spanOver, type Span } from './zones.js';
 
 /** Sources without a clock are placed far apart, before 1970, so that nothing in one is near anything in another. */
@@ -15,8 +15,6 @@ const UNCLOCKED_SPACING = 1e11;
 /** Past these, further places share one clock and further jumps are taken as they stand. */
 const MAX_PLACES = 10_000;
 const MAX_JUMPS = 100;
-/** Two files of one machine see the same jump, each between two lines of its own. */
-const SAME_JUMP = 5 * MINUTE;
 
 /** The first and last inference request on each clock. The same traffic on two clocks shows their offset. */
 export type Traffic = ReadonlyMap<Clock, Span>;
@@ -67,13 +65,10 @@ export class Clocks {
 
   /** The clock for the lines after a jump. */
   after(jump: Jump): RangedClock {
-    const { previous, from, to, source } = jump;
+    const { previous, from, source } = jump;
     const { timeline } = previous;
     const isSame = (other: Jump): boolean =>
-      other.previous === previous &&
-      other.source !== source &&
-      !other.undone &&
-      Math.max(Math.abs(other.from - from), Math.abs(other.to - to)) <= SAME_JUMP;
+      other.previous === previous && other.source !== source && !other.undone && isSameJump(other, jump);
     const known = timeline.clocks.find((clock) => clock.jump && isSame(clock.jump));
     if (known || timeline.clocks.length > MAX_JUMPS) return known ?? previous;
     previous.jumpedAt = from;
@@ -116,14 +111,16 @@ export class Clocks {
   private bridge(timelines: readonly Timeline[], reference: number | undefined): string[] {
     const [local, universal] = [new ZoneReader(this.zone ?? 'UTC', reference), new ZoneReader('UTC', reference)];
     const readings: Reading[] = [];
+    const all = timelines.flatMap(({ clocks }) => clocks);
+    const evidence = { zoneGiven: this.zone !== undefined, steps: provenSteps(all) };
     const keepEarlier = this.places.size === 0;
     for (const timeline of timelines) {
       const zone = kindOf(timeline) === 'local' ? local : universal;
-      const bridged = bridgeJumps(timeline, zone, { zoneGiven: this.zone !== undefined, keepEarlier });
+      const bridged = bridgeJumps(timeline, zone, evidence, keepEarlier);
       for (const [clock, resolve] of bridged.resolvers) clock.resolve = resolve;
       readings.push(...bridged.readings);
     }
-    return describeJumps(readings, keepEarlier);
+    return [...describeJumps(readings, keepEarlier), ...describeDoubt(all, readings)];
   }
 
   /** Moves the places with zoneless stamps to where the others put them, and returns the zone to show times in. */

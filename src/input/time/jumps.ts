@@ -1,9 +1,9 @@
 import { formatDuration } from '../../text/wording.js';
 import { fromWallTime, isShownTwice, zoneOffset } from '../../text/zone.js';
-import { JITTER, type Jump, type RangedClock, type Timeline } from './ranged-clock.js';
+import { isSameJump, JITTER, type Jump, type RangedClock, type Timeline } from './ranged-clock.js';
 import { DAY, hasYear, HOUR, inNearestYear, MINUTE, QUARTER_HOUR } from './stamps.js';
 import { isSummerTimeChange, mayBeRepeatedHour } from './summer-time.js';
-import { carriesOn } from './voices.js';
+import { carriesOn, mayCarryOn } from './voices.js';
 
 type Resolver = (stamp: number) => number;
 
@@ -25,6 +25,7 @@ export class ZoneReader {
 
   readonly instant: Resolver = (stamp) => {
     const dated = this.dated(stamp);
+    if (this.zone === 'UTC') return dated;
     const quarter = Math.floor(dated / QUARTER_HOUR) * QUARTER_HOUR;
     if (!this.offsets.has(quarter)) this.offsets.set(quarter, quarter - fromWallTime(this.zone, quarter));
     return dated - (this.offsets.get(quarter) ?? 0);
@@ -46,19 +47,33 @@ export class ZoneReader {
   }
 }
 
+/** The jumps back after which a server carries on, and so for which a clock was set. */
+export function provenSteps(clocks: readonly RangedClock[]): Jump[] {
+  return clocks.flatMap(({ jump, voices }) =>
+    jump && !jump.undone && jump.to < jump.from && carriesOn(jump.previous.voices, voices) ? jump : [],
+  );
+}
+
+interface Evidence {
+  zoneGiven: boolean;
+  steps: readonly Jump[];
+}
+
 /** Null when the clock did nothing: lines came late, logs were joined, or the server really was silent. */
-function readJump(clock: RangedClock, zone: ZoneReader, zoneGiven: boolean): Reading | null {
+function readJump(clock: RangedClock, zone: ZoneReader, { zoneGiven, steps }: Evidence): Reading | null {
   const { jump } = clock;
   if (!jump || jump.undone) return null;
   const { from, to } = jump;
   if (to > from) return zoneGiven ? null : { jump, was: 'summer-time', size: -HOUR };
   const hasZone = clock.kind !== 'utc';
   const onTheHour = hasZone && isSummerTimeChange(from, to, -1);
-  if (!onTheHour && !carriesOn(jump.previous.voices, clock.voices)) return null;
+  // What one file of a machine proves holds for the others, though a quiet one sees only part of the step.
+  const same = steps.filter((step) => isSameJump(step, jump));
+  if (!onTheHour && same.length === 0) return null;
   if (zone.isShownTwice(from) && from - to <= HOUR + JITTER) return { jump, was: 'repeated-hour', size: 0 };
   if (onTheHour || (hasZone && !zoneGiven && from - to > HOUR / 2 && mayBeRepeatedHour(from, to)))
     return { jump, was: 'summer-time', size: HOUR };
-  return { jump, was: 'step', size: from - to };
+  return { jump, was: 'step', size: Math.max(from - to, ...same.map((step) => step.from - step.to)) };
 }
 
 /**
@@ -68,9 +83,10 @@ function readJump(clock: RangedClock, zone: ZoneReader, zoneGiven: boolean): Rea
 export function bridgeJumps(
   { clocks }: Timeline,
   zone: ZoneReader,
-  { zoneGiven, keepEarlier }: { zoneGiven: boolean; keepEarlier: boolean },
+  evidence: Evidence,
+  keepEarlier: boolean,
 ): { resolvers: Map<RangedClock, Resolver>; readings: Reading[] } {
-  const readings = new Map(clocks.map((clock) => [clock, readJump(clock, zone, zoneGiven)]));
+  const readings = new Map(clocks.map((clock) => [clock, readJump(clock, zone, evidence)]));
   const successorOf = (clock: RangedClock): RangedClock | undefined =>
     clocks.find((other) => readings.get(other)?.jump.previous === clock);
   const shiftOf = (clock: RangedClock): number => {
@@ -100,13 +116,32 @@ export function bridgeJumps(
   return { resolvers, readings: [...readings.values()].filter((reading) => reading !== null) };
 }
 
+function placeOf({ line, source }: Jump): string {
+  return `at line ${line}${source === '-' ? '' : ` of ${source}`}`;
+}
+
+/** For the first jump back that was left as it stands, though it may have been a step. */
+export function describeDoubt(clocks: readonly RangedClock[], readings: readonly Reading[]): string[] {
+  const read = new Set(readings.map(({ jump }) => jump));
+  const { jump } =
+    clocks.find(
+      ({ jump, voices }) =>
+        jump && !jump.undone && jump.to < jump.from && !read.has(jump) && mayCarryOn(jump.previous.voices, voices),
+    ) ?? {};
+  if (!jump) return [];
+  return [
+    `The stamps go back ${placeOf(jump)}, which is read as two logs joined. ` +
+      'If the clock was set back there, the order of events is wrong.',
+  ];
+}
+
 /** One sentence for each kind of jump, however many there were. */
 export function describeJumps(readings: readonly Reading[], keepEarlier: boolean): string[] {
   return (['repeated-hour', 'summer-time', 'step'] as const).flatMap((was) => {
     const [first, ...others] = readings.filter((reading) => reading.was === was);
     if (!first) return [];
     const { jump, size } = first;
-    const where = `at line ${jump.line}${jump.source === '-' ? '' : ` of ${jump.source}`}`;
+    const where = placeOf(jump);
     const more = others.length > 0 ? ` (and ${others.length} more)` : '';
     if (was === 'repeated-hour') return `Summer time ends ${where}${more}, and the hour that repeats is read in order.`;
     const amount = formatDuration(Math.abs(size) / 1000);

@@ -1,7 +1,7 @@
 import type { Clock, Entry, Moment } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
 import type { Rooms } from './rooms.js';
-import { hasYear } from './stamps.js';
+import { hasYear, MINUTE } from './stamps.js';
 import { Voices } from './voices.js';
 
 /** Processes that share a log write a little out of order. Stamps that go back by more than this have jumped. */
@@ -16,6 +16,14 @@ export interface Jump {
   readonly line: number;
   /** The stamps soon went back to where they had been, so these were only late lines. */
   undone: boolean;
+}
+
+/** Two files of one machine see the same jump, each between two lines of its own. */
+export function isSameJump(one: Jump, other: Jump): boolean {
+  return (
+    Math.max(Math.abs(one.from - other.from), Math.abs(one.to - other.to)) <= 5 * MINUTE &&
+    one.to < one.from === other.to < other.from
+  );
 }
 
 /** The clocks of one place: a host, or else a container or a file. Each but the first begins with a jump. */

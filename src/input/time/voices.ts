@@ -118,3 +118,15 @@ export function carriesOn(before: Voices, after: Voices): boolean {
     return writerCarriesOn(its(earlier), its(later));
   });
 }
+
+/** Whether the same kind of server is at work on both sides, so that a step cannot be ruled out either. */
+export function mayCarryOn(before: Voices, after: Voices): boolean {
+  const earlier = before.all;
+  return after.all.some(
+    ({ kind, origin, role, first }) =>
+      kind === 'batch' &&
+      earlier.some(
+        (voice) => voice.kind === kind && voice.origin === origin && voice.role === role && voice.last > first,
+      ),
+  );
+}
