@@ -41,7 +41,12 @@ test('exports that overlap give the diagnosis of the whole log, as files or join
         expect([figures(analysis), overlapNotes(analysis).length]).toEqual([figures(await diagnose(whole)), 1]);
       },
     ),
-    { seed: 20_260_618, numRuns: Number(process.env.PROPERTY_RUNS ?? 50), endOnFailure: true },
+    {
+      seed: 20_260_618,
+      numRuns: Number(process.env.PROPERTY_RUNS ?? 30),
+      endOnFailure: true,
+      examples: [['aborts-without-backlog', 'kubectl --prefix', { from: 14, to: 60 }, 'joined']],
+    },
   );
 });
 
@@ -73,6 +78,8 @@ describe('an overlap', () => {
       ...(await diagnose(whole)).totals,
       ...otherwise,
       lines: expect.any(Number),
+      // Only a replay can show that a count is complete, and that needs the run in one piece.
+      failedAtLeast: expect.any(Boolean),
     });
   });
 

@@ -24,6 +24,8 @@ export class Follower {
   private end = 0;
   private firstSecond = 0;
   private lastSecond = 0;
+  /** In the first second a line may have matched an earlier one like it, so the place is sure only after that. */
+  private inStep = false;
   /** When the stamps go back to before all else: the trail's earliest line, at which an overlap would begin. */
   private awaited: Trail['earliest'] | null = null;
 
@@ -65,9 +67,10 @@ export class Follower {
     const atEdge = second <= this.firstSecond + LATENESS || second >= this.lastSecond;
     let found = this.position;
     if (found >= this.end || trail.at(found) !== print)
-      found = atEdge || loosely ? trail.find(print, second, this.position, this.end) : -1;
+      found = atEdge || loosely || !this.inStep ? trail.find(print, second, this.position, this.end) : -1;
     if (found >= 0) {
       this.position = found + 1;
+      this.inStep = !atEdge;
       return 'same';
     }
     if (this.position >= this.end || second > this.lastSecond) this.comparing = false;
@@ -85,6 +88,7 @@ export class Follower {
   private begin(trail: Trail, second: number, position: number): void {
     this.comparing = trail.length > position && second <= trail.latest;
     this.position = position;
+    this.inStep = false;
     this.end = trail.length;
     this.firstSecond = second;
     this.lastSecond = trail.latest;
