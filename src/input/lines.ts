@@ -24,7 +24,6 @@ export function forEachRun(lines: Buffer, visit: (run: Buffer, plain: boolean) =
 
 /** Bytes in, numbered lines out, synchronously. A line beyond the limit is cut before it is ever held whole. */
 export class LineSplitter {
-  count = 0;
   truncated = 0;
   private partialBytes = 0;
   private plainBytes: DataView | null = null;
@@ -32,7 +31,10 @@ export class LineSplitter {
   private readonly stream: ReturnType<typeof split2>;
 
   /** For a line of ASCII without escape codes, carriage returns or NULs, `bytes` may hold it too, from `at`. */
-  constructor(onLine: (text: string, line: number, bytes: DataView | null, at: number) => void) {
+  constructor(
+    onLine: (text: string, line: number, bytes: DataView | null, at: number) => void,
+    public count = 0,
+  ) {
     // Consuming in the mapper and returning nothing skips the stream's per-line queueing.
     this.stream = split2('\n', (text: string) => {
       const at = this.offset;
@@ -70,6 +72,12 @@ export class LineSplitter {
     this.plainBytes = plain ? new DataView(bytes.buffer, bytes.byteOffset, bytes.length) : null;
     this.partialBytes = this.offset = 0;
     this.stream.write(bytes);
+    this.plainBytes = null;
     if (this.stream.errored) throw this.stream.errored;
   }
+}
+
+/** For lines that begin with a number of their own and a tab. */
+export function numberedLines(onLine: (text: string, line: number) => void): (text: string) => void {
+  return (text) => onLine(text.slice(text.indexOf('\t') + 1), parseInt(text));
 }

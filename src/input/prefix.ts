@@ -31,7 +31,7 @@ const NATIVE = /^(?:\[rank(\d+)\]: ?)?(?:\[?[IWEF](\d\d?)(\d\d) (\d\d:\d\d:\d\d)
 export const HAS_TIME = /:\d\d:/;
 const LONGEST_WRAPPER = 300;
 
-/** Whether the text begins `[YYYY-MM-DD ` or `YYYY-MM-DD `, which no envelope does. */
+/** Whether the text begins `[YYYY-MM-DD ` or `YYYY-MM-DD `, which no envelope but a viewer's does. */
 export function hasOwnStamp(text: string): boolean {
   const at = text.charCodeAt(0) === 91 ? 1 : 0;
   return text.charCodeAt(at + 4) === 45 && text.charCodeAt(at + 10) === 32 && text.charCodeAt(at + 13) === 58;

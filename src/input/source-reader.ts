@@ -1,5 +1,4 @@
-import type { SourceSummary } from '../model/analysis.js';
-import type { Entry } from '../model/entry.js';
+import type { Entry, Origin } from '../model/entry.js';
 import type { Event } from '../model/event.js';
 import type { Notes } from '../text/notes.js';
 import { plural } from '../text/wording.js';
@@ -8,9 +7,10 @@ import { EntryBuilder } from './entries.js';
 import type { LogRecord } from './envelopes/record.js';
 import { Unwrapper } from './envelopes/unwrap.js';
 import { LIMITS } from './limits.js';
-import { LineSplitter } from './lines.js';
+import { LineSplitter, NEWLINE, numberedLines } from './lines.js';
 import { OverlapFilter } from './overlap/filter.js';
 import type { Ledger } from './overlap/ledger.js';
+import { Reverser } from './reverser.js';
 import { fileOrigin } from './sources/rotation.js';
 import type { Clocks } from './time/clocks.js';
 import { Placer } from './time/placer.js';
@@ -30,42 +30,70 @@ interface ReaderOptions {
   ownClocks?: boolean;
   /** What the other sources have held. Lines that are in it already are dropped. */
   ledger?: Ledger;
-  /** Records go here instead, and it is for the caller to pass them to `builder`. */
-  divert?: (record: LogRecord) => void;
+  /** Lines take the plain path, even where there is an accelerator. */
+  plain?: boolean;
+  /** These two are as in `Log`. */
+  exported?: string | null;
+  newestFirst?: boolean;
+}
+
+/** What takes a source's bytes to its records. It is most of a reader's memory. */
+interface Front {
+  unwrapper: Unwrapper;
+  intake: Intake;
 }
 
 /** Decoded bytes of one source in, entries out, synchronously. */
 export class SourceReader implements PlainPath {
-  error: string | null = null;
   readonly builder: EntryBuilder;
-  readonly unwrapper: Unwrapper;
-  private readonly intake: Intake;
+  private readonly file: Origin;
   private readonly placer: Placer;
   private readonly overlaps: OverlapFilter | null;
+  private readonly reverser: Reverser | null;
+  private front: Front | null = null;
+  private readonly beforeRest = { lines: 0, formats: [] as string[] };
+  private endsLine = true;
   private lastRead: ReadRecord | null = null;
   private truncationsNoted = 0;
 
   constructor(
     private readonly name: string,
     private readonly context: ReadContext,
-    { live = false, ownClocks = false, ledger, divert }: ReaderOptions = {},
+    private readonly options: ReaderOptions = {},
   ) {
-    const { clocks, notes, accelerator } = context;
-    const file = fileOrigin(name);
+    const { clocks, notes } = context;
+    const { ownClocks = false, ledger, newestFirst } = options;
+    const file = (this.file = fileOrigin(name));
     this.placer = new Placer(clocks, file, name, ownClocks);
     this.overlaps = ledger ? new OverlapFilter(ledger, file, notes, (entry, event) => this.place(entry, event)) : null;
-    const builder = (this.builder = new EntryBuilder(name, clocks, (entry) => this.add(entry, null)));
-    const sink = (record: LogRecord): void => void (this.lastRead = { record, prefix: builder.add(record) });
-    this.unwrapper = new Unwrapper(name, notes, file, divert ?? sink, accelerator?.journalFields);
-    this.intake =
-      accelerator && !divert
-        ? accelerator.intake(this, live)
-        : new LineSplitter((text, line) => this.read(text, line, false));
+    this.builder = new EntryBuilder(name, clocks, (entry) => this.add(entry, null));
+    this.reverser = newestFirst ? new Reverser() : null;
+  }
+
+  get unwrapper(): Unwrapper {
+    return (this.front ?? this.wake()).unwrapper;
+  }
+
+  get lines(): number {
+    return this.front?.intake.count ?? this.beforeRest.lines;
+  }
+
+  get formats(): string[] {
+    const { exported } = this.options;
+    // An export's records reach the envelopes as JSON, whatever they were in the source.
+    const found = [...(this.front?.unwrapper.formats ?? this.beforeRest.formats)].filter(
+      (format) => !exported || format !== 'json',
+    );
+    const formats = exported ? [...found, exported].sort() : found.length > 0 ? found.sort() : ['plain'];
+    return this.reverser ? [...formats, 'newest-first'] : formats;
   }
 
   write(chunk: Buffer): void {
-    this.intake.write(chunk);
-    this.noteTruncations();
+    const { intake } = this.front ?? this.wake();
+    this.endsLine = chunk.at(-1) === NEWLINE;
+    intake.write(chunk);
+    this.lastRead = null;
+    this.noteTruncations(intake);
   }
 
   read(text: string, line: number, plain: boolean): ReadRecord | null {
@@ -81,24 +109,60 @@ export class SourceReader implements PlainPath {
 
   /** For a source that has gone quiet: some formats show that a record is complete only by starting the next. */
   settle(): void {
-    this.unwrapper.flush();
+    this.front?.unwrapper.flush();
     this.overlaps?.settle();
   }
 
-  end(): void {
-    this.intake.end();
-    this.noteTruncations();
-    this.settle();
+  /** For one of thousands of quiet sources, on the plain path. It keeps its line count and its time, and little else. */
+  rest(): void {
+    const { front } = this;
+    if (!front || !this.endsLine || !this.options.plain) return;
+    front.unwrapper.end();
+    this.overlaps?.rest();
+    this.beforeRest.lines = front.intake.count;
+    this.beforeRest.formats = [...front.unwrapper.formats];
+    this.front = this.lastRead = null;
+    this.truncationsNoted = 0;
   }
 
-  summary(): SourceSummary {
-    const formats = [...this.unwrapper.formats].sort();
-    return {
-      name: this.name,
-      lines: this.intake.count,
-      formats: formats.length > 0 ? formats : ['plain'],
-      error: this.error,
-    };
+  end(): void {
+    for (const steps = this.ending(); !steps.next().done;);
+  }
+
+  /** Ends the source. All entries of a newest-first log come only now, so the caller can pause between blocks. */
+  *ending(): Generator<void> {
+    if (this.front) {
+      this.front.intake.end();
+      this.noteTruncations(this.front.intake);
+      this.front.unwrapper.end();
+    }
+    for (const block of this.reverser?.blocks() ?? []) {
+      for (const record of block) this.builder.add(record);
+      yield;
+    }
+    this.overlaps?.settle();
+  }
+
+  private wake(): Front {
+    const { name, file, builder, reverser, beforeRest } = this;
+    const { notes, accelerator } = this.context;
+    const { live = false, plain, exported } = this.options;
+    const sink = (record: LogRecord): void => void (this.lastRead = { record, prefix: builder.add(record) });
+    const unwrapper = new Unwrapper(
+      name,
+      notes,
+      file,
+      reverser?.add.bind(reverser) ?? sink,
+      accelerator?.journalFields,
+    );
+    for (const format of beforeRest.formats) unwrapper.formats.add(format);
+    const read = (text: string, line: number, bytes: DataView | null = null): void =>
+      void this.read(text, line, accelerator !== null && bytes !== null);
+    const intake =
+      accelerator && !plain && !reverser && !exported
+        ? accelerator.intake(this, live)
+        : new LineSplitter(exported ? numberedLines(read) : read, beforeRest.lines);
+    return (this.front = { unwrapper, intake });
   }
 
   private place(entry: Entry, event: Event | null): void {
@@ -106,8 +170,8 @@ export class SourceReader implements PlainPath {
     this.context.add(entry, event);
   }
 
-  private noteTruncations(): void {
-    const { name, intake } = this;
+  private noteTruncations(intake: Intake): void {
+    const { name } = this;
     if (intake.truncated === this.truncationsNoted) return;
     this.context.notes.add(
       'line-limit',

@@ -24,6 +24,7 @@ test.each<[string, Buffer | string]>([
   ['UTF-16 without a mark, in gzip', gzipSync(Buffer.from(journal, 'utf16le'))],
   ['invalid UTF-8', Buffer.from(journal.replaceAll('avail mem', 'avail \xff\xc3 mem'), 'latin1')],
   ['runs of NULs', journal.replace(/^(?=Jun 18 20:07:4)/gm, '\0'.repeat(500))],
+  ['a hole at its start', Buffer.concat([Buffer.alloc(3_000_000), Buffer.from(journal)])],
   ['no last newline', journal.trimEnd()],
 ])('%s gives the very same analysis', async (_, bytes) => {
   expect(await read(bytes)).toEqual(clean);
@@ -34,6 +35,14 @@ describeWith(['zstd', 'xz'], 'other compressors', () => {
 
   test.each(['zstd', 'xz'])('%s is told by its first bytes', async (program) => {
     expect(await read(pack(program))).toEqual(clean);
+  });
+
+  test('a zstd window that is too large is named, with the way round it', async () => {
+    const input = execFileSync('zstd', ['-c', '--long=31'], { input: journal });
+    expect(await sgltriage([], { input })).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/over the limit of 2,046 MiB.*zstd -dc --long=31/),
+    });
   });
 
   test.each(['gzip', 'zstd', 'xz'])('a cut %s archive costs only its end', async (program) => {

@@ -1,3 +1,4 @@
+import { limitHeapGrowth } from '../../analysis/cli/heap.js';
 import { resolveInputs, windowArguments, type AnalyseOptions, type Input } from '../../analysis/inputs.js';
 import type { Session } from '../../analysis/session.js';
 import { followSources } from '../../input/sources/follow-sources.js';
@@ -34,6 +35,8 @@ export async function watch(
   stop: AbortController,
   afterTick?: () => void,
 ): Promise<Analysis> {
+  // A watch is a read without end.
+  await limitHeapGrowth(Infinity);
   let timer: NodeJS.Timeout | undefined;
   const ticking = new Promise<never>((_, reject) => {
     timer = setInterval(() => {

@@ -17,6 +17,8 @@ export const JOURNAL_KEYS = [
   '_SYSTEMD_USER_UNIT',
   'CONTAINER_NAME',
   '_TRANSPORT',
+  'CONTAINER_PARTIAL_MESSAGE',
+  'PRIORITY',
 ];
 
 export function noteHiddenMessage({ notes }: EnvelopeContext): void {
@@ -46,7 +48,8 @@ export class JournalFields {
       basis: time.basis,
       continued: false,
     };
-    this.context.emit(record);
+    // Docker and Podman give standard output and standard error different priorities.
+    this.context.pieces.add(record, fields.PRIORITY, fields.CONTAINER_PARTIAL_MESSAGE === 'true');
   }
 
   private originOf(fields: Fields): Origin {

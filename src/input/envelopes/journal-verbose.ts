@@ -4,7 +4,7 @@ import { JournalFields } from './journal-fields.js';
 import type { Assembler, EnvelopeContext, LogRecord } from './record.js';
 
 const WRAPPING = /^\S{1,5} (\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d\.\d+) (\S+) \[s=/;
-const FIELD = /^ {4}(MESSAGE|SYSLOG_IDENTIFIER|CONTAINER_NAME|_[A-Z_]{3,18})=/;
+const FIELD = /^ {4}(MESSAGE|SYSLOG_IDENTIFIER|CONTAINER_NAME|CONTAINER_PARTIAL_MESSAGE|PRIORITY|_[A-Z_]{3,18})=/;
 const MESSAGE_INDENT = ' '.repeat('    MESSAGE='.length);
 
 /** `journalctl -o verbose`: a line with the time and cursor, then indented fields. */

@@ -1,6 +1,7 @@
 import { plural } from '../../text/wording.js';
-import { isFields, JsonObjects } from './json-object.js';
+import { JsonObjects } from './json-object.js';
 import type { Envelope, EnvelopeContext } from './record.js';
+import { isFields } from './store-record.js';
 
 export function parseJson(text: string): unknown {
   try {

@@ -1,7 +1,8 @@
 import { LIMITS } from '../limits.js';
 import { noteBrokenJson, parseJson } from './json-line.js';
-import { isFields, JsonObjects } from './json-object.js';
+import { JsonObjects } from './json-object.js';
 import type { Assembler, EnvelopeContext, LogRecord } from './record.js';
+import { isFields } from './store-record.js';
 
 const OPENING = /^(?: {2})?\{$/;
 const MESSAGE_FIELD = /^\s*"(?:MESSAGE|message|log|line|textPayload)" ?:/;

@@ -1,6 +1,7 @@
 import type { Origin } from '../../model/entry.js';
 import { detach } from '../../text/keep.js';
 import type { Notes } from '../../text/notes.js';
+import type { Pieces } from './pieces.js';
 
 /** `yearless` stamps are given in PLACEHOLDER_YEAR; `uptime` counts from a boot. */
 export type StampBasis = 'utc' | 'local' | 'yearless' | 'uptime';
@@ -23,6 +24,8 @@ export type Wrapped = Pick<LogRecord, 'origin' | 'stamp' | 'basis'>;
 export interface EnvelopeContext {
   readonly source: string;
   readonly notes: Notes;
+  /** Takes the place of `emit` for a record that may be a piece of a line. */
+  readonly pieces: Pieces;
   /** A short cut for `journalctl -o json`. It may give null. */
   readonly journalFields?: (json: string) => Record<string, unknown> | null;
   /** Hands on a record that the envelope held back or assembled. It is unwrapped further. */
@@ -54,13 +57,15 @@ const CACHE_SIZE = 20_000;
 export class TextCache<Value> {
   /** Goes up whenever a cache is emptied. A value from before may no longer be the one object for its text. */
   static generation = 0;
-  private readonly values = new Map<string, Value>();
+  /** Made on first use: a source has a dozen caches, and a watch may have thousands of sources. */
+  private values: Map<string, Value> | null = null;
 
   get(key: string): Value | undefined {
-    return this.values.get(key);
+    return this.values?.get(key);
   }
 
   set(key: string, value: Value): Value {
+    this.values ??= new Map();
     if (this.values.size >= CACHE_SIZE) {
       this.values.clear();
       TextCache.generation++;

@@ -2,10 +2,15 @@ import type { Origin } from '../../model/entry.js';
 import { namedOrigin, TextCache } from './record.js';
 
 const HOST_LABELS = ['host.name', 'host.hostname', 'hostname', 'host', 'node_name', 'nodename', 'node', 'instance'];
-const POD_LABELS = ['kubernetes.pod.name', 'kubernetes.pod_name', 'k8s.pod.name', 'k8s_pod_name', 'pod_name', 'pod'];
+const POD_LABELS = [
+  ...['kubernetes.pod.name', 'kubernetes.pod_name', 'k8s.pod.name', 'k8s_pod_name'],
+  ...['pod_name', 'podName', 'podname', 'pod'],
+];
 const CONTAINER_LABELS = ['kubernetes.container.name', 'kubernetes.container_name', 'container.name'];
 const SERVICE_LABELS = [
-  ...['container_name', 'container', 'systemd.unit', 'systemd_unit', 'unit', 'syslog_identifier'],
+  ...['container_name', 'containerName', 'containername', 'container'],
+  ...['logStreamName', 'logstreamname', 'logstream'],
+  ...['systemd.unit', 'systemd_unit', 'unit', 'syslog_identifier'],
   ...['service.name', 'service_name', 'service', 'app', 'log.file.path', 'filename', 'job'],
 ];
 

@@ -1,6 +1,7 @@
 import type { Origin } from '../../model/entry.js';
 import type { Notes } from '../../text/notes.js';
 import { hasOwnStamp } from '../prefix.js';
+import { cloudConsole } from './cloud-console.js';
 import { cri } from './cri.js';
 import { dmesg } from './dmesg.js';
 import { JournalExport } from './journal-export.js';
@@ -12,25 +13,40 @@ import { JsonPretty } from './json-pretty.js';
 import { logcli } from './logcli.js';
 import { compose, kubectl, slurm } from './name-prefix.js';
 import { paste, withoutRightBorder } from './paste.js';
+import { Pieces } from './pieces.js';
 import { progressBar } from './progress-bar.js';
 import { ray } from './ray.js';
 import type { Assembler, Envelope, EnvelopeContext, LogRecord } from './record.js';
-import { stamped } from './stamped.js';
+import { hasViewerStamp, stamped } from './stamped.js';
+import { stern } from './stern.js';
 
 const ESCAPE_CODE = /\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b]{0,200}(?:\x07|\x1b\\)|\([A-Z])/g;
+/** A web page or a chat keeps runs of spaces by making them non-breaking. */
+const HARD_SPACE = /[\u00a0\u2007\u202f]/g;
 const MAX_DEPTH = 8;
-const CARRIAGE_RETURN = 13;
+const [CARRIAGE_RETURN, OPENING_BRACKET] = [13, 91];
 /** A record that spans lines begins with a line that ends in one of these, or with `__CURSOR`. */
 const [CLOSING_BRACKET, OPENING_BRACE] = [93, 123];
 
 /** A search for each character is faster than one pattern for all of them. */
 function needsCleaning(text: string): boolean {
-  return text.includes('\x1b') || text.includes('\r') || text.includes('\0') || text.includes('\ufeff');
+  return (
+    text.includes('\x1b') ||
+    text.includes('\r') ||
+    text.includes('\0') ||
+    text.includes('\ufeff') ||
+    text.includes('\u200b')
+  );
+}
+
+function isBare(text: string): boolean {
+  return hasOwnStamp(text) && (text.charCodeAt(0) === OPENING_BRACKET || !hasViewerStamp(text));
 }
 
 /** Takes the lines of one source out of their envelopes. These nest, and may change from one line to the next. */
 export class Unwrapper implements EnvelopeContext {
   readonly formats = new Set<string>();
+  readonly pieces: Pieces = new Pieces(this);
   /** In the middle of a record that spans lines. */
   assembling = false;
   private readonly journal = new JournalShort();
@@ -49,8 +65,8 @@ export class Unwrapper implements EnvelopeContext {
   ) {
     this.assemblers = [new JournalExport(this), new JournalVerbose(this), new JsonPretty(this)];
     this.envelopes = [
-      ...[this.journal, journalNotice(this), jsonLine(this), cri(), logcli(), dmesg(), stamped()],
-      ...[kubectl(), compose(), ray(this), slurm(), paste(), progressBar()],
+      ...[this.journal, journalNotice(this), jsonLine(this), cri(), logcli(), dmesg(), stamped(), cloudConsole()],
+      ...[kubectl(), compose(), ray(this), slurm(), stern(), paste(), progressBar()],
     ];
   }
 
@@ -86,13 +102,18 @@ export class Unwrapper implements EnvelopeContext {
     for (const assembler of this.assemblers) assembler.flush();
   }
 
+  end(): void {
+    this.flush();
+    this.pieces.end();
+  }
+
   private clean(record: LogRecord): void {
-    record.text = withoutRightBorder(record.text);
+    record.text = withoutRightBorder(record.text.replace(HARD_SPACE, ' '));
     if (!needsCleaning(record.text)) return this.peel(record);
     // What follows a carriage return or a run of NULs is a new message, though of the same writer and time.
     const [first = '', ...rest] = record.text
       .replace(ESCAPE_CODE, '')
-      .replaceAll('\ufeff', '')
+      .replace(/[\ufeff\u200b]/g, '')
       .split(/[\0\r]+/);
     record.text = withoutRightBorder(first);
     if (first !== '' || rest.length === 0) this.peel(record);
@@ -101,7 +122,7 @@ export class Unwrapper implements EnvelopeContext {
   }
 
   private peel(record: LogRecord): void {
-    peeling: for (let depth = 0; depth < MAX_DEPTH && record.text !== '' && !hasOwnStamp(record.text); depth++) {
+    peeling: for (let depth = 0; depth < MAX_DEPTH && record.text !== '' && !isBare(record.text); depth++) {
       for (const envelope of this.candidates(record.text.charCodeAt(0))) {
         const outcome = envelope.unwrap(record);
         if (outcome === 'no') continue;

@@ -57,6 +57,12 @@ export class OverlapFilter {
     this.decide(this.guessing ? this.trial?.showsSameServer : this.trial?.showsRepeat);
   }
 
+  /** Lets go of the origins, which the envelopes will make anew. */
+  rest(): void {
+    this.settle();
+    this.byOrigin.clear();
+  }
+
   /** The lines before a source's first stamp belong to a copy if those after them do. */
   private addUnstamped(entry: Entry, event: Event | null): void {
     if (this.ledger.isEmpty || entry.line > TRIAL_LINES) {

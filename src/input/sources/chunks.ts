@@ -13,7 +13,7 @@ export async function peek(
     seen.push(next.value);
     if (enough(next.value, (bytes += next.value.length))) break;
   }
-  const firstBytes = Buffer.concat(seen);
+  const firstBytes = seen.length === 1 ? (seen[0] as Buffer) : Buffer.concat(seen);
   async function* again(): Chunks {
     if (firstBytes.length > 0) yield firstBytes;
     yield* { [Symbol.asyncIterator]: () => iterator };

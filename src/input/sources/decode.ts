@@ -1,4 +1,4 @@
-import { describeError } from '../../text/errors.js';
+import { describeError, UsageError } from '../../text/errors.js';
 import type { Notes } from '../../text/notes.js';
 import { peek, type Chunks } from './chunks.js';
 import { COMPRESSIONS } from './decompress.js';
@@ -7,7 +7,7 @@ const SNIFF_BYTES = 8;
 const MAX_LAYERS = 3;
 
 /** PowerShell's `>` writes UTF-16, and not every tool that passes it on keeps the byte order mark. */
-function utf16Encoding(firstBytes: Buffer): 'utf-16le' | 'utf-16be' | null {
+export function utf16Encoding(firstBytes: Buffer): 'utf-16le' | 'utf-16be' | null {
   if (firstBytes[0] === 0xff && firstBytes[1] === 0xfe) return 'utf-16le';
   if (firstBytes[0] === 0xfe && firstBytes[1] === 0xff) return 'utf-16be';
   const zeros = [...firstBytes.subarray(0, SNIFF_BYTES)].map((byte) => (byte === 0 ? '0' : 'x')).join('');
@@ -24,6 +24,7 @@ export async function* decode(raw: Chunks, source: string, notes: Notes, layer =
     try {
       yield* decompressed;
     } catch (error) {
+      if (error instanceof UsageError) throw error;
       const text = `${source}: the ${format} data is cut or damaged (${describeError(error)}). What came before was read.`;
       notes.add('damaged-archive', () => text, { subject: source });
     }

@@ -1,4 +1,9 @@
-import type { Chunks } from './chunks.js';
+import { UsageError } from '../../text/errors.js';
+import { peek, type Chunks } from './chunks.js';
+
+const ZSTD_HEADER_BYTES = 13;
+/** fzstd's limit. */
+const LARGEST_ZSTD_WINDOW = 2046 * 2 ** 20;
 
 export interface Compression {
   name: string;
@@ -40,7 +45,21 @@ async function* gunzip(chunks: Chunks): Chunks {
   }
 }
 
-async function* unzstd(chunks: Chunks): Chunks {
+/** The memory that a frame asks of its reader, from the header in RFC 8878. A single segment needs its whole size. */
+function zstdWindow(header: Buffer): number {
+  if (header.length < ZSTD_HEADER_BYTES) return 0;
+  const flags = header.readUInt8(4);
+  if (!(flags & 0x20)) return 2 ** (10 + (header.readUInt8(5) >> 3));
+  return flags >> 6 < 2 || flags & 3 ? 0 : header.readUIntLE(5, flags >> 6 === 2 ? 4 : 6);
+}
+
+async function* unzstd(raw: Chunks): Chunks {
+  const { firstBytes, chunks } = await peek(raw, (_, bytes) => bytes >= ZSTD_HEADER_BYTES);
+  if (zstdWindow(firstBytes) > LARGEST_ZSTD_WINDOW) {
+    throw new UsageError(
+      'its zstd window is over the limit of 2,046 MiB, as with --long=31. Pipe it in: zstd -dc --long=31 FILE | sgltriage',
+    );
+  }
   const { Decompress } = await import('fzstd');
   const output: Buffer[] = [];
   const decoder = new Decompress((data) => output.push(Buffer.from(data)));

@@ -1,40 +1,46 @@
 import type { SourceSummary } from '../../model/analysis.js';
 import type { Entry } from '../../model/entry.js';
 import { describeError } from '../../text/errors.js';
-import { kernelOnly } from '../read-sources.js';
+import { BLOCK_BYTES } from '../lines.js';
+import type { Log } from '../logs.js';
+import type { Ledger } from '../overlap/ledger.js';
+import { kernelOnly, summaryOf } from '../read-sources.js';
 import { SourceReader, type ReadContext } from '../source-reader.js';
-import { untilAborted, type Chunks } from './chunks.js';
-import { decode } from './decode.js';
-import { canGrow, followFile } from './follow-file.js';
-import type { Source } from './source.js';
+import { canGrow, FollowedFile } from './follow-file.js';
+import type { OpenFiles } from './open-files.js';
 
 /** A pipe cannot say where its old lines end. It counts as caught up once it has been waited for this long in all. */
-const PIPE_PATIENCE = 1000;
+export const PIPE_PATIENCE = 1000;
 /** After this long without a byte, a record that is still being assembled is taken to be whole. */
 const SETTLE_DELAY = 500;
 
-/** One source that is being followed. It reads a chunk ahead, and no further until those entries are taken. */
+/** What the feeds of one watch share. */
+export interface Surroundings extends Omit<ReadContext, 'add'> {
+  files: OpenFiles;
+  /** There are so many logs that each must take as little memory as it can. */
+  crowded: boolean;
+  ledger: Ledger;
+  onChange(feed: Feed): void;
+}
+
+/** One log that is being followed. It reads a chunk ahead, and no further until those entries are taken. */
 export class Feed {
   ended = false;
   /** All that the source held at the start has been read, so other sources need not wait for it. */
   caughtUp = false;
   private entries: Entry[] = [];
   private taken = 0;
-  private resume = (): void => {};
+  private resume: (() => void) | null = null;
   private waited = 0;
+  private settling: NodeJS.Timeout | undefined;
   private reader: SourceReader;
   private earlierLines = 0;
-  private readonly context: ReadContext;
 
   constructor(
-    readonly source: Source,
-    { clocks, notes, accelerator }: ReadContext,
-    private readonly signal: AbortSignal,
-    private readonly onChange: () => void,
+    readonly log: Log,
+    private readonly around: Surroundings,
   ) {
-    const context = { clocks, notes, accelerator, add: (entry: Entry) => void this.entries.push(entry) };
-    this.context = source.kernelOnly ? kernelOnly(context) : context;
-    this.reader = new SourceReader(source.name, this.context, { live: true });
+    this.reader = this.newReader();
   }
 
   get next(): Entry | undefined {
@@ -46,80 +52,125 @@ export class Feed {
     if (this.taken === this.entries.length) {
       this.entries = [];
       this.taken = 0;
-      this.resume();
+      this.resume?.();
     }
     return entry;
   }
 
   /** Never rejects: a failure ends the feed, and is in its summary. */
   async run(): Promise<void> {
-    const { source, signal } = this;
+    const { log } = this;
+    const isPlainFile = log.source.isFile && !log.binary && !log.exported && !log.newestFirst;
     try {
-      if (source.reopens && (await canGrow(source.name))) await this.follow();
-      else await this.read(source.open());
+      if (isPlainFile && canGrow(log.source.name)) await this.follow();
+      else await this.readOnce();
     } catch (error) {
-      if (!signal.aborted) this.reader.error = describeError(error);
+      log.error = describeError(error);
     }
+    this.reader.rest();
+    clearTimeout(this.settling);
     this.ended = true;
     this.catchUp();
   }
 
   summary(): SourceSummary {
-    const summary = this.reader.summary();
+    const summary = summaryOf(this.log, this.reader);
     return { ...summary, lines: this.earlierLines + summary.lines };
   }
 
+  private newReader(): SourceReader {
+    const { source, exported, newestFirst } = this.log;
+    const { clocks, notes, accelerator, ledger, crowded } = this.around;
+    const context = { clocks, notes, accelerator, add: (entry: Entry) => void this.entries.push(entry) };
+    const options = { live: true, plain: crowded, ledger, exported, newestFirst };
+    return new SourceReader(source.name, source.kernelOnly ? kernelOnly(context) : context, options);
+  }
+
   private async follow(): Promise<void> {
-    const { source, signal } = this;
+    const { files } = this.around;
+    files.followed++;
     for (;;) {
-      await this.read(followFile(source.name, signal, () => this.catchUp()));
-      if (signal.aborted) return;
+      const file = new FollowedFile(this.log.source.name, files);
+      try {
+        while (!files.signal.aborted && (await this.step(file)));
+      } finally {
+        await files.release(file);
+        await this.endReader();
+      }
+      if (files.signal.aborted) return;
       // Line numbers start again with the new file.
       this.earlierLines = this.summary().lines;
-      this.reader = new SourceReader(source.name, this.context, { live: true });
+      this.reader = this.newReader();
     }
   }
 
-  private async read(raw: Chunks): Promise<void> {
-    const { source, reader } = this;
-    let stopTimers = this.startTimers();
+  /** False once the file has been rotated or truncated. */
+  private async step(file: FollowedFile): Promise<boolean> {
+    const chunk = await file.next();
+    if (chunk === 'ended') return false;
+    if (chunk !== 'unchanged') await this.write(chunk);
+    else {
+      if (!this.around.files.holds(file)) this.reader.rest();
+      if (!this.caughtUp || this.next) this.catchUp();
+      await this.around.files.pause(file);
+    }
+    return true;
+  }
+
+  private async readOnce(): Promise<void> {
+    let stopWaiting = this.startWaiting();
     try {
-      for await (const chunk of decode(untilAborted(raw, this.signal), source.name, this.context.notes)) {
-        stopTimers();
-        reader.write(chunk);
-        if (this.next) {
-          const drained = new Promise<void>((resolve) => (this.resume = resolve));
-          this.onChange();
-          await drained;
-        }
-        stopTimers = this.startTimers();
+      for await (const chunk of this.log.chunks()) {
+        stopWaiting();
+        await this.write(chunk);
+        stopWaiting = this.startWaiting();
       }
     } finally {
-      stopTimers();
-      reader.end();
+      stopWaiting();
+      await this.endReader();
     }
   }
 
-  /** These run while the source is waited for. */
-  private startTimers(): () => void {
-    const since = performance.now();
-    const settle = (): void => {
-      this.reader.settle();
-      this.onChange();
-    };
-    const timers = [setTimeout(settle, SETTLE_DELAY)];
-    if (!this.caughtUp && !this.source.reopens) {
-      if (this.waited >= PIPE_PATIENCE) this.catchUp();
-      else timers.push(setTimeout(() => this.catchUp(), PIPE_PATIENCE - this.waited));
+  private async write(chunk: Buffer): Promise<void> {
+    clearTimeout(this.settling);
+    for (let at = 0; at < chunk.length; at += BLOCK_BYTES) {
+      this.reader.write(chunk.subarray(at, at + BLOCK_BYTES));
+      await this.drained();
     }
+    this.settling = setTimeout(this.settle, SETTLE_DELAY);
+  }
+
+  private readonly settle = (): void => {
+    this.reader.settle();
+    this.settling = undefined;
+    this.around.onChange(this);
+  };
+
+  private async endReader(): Promise<void> {
+    clearTimeout(this.settling);
+    for (const steps = this.reader.ending(); !steps.next().done;) await this.drained();
+    this.around.onChange(this);
+  }
+
+  private async drained(): Promise<void> {
+    if (!this.next) return;
+    const drained = new Promise<void>((resolve) => (this.resume = resolve));
+    this.around.onChange(this);
+    await drained;
+  }
+
+  private startWaiting(): () => void {
+    if (this.caughtUp || this.log.source.reopens) return () => {};
+    const since = performance.now();
+    const timer = setTimeout(() => this.catchUp(), Math.max(PIPE_PATIENCE - this.waited, 0));
     return () => {
       this.waited += performance.now() - since;
-      timers.forEach(clearTimeout);
+      clearTimeout(timer);
     };
   }
 
   private catchUp(): void {
     this.caughtUp = true;
-    this.onChange();
+    this.around.onChange(this);
   }
 }

@@ -1,10 +1,14 @@
+import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
 import { open } from 'node:fs/promises';
+import { setImmediate as breathe } from 'node:timers/promises';
 import type { Chunks } from './chunks.js';
 
 /** Many files are opened only to see how they begin, so reads start small. */
 const FIRST_CHUNK_BYTES = 128 * 1024;
 /** Each read is a hand-over between threads, which is slow while every core is busy. */
 const CHUNK_BYTES = 1024 * 1024;
+
+export const SMALL_FILE_BYTES = FIRST_CHUNK_BYTES;
 
 const lent = new WeakSet<ArrayBufferLike>();
 let spare: ArrayBufferLike | null = null;
@@ -25,8 +29,23 @@ function allocate(size: number): Buffer {
   return buffer;
 }
 
+export function startOf(file: string, bytes: number): Buffer {
+  const descriptor = openSync(file, 'r');
+  try {
+    const start = Buffer.alloc(bytes);
+    return start.subarray(0, readSync(descriptor, start));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
 /** The next chunk is on its way while this one is worked on. A file stream would ask for it only afterwards. */
-export async function* fileChunks(file: string): Chunks {
+export async function* fileChunks(file: string, isSmall = false): Chunks {
+  if (isSmall) {
+    // Over thousands of files, the hand-overs would take longer than the reading. Signals still need their turn.
+    await breathe();
+    return yield readFileSync(file);
+  }
   const handle = await open(file);
   const read = (size: number): Promise<Buffer | Error> =>
     handle.read(allocate(size), 0, size).then(

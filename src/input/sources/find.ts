@@ -1,10 +1,11 @@
 import { createReadStream } from 'node:fs';
-import { open, readdir, stat } from 'node:fs/promises';
+import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { describeError } from '../../text/errors.js';
 import { compareNames } from '../../text/wording.js';
-import { fileChunks } from './file-chunks.js';
+import { fileChunks, SMALL_FILE_BYTES, startOf } from './file-chunks.js';
 import { journalFileSource } from './journalctl.js';
+import { isOurOwnOutput, mayNameLog, namesTable } from './not-logs.js';
 import { streamSource, type Source } from './source.js';
 
 export interface Unreadable {
@@ -13,19 +14,11 @@ export interface Unreadable {
 }
 
 const JOURNAL_MAGIC = 'LPKSHHRH';
-/** A verdict or an analysis saved beside the logs quotes their errors. */
-const OUR_OWN_OUTPUT = /^(?:ROOT CAUSE {2}|DEGRADED {4}|HEALTHY {5}|CAN'T TELL {2}|\{\s*"schemaVersion")/;
-/** In a folder, these sit beside logs and may quote errors without being logs. */
-const NOT_A_LOG = /^\.|\.(?:md|html?|ya?ml|toml|ini|conf|py|sh|[cm]?[jt]s|png|jpe?g|svg|pdf|csv|pkl|pt|safetensors)$/i;
 
-async function readStart(file: string): Promise<string> {
-  const handle = await open(file);
-  try {
-    const { buffer, bytesRead } = await handle.read(Buffer.alloc(64), 0, 64, 0);
-    return buffer.toString('latin1', 0, bytesRead);
-  } finally {
-    await handle.close();
-  }
+function pathSource(name: string, bytes: number | null, onlyIfExport: boolean): Source {
+  if (bytes === null) return { name, reopens: false, open: () => createReadStream(name) };
+  const isSmall = bytes <= SMALL_FILE_BYTES;
+  return { name, reopens: true, isFile: true, isSmall, onlyIfExport, open: () => fileChunks(name, isSmall) };
 }
 
 /** Turns paths into sources. A folder stands for the logs below it, and a file named twice is read once. */
@@ -41,18 +34,14 @@ export async function findSources(paths: readonly string[]): Promise<{ sources: 
       if (visited.has(identity)) return;
       visited.add(identity);
       if (info.isDirectory()) {
-        const children = (await readdir(name)).filter((child) => !NOT_A_LOG.test(child)).sort(compareNames);
+        const children = (await readdir(name)).filter(mayNameLog).sort(compareNames);
         for (const child of children) await visit(path.join(name, child), true);
         return;
       }
-      const firstBytes = info.isFile() ? await readStart(name) : '';
+      const firstBytes = info.isFile() ? startOf(name, 64).toString('latin1') : '';
       if (firstBytes.startsWith(JOURNAL_MAGIC)) sources.push(journalFileSource(name));
-      else if (!inFolder || (info.isFile() && !OUR_OWN_OUTPUT.test(firstBytes))) {
-        sources.push({
-          name,
-          reopens: info.isFile(),
-          open: () => (info.isFile() ? fileChunks(name) : createReadStream(name)),
-        });
+      else if (!inFolder || (info.isFile() && !isOurOwnOutput(firstBytes))) {
+        sources.push(pathSource(name, info.isFile() ? Number(info.size) : null, inFolder && namesTable(name)));
       }
     } catch (error) {
       unreadable.push({ name, error: describeError(error) });

@@ -1,11 +1,11 @@
-import { open, stat, type FileHandle } from 'node:fs/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Chunks } from './chunks.js';
+import type { Stats } from 'node:fs';
+import { stat, type FileHandle } from 'node:fs/promises';
+import { utf16Encoding } from './decode.js';
 import { COMPRESSIONS } from './decompress.js';
+import { startOf } from './file-chunks.js';
+import type { OpenFiles } from './open-files.js';
 import { rotationNumber } from './rotation.js';
 
-/** Polling also works on network file systems, where change notices do not. */
-const POLL_INTERVAL = 200;
 const CHUNK_BYTES = 64 * 1024;
 /** So many of the last bytes read are compared, to notice a file that was emptied and has grown past them again. */
 const TAIL_BYTES = 256;
@@ -16,47 +16,59 @@ async function readAt(handle: FileHandle, position: number, length: number): Pro
 }
 
 /** An archive or a rotated copy does not grow. Following it by name would read the same lines again after a rotation. */
-export async function canGrow(file: string): Promise<boolean> {
+export function canGrow(file: string): boolean {
   if (rotationNumber(file) > 0) return false;
-  const handle = await open(file);
-  try {
-    const firstBytes = await readAt(handle, 0, 8);
-    return !COMPRESSIONS.some(({ magic }) => firstBytes.subarray(0, magic.length).equals(magic));
-  } finally {
-    await handle.close();
-  }
+  const firstBytes = startOf(file, 8);
+  return !COMPRESSIONS.some(({ magic }) => firstBytes.subarray(0, magic.length).equals(magic));
 }
 
-/** A new file that is still empty does not count: the writer goes on with the old one until it is told to reopen. */
-async function isReplaced(file: string, handle: FileHandle): Promise<boolean> {
-  const [named, held] = await Promise.all([stat(file).catch(() => null), handle.stat()]);
-  return named !== null && named.size > 0 && (named.ino !== held.ino || named.dev !== held.dev);
-}
+const identityOf = ({ dev, ino }: Stats): string => `${dev}:${ino}`;
 
-/** A file's bytes from its start, and then as they are written. Ends when the file is rotated or truncated. */
-export async function* followFile(file: string, signal: AbortSignal, onCaughtUp: () => void): Chunks {
-  const handle = await open(file);
-  let position = 0;
-  let tail: Buffer = Buffer.alloc(0);
-  let replaced = false;
-  try {
-    while (!signal.aborted) {
-      const read = await readAt(handle, position - tail.length, tail.length + CHUNK_BYTES);
-      if (!read.subarray(0, tail.length).equals(tail)) return;
-      const chunk = read.subarray(tail.length);
-      if (chunk.length > 0) {
-        position += chunk.length;
-        tail = read.subarray(-TAIL_BYTES);
-        yield chunk;
-      } else if (replaced) return;
-      else {
-        // Once it is replaced, one more read takes what was written to it meanwhile.
-        replaced = await isReplaced(file, handle);
-        onCaughtUp();
-        if (!replaced) await sleep(POLL_INTERVAL, undefined, { signal }).catch(() => {});
+/** A file's text from its start, and then as it is written, until it is rotated or truncated. */
+export class FollowedFile {
+  private position = 0;
+  /** As a string, because a Buffer would keep the whole of what was read with it. */
+  private tail = '';
+  private identity = '';
+  private modified = NaN;
+  private decoder: InstanceType<typeof TextDecoder> | null = null;
+
+  constructor(
+    private readonly file: string,
+    private readonly files: OpenFiles,
+  ) {}
+
+  /** Never waits for the file to grow. */
+  next(): Promise<Buffer | 'unchanged' | 'ended'> {
+    return this.files.inTurn(async () => {
+      const { files, file, identity } = this;
+      const named = identity === '' ? null : await stat(file).catch(() => null);
+      // A new file that is still empty does not count: the writer goes on with the old one until it is told to reopen.
+      const replaced = named !== null && named.size > 0 && identityOf(named) !== identity;
+      if (identity !== '' && !files.holds(this)) {
+        if (replaced) return 'ended';
+        if (!named || identityOf(named) !== identity) return 'unchanged';
+        if (named.size === this.position && named.mtimeMs === this.modified) return 'unchanged';
       }
-    }
-  } finally {
-    await handle.close();
+      const read = await files.using(this, file, (handle) => this.read(handle));
+      return read === 'unchanged' && replaced ? 'ended' : read;
+    });
+  }
+
+  private async read(handle: FileHandle): Promise<Buffer | 'unchanged' | 'ended'> {
+    const { position, tail } = this;
+    const held = await handle.stat();
+    if ((this.identity ||= identityOf(held)) !== identityOf(held)) return 'ended';
+    this.modified = held.mtimeMs;
+    const wanted = Math.min(Math.max(held.size - position, 1), CHUNK_BYTES);
+    const read = await readAt(handle, position - tail.length, tail.length + wanted);
+    if (read.toString('latin1', 0, tail.length) !== tail) return 'ended';
+    const chunk = read.subarray(tail.length);
+    if (chunk.length === 0) return 'unchanged';
+    const encoding = position === 0 ? utf16Encoding(chunk) : null;
+    if (encoding) this.decoder = new TextDecoder(encoding);
+    this.position += chunk.length;
+    this.tail = read.subarray(-TAIL_BYTES).toString('latin1');
+    return this.decoder ? Buffer.from(this.decoder.decode(chunk, { stream: true })) : chunk;
   }
 }

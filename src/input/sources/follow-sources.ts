@@ -1,52 +1,149 @@
 import { setMaxListeners } from 'node:events';
 import type { SourceSummary } from '../../model/analysis.js';
 import { timeOf, type Entry } from '../../model/entry.js';
+import { LogOpener, oldestFirst, type Log } from '../logs.js';
+import { Ledger } from '../overlap/ledger.js';
 import type { ReadContext } from '../source-reader.js';
-import { Feed } from './feed.js';
-import { rotationNumber } from './rotation.js';
+import { Feed, PIPE_PATIENCE, type Surroundings } from './feed.js';
+import { OpenFiles } from './open-files.js';
 import type { Source } from './source.js';
 
+/** Each log whose old lines are being merged holds a chunk of them, and may hold a descriptor. Further logs wait. */
+const MERGED_AT_ONCE = 100;
+
 /** On a tie the source that spoke last goes on, which keeps a traceback in one piece. */
-function earliest(feeds: readonly Feed[], current: Feed | undefined): Feed | undefined {
+function earliest(feeds: Iterable<Feed>, current: Feed | undefined): Feed | undefined {
   let chosen = current?.next ? current : undefined;
+  let time = chosen ? timeOf(chosen.next as Entry) : Infinity;
   for (const feed of feeds) {
-    if (!feed.next && !feed.caughtUp) return undefined;
-    if (feed.next && feed !== chosen && (!chosen || timeOf(feed.next) < timeOf(chosen.next as Entry))) chosen = feed;
+    const { next } = feed;
+    if (!next && !feed.caughtUp) return undefined;
+    if (!next || (chosen && !(timeOf(next) < time))) continue;
+    chosen = feed;
+    time = timeOf(next);
   }
   return chosen;
+}
+
+class Follow {
+  private readonly around: Surroundings;
+  private readonly opener: LogOpener;
+  private readonly feeds: Feed[] = [];
+  private readonly waiting: Log[] = [];
+  /** The feeds that have old lines still to come, or new ones to be taken. */
+  private readonly busy = new Set<Feed>();
+  private readonly running = new Set<Feed>();
+  /** The sources that have not yet shown what they hold. */
+  private readonly unopened: Set<Source>;
+  /** How many logs were waiting when they were last put in order. */
+  private sorted = 0;
+  private current: Feed | undefined;
+  /** At first, the merge waits for pipes that have not spoken yet. */
+  private patient = true;
+  private lostInput = false;
+  private wake = (): void => {};
+
+  constructor(
+    private readonly sources: readonly Source[],
+    private readonly context: ReadContext,
+    private readonly stop: AbortController,
+  ) {
+    const { clocks, notes, accelerator } = context;
+    const { signal } = stop;
+    setMaxListeners(0, signal);
+    this.unopened = new Set(sources);
+    this.opener = new LogOpener(notes, { signal, live: true, several: true });
+    const onChange = (feed: Feed): void => this.changed(feed);
+    this.around = {
+      clocks,
+      notes,
+      accelerator,
+      files: new OpenFiles(signal),
+      ledger: new Ledger(false),
+      crowded: false,
+      onChange,
+    };
+  }
+
+  async run(): Promise<SourceSummary[]> {
+    const { sources, stop } = this;
+    for (const source of sources) if (!source.reopens) void this.open(source);
+    const timer = setTimeout(() => {
+      this.patient = false;
+      this.wake();
+    }, PIPE_PATIENCE);
+    try {
+      for (const source of sources) if (source.reopens) await this.open(source);
+      for (;;) {
+        if (this.unopened.size === 0 || !this.patient) this.merge();
+        if (this.unopened.size + this.waiting.length + this.running.size + this.busy.size === 0)
+          return this.feeds.map((feed) => feed.summary());
+        // A watch that has lost an input must not go on looking healthy, and the kernel's lines alone tell nothing.
+        if (this.lostInput || !this.needsMore()) stop.abort();
+        await new Promise<void>((resolve) => (this.wake = resolve));
+      }
+    } finally {
+      clearTimeout(timer);
+      stop.abort();
+      this.opener.close();
+    }
+  }
+
+  private async open(source: Source): Promise<void> {
+    for (const log of await this.opener.open(source)) this.waiting.push(log);
+    this.unopened.delete(source);
+    this.wake();
+  }
+
+  private merge(): void {
+    const { busy, context } = this;
+    this.admit();
+    for (let feed; (feed = earliest(busy, this.current)); this.current = feed) {
+      const entry = feed.take();
+      entry.order = context.clocks.nextOrder();
+      context.add(entry);
+      if (feed.caughtUp && !feed.next) busy.delete(feed);
+    }
+    this.admit();
+  }
+
+  private admit(): void {
+    const { busy, waiting, feeds, around } = this;
+    if (waiting.length === 0 || busy.size >= MERGED_AT_ONCE) return;
+    if (this.sorted !== waiting.length) waiting.sort(oldestFirst);
+    around.crowded = feeds.length + waiting.length > MERGED_AT_ONCE;
+    for (const log of waiting.splice(0, MERGED_AT_ONCE - busy.size)) {
+      const feed = new Feed(log, around);
+      feeds.push(feed);
+      busy.add(feed);
+      this.running.add(feed);
+      void feed.run();
+    }
+    this.sorted = waiting.length;
+  }
+
+  private changed(feed: Feed): void {
+    if (feed.next) this.busy.add(feed);
+    else if (feed.caughtUp) this.busy.delete(feed);
+    if (feed.ended) this.running.delete(feed);
+    this.lostInput ||= feed.ended && feed.log.error !== null && !feed.log.source.kernelOnly;
+    this.wake();
+  }
+
+  private needsMore(): boolean {
+    for (const { log } of this.running) if (!log.source.kernelOnly) return true;
+    return this.waiting.length > 0 || [...this.unopened].some(({ kernelOnly }) => !kernelOnly);
+  }
 }
 
 /**
  * Reads all sources at once, until they end or `stop` is aborted. Their old lines are merged by time, so that the past
  * is replayed as it happened. New lines are passed on as they come.
  */
-export async function followSources(
+export function followSources(
   sources: readonly Source[],
   context: ReadContext,
   stop: AbortController,
 ): Promise<SourceSummary[]> {
-  let wake = (): void => {};
-  setMaxListeners(0, stop.signal);
-  const feeds = sources
-    .toSorted((a, b) => rotationNumber(b.name) - rotationNumber(a.name))
-    .map((source) => new Feed(source, context, stop.signal, () => wake()));
-  for (const feed of feeds) void feed.run();
-
-  let current: Feed | undefined;
-  try {
-    for (;;) {
-      for (let feed; (feed = earliest(feeds, current)); current = feed) {
-        const entry = feed.take();
-        entry.order = context.clocks.nextOrder();
-        context.add(entry);
-      }
-      if (feeds.every(({ ended }) => ended)) return feeds.map((feed) => feed.summary());
-      // A watch that has lost an input must not go on looking healthy, and the kernel's lines alone tell nothing.
-      const needed = feeds.filter(({ source }) => !source.kernelOnly);
-      if (needed.every(({ ended }) => ended) || needed.some((feed) => feed.ended && feed.summary().error)) stop.abort();
-      await new Promise<void>((resolve) => (wake = resolve));
-    }
-  } finally {
-    stop.abort();
-  }
+  return new Follow(sources, context, stop).run();
 }

@@ -1,10 +1,16 @@
 import type { Chunks } from './chunks.js';
 
 export interface Source {
-  /** The path as given, or `-`. */
+  /** The path as given, or `-`. A member of an archive has its own path behind the archive's. */
   readonly name: string;
   /** False for a pipe or a program, whose bytes can be read only once. */
   readonly reopens: boolean;
+  /** A file on disk under this name, which may grow. */
+  readonly isFile?: boolean;
+  /** Too short to repay the tables that the fast paths set up for a source. */
+  readonly isSmall?: boolean;
+  /** A table that was found in a folder or an archive. Most are results, and not logs. */
+  readonly onlyIfExport?: boolean;
   /** Only the kernel's lines are wanted from it. */
   readonly kernelOnly?: boolean;
   open(): Chunks;

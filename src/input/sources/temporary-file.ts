@@ -40,5 +40,6 @@ export class TemporaryFile {
 
   close(): void {
     if (this.descriptor !== null) closeSync(this.descriptor);
+    this.descriptor = null;
   }
 }

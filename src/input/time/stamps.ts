@@ -83,7 +83,11 @@ export function zoned(time: number, zone: string | undefined): Stamp {
 export const ISO_STAMP = String.raw`(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d(?:[.,]\d{1,9})?)(Z|[+-]\d\d(?::?\d\d)?)?`;
 const ANY_ISO_STAMP = new RegExp(`^${ISO_STAMP.replace(')T(', ')[T ](')}`);
 
-/** An ISO date, or a Unix time in any unit from seconds to nanoseconds. */
+/** Captures month, day, year and time. */
+export const KIBANA_STAMP = String.raw`(\w{3}) (\d\d?), (\d{4}) @ (\d\d:\d\d:\d\d(?:\.\d{1,9})?)`;
+const ANY_KIBANA_STAMP = new RegExp(`^${KIBANA_STAMP}`);
+
+/** An ISO date, Kibana's, or a Unix time in any unit from seconds to nanoseconds. */
 export function stampOfValue(value: unknown): Stamp {
   if (typeof value !== 'string' && typeof value !== 'number') return NO_STAMP;
   let epoch = Number(value);
@@ -93,7 +97,17 @@ export function stampOfValue(value: unknown): Stamp {
     return { stamp: plausible(Math.floor(epoch)), basis: 'utc' };
   }
   const [, date, time, zone] = ANY_ISO_STAMP.exec(String(value)) ?? [];
-  return date && time ? zoned(wallTime(date, time), zone) : NO_STAMP;
+  if (date && time) return zoned(wallTime(date, time), zone);
+  const [, month, day, year, clock] = ANY_KIBANA_STAMP.exec(String(value)) ?? [];
+  if (!month || !clock) return NO_STAMP;
+  // It is in the zone of whoever looked at it, so it only measures the time between lines.
+  return { stamp: Date.UTC(Number(year), monthIndex(month), Number(day)) + timeOfDay(clock), basis: 'uptime' };
+}
+
+/** What the first precise time in a text has beyond its millisecond. A stamp has no room for that. */
+export function nanosecondsOf(text: string): number {
+  const [, digits = ''] = /(?::\d\d[.,]\d{3}|^\d{13})(\d{1,6})/.exec(text) ?? [];
+  return Number(digits.padEnd(6, '0'));
 }
 
 export function hasYear(stamp: number): boolean {

@@ -1,0 +1,60 @@
+// Exports are what a log store's console or API gives: records in a table or in one JSON document, in any order.
+import type { Notes } from '../../text/notes.js';
+import { HAS_TIME } from '../prefix.js';
+import type { Chunks } from '../sources/chunks.js';
+import { findHeader } from './csv-columns.js';
+
+export interface Export {
+  name: string;
+  /** Its records as JSON, oldest first. Each is on a line that begins with its own line's number and a tab. */
+  lines(chunks: Chunks, source: string, notes: Notes): Chunks;
+}
+
+const LIST = String.raw`"\s{0,9}:\s{0,9}\[\s{0,99}\{\s{0,99}"`;
+const DOCUMENTS: readonly [name: string, opening: RegExp][] = [
+  ['search-response', new RegExp(`"hits${LIST}(?:_index|_id|_source|_score|fields)"`)],
+  ['loki-response', new RegExp(`"(?:result|streams)${LIST}stream"`)],
+  // The replies of CloudWatch's and Google Cloud's APIs.
+  ['json-export', new RegExp(String.raw`^\{\s{0,99}"(?:events|entries)${LIST}`)],
+];
+const MESSAGE_KEY = /"(?:MESSAGE|message|log|line|textPayload)" ?:/;
+
+/** A command, a Markdown fence or the headers of `curl -i` may come first. The lines of a log may not. */
+const MAX_LEADING_LINES = 20;
+
+export const opensDocument = (line: string): boolean => /^\ufeff? {0,9}(?:\{|\[\s{0,9}\{)/.test(line);
+
+function documentName(start: string): string | undefined {
+  const lines = start.split('\n', MAX_LEADING_LINES);
+  const first = lines.findIndex((line) => opensDocument(line) || (HAS_TIME.test(line) && !/^date: /i.test(line)));
+  if (!opensDocument(lines[first] ?? '')) return undefined;
+  const text = start.slice(lines.slice(0, first).join('\n').length).trimStart();
+  const lineEnd = text.indexOf('\n');
+  // The envelopes read a list themselves, as long as its lines are short.
+  if (/^\[ ?\{/.test(text)) return lineEnd < 0 && MESSAGE_KEY.test(text) ? 'json-export' : undefined;
+  const opening = lineEnd < 0 || /^\{\s/.test(text) ? text : text.slice(0, lineEnd);
+  return DOCUMENTS.find(([, pattern]) => pattern.test(opening))?.[0];
+}
+
+/** The readers, and the libraries behind them, are loaded only for a source that needs them. */
+export function findExport(firstBytes: Buffer): Export | null {
+  const text = firstBytes.toString().replace(/^\ufeff/, '');
+  const name = documentName(text);
+  if (name) {
+    return {
+      name,
+      async *lines(chunks, source, notes) {
+        yield* (await import('./json-document.js')).documentLines(chunks, source, notes);
+      },
+    };
+  }
+  const header = findHeader(text);
+  return (
+    header && {
+      name: 'csv',
+      async *lines(chunks, source, notes) {
+        yield* (await import('./csv.js')).csvLines(chunks, header, source, notes);
+      },
+    }
+  );
+}
