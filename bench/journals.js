@@ -1,5 +1,6 @@
 // Simulated journals for the benchmark, in journalctl's short form.
-import { closeSync, openSync, readFileSync, writeSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync, writeSync } from 'node:fs';
+import path from 'node:path';
 
 const MELTDOWN = readFileSync(new URL('../fixtures/queue-meltdown/journal.log', import.meta.url), 'utf8');
 const MELTDOWN_BEGINS = Date.UTC(2026, 5, 18, 20) / 1000;
@@ -95,6 +96,21 @@ export function writeJournal(file, megabytes, hosts = 1) {
     }
     add(MELTDOWN);
   });
+}
+
+/** A file of `requests` quiet requests for each of 50 PD pairs and each span of time, and then one with the meltdown. */
+export function writeSmallFiles(folder, files, requests) {
+  const HOSTS = 50;
+  seed = 1;
+  mkdirSync(folder);
+  for (let number = 0; number < files - 1; number++) {
+    const begins = MELTDOWN_BEGINS - requests * (1 + Math.floor(number / HOSTS));
+    const host = `node${number % HOSTS}`;
+    const lines = Array.from({ length: requests }, (_, turn) => request(stampsAt(begins + turn), host, false));
+    writeFileSync(path.join(folder, `${host}-${begins}.log`), lines.join(''));
+  }
+  writeFileSync(path.join(folder, 'last.log'), MELTDOWN);
+  return folder;
 }
 
 /** Every request fails, and each of eight ranks says so. */

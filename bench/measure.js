@@ -1,4 +1,6 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
 export const CLI = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
@@ -22,16 +24,40 @@ export function race(commands, rounds) {
   return results.map((runs) => runs.sort((a, b) => a.seconds - b.seconds)[0]);
 }
 
-/** Runs the diagnosis and fails unless it is right: a fast wrong answer is no result. */
-export function diagnose(args, { cause, failedTransfers }, options) {
-  const { seconds, stdout, stderr } = timed(
-    [process.execPath, '--import', REPORT_MEMORY, CLI, '-f', 'json', ...args],
-    options,
-  );
-  const { incidents, totals } = JSON.parse(stdout);
+function verified(args, { incidents, totals }, { cause, failedTransfers }, stderr) {
   const found = incidents.map(({ rootCause }) => rootCause.id).join();
   if (found !== cause || totals.failedTransfers !== failedTransfers) {
     throw new Error(`Wrong answer for ${args}: ${found} with ${totals.failedTransfers} failed transfers`);
   }
-  return { seconds, megabytes: (Number(stderr.trim().split('\n').at(-1)) * 1024) / 1e6, totals };
+  return { megabytes: (Number(stderr.trim().split('\n').at(-1)) * 1024) / 1e6, totals };
+}
+
+/** Runs the diagnosis and fails unless it is right: a fast wrong answer is no result. */
+export function diagnose(args, expected, options) {
+  const { seconds, stdout, stderr } = timed(
+    [process.execPath, '--import', REPORT_MEMORY, CLI, '-f', 'json', ...args],
+    options,
+  );
+  return { seconds, ...verified(args, JSON.parse(stdout), expected, stderr) };
+}
+
+/** Runs `watch` with few file descriptors until it announces a recovery, and then some seconds more while it idles. */
+export async function watchUntilRecovery(args, expected, descriptors) {
+  const start = performance.now();
+  const command = [process.execPath, '--import', REPORT_MEMORY, CLI, 'watch', '-f', 'json', ...args];
+  const child = spawn('sh', ['-c', `ulimit -n ${descriptors} && exec "$@"`, 'sh', ...command]);
+  const [stderr, closed] = [child.stderr.toArray(), once(child, 'close')];
+  const giveUp = setTimeout(() => child.kill(), 600_000);
+  let [seconds, last] = [NaN, {}];
+  for await (const line of createInterface(child.stdout)) {
+    last = JSON.parse(line);
+    if (last.event !== 'incident-recovered' || seconds > 0) continue;
+    seconds = (performance.now() - start) / 1000;
+    setTimeout(() => child.kill(), 10_000);
+  }
+  clearTimeout(giveUp);
+  await closed;
+  const complaints = (await stderr).join('');
+  if (!(seconds > 0) || !last.diagnosis) throw new Error(`watch announced no recovery: ${complaints}`);
+  return { seconds, ...verified(args, last.diagnosis, expected, complaints) };
 }

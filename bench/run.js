@@ -2,8 +2,15 @@
 import { closeSync, copyFileSync, mkdirSync, mkdtempSync, openSync, rmSync, statSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import path from 'node:path';
-import { writeExport, writeHugeLine, writeHugeTraceback, writeJournal, writeStorm } from './journals.js';
-import { CLI, diagnose, has, race, timed } from './measure.js';
+import {
+  writeExport,
+  writeHugeLine,
+  writeHugeTraceback,
+  writeJournal,
+  writeSmallFiles,
+  writeStorm,
+} from './journals.js';
+import { CLI, diagnose, has, race, timed, watchUntilRecovery } from './measure.js';
 
 const MELTDOWN = { cause: 'unbounded-queue', failedTransfers: 22 };
 const JOURNAL_REMOTE = '/lib/systemd/systemd-journal-remote';
@@ -101,6 +108,29 @@ function fleet() {
   report('200 workers', `${cost(result)} on ${sizeOf(result)}`, 'under 200 MB', result.megabytes < 200);
 }
 
+async function files() {
+  const logs = writeSmallFiles(path.join(folder, 'small'), 5000, 20);
+  const [once, watched] = [diagnose([logs], MELTDOWN), await watchUntilRecovery([logs], MELTDOWN, 256)];
+  const { lines } = once.totals;
+  report(
+    '5,000 files',
+    `${cost(once)} on ${lines.toLocaleString('en-US')} lines`,
+    'under 250 MB',
+    once.megabytes < 250,
+  );
+  const met = watched.megabytes < 250 && watched.totals.lines === lines;
+  report('watch on them', cost(watched), 'every line, under 250 MB and 256 descriptors', met);
+}
+
+function overlap() {
+  const once = diagnose([writeJournal(file, 600)], MELTDOWN);
+  copyFileSync(file, `${file}.copy`);
+  const twice = diagnose([file, `${file}.copy`], MELTDOWN);
+  rmSync(`${file}.copy`);
+  const met = twice.totals.prefillBatches === once.totals.prefillBatches && twice.megabytes < 200;
+  report('600 MB twice', cost(twice), 'counted once, under 200 MB', met);
+}
+
 function limits() {
   const check = (label, result) =>
     report(label, cost(result), 'under 10 s and 300 MB', result.seconds < 10 && result.megabytes < 300);
@@ -128,7 +158,7 @@ function startup() {
   );
 }
 
-const parts = { rivals, scaling, pipes, storm, fleet, limits, startup };
+const parts = { rivals, scaling, pipes, storm, fleet, files, overlap, limits, startup };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 try {
   if (chosen.some((name) => !Object.hasOwn(parts, name))) {
@@ -136,7 +166,7 @@ try {
     process.exitCode = 2;
   } else {
     console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}`);
-    for (const name of chosen) parts[name]();
+    for (const name of chosen) await parts[name]();
   }
 } finally {
   rmSync(folder, { recursive: true });
