@@ -3,7 +3,6 @@ import type { Observed, Worker } from '../model/observed.js';
 import type { Finding, Rule } from '../model/rule.js';
 import { countFailedRequests } from '../rules/shared/findings.js';
 import { printable } from '../text/safe-text.js';
-import { compareScores } from '../text/scores.js';
 import { compareNames } from '../text/wording.js';
 import { hasPrefillBatches } from '../track/history.js';
 import { earliestTemplates } from './evidence.js';
@@ -11,6 +10,8 @@ import { adoptTimeless, didHarm, routineCancelRate, storyOf } from './harm.js';
 import { describeIncident } from './incident.js';
 import { linkFindings } from './link.js';
 import { nominate } from './nominate.js';
+import { inOrderOfUrgency, overviewOf } from './overview.js';
+import { compareWithPeers } from './peer-differences.js';
 import { describeWarnings } from './warnings.js';
 import { summariseWorker } from './workers.js';
 
@@ -18,16 +19,6 @@ export type InputFacts = Pick<Analysis, 'clock' | 'sources' | 'notes' | 'sample'
 
 /** A fragment this short that ends in an unknown error cannot be called healthy. */
 const FEW_BATCHES = 20;
-
-function compareIncidents(a: Incident, b: Incident): number {
-  const severity = ({ state, impact, rootCause }: Incident): number[] => [
-    Number(state === 'ongoing'),
-    Number(rootCause.id !== 'unknown'),
-    Number(impact.workers.some(({ down }) => down)),
-    impact.failedRequests,
-  ];
-  return compareScores(severity(b), severity(a));
-}
 
 /** "Healthy" is a claim too: it needs lines that show a server at work. */
 function quietVerdict(
@@ -96,7 +87,8 @@ export function diagnose(log: Observed, ruleList: readonly Rule[], input: InputF
   );
   const cancelRate = routineCancelRate(stories, log.end - Date.parse(input.clock.start ?? '') || Infinity);
   const harmful = new Set(stories.filter((story) => didHarm(story, rules.get(story.root.ruleId) as Rule, cancelRate)));
-  const incidents = [...harmful].map((story) => describeIncident(story, rules)).sort(compareIncidents);
+  const told = inOrderOfUrgency([...harmful].map((story) => ({ story, incident: describeIncident(story, rules) })));
+  const incidents = told.map(({ incident }) => incident);
   if (input.notes.some(({ id }) => id === 'suppressed-messages'))
     for (const { impact } of incidents) impact.atLeast = true;
   const warnings = describeWarnings(
@@ -107,16 +99,18 @@ export function diagnose(log: Observed, ruleList: readonly Rule[], input: InputF
   const findingsOn = new Map<Worker, Finding[]>(log.workers.map((worker) => [worker, []]));
   for (const story of stories) for (const finding of story.findings) findingsOn.get(finding.worker)?.push(finding);
   const verdict = incidents.length > 0 ? 'incident' : quietVerdict(log, warnings, rules);
+  const workers = log.workers
+    .filter(({ role }) => role !== 'host')
+    .map((worker) => summariseWorker(worker, findingsOn.get(worker) ?? [], withSeries))
+    .sort((a, b) => compareNames(a.name, b.name));
   return {
     schemaVersion: 1,
     verdict,
     incidents,
+    fleet: { ...overviewOf(told), differences: compareWithPeers(log, told, workers, rules) },
     warnings,
     totals: totalsOf(log, input, incidents),
-    workers: log.workers
-      .filter(({ role }) => role !== 'host')
-      .map((worker) => summariseWorker(worker, findingsOn.get(worker) ?? [], withSeries))
-      .sort((a, b) => compareNames(a.name, b.name)),
+    workers,
     unexplained: earliestTemplates(log.templates.filter(({ wordless }) => !wordless || verdict !== 'healthy')),
     ...input,
     notes: [...input.notes, ...otherPrograms(log)],

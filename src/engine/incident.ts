@@ -35,6 +35,7 @@ export function describeIncident(story: Story, rules: ReadonlyMap<string, Rule>)
     ? []
     : log.templates.filter(({ first, last }) => timeOf(last) >= begin - LOOK_BACK && timeOf(first) <= end);
   return {
+    number: 0,
     rootCause: {
       id: known ? rule.id : 'unknown',
       title: known

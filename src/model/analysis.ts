@@ -14,3 +14,5 @@ export type Unexplained = Analysis['unexplained'][number];
 export type Note = Analysis['notes'][number];
 export type SourceSummary = Analysis['sources'][number];
 export type PlanRow = z.infer<typeof schema.planRowSchema>;
+export type Fleet = z.infer<typeof schema.fleetSchema>;
+export type PeerDifference = z.infer<typeof schema.differenceSchema>;

@@ -111,6 +111,11 @@ export interface Reading extends Gauges {
   drained?: true;
 }
 
+/** A typical speed for each phase and size of batch, in tokens a second for one request or one pass. */
+export interface SpeedsView {
+  bySize(phase: Batch['phase']): Map<number, { speed: number; lines: number; mark: Mark }>;
+}
+
 export interface Worker {
   readonly name: string;
   readonly host: string;
@@ -127,6 +132,7 @@ export interface Worker {
   readonly sources: ReadonlySet<string>;
   readonly stats: Readonly<WorkerStats>;
   readonly series: SeriesView;
+  readonly speeds: SpeedsView;
   /** One for each scheduler. */
   readonly accounts: readonly Account[];
   /** The latest batch line of each rank that does its own scheduling. */

@@ -97,6 +97,7 @@ export const planRowSchema = z.object({
 });
 
 export const incidentSchema = z.object({
+  number: count.default(0).describe('Its place among the incidents, from 1, as --incident takes it'),
   rootCause: z.object({
     id: z.string(),
     title: z.string(),
@@ -210,10 +211,45 @@ export const workerSchema = z.object({
     .describe('For charts: the peak of each step, or the sum for failures. Printed only with --verbose'),
 });
 
+export const differenceSchema = z.object({
+  worker: z.string(),
+  kind: z.enum(['flag', 'speed', 'load']),
+  peers: count.describe('The workers of the same role and model that it is compared with'),
+  setting: z.string().describe('The flag, or what was measured'),
+  value: configValue,
+  peerValue: configValue,
+  summary: z.string(),
+  evidence: z.array(evidenceSchema),
+  cause: z.string().nullable().describe('The root cause of incidents on this worker that it may explain'),
+});
+
+export const fleetSchema = z.object({
+  broken: z
+    .array(z.object({ worker: z.string(), incident: count, since: time, down: z.boolean() }))
+    .describe('Workers whose incident is ongoing, or that are not seen to come back'),
+  groups: z
+    .array(
+      z.object({
+        cause: z.string(),
+        title: z.string(),
+        worker: z.string(),
+        incidents: z.array(count).describe('Their numbers'),
+        last: time.describe('When the latest began'),
+        state: incidentSchema.shape.state.describe('Of the most urgent'),
+        failedRequests: count,
+        atLeast: z.boolean(),
+        estimatedFailedRequests: count.nullable(),
+      }),
+    )
+    .describe('The incidents by cause and worker, what is still broken first'),
+  differences: z.array(differenceSchema).describe('How workers differ from their peers'),
+});
+
 export const analysisSchema = z.object({
   schemaVersion: z.literal(1),
   verdict: z.enum(['incident', 'degraded', 'healthy', 'inconclusive']),
-  incidents: z.array(incidentSchema).describe('Ongoing first, then the worse'),
+  incidents: z.array(incidentSchema).describe('Ongoing first, then those not seen to come back, then the worse'),
+  fleet: fleetSchema.default({ broken: [], groups: [], differences: [] }),
   warnings: z.array(warningSchema).describe('Worst first'),
   totals: z.object({
     lines: count,

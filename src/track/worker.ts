@@ -11,6 +11,7 @@ import { BATCHES_PAST_WARM_UP, cameUp, LAST_WORDS } from './history.js';
 import { Lane } from './lane.js';
 import { noteResolved } from './resolved.js';
 import { Series } from './series.js';
+import { Speeds } from './speeds.js';
 import { WorkSpans } from './work-spans.js';
 
 export interface LaneSetup {
@@ -70,6 +71,7 @@ export class WorkerState implements Worker {
   private lastOrigin: Origin | null = null;
   private lastSource = '';
   readonly series = new Series();
+  readonly speeds = new Speeds();
   readonly accounts: SchedulerAccount[] = [];
   readonly stats: WorkerStats = {
     prefillBatches: 0,
@@ -290,6 +292,7 @@ export class WorkerState implements Worker {
     else run.lastWork = entry;
     if (isWork) {
       this.workSpans.add(entry);
+      this.speeds.add(entry, batch, lane.meter.measuredRate);
       stats.newTokens += batch.newTokens || 0;
       stats.cachedTokens += batch.cachedTokens || 0;
     }

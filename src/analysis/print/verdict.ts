@@ -1,11 +1,13 @@
 import type { Analysis, Warning } from '../../model/analysis.js';
 import { Screen, type TerminalOptions } from '../../text/screen.js';
 import { clip, formatNumber, plural } from '../../text/wording.js';
+import { FEW_INCIDENTS } from './fleet-phrases.js';
 import { describeUnexplained, showBriefly, showEvidence, showIncident, showTeamAdvice } from './incident.js';
+import { showDifferences, showOverview } from './overview.js';
 import { citation, describeInput } from './phrases.js';
 
-const FURTHER_INCIDENTS = 3;
 const SCREEN_LINES = 24;
+const OVERVIEW_LINES = 40;
 const WARNINGS = 3;
 
 function showWarning(
@@ -92,28 +94,41 @@ function showWorkers(screen: Screen, { workers }: Analysis): void {
 
 /** The verdict on one screen, or with `verbose` all of it with every line of evidence. */
 export function renderTerminal(analysis: Analysis, options: TerminalOptions): string {
+  if (options.verbose) return render(analysis, options, Infinity);
+  const isOverview = analysis.incidents.length > FEW_INCIDENTS;
+  const fits = (text: string): boolean => text.split('\n').length <= (isOverview ? OVERVIEW_LINES : SCREEN_LINES) + 1;
+  for (let rows = isOverview ? OVERVIEW_LINES : 1; ; rows--) {
+    const text = render(analysis, options, rows);
+    // Blank lines are the first thing to give up for a screen that fits.
+    const tight = fits(text) ? text : text.replaceAll('\n\n', '\n');
+    if (fits(tight) || rows === 1) return tight;
+  }
+}
+
+/** `rows` limits the lists of an overview. */
+function render(analysis: Analysis, options: TerminalOptions, rows: number): string {
   const { verbose = false } = options;
   const { verdict, incidents, warnings, notes, clock, unexplained, workers } = analysis;
   const screen = new Screen(options);
   if (verdict === 'inconclusive') showInconclusive(screen, analysis);
   else if (verdict !== 'incident') showQuiet(screen, analysis);
 
-  const shownIncidents = verbose ? incidents : incidents.slice(0, 1 + FURTHER_INCIDENTS);
+  const isOverview = incidents.length > FEW_INCIDENTS;
+  if (isOverview) showOverview(screen, analysis, rows);
+  const shownIncidents = verbose || !isOverview ? incidents : [];
   shownIncidents.forEach((incident, index) => {
     screen.gap();
+    if (isOverview) screen.section('INCIDENT', [`#${incident.number}`]);
     if (index === 0 || verbose) showIncident(screen, incident, analysis, verbose);
     else showBriefly(screen, incident, analysis);
   });
-  const shownWarnings = verbose ? warnings : warnings.slice(0, incidents.length > 0 ? 1 : WARNINGS);
+  if (!isOverview) showDifferences(screen, analysis.fleet, verbose ? Infinity : WARNINGS);
+  const shownWarnings = verbose ? warnings : warnings.slice(0, isOverview ? 0 : incidents.length > 0 ? 1 : WARNINGS);
   shownWarnings.forEach((warning, index) =>
     showWarning(screen, warning, analysis, verbose || (index === 0 && incidents.length === 0), verbose),
   );
-  const moreIncidents = incidents.length - shownIncidents.length;
-  const hidden = [
-    ...(moreIncidents > 0 ? [plural(moreIncidents, 'incident')] : []),
-    ...new Set(warnings.slice(shownWarnings.length).map(({ id }) => id)),
-  ];
-  if (hidden.length > 0) screen.section('MORE', [`${hidden.join(', ')} (see --verbose)`]);
+  const hidden = [...new Set(warnings.slice(shownWarnings.length).map(({ id }) => id))];
+  if (hidden.length > 0) screen.section(isOverview ? 'WARNINGS' : 'MORE', [`${hidden.join(', ')} (see --verbose)`]);
 
   if (verbose && verdict !== 'inconclusive' && unexplained.length > 0)
     screen.section(
@@ -122,9 +137,10 @@ export function renderTerminal(analysis: Analysis, options: TerminalOptions): st
     );
   if (verbose && workers.length > 0) showWorkers(screen, analysis);
   const remarks = [...notes.map(({ text }) => text), ...clock.assumptions];
-  if (remarks.length > 0) screen.section('NOTE', remarks, { paint: screen.colours.dim });
+  const shownRemarks = isOverview ? remarks.slice(0, Math.ceil(rows / 3)) : remarks;
+  if (shownRemarks.length < remarks.length)
+    shownRemarks.push(`and ${plural(remarks.length - shownRemarks.length, 'more note')} (see --verbose)`);
+  if (remarks.length > 0) screen.section('NOTE', shownRemarks, { paint: screen.colours.dim });
   screen.section('READ', [describeInput(analysis)], { paint: screen.colours.dim });
-  const text = screen.toString();
-  // Blank lines are the first thing to give up for a screen that fits.
-  return verbose || text.split('\n').length <= SCREEN_LINES + 1 ? text : text.replaceAll('\n\n', '\n');
+  return screen.toString();
 }

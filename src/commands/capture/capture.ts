@@ -6,13 +6,15 @@ import { knownIds, readText, requireReadable } from '../../analysis/gate/files.j
 import { problemsOf } from '../../analysis/gate/problems.js';
 import type { Difference } from '../../analysis/gate/report.js';
 import { openSession, resolveInputs, type AnalyseOptions, type Input } from '../../analysis/inputs.js';
+import { withIncidentOnly } from '../../analysis/one-incident.js';
 import { readSources } from '../../input/read-sources.js';
 import type { Analysis } from '../../model/analysis.js';
 import { logsToReplace, writeCase, type Content } from './destination.js';
 import { writeExcerpt } from './excerpt.js';
+import { asFenced, fenceAround } from './fence.js';
 import type { LineFile } from './line-file.js';
 import { Recording } from './recording.js';
-import { selections } from './trim.js';
+import { selections, type Selection } from './trim.js';
 
 export type Captured =
   | { outcome: 'written'; original: Analysis; replayed: Analysis; files: string[] }
@@ -35,18 +37,20 @@ async function narrowestExcerpt(
   original: Analysis,
   options: AnalyseOptions,
   logs: Map<string, LineFile>,
+  fence?: Selection,
 ): Promise<Attempt> {
   let attempt: Attempt | undefined;
   for (const selection of selections(recording, original)) {
     discard(logs);
-    writeExcerpt(recording, original.sources, selection, logs);
+    writeExcerpt(recording, original.sources, (line) => selection(line) && (fence?.(line) ?? true), logs);
     const replayed = await analyse(
       [...logs].map(([name, file]) => ({ name, stream: file.chunks() })),
       options,
     );
     // An expected chain allows further steps, so the comparison is made both ways.
-    const lost = differences(diagnosisOf(original), replayed);
-    const gained = differences(diagnosisOf(replayed), original).map(({ key, expected, actual }) => ({
+    const compared = fence ? asFenced(replayed) : replayed;
+    const lost = differences(diagnosisOf(original), compared);
+    const gained = differences(diagnosisOf(compared), original).map(({ key, expected, actual }) => ({
       key,
       expected: actual,
       actual: expected,
@@ -68,8 +72,7 @@ function ruledOut(analysis: Analysis, ids: readonly string[]): string[] {
 export async function capture(
   inputs: readonly Input[],
   options: AnalyseOptions,
-  folder: string,
-  force: boolean,
+  { folder, force, incident }: { folder: string; force: boolean; incident?: number },
 ): Promise<Captured> {
   const session = await openSession(options);
   const { sources, unreadable } = await resolveInputs(inputs, options, session);
@@ -82,16 +85,18 @@ export async function capture(
   const logs = new Map<string, LineFile>();
   const recording = new Recording(session.settings);
   try {
-    const original = recording.analysis(await readSources(sources, recording, { afterChunk: limitHeapGrowth }), {
+    const whole = recording.analysis(await readSources(sources, recording, { afterChunk: limitHeapGrowth }), {
       series: false,
     });
-    requireReadable(original.sources);
-    if (original.verdict === 'inconclusive') return { outcome: 'inconclusive' };
+    requireReadable(whole.sources);
+    if (whole.verdict === 'inconclusive') return { outcome: 'inconclusive' };
+    const original = incident ? asFenced(withIncidentOnly(whole, incident)) : whole;
+    const fence = incident ? fenceAround(whole, incident) : undefined;
 
     const { rules = [], hostMemoryGb, numaMemoryGb } = options;
     // The zone may have been inferred from lines that the excerpt lacks.
     const tz = options.tz ?? (original.clock.zone === 'UTC' ? undefined : original.clock.zone);
-    const excerpt = await narrowestExcerpt(recording, original, { rules, tz, hostMemoryGb, numaMemoryGb }, logs);
+    const excerpt = await narrowestExcerpt(recording, original, { rules, tz, hostMemoryGb, numaMemoryGb }, logs, fence);
     const { replayed } = excerpt;
     if (excerpt.differences.length > 0) return { outcome: 'differs', differences: excerpt.differences };
 

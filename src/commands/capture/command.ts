@@ -1,17 +1,22 @@
 import type { Command } from 'commander';
+import { incidentOption } from '../../analysis/cli/incident-option.js';
 import { examples, withInputOptions, type InputFlags } from '../../analysis/cli/input-options.js';
 
 interface Flags extends InputFlags {
   output: string;
   force?: boolean;
+  incident?: number;
 }
 
 async function run(paths: string[], flags: Flags): Promise<void> {
   const { capture } = await import('./capture.js');
   const { finishCapture } = await import('./print.js');
   const { analyseOptions, inputPaths } = await import('../../analysis/cli/read-logs.js');
-  const { output, force = false } = flags;
-  finishCapture(await capture(inputPaths(paths, flags), analyseOptions(flags), output, force), output);
+  const { output, force = false, incident } = flags;
+  finishCapture(
+    await capture(inputPaths(paths, flags), analyseOptions(flags), { folder: output, force, incident }),
+    output,
+  );
 }
 
 export function define(program: Command): void {
@@ -20,7 +25,8 @@ export function define(program: Command): void {
     .description('turn an incident into a trimmed, redacted case for sgltriage test')
     .argument('[inputs...]', 'files or folders; standard input when there are none, or for -')
     .requiredOption('-o, --output <folder>', 'the folder of the new case')
-    .option('--force', 'replace a case that is already there');
+    .option('--force', 'replace a case that is already there')
+    .addOption(incidentOption('capture only this incident of the overview'));
   withInputOptions(command)
     .addHelpText(
       'after',

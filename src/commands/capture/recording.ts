@@ -1,6 +1,7 @@
 import { Session, type SessionSettings } from '../../analysis/session.js';
 import type { Clock, Entry, Origin } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
+import type { Worker } from '../../model/observed.js';
 import { parseStackLine } from '../../parse/stack.js';
 import { hostsNamedIn } from '../../text/host-names.js';
 import { detach } from '../../text/keep.js';
@@ -15,6 +16,8 @@ export interface RecordedLine {
   source: string;
   line: number;
   origin: Origin;
+  /** Its writer's name in the analysis. Empty when no line of that writer was a worker's. */
+  worker: string;
   /** As `timeOf` gives it. */
   time: number;
   stamp: number;
@@ -26,6 +29,7 @@ interface Writer {
   source: string;
   origin: Origin;
   clock: Clock;
+  worker?: Worker;
 }
 
 const TRACEBACK = 'Traceback (most recent call last)';
@@ -49,7 +53,10 @@ export class Recording extends Session {
 
   constructor(settings: SessionSettings) {
     super(settings);
-    this.fold.onEvent = (entry) => void (this.placed = entry);
+    this.fold.onEvent = (entry, _, { worker }) => {
+      this.placed = entry;
+      (this.writers[this.writerNumber(entry)] as Writer).worker = worker ?? undefined;
+    };
   }
 
   protected override addParsed(entry: Entry, event: Event): void {
@@ -67,9 +74,18 @@ export class Recording extends Session {
   forEach(visit: (line: RecordedLine) => void): void {
     this.spool.forEach((row) => {
       const [writer, line, stampText, worth, text = ''] = row.split('\t');
-      const { source, origin, clock } = this.writers[Number(writer)] as Writer;
+      const { source, origin, clock, worker } = this.writers[Number(writer)] as Writer;
       const stamp = Number(stampText);
-      visit({ source, line: Number(line), origin, time: clock.resolve(stamp), stamp, worth: worth as Worth, text });
+      visit({
+        source,
+        line: Number(line),
+        origin,
+        worker: worker?.name ?? '',
+        time: clock.resolve(stamp),
+        stamp,
+        worth: worth as Worth,
+        text,
+      });
     });
   }
 

@@ -1,21 +1,24 @@
 import { Option, type Command } from 'commander';
+import { incidentOption } from '../../analysis/cli/incident-option.js';
 import { examples, withInputOptions, type InputFlags } from '../../analysis/cli/input-options.js';
 import { complainOfUnreadable, EXIT, exitStatusOf, terminalOptions } from '../../analysis/cli/terminal.js';
 
 interface Flags extends InputFlags {
   format: 'text' | 'json';
   verbose?: boolean;
+  incident?: number;
 }
 
 async function run(paths: string[], flags: Flags, command: Command): Promise<void> {
   const { hasNoInput, readLogs } = await import('../../analysis/cli/read-logs.js');
   if (hasNoInput(paths, flags)) command.help({ error: true });
-  const analysis = await readLogs(paths, flags);
+  let analysis = await readLogs(paths, flags);
   const unreadable = complainOfUnreadable(analysis);
   process.exitCode = unreadable ? EXIT.usage : exitStatusOf(analysis);
   if (unreadable && analysis.totals.lines === 0) return;
 
-  const { verbose } = flags;
+  const { verbose, incident } = flags;
+  if (incident) analysis = (await import('../../analysis/one-incident.js')).withIncidentOnly(analysis, incident);
   if (flags.format === 'json')
     process.stdout.write((await import('../../analysis/print/json.js')).renderJson(analysis, { series: verbose }));
   else
@@ -30,6 +33,7 @@ export function define(program: Command): void {
     .argument('[inputs...]', 'files or folders; standard input when there are none, or for -')
     .addOption(new Option('-f, --format <format>', 'output format').choices(['text', 'json']).default('text'))
     .option('-v, --verbose', 'show every step, action and line of evidence')
+    .addOption(incidentOption('open one incident of the overview'))
     .addHelpText(
       'after',
       `${examples(

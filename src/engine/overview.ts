@@ -1,0 +1,72 @@
+// Many incidents at a glance: what is still broken, and what keeps coming back.
+import type { Fleet, Incident } from '../model/analysis.js';
+import type { Finding, Story } from '../model/rule.js';
+import { groupBy } from '../text/group-by.js';
+import { compareScores } from '../text/scores.js';
+import { backAt, isServer } from '../track/history.js';
+import type { Told } from './peer-differences.js';
+
+/** How a server went down and was not seen to come back. */
+function neverBack({ findings }: Story): Finding | undefined {
+  return findings.findLast(
+    ({ harm, worker, run, end }) => harm === 'down' && isServer(worker) && backAt(worker, run, end) === Infinity,
+  );
+}
+
+const isBroken = ({ story, incident: { state } }: Told): boolean =>
+  state === 'ongoing' || (state === 'unknown' && neverBack(story) !== undefined);
+
+/** What is still broken comes first, then the worse. */
+export function inOrderOfUrgency(told: readonly Told[]): Told[] {
+  const urgency = (each: Told): number[] => {
+    const { state, impact, rootCause } = each.incident;
+    return [
+      Number(state === 'ongoing'),
+      Number(isBroken(each)),
+      Number(rootCause.id !== 'unknown'),
+      Number(impact.workers.some(({ down }) => down)),
+      impact.failedRequests,
+    ];
+  };
+  return told
+    .map((each) => ({ each, score: urgency(each) }))
+    .sort((a, b) => compareScores(b.score, a.score))
+    .map(({ each }, index) => ({ story: each.story, incident: { ...each.incident, number: index + 1 } }));
+}
+
+function groupOf(incidents: readonly Incident[]): Fleet['groups'][number] {
+  const { rootCause, state } = incidents[0] as Incident;
+  const starts = incidents.flatMap(({ start }) => start ?? []);
+  return {
+    cause: rootCause.id,
+    title: rootCause.title,
+    worker: rootCause.worker,
+    incidents: incidents.map(({ number }) => number),
+    last: starts.sort().at(-1) ?? null,
+    state,
+    failedRequests: incidents.reduce((sum, { impact }) => sum + impact.failedRequests, 0),
+    atLeast: incidents.some(({ impact }) => impact.atLeast),
+    estimatedFailedRequests: incidents.some(({ impact }) => impact.estimatedFailedRequests !== null)
+      ? incidents.reduce((sum, { impact }) => sum + (impact.estimatedFailedRequests ?? impact.failedRequests), 0)
+      : null,
+  };
+}
+
+/** Takes the incidents in order of urgency. */
+export function overviewOf(told: readonly Told[]): Omit<Fleet, 'differences'> {
+  const broken = told.filter(isBroken).map(({ story, incident }) => {
+    const down = neverBack(story);
+    const worker = (down?.worker ?? story.worker).name;
+    return { worker, incident: incident.number, since: incident.start, down: down !== undefined };
+  });
+  const byCause = groupBy(
+    told.map(({ incident }) => incident),
+    ({ rootCause: { title, worker } }) => `${title}\n${worker}`,
+  );
+  const standing = ({ incidents }: Fleet['groups'][number]): number[] =>
+    broken.some(({ incident }) => incident === incidents[0]) ? [1, 0] : [0, incidents.length];
+  return {
+    broken: [...groupBy(broken, ({ worker }) => worker).values()].flatMap(([first]) => first ?? []),
+    groups: [...byCause.values()].map(groupOf).sort((a, b) => compareScores(standing(b), standing(a))),
+  };
+}
