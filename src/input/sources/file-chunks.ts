@@ -44,7 +44,8 @@ export async function* fileChunks(file: string, isSmall = false): Chunks {
   if (isSmall) {
     // Over thousands of files, the hand-overs would take longer than the reading. Signals still need their turn.
     await breathe();
-    return yield readFileSync(file);
+    yield readFileSync(file);
+    return;
   }
   const handle = await open(file);
   const read = (size: number): Promise<Buffer | Error> =>
