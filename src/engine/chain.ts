@@ -1,5 +1,6 @@
 import type { Step } from '../model/analysis.js';
 import { timeOf } from '../model/entry.js';
+import type { Sighting } from '../model/observed.js';
 import { STRENGTH_ORDER } from '../model/recognition.js';
 import type { Finding, Rule, StepDraft, Story } from '../model/rule.js';
 import { countFailedRequests, sightingsOf } from '../rules/shared/findings.js';
@@ -16,7 +17,7 @@ export const LIFECYCLE_STEPS = ['config-change', 'crash-loop'];
 const MAX_EVIDENCE = 6;
 const ROLE_ORDER: Record<Step['role'], number> = { trigger: 0, cause: 1, contributing: 2, effect: 3, symptom: 3 };
 
-type Draft = StepDraft & { worker?: string };
+type Draft = StepDraft & { worker?: string; sightings?: readonly Sighting[] };
 
 /** The finding that speaks for several of one kind: the worst, then the most telling, then the first. */
 export function spokesman(findings: readonly Finding[]): Finding {
@@ -53,7 +54,7 @@ function draftOf(
 ): Draft {
   const marks = [lead, ...findings.slice(0, MAX_EVIDENCE)].flatMap((finding) => finding.marks);
   const draft = { id, role, summary: withSpread(lead, findings), basis: lead.basis, marks, worker: lead.worker.name };
-  return { ...draft, ...lead.asOf?.(firstFailure) };
+  return { ...draft, sightings: [...new Set(sightingsOf(findings))], ...lead.asOf?.(firstFailure) };
 }
 
 export function failedStarts({ findings, worker }: Story): Set<Finding['run']> {
@@ -100,7 +101,8 @@ export function buildChain(story: Story, rules: ReadonlyMap<string, Rule>): Step
   const groups = groupBy(findings, (finding) => {
     const repeatsRoot =
       finding.ruleId === root.ruleId && (finding.stepId === root.stepId || finding.stepId === root.ruleId);
-    return repeatsRoot ? '' : finding.stepId;
+    // Refused requests are others than those that failed, and often another worker's at another time.
+    return repeatsRoot ? '' : `${finding.stepId}${finding.sighting?.matcher.ledger === 'refusal' ? ' refused' : ''}`;
   });
 
   const firstFailure = findings.find(({ harm }) => harm === 'cancelled' || harm === 'failed')?.begin ?? root.begin;
@@ -112,7 +114,7 @@ export function buildChain(story: Story, rules: ReadonlyMap<string, Rule>): Step
       rules.get(lead.ruleId)?.kind === 'symptom' ||
       lead.strength === 'echo' ||
       sightingsOf(group).some(({ matcher }) => matcher.ledger);
-    if (key !== '') drafts.push(draftOf(key, isSymptom ? 'symptom' : 'effect', lead, group, firstFailure));
+    if (key !== '') drafts.push(draftOf(lead.stepId, isSymptom ? 'symptom' : 'effect', lead, group, firstFailure));
     else if (!narrated.some(({ role }) => role === 'cause'))
       drafts.unshift(draftOf(root.ruleId, rule.kind === 'cause' ? 'cause' : 'symptom', lead, group, firstFailure));
     // The rule has dated the cause from other lines, so the line that reported it is a later sign of it.
@@ -128,16 +130,21 @@ export function buildChain(story: Story, rules: ReadonlyMap<string, Rule>): Step
         timeFor(a) - timeFor(b) ||
         (a.marks[0]?.order ?? 0) - (b.marks[0]?.order ?? 0),
     )
-    .map(({ id, role, summary, basis, marks, worker = story.worker.name }) => ({
+    .map(({ id, role, summary, basis, marks, worker = story.worker.name, sightings = [] }) => ({
       id,
       role,
       basis: basis ?? (marks.length > 0 ? 'observed' : 'inferred'),
       time: marks[0] ? isoTime(timeOf(marks[0])) : null,
       worker,
+      otherWorkers: [...new Set(sightings.map((each) => each.worker.name))].filter((name) => name !== worker),
       summary: sentence(summary, 450),
       evidence: marks
         .filter((mark, index) => marks.findIndex(({ order }) => order === mark.order) === index)
         .slice(0, MAX_EVIDENCE)
         .map(toEvidence),
+      lines: Math.max(
+        new Set(marks.map(({ order }) => order)).size,
+        sightings.reduce((sum, { lines }) => sum + lines, 0),
+      ),
     }));
 }

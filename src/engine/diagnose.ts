@@ -5,6 +5,7 @@ import { countFailedRequests } from '../rules/shared/findings.js';
 import { printable } from '../text/safe-text.js';
 import { compareNames } from '../text/wording.js';
 import { hasPrefillBatches } from '../track/history.js';
+import { detailsOf } from './details.js';
 import { earliestTemplates } from './evidence.js';
 import { adoptTimeless, didHarm, routineCancelRate, storyOf } from './harm.js';
 import { describeIncident } from './incident.js';
@@ -88,6 +89,8 @@ export function diagnose(log: Observed, ruleList: readonly Rule[], input: InputF
   const cancelRate = routineCancelRate(stories, log.end - Date.parse(input.clock.start ?? '') || Infinity);
   const harmful = new Set(stories.filter((story) => didHarm(story, rules.get(story.root.ruleId) as Rule, cancelRate)));
   const told = inOrderOfUrgency([...harmful].map((story) => ({ story, incident: describeIncident(story, rules) })));
+  if (withSeries)
+    for (const { story, incident } of told) incident.details = detailsOf(story, rules.get(story.root.ruleId) as Rule);
   const incidents = told.map(({ incident }) => incident);
   if (input.notes.some(({ id }) => id === 'suppressed-messages'))
     for (const { impact } of incidents) impact.atLeast = true;
@@ -97,7 +100,10 @@ export function diagnose(log: Observed, ruleList: readonly Rule[], input: InputF
   );
 
   const findingsOn = new Map<Worker, Finding[]>(log.workers.map((worker) => [worker, []]));
-  for (const story of stories) for (const finding of story.findings) findingsOn.get(finding.worker)?.push(finding);
+  // A stall is dated from the last work, which can lie before the fault that caused it.
+  for (const { findings, begin } of stories)
+    for (const finding of findings)
+      findingsOn.get(finding.worker)?.push(finding.begin < begin ? { ...finding, begin } : finding);
   const verdict = incidents.length > 0 ? 'incident' : quietVerdict(log, warnings, rules);
   const workers = log.workers
     .filter(({ role }) => role !== 'host')
@@ -112,6 +118,7 @@ export function diagnose(log: Observed, ruleList: readonly Rule[], input: InputF
     totals: totalsOf(log, input, incidents),
     workers,
     unexplained: earliestTemplates(log.templates.filter(({ wordless }) => !wordless || verdict !== 'healthy')),
+    hasKernelLog: log.kernelLogs.length > 0,
     ...input,
     notes: [...input.notes, ...otherPrograms(log)],
     sample: log.workers.length === 0 ? input.sample : null,

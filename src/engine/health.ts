@@ -6,7 +6,7 @@ import { isoTime } from '../text/zone.js';
 import { workAfter } from '../track/history.js';
 import { toEvidence } from './evidence.js';
 
-const MAX_CHANGES = 200;
+export const MAX_CHANGES = 200;
 
 interface Change {
   time: number;

@@ -2,7 +2,7 @@ import type { Incident } from '../model/analysis.js';
 import { timeOf } from '../model/entry.js';
 import { SERIES, type Sighting, type Worker } from '../model/observed.js';
 import type { Finding, Story } from '../model/rule.js';
-import { countLostRequests, logEnd, outageStart, sightingsOf } from '../rules/shared/findings.js';
+import { countedSightings, countLostRequests, logEnd, outageStart, sightingsOf } from '../rules/shared/findings.js';
 import { compareNames } from '../text/wording.js';
 import { backAt, cameUp, servers } from '../track/history.js';
 import { failedStarts } from './chain.js';
@@ -21,12 +21,12 @@ function linesByRank(sightings: readonly Sighting[]): Record<string, number> {
   return Object.fromEntries((tagged.length > 0 ? tagged : [...lines]).sort(([a], [b]) => compareNames(a, b)));
 }
 
-function downSeconds({ findings, log }: Story, worker: Worker): number | null {
+function downSeconds({ findings, log, begin }: Story, worker: Worker): number | null {
   const down = findings.filter((finding) => finding.worker === worker && finding.harm === 'down');
   const [first] = down;
   const last = down.at(-1);
   if (!first || !last || first.begin < 0) return null;
-  const from = outageStart(first);
+  const from = Math.max(outageStart(first), begin);
   return Math.max(Math.round((Math.min(backAt(worker, last.run, last.end), logEnd(log, from, last)) - from) / 1000), 0);
 }
 
@@ -72,6 +72,7 @@ export function measureImpact(story: Story, replayed?: number): Incident['impact
   const workers = [...new Set([struck, ...findings.map(({ worker }) => worker)])].filter(({ role }) => role !== 'host');
   const failing = findings.filter(({ sighting, unlogged }) => unlogged || (sighting && isError(sighting)));
   const failedRequests = countLostRequests(failing);
+  const counted = countedSightings(sightingsOf(failing));
   return {
     failedRequests,
     ...countOf(story, failedRequests, replayed),
@@ -86,6 +87,7 @@ export function measureImpact(story: Story, replayed?: number): Incident['impact
           countLostRequests(failing.filter((finding) => finding.worker === worker)),
           own.reduce((sum, { transfers }) => sum + transfers, 0),
         ),
+        countedRequests: counted.reduce((sum, each) => sum + (each.worker === worker ? each.requests : 0), 0),
         down: findings.some((finding) => finding.worker === worker && finding.harm === 'down'),
         downSeconds: downSeconds(story, worker),
         linesByRank: linesByRank(own),

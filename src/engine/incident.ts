@@ -1,7 +1,9 @@
 import type { Incident } from '../model/analysis.js';
 import { timeOf } from '../model/entry.js';
 import type { Rule, Story } from '../model/rule.js';
+import { struckAtStart } from '../rules/shared/exceptions.js';
 import { isoTime } from '../text/zone.js';
+import { cameUp } from '../track/history.js';
 import { buildChain } from './chain.js';
 import { actionsFor, earliestTemplates } from './evidence.js';
 import { backlogAround, measureImpact } from './impact.js';
@@ -44,12 +46,13 @@ export function describeIncident(story: Story, rules: ReadonlyMap<string, Rule>)
       explanation: rule.explanation,
       worker: worker.name,
       rank: (rule.blame?.(story) ?? root.rank) || null,
+      atStart: !cameUp(root.run) && (root.sighting ? struckAtStart(root.sighting) : root.run.launch !== null),
       confidence: !known ? 'none' : root.probable ? 'probable' : 'firm',
     },
     state,
     start: isoTime(begin),
     end: isoTime(end),
-    firstFailure: isoTime(findings.find(({ harm }) => harm !== 'none')?.begin ?? begin),
+    firstFailure: isoTime(Math.max(findings.find(({ harm }) => harm !== 'none')?.begin ?? begin, begin)),
     recovery,
     impact: measureImpact(story, replay?.failed),
     restart: shouldRestart(story, rule, state),

@@ -7,6 +7,7 @@ import { compareNames } from '../text/wording.js';
 import { isoTime } from '../text/zone.js';
 import { changedFlags } from '../track/config.js';
 import { cameUp, latestConfig, quoteSettings } from '../track/history.js';
+import { schedulerOf } from '../track/lane.js';
 import { toEvidence } from './evidence.js';
 import { healthChanges } from './health.js';
 
@@ -88,6 +89,7 @@ export function summariseWorker(worker: Worker, findings: readonly Finding[], wi
     host: printable(worker.host) || null,
     role: plainServer ? 'unified' : role === 'host' ? 'unknown' : role,
     ranks: [...worker.ranks].sort(compareNames),
+    schedulers: Math.max(new Set(worker.accounts.map(({ rank }) => schedulerOf(rank))).size, 1),
     health: changes.at(-1)?.health ?? (stats.requests > 0 ? 'serving' : 'unknown'),
     healthChanges: changes,
     lastLine: isoTime(timeOf(worker.lastLine)),
@@ -98,7 +100,7 @@ export function summariseWorker(worker: Worker, findings: readonly Finding[], wi
     prefillBatches: stats.prefillBatches,
     decodeBatches: stats.decodeBatches,
     requests: stats.requests,
-    failedRequests: Math.max(stats.failedTransfers, stats.failedResponses),
+    failedRequests: worker.loggedFailures,
     promptTokens: stats.newTokens + stats.cachedTokens,
     peakQueue: peakOf(stats.peakQueue),
     peakBacklogSeconds: stats.prefillBatches > 0 ? peakOf(stats.peakBacklog) : null,

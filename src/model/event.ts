@@ -88,6 +88,8 @@ export interface PythonException {
   text: string;
   /** `path:function`, outermost first. */
   frames: readonly string[];
+  /** Its lines as they were printed, from the first of its chain. */
+  printed: readonly string[];
   /** The source line of the innermost frame. It is all that a bare `AssertionError` has to say. */
   statement: string;
   /** The line that opened the traceback, or the first of a chain. */

@@ -135,8 +135,19 @@ export interface Worker {
   readonly speeds: SpeedsView;
   /** One for each scheduler. */
   readonly accounts: readonly Account[];
+  /** Failures that left a line. A failed transfer and the error reply that follows it count as one. */
+  readonly loggedFailures: number;
+  /** The last few batch lines of its latest run. */
+  lastBatches(): Mark[];
   /** The latest batch line of each rank that does its own scheduling. */
   latest(): Reading[];
+}
+
+/** What a bug report quotes. Both are empty for all but the first sighting of a storm. */
+export interface Scene {
+  traceback: readonly string[];
+  /** The worker's last batch lines before it. */
+  batches: readonly Mark[];
 }
 
 /** Lines that one matcher recognised on one worker within a few seconds. */
@@ -151,6 +162,7 @@ export interface Sighting extends Neighbourhood {
   readonly text: string;
   readonly rank: string;
   readonly exception: PythonException | null;
+  readonly scene: Scene;
   readonly duringStart: boolean;
   /** It mentions SGLang or a library of its stack, so it is not some other program's error. */
   readonly namesOurStack: boolean;

@@ -1,6 +1,7 @@
 import type { Action, Incident, PlanRow, Step } from './analysis.js';
 import type { Mark } from './entry.js';
 import type { Batch, Config } from './event.js';
+import type { Stack } from './neighbourhood.js';
 import type { Episode, Gauges, Observed, Run, Sighting, Worker } from './observed.js';
 import type { Recognition, Strength } from './recognition.js';
 
@@ -159,6 +160,8 @@ export interface Rule<StepId extends string = string> {
   blame?: (story: Story) => string;
   /** What to do whatever form it took. */
   advise?: (story: Story) => Advice[];
+  /** For a hang: one stack for each place where ranks are stuck, the most telling first. */
+  stacks?: (story: Story) => { ranks: string[]; stack: Stack }[];
   /** For an overload whose load can be replayed: the cures, and how many requests failed in the replay. */
   replay?: (story: Story) => { plan: PlanRow[]; failed: number } | null;
   /** Null leaves the answer to the engine, which goes by whether the server is up and whether it ever was. */

@@ -20,8 +20,10 @@ export const stepSchema = z.object({
   basis: z.enum(['observed', 'inferred']),
   time,
   worker: z.string(),
+  otherWorkers: z.array(z.string()).default([]).describe('Where the same was seen, and is counted in the summary'),
   summary: z.string(),
   evidence: z.array(evidenceSchema),
+  lines: count.default(0).describe('The lines behind it, of which evidence quotes a few'),
 });
 
 export const actionSchema = z.object({
@@ -69,6 +71,9 @@ const impactSchema = z.object({
     z.object({
       name: z.string(),
       failedRequests: count.describe('A request that failed on both sides of a PD pair counts on each'),
+      countedRequests: count
+        .default(0)
+        .describe("Its share of the incident's failedRequests. What the shares lack of that left no line"),
       down: z.boolean().describe('It died, never came up or stopped making progress'),
       downSeconds: measure.describe('Null when it was not down, or the log has no clock'),
       linesByRank: z.record(z.string(), count),
@@ -96,6 +101,22 @@ export const planRowSchema = z.object({
   outcome: outcomeSchema,
 });
 
+const detailsSchema = z.object({
+  release: z
+    .object({ from: z.string(), to: z.string().nullable() })
+    .describe('The releases that fit the log; to is null when any later one does'),
+  vendor: z.enum(['nvidia', 'amd', 'ascend', 'other', 'unknown']),
+  mode: z.enum(['prefill', 'decode', 'unified', 'unknown']),
+  gpuMemoryGb: measure.describe('Free on one GPU before the weights were loaded'),
+  modelClass: z.string().nullable(),
+  flags: z.record(z.string(), configValue).describe('Of the run that failed, with the values to pass'),
+  errors: z
+    .array(z.object({ rank: z.string().nullable(), lines: z.array(z.string()) }))
+    .describe("The first rank's traceback, or the error with the lines around it"),
+  stacks: z.array(z.object({ ranks: z.array(z.string()), frames: z.array(z.string()).describe('Innermost first') })),
+  lastBatches: z.array(evidenceSchema),
+});
+
 export const incidentSchema = z.object({
   number: count.default(0).describe('Its place among the incidents, from 1, as --incident takes it'),
   rootCause: z.object({
@@ -104,6 +125,7 @@ export const incidentSchema = z.object({
     explanation,
     worker: z.string(),
     rank: z.string().nullable().describe('The rank at fault, or else the first to report it'),
+    atStart: z.boolean().default(false).describe('The server had not come up yet'),
     confidence: z.enum(['firm', 'probable', 'none']),
   }),
   state: z.enum(['ongoing', 'recovered', 'unknown']),
@@ -127,6 +149,7 @@ export const incidentSchema = z.object({
     .describe('For an overload: its load replayed under each cure, as sgltriage plan gives it'),
   backlog: z.object({ peakSeconds: z.number(), seconds: z.array(measure) }).nullable(),
   unexplained: z.array(unexplainedSchema).describe('The earliest errors that no rule knows, when the cause is unknown'),
+  details: detailsSchema.optional().describe('For a bug report. Printed only with --verbose'),
 });
 
 export const warningSchema = z.object({
@@ -139,6 +162,7 @@ export const warningSchema = z.object({
   end: time,
   open: z.boolean().describe('Still in force at the end of the log'),
   occurrences: count,
+  plan: z.array(planRowSchema).default([]).describe('For an overload, as in an incident'),
   evidence: z.array(evidenceSchema),
   actions: z.array(actionSchema),
   team,
@@ -153,6 +177,7 @@ export const workerSchema = z.object({
   host: z.string().nullable(),
   role: z.enum(['prefill', 'decode', 'unified', 'router', 'unknown']),
   ranks: z.array(z.string()),
+  schedulers: count.default(1).describe("Data-parallel ranks, each with a queue of its own. A peak is one rank's"),
   health: health.describe('At the end of the log'),
   healthChanges: z.array(z.object({ time, health, evidence: evidenceSchema })),
   lastLine: time,
@@ -208,7 +233,9 @@ export const workerSchema = z.object({
       failures: column,
     })
     .optional()
-    .describe('For charts: the peak of each step, or the sum for failures. Printed only with --verbose'),
+    .describe(
+      'For charts: the peak of each step, or the sum for failures. Queues and throughput are summed over DP ranks. Printed only with --verbose',
+    ),
 });
 
 export const differenceSchema = z.object({
@@ -265,6 +292,7 @@ export const analysisSchema = z.object({
   }),
   workers: z.array(workerSchema),
   unexplained: z.array(unexplainedSchema),
+  hasKernelLog: z.boolean().default(false).describe("The input has a kernel's lines"),
   clock: z.object({
     start: time,
     end: time,

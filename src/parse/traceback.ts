@@ -39,6 +39,8 @@ export const TRACEBACK_PHRASES = [
 /** Other writers' lines may come between two lines of a traceback, but not this many. */
 const LONGEST_GAP = 300;
 const KEPT_FRAMES = 80;
+const KEPT_LINES = 400;
+const KEPT_LINE_LENGTH = 600;
 const KEPT_CAUSES = 4;
 const MAX_OPEN = 256;
 const NOISE: Plain = { kind: 'noise' };
@@ -57,6 +59,7 @@ interface OpenTraceback {
   /** Ranks that share a stream can all begin before the first one ends. They end in the same order. */
   openings: Opening[];
   frames: string[];
+  printed: { rank: string; text: string }[];
   /** Where the text begins behind a prefix that no envelope knew. */
   column: number;
   lines: number;
@@ -66,6 +69,12 @@ interface OpenTraceback {
   chained: boolean;
   announcedHandled: boolean;
   statement: string;
+}
+
+function quote({ printed }: OpenTraceback, { rank }: Entry, text: string): void {
+  if (text.trim() === '') return;
+  if (printed.length >= KEPT_LINES) printed.splice(KEPT_LINES / 2, 2, { rank: '', text: '  … (lines left out)' });
+  printed.push({ rank, text: text.slice(0, KEPT_LINE_LENGTH) });
 }
 
 /** Assembles Python tracebacks, one at a time for each writer. They may be chained, interleaved, headless or cut. */
@@ -93,7 +102,9 @@ export class TracebackParser {
       return NOISE;
     }
     if (CHAIN.test(message)) {
-      this.touch(entry).chained = true;
+      const chained = this.touch(entry);
+      chained.chained = true;
+      quote(chained, entry, message);
       return NOISE;
     }
 
@@ -107,6 +118,7 @@ export class TracebackParser {
     if (!inFrames || entry.prefix !== 'none' || !(indented || state.afterFrame)) return null;
     // The source line of a frame, which may well hold the text of an error that was never raised.
     if (state.afterFrame) state.statement = message;
+    quote(state, entry, message.slice(state.column));
     if (message.trim() !== '') this.touch(entry).afterFrame = false;
     return NOISE;
   }
@@ -118,6 +130,7 @@ export class TracebackParser {
       state = {
         openings: [],
         frames: [],
+        printed: [],
         column: 0,
         lines: 0,
         lastLine: line,
@@ -149,6 +162,8 @@ export class TracebackParser {
       .filter(({ header }) => Math.abs(entry.stamp - header.stamp) <= 1000)
       .slice(-MAX_OPEN);
     if (state.openings.length === 0) state.frames = [];
+    if (state.openings.length === 0 && !continued) state.printed = [];
+    quote(state, entry, message);
     const fatal = FATAL_HEADER.test(message);
     const handled = !fatal && (state.announcedHandled || WARNING_LEVEL.test(message));
     state.announcedHandled = false;
@@ -160,9 +175,11 @@ export class TracebackParser {
     // faulthandler's dumps have no comma before `in`, and no exception after them.
     if (message.startsWith(' in ', frame.index + frame[0].length)) return NOISE;
     const state = this.touch(entry);
+    if (state.frames.length === 0 && state.openings.length === 0) state.printed = [];
     if (state.frames.length >= KEPT_FRAMES) state.frames.splice(KEPT_FRAMES / 2, 1);
     state.frames.push(`${frame[1]}:${frame[2] ?? ''}`);
     state.column = message.slice(0, frame.index).trim() === '' ? 0 : Math.max(frame.index - 2, 0);
+    quote(state, entry, message.slice(state.column));
     state.afterFrame = true;
     state.statement = '';
     return frame[1]?.includes('sglang/srt/') && state.frames.length <= 2 ? OUR_FRAME : NOISE;
@@ -177,11 +194,17 @@ export class TracebackParser {
     state.lines = 0;
     const statement = frames.length > 0 ? state.statement : '';
     const rank = entry.rank || (opening?.rank ?? '');
+    if (!opening && frames.length === 0) state.printed = [];
+    quote(state, entry, text);
+    // PyTorch tags each line with its rank, so those of other ranks can be told apart.
+    const isOwn = (line: { rank: string }): boolean =>
+      line.rank === '' || line.rank === rank || line.rank === opening?.rank;
     const exception: PythonException = {
       kind: 'exception',
       type: detach(type),
       text,
       frames,
+      printed: state.printed.filter(isOwn).map((line) => line.text),
       statement,
       header: opening?.header ?? null,
       rank,

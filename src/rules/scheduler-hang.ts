@@ -5,7 +5,7 @@ import { formatDuration } from '../text/wording.js';
 import { workBefore } from '../track/history.js';
 import { advise, restart } from './scheduler-hang/advice.js';
 import { behindFailedProbe, SHORTEST_HANG, silences } from './scheduler-hang/silences.js';
-import { narrate, stuckRank } from './scheduler-hang/stacks.js';
+import { narrate, stacksOf, stuckRank } from './scheduler-hang/stacks.js';
 import { defineRule } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
 import { NO_BATCH_LINES, printedBatches } from './shared/exclusions.js';
@@ -86,4 +86,5 @@ export const schedulerHang = defineRule({
   blame: stuckRank,
   advise,
   restart,
+  stacks: (story) => stacksOf(story).groups,
 });

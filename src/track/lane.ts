@@ -30,9 +30,15 @@ function kept(reading: Reading): Reading {
   return { ...reading, mark: keep(reading.mark) };
 }
 
+/** The data-parallel rank among a line's tags, or nothing. */
+export function schedulerOf(tags: string): string {
+  return /^(?:DP|GPU)\d+/.exec(tags)?.[0] ?? '';
+}
+
 /** The batch lines of one scheduler during one run: its gauges, and the episodes that detectors find in them. */
 export class Lane {
   readonly meter: Meter;
+  readonly scheduler: string;
   private readonly open: (OpenEpisode | null)[];
   private readonly pipelined: boolean;
   private last: { entry: Entry; batch: Batch } | null = null;
@@ -47,6 +53,7 @@ export class Lane {
     private readonly onEpisode: (episode: Episode) => void,
   ) {
     this.meter = new Meter(worker.stats, numberSetting(run.config, 'decode_log_interval') ?? USUAL_DECODE_INTERVAL);
+    this.scheduler = schedulerOf(rank);
     this.pipelined = /PP\d/.test(rank);
     this.open = detectors.map(() => null);
   }

@@ -1,6 +1,7 @@
 import type { Clock, Moment } from '../model/entry.js';
 import type { Batch } from '../model/event.js';
 import { SERIES, type SeriesView } from '../model/observed.js';
+import type { Totals } from './rank-totals.js';
 
 const MAX_ROWS = 720;
 const column = (name: (typeof SERIES)[number]): number => SERIES.indexOf(name);
@@ -40,13 +41,13 @@ export class Series implements SeriesView {
   private corrections: readonly Correction[] = [];
   private sorted: ReturnType<SeriesView['rows']> | null = null;
 
-  addBatch(at: Moment, batch: Batch, backlogSeconds: number): void {
+  addBatch(at: Moment, batch: Batch, totals: Totals, backlogSeconds: number): void {
     const row = this.rowAt(at);
     raise(row, BACKLOG, backlogSeconds);
-    raise(row, QUEUE, batch.queue);
-    raise(row, HANDSHAKE_QUEUE, batch.handshakeQueue);
-    raise(row, TRANSFER_QUEUE, batch.transferQueue);
-    raise(row, batch.phase === 'prefill' ? PREFILL_THROUGHPUT : DECODE_THROUGHPUT, batch.throughput);
+    raise(row, QUEUE, totals.queue);
+    raise(row, HANDSHAKE_QUEUE, totals.handshakeQueue);
+    raise(row, TRANSFER_QUEUE, totals.transferQueue);
+    raise(row, batch.phase === 'prefill' ? PREFILL_THROUGHPUT : DECODE_THROUGHPUT, totals.throughput);
     raise(row, KV_USAGE, batch.kvUsage);
     increase(row, NEW_TOKENS, batch.newTokens);
     increase(row, CACHED_TOKENS, batch.cachedTokens);

@@ -12,6 +12,7 @@ import type { Match } from './matcher-set.js';
 import { Neighbours } from './neighbours.js';
 import { prune } from './prune.js';
 import { RequestTable } from './request-table.js';
+import { Scenes } from './scenes.js';
 import type { WorkerState } from './worker.js';
 
 /** Short, so that failures which go on for a long time can be put down to different causes as they go. */
@@ -41,6 +42,7 @@ function keptException(exception: PythonException): PythonException {
   return {
     ...exception,
     text: detach(exception.text.slice(0, TEXT_LENGTH)),
+    printed: [],
     statement: '',
     causes: [],
     frames: ends.map(detach),
@@ -55,6 +57,7 @@ export class Sightings {
   private readonly current = new Map<WorkerState, Map<Matcher, Tracked>>();
   private requests = new RequestTable();
   private readonly neighbours = new Neighbours();
+  private readonly scenes = new Scenes();
 
   /** The last exception of each worker, which the next one of its chain replaces. */
   private readonly lastRaised = new Map<
@@ -151,6 +154,7 @@ export class Sightings {
       ...this.neighbours.open(entry, event),
       rank,
       exception: exception && keptException(exception),
+      scene: this.scenes.open(entry, event, worker, this.current.get(worker)?.get(matcher)),
       duringStart,
       namesOurStack:
         (!matcher.anyProgram && event.kind !== 'unit' && frames.length === 0) || namesOurStack([kept, ...frames]),
@@ -192,7 +196,7 @@ export class Sightings {
     if (event.room && !(flags & ~STRENGTH_BITS)) this.failedTransfers++;
     worker.stats.failedTransfers++;
     sighting.transfers++;
-    worker.series.addFailure(entry);
+    worker.countFailure(entry, 'transfer');
   }
 
   private makeRoom(): void {

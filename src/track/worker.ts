@@ -8,7 +8,8 @@ import type { Books, SchedulerAccount } from './account.js';
 import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS } from './backlog.js';
 import { numberSetting } from './config.js';
 import { BATCHES_PAST_WARM_UP, cameUp, LAST_WORDS } from './history.js';
-import { Lane } from './lane.js';
+import { Lane, schedulerOf } from './lane.js';
+import { RankTotals } from './rank-totals.js';
 import { noteResolved } from './resolved.js';
 import { Series } from './series.js';
 import { Speeds } from './speeds.js';
@@ -21,6 +22,9 @@ export interface LaneSetup {
 }
 
 const ANSWERING = 20_000;
+const LAST_BATCHES = 6;
+/** A failed transfer and an error reply further apart than this are two requests. */
+const SAME_FAILURE = 60_000;
 
 function newRun(number: number, launch: Mark | null): Run {
   return {
@@ -91,6 +95,10 @@ export class WorkerState implements Worker {
     peakBacklog: null,
     peakKvUsage: null,
   };
+  loggedFailures = 0;
+  private failureStorm: { last: Moment; transfer: number; reply: number } | null = null;
+  private readonly recentBatches: Entry[] = [];
+  private rankTotals = new RankTotals();
   /** The worst backlog that is in no episode, or in one that was let go. */
   private calmBacklog: Peak | null = null;
   private pageSize = 1;
@@ -146,6 +154,21 @@ export class WorkerState implements Worker {
     return [...this.lanes.values()].flatMap((lane) => lane?.latest() ?? []);
   }
 
+  lastBatches(): Mark[] {
+    return this.recentBatches.toSorted((a, b) => a.order - b.order);
+  }
+
+  /** An access line names no request, so within one storm the two kinds of line are compared and not added. */
+  countFailure(entry: Entry, kind: 'transfer' | 'reply'): void {
+    if (!this.failureStorm || elapsed(this.failureStorm.last, entry) > SAME_FAILURE)
+      this.failureStorm = { last: entry, transfer: 0, reply: 0 };
+    const storm = this.failureStorm;
+    storm.last = entry;
+    if (++storm[kind] <= storm[kind === 'reply' ? 'transfer' : 'reply']) return;
+    this.loggedFailures++;
+    this.series.addFailure(entry);
+  }
+
   unfinishedEpisodes(): Episode[] {
     return [...this.lanes.values()].flatMap((lane) => lane?.unfinished() ?? []);
   }
@@ -167,6 +190,8 @@ export class WorkerState implements Worker {
     if (this.ended || run.ready || run.lastProgress || run.config) {
       for (const episode of this.unfinishedEpisodes()) this.setup.onEpisode(episode);
       this.lanes.clear();
+      this.recentBatches.length = 0;
+      this.rankTotals = new RankTotals();
       this.workSpans.interrupt();
       if (this.runs.length >= LIMITS.runsPerWorker) this.runs.splice(LIMITS.runsPerWorker / 2, 1);
       // These were left as whole entries while they changed on every line.
@@ -224,7 +249,7 @@ export class WorkerState implements Worker {
       if (this.accounts[0] && !this.starting) this.accounts[0].at(entry).replies++;
     } else if (status >= 500 || status === 408 || status === 429) {
       stats.failedResponses++;
-      if (stats.failedTransfers === 0) this.series.addFailure(entry);
+      this.countFailure(entry, 'reply');
       if (status === 503 && this.accounts[0]) this.accounts[0].at(entry).refusals++;
     } else if (status >= 400) stats.rejectedRequests++;
   }
@@ -270,7 +295,7 @@ export class WorkerState implements Worker {
     if (death && elapsed(death, entry) > LAST_WORDS && !(lastProgress && elapsed(lastProgress, entry) < LAST_WORDS))
       this.beginRun(null);
     const { run, stats } = this;
-    run.batches++;
+    this.recentBatches[run.batches++ % LAST_BATCHES] = entry;
     run.lastProgress = entry;
     if (batch.phase === 'prefill') stats.prefillBatches++;
     else stats.decodeBatches++;
@@ -286,7 +311,8 @@ export class WorkerState implements Worker {
     const { backlogSeconds, waiting } = lane.meter;
     if (backlogSeconds < NOTICEABLE_SECONDS || waiting < 2)
       this.calmBacklog = higher(this.calmBacklog, backlogSeconds, entry);
-    this.series.addBatch(entry, batch, backlogSeconds);
+    const totals = lane.scheduler === '' ? batch : this.rankTotals.add(lane.scheduler, entry, batch);
+    this.series.addBatch(entry, batch, totals, backlogSeconds);
     // Many builds round a probe's one token up to a page.
     if (batch.newTokens <= this.pageSize && batch.newSequences === 1 && !batch.running) run.lastProbeBatch = entry;
     else run.lastWork = entry;
@@ -308,10 +334,8 @@ export class WorkerState implements Worker {
   private addLane(rank: string): Lane | null {
     if (this.lanes.size >= LIMITS.ranksPerWorker) return null;
     this.addRank(rank);
-    const scheduler = (tags: string): string => /^(?:DP|GPU)\d+/.exec(tags)?.[0] ?? '';
     const repeats =
-      /PP\d|CP\d/.test(rank) &&
-      [...this.lanes.values()].some((lane) => lane && scheduler(lane.rank) === scheduler(rank));
+      /PP\d|CP\d/.test(rank) && [...this.lanes.values()].some((lane) => lane && lane.scheduler === schedulerOf(rank));
     const { detectors, onEpisode } = this.setup;
     const lane = repeats ? null : new Lane(rank, this, this.run, this.accountOf(rank), detectors, onEpisode);
     this.lanes.set(rank, lane);

@@ -25,6 +25,7 @@ export function silenceWarning(
     start: latest.time,
     end: latest.time,
     open: true,
+    plan: [],
     occurrences: 1,
     evidence: [toEvidence(waiting.mark)],
     team: null,

@@ -18,6 +18,7 @@ export interface StackGroup {
   frame: Frame;
   /** One rank's frames as `path:function`, outermost first. */
   frames: string[];
+  stack: Stack;
 }
 
 export interface Stacks {
@@ -94,7 +95,13 @@ export function stacksOf(story: Story): Stacks {
   const groups = [...groupBy(firsts, (stack) => activityOf(stack) + spelt(placeOf(stack))).values()].map((stacks) => {
     const one = stacks[0] as Stack;
     const ranks = stacks.map(({ rank }) => rank);
-    return { ranks, activity: activityOf(one), frame: placeOf(one), frames: one.frames.map(spelt).reverse() };
+    return {
+      ranks,
+      activity: activityOf(one),
+      frame: placeOf(one),
+      frames: one.frames.map(spelt).reverse(),
+      stack: one,
+    };
   });
   const suspicion = ({ activity }: StackGroup): number => SUSPICION.indexOf(activity);
   // A build or HiCache explains a hang however many are in it. Otherwise the few hold up the many.

@@ -1,7 +1,7 @@
 import { timeOf, type Mark } from '../../model/entry.js';
 import type { Episode, Observed, Sighting } from '../../model/observed.js';
-import type { Ledger } from '../../model/recognition.js';
 import type { RuleId, Finding } from '../../model/rule.js';
+import { groupBy } from '../../text/group-by.js';
 import { cameUp } from '../../track/history.js';
 
 type Essentials = Pick<Finding, 'ruleId' | 'worker' | 'run' | 'summary' | 'marks'> & Partial<Finding>;
@@ -65,23 +65,24 @@ export function logEnd(log: Observed, time: number, { worker }: Pick<Finding, 'w
  * One request can fail on prefill, on decode and at the router, so those counts are compared and not added.
  * Refused requests never reached a scheduler, so they come on top.
  */
+export function countedSightings(sightings: readonly Sighting[]): Sighting[] {
+  const ledgers = groupBy(
+    sightings.filter(({ matcher }) => matcher.ledger),
+    ({ matcher: { ledger }, worker }) => (ledger === 'transfer' ? ledger : `${ledger} ${worker.role}`),
+  );
+  const fullest = (refused: boolean): Sighting[] =>
+    [...ledgers.values()]
+      .filter(([first]) => (first?.matcher.ledger === 'refusal') === refused)
+      .reduce((most, each) => (requestsOf(each) > requestsOf(most) ? each : most), []);
+  return [...fullest(false), ...fullest(true)];
+}
+
+function requestsOf(sightings: readonly Sighting[]): number {
+  return sightings.reduce((sum, { requests }) => sum + requests, 0);
+}
+
 export function countFailedRequests(sightings: readonly Sighting[]): number {
-  const sums = new Map<string, { ledger: Ledger; requests: number }>();
-  for (const {
-    matcher: { ledger },
-    worker,
-    requests,
-  } of sightings) {
-    if (!ledger) continue;
-    const key = ledger === 'transfer' ? ledger : `${ledger} ${worker.role}`;
-    sums.set(key, { ledger, requests: (sums.get(key)?.requests ?? 0) + requests });
-  }
-  const most = (refused: boolean): number =>
-    Math.max(
-      0,
-      ...[...sums.values()].filter(({ ledger }) => (ledger === 'refusal') === refused).map(({ requests }) => requests),
-    );
-  return most(false) + most(true);
+  return requestsOf(countedSightings(sightings));
 }
 
 /** Those that left a line, or those that are known to have left none, whichever is more: they overlap. */

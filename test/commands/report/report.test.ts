@@ -159,6 +159,7 @@ describe('--notes', () => {
     expect(timeline.filter((row) => row.includes('Note:'))).toEqual(
       stamps.map((_, index) => `| 20:08:${String(index + 1).padStart(2, '0')} |  | **Note:** amber | responders |`),
     );
+    const first = timeline.findIndex((row) => row.includes('Note:'));
     expect(timeline[first - 1]).toContain('Root cause');
     expect(timeline[first + stamps.length]).toContain('Symptom');
   });
