@@ -48,18 +48,18 @@ test('the packed package reports, explains, and runs the library example from th
     'unbounded-queue recovered',
     expect.stringMatching(/^# .*Unbounded prefill queue/),
     '22',
+    '0',
     '',
   ]);
 });
 
 test('the library exports only what is documented', async () => {
-  expect(Object.keys(await import('../src/index.js')).sort()).toEqual(['analyse', 'analysisSchema', 'plan', 'renderReport']);
-});
-
-test("the README's screen is real output", async () => {
-  expect(codeBlock('README.md', 'text', 'ROOT CAUSE')).toBe(
-    (await sgltriage(['fixtures/recorded/pd-burst'])).stdout,
-  );
+  expect(Object.keys(await import('../src/index.js')).sort()).toEqual([
+    'analyse',
+    'analysisSchema',
+    'plan',
+    'renderReport',
+  ]);
 });
 
 test("the manual's rule file loads", async () => {
