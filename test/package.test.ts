@@ -63,7 +63,7 @@ test('the library exports only what is documented', async () => {
 });
 
 test("the manual's rule file loads", async () => {
-  const folder = scratch({ 'rules.yaml': codeBlock('docs/own-rules.md', 'yaml') });
+  const folder = scratch({ 'rules.yaml': codeBlock('docs/own-rules.md', 'yaml', 'nfs-stall') });
   expect((await sgltriage(['explain', '--rules', 'rules.yaml'], { cwd: folder })).stdout).toMatch(
     /nfs-stall[^]*slow-handshakes/,
   );

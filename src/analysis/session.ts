@@ -14,6 +14,7 @@ import { detach } from '../text/keep.js';
 import { Notes } from '../text/notes.js';
 import { printable, safeText, withoutSecrets } from '../text/safe-text.js';
 import { clip, plural } from '../text/wording.js';
+import { followFirstNodes } from '../track/nodes.js';
 import { Fold } from '../track/fold.js';
 import { Mask } from './mask/mask.js';
 
@@ -55,7 +56,7 @@ export class Session implements ReadContext {
   /** All that was kept of the log. An analysis must have aligned the clocks. */
   observed(): Observed {
     const { waitSeconds, hostMemoryGb, numaMemoryGb } = this.settings;
-    return { ...this.fold.observed(), waitSeconds, hostMemoryGb, numaMemoryGb };
+    return { ...followFirstNodes(this.fold.observed()), waitSeconds, hostMemoryGb, numaMemoryGb };
   }
 
   analysis(sources: SourceSummary[], { series = true } = {}): Analysis {

@@ -4,6 +4,7 @@ import type { ConfigValue } from '../model/event.js';
 import type { Run, Worker } from '../model/observed.js';
 import { groupBy } from '../text/group-by.js';
 import { isServer, latestConfig } from '../track/history.js';
+import { isFurtherNode } from '../track/nodes.js';
 import { deploymentOf } from './deployment.js';
 
 /** These say where a worker runs or what it is called, and are meant to differ. */
@@ -24,7 +25,7 @@ export function peerGroups(workers: readonly Worker[]): Worker[][] {
     const config = latestConfig(worker);
     const role = worker.role === 'unknown' ? 'unified' : worker.role;
     // The further nodes of one server print no batches and take no requests.
-    return [role, config?.model_path, Number(config?.node_rank) > 0].join();
+    return [role, config?.model_path, isFurtherNode({ config })].join();
   };
   return [...groupBy(workers.filter(isServer), kind).values()].filter((group) => group.length > 1);
 }

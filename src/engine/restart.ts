@@ -1,6 +1,7 @@
 import type { Incident } from '../model/analysis.js';
 import type { Matcher, Restart, Rule, Story } from '../model/rule.js';
 import { backAt, cameUp, isServer, lastGoodRun } from '../track/history.js';
+import { spansNodes } from '../track/nodes.js';
 import { failedStarts } from './chain.js';
 import { sentence } from './evidence.js';
 
@@ -15,8 +16,9 @@ function fromHistory(story: Story, rule: Rule): Restart {
   const { name } = lastDown.worker;
   if (backAt(lastDown.worker, lastDown.run, lastDown.end) < Infinity)
     return { answer: 'does-not-help', reason: `${name} is already back` };
+  const together = spansNodes(lastDown.run) ? ', and all its nodes must restart together' : '';
   if (cameUp(lastDown.run) && !root.sighting?.duringStart)
-    return { answer: 'helps', reason: `${name} is down. It may fail again until the cause is mended` };
+    return { answer: 'helps', reason: `${name} is down${together}. It may fail again until the cause is mended` };
   const repeats = failedStarts(story).size > 1;
   if (!repeats && rule.family !== 'fault')
     return { answer: 'unknown', reason: 'one start failed, and the log does not show whether the next will' };

@@ -4,6 +4,7 @@ import type { Story } from '../model/rule.js';
 import { logEnd } from '../rules/shared/findings.js';
 import { isoTime } from '../text/zone.js';
 import { backAt, cameUp, isServer, servers, workAfter } from '../track/history.js';
+import { firstNodeOf } from '../track/nodes.js';
 import { toEvidence } from './evidence.js';
 import { LONGEST_CALM, NEAR_THE_END, SHORTEST_CALM } from './windows.js';
 
@@ -39,9 +40,9 @@ export function assessState(story: Story): Pick<Incident, 'state' | 'recovery'> 
     Boolean(root.episode?.end && root.end >= end - SHORTEST_CALM) || (restarted && back >= end && back < Infinity);
 
   // A fragment can hold a worker's failures without any of its batch lines, and then it cannot bear witness.
-  const witnesses = (involved.length > 0 ? involved : servers(log)).filter(
-    (worker) => worker.work.length > 0 || worker.runs.some(({ death }) => death),
-  );
+  const witnesses = (involved.length > 0 ? involved : servers(log))
+    .map((worker) => (worker.work.length === 0 && firstNodeOf(log, worker)) || worker)
+    .filter((worker) => worker.work.length > 0 || worker.runs.some(({ death }) => death));
   const successes =
     witnesses.length > 0 ? witnesses.map((worker) => workAfter(worker, end)?.mark) : [routerReplyAfter(story)];
   const [success] = successes;

@@ -15,7 +15,8 @@ const STAGES: readonly [Milestone['stage'], readonly string[]][] = [
       ', max_prefill_tokens=',
     ],
   ],
-  ['ready', ['The server is fired up and ready to roll']],
+  // A further node of a server has only its health server to announce, and only in newer releases.
+  ['ready', ['The server is fired up and ready to roll', 'Dummy health check server started']],
 ];
 
 export const MILESTONE_PHRASES = STAGES.flatMap(([, phrases]) => phrases);

@@ -4,6 +4,7 @@ import type { Observed, Sighting } from '../model/observed.js';
 import type { Advice, Finding, Matcher, Story } from '../model/rule.js';
 import { formatNumber } from '../text/wording.js';
 import { fitted, toStart, verifiedBy } from './shared/cures.js';
+import { isFurtherNode } from '../track/nodes.js';
 import { defineRule } from './shared/define.js';
 import { figures, passesThrough } from './shared/exceptions.js';
 import { hasKernelLog, diedOfSomethingElse, KERNEL_LINES, sameProcessServed } from './shared/exclusions.js';
@@ -148,9 +149,9 @@ export const hostOom = defineRule({
     },
   ],
   review: reviewKill,
-  // Only the first node prints the ready line, so the engine takes any other for one that never came up.
+  // Without the first node's log, a further node of an older release never shows that it came up.
   restart: ({ root: { run }, findings }) =>
-    Number(run.config?.node_rank) > 0 && findings.some(({ harm }) => harm === 'down')
+    isFurtherNode(run) && !run.ready && findings.some(({ harm }) => harm === 'down')
       ? { answer: 'unknown', reason: 'only if it had been serving, and then all its nodes must restart together' }
       : null,
   lookalikes: ['gpu-oom', 'gpu-hardware'],

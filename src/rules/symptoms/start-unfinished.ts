@@ -3,6 +3,7 @@ import type { Observed, Run, Worker } from '../../model/observed.js';
 import type { Finding } from '../../model/rule.js';
 import { formatDuration, shellWord } from '../../text/wording.js';
 import { cameUp, servers } from '../../track/history.js';
+import { isFurtherNode } from '../../track/nodes.js';
 import { defineRule } from '../shared/define.js';
 import { logEnd, makeFinding } from '../shared/findings.js';
 
@@ -25,7 +26,7 @@ function unfinished(log: Observed, worker: Worker, run: Run): Finding[] {
     )
   )
     return [];
-  if (Number(run.config?.node_rank) > 0) return [];
+  if (isFurtherNode(run)) return [];
   const begin = timeOf(mark);
   const next = worker.runs.find(({ number }) => number > run.number);
   const ended = stop ?? errors.find(({ ruleId }) => ruleId === ID)?.first ?? next?.launch;

@@ -1,0 +1,45 @@
+// A server on several nodes. Only the first prints the ready line and, without DP attention, batches.
+import { timeOf } from '../model/entry.js';
+import type { Observed, Run, Worker } from '../model/observed.js';
+import { latestConfig } from './history.js';
+
+export function isFurtherNode({ config }: Pick<Run, 'config'>): boolean {
+  return Number(config?.node_rank) > 0;
+}
+
+export function spansNodes({ config }: Run): boolean {
+  return Number(config?.nnodes) > 1;
+}
+
+/** The first node of a further node's server, when the log has it and leaves no doubt which it is. */
+export function firstNodeOf({ workers }: Observed, worker: Worker): Worker | undefined {
+  const config = latestConfig(worker);
+  if (!config || !isFurtherNode({ config })) return undefined;
+  const firsts = workers.filter((other) => {
+    const theirs = latestConfig(other);
+    return (
+      theirs?.node_rank === 0 &&
+      ['nnodes', 'dist_init_addr', 'disaggregation_mode'].every((key) => theirs[key] === config[key])
+    );
+  });
+  return firsts.length === 1 ? firsts[0] : undefined;
+}
+
+/** A further node was ready when its first node was, so what it printed after that was not during its start. */
+export function followFirstNodes(log: Observed): Observed {
+  for (const worker of log.workers) {
+    const readyLines = firstNodeOf(log, worker)?.runs.flatMap(({ ready }) => ready ?? []) ?? [];
+    for (const [index, run] of readyLines.length > 0 ? worker.runs.entries() : []) {
+      const { launch } = run;
+      const ended = run.death ?? run.stop ?? worker.runs[index + 1]?.launch;
+      const ready = launch && readyLines.find((line) => timeOf(line) >= timeOf(launch));
+      if (ready && !(ended && timeOf(ended) < timeOf(ready))) run.ready ??= ready;
+    }
+  }
+  const sightings = log.sightings.map((sighting) => {
+    const { duringStart, run, first } = sighting;
+    const wasReady = duringStart && isFurtherNode(run) && run.ready && timeOf(first) > timeOf(run.ready);
+    return wasReady ? { ...sighting, duringStart: false } : sighting;
+  });
+  return { ...log, sightings };
+}
