@@ -24,12 +24,14 @@ export function race(commands, rounds) {
   return results.map((runs) => runs.sort((a, b) => a.seconds - b.seconds)[0]);
 }
 
+const peakMegabytes = (stderr) => (Number(stderr.trim().split('\n').at(-1)) * 1024) / 1e6;
+
 function verified(args, { incidents, totals }, { cause, failedTransfers }, stderr) {
   const found = incidents.map(({ rootCause }) => rootCause.id).join();
   if (found !== cause || totals.failedTransfers !== failedTransfers) {
     throw new Error(`Wrong answer for ${args}: ${found} with ${totals.failedTransfers} failed transfers`);
   }
-  return { megabytes: (Number(stderr.trim().split('\n').at(-1)) * 1024) / 1e6, totals };
+  return { megabytes: peakMegabytes(stderr), totals };
 }
 
 /** Runs the diagnosis and fails unless it is right: a fast wrong answer is no result. */
@@ -39,6 +41,23 @@ export function diagnose(args, expected, options) {
     options,
   );
   return { seconds, ...verified(args, JSON.parse(stdout), expected, stderr) };
+}
+
+/** Runs `plan`, and fails unless it replays the meltdown and finds a limit for it. */
+export function plan(file) {
+  const { seconds, stdout, stderr } = timed([
+    process.execPath,
+    '--import',
+    REPORT_MEMORY,
+    CLI,
+    'plan',
+    '-f',
+    'json',
+    file,
+  ]);
+  const { stretch, recommended, reason } = JSON.parse(stdout);
+  if (stretch?.kind !== 'overload' || !recommended?.maxInFlight) throw new Error(`No plan for ${file}: ${reason}`);
+  return { seconds, megabytes: peakMegabytes(stderr) };
 }
 
 /** Runs `watch` with few file descriptors until it announces a recovery, and then some seconds more while it idles. */

@@ -10,7 +10,7 @@ import {
   writeSmallFiles,
   writeStorm,
 } from './journals.js';
-import { CLI, diagnose, has, race, timed, watchUntilRecovery } from './measure.js';
+import { CLI, diagnose, has, plan, race, timed, watchUntilRecovery } from './measure.js';
 
 const MELTDOWN = { cause: 'unbounded-queue', failedTransfers: 22 };
 const JOURNAL_REMOTE = '/lib/systemd/systemd-journal-remote';
@@ -66,6 +66,14 @@ function scaling() {
   const ratio = large.seconds / small.seconds;
   report('1.2 GB', cost(large), 'under 200 MB', large.megabytes < 200);
   report('10 times the input', `${ratio.toFixed(1)} times the time`, 'at most 11', ratio <= 11);
+}
+
+function planning() {
+  writeJournal(file, 350);
+  const [diagnosed, planned] = race([() => diagnose([file], MELTDOWN), () => plan(file)], 3);
+  const ratio = planned.seconds / diagnosed.seconds;
+  const result = `${cost(planned)}, ${ratio.toFixed(1)} times the diagnosis`;
+  report('plan', result, 'at most 3 times, under 300 MB', ratio <= 3 && planned.megabytes < 300);
 }
 
 function pipes() {
@@ -158,7 +166,7 @@ function startup() {
   );
 }
 
-const parts = { rivals, scaling, pipes, storm, fleet, files, overlap, limits, startup };
+const parts = { rivals, scaling, planning, pipes, storm, fleet, files, overlap, limits, startup };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 try {
   if (chosen.some((name) => !Object.hasOwn(parts, name))) {
