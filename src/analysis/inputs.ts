@@ -4,7 +4,8 @@ import { unitSources } from '../input/sources/journalctl.js';
 import { streamSource, type Source } from '../input/sources/source.js';
 import type { SourceSummary } from '../model/analysis.js';
 import { BUILT_IN_RULES } from '../rules/index.js';
-import { parseZone } from '../text/zone.js';
+import { UsageError } from '../text/errors.js';
+import { parseZone, zoneOffset } from '../text/zone.js';
 import { Session } from './session.js';
 
 /** A path to a file or folder, `-` for standard input, or a stream of bytes or text with the name to cite it by. */
@@ -14,6 +15,9 @@ export type Input =
 export interface AnalyseOptions {
   /** systemd units or patterns to read by running journalctl. */
   units?: readonly string[];
+  /** A label selector for pods to read by running kubectl, and their namespace. */
+  selector?: string;
+  namespace?: string;
   /** In journalctl's spellings. */
   since?: string;
   until?: string;
@@ -31,13 +35,28 @@ export interface AnalyseOptions {
   signal?: AbortSignal;
 }
 
+function checkSelection({ selector, namespace }: AnalyseOptions): void {
+  if (selector?.trim() === '') throw new UsageError('The selector is empty. Give labels, as in -l app=sglang.');
+  if (namespace !== undefined && selector === undefined)
+    throw new UsageError('-n only says where to look. Add the labels of the pods, as in -l app=sglang.');
+}
+
+function dateIn(zone: string, time: number): string {
+  return new Date(time + zoneOffset(zone, time)).toISOString().slice(0, 10);
+}
+
 export async function openSession(options: AnalyseOptions): Promise<Session> {
-  const { since, until, tz, waitSeconds, hostMemoryGb, numaMemoryGb } = options;
+  checkSelection(options);
+  const { tz, waitSeconds, hostMemoryGb, numaMemoryGb } = options;
   const zone = tz === undefined ? undefined : parseZone(tz);
   const wallClock = (): { now: number; zone: string } => ({
     now: options.now ?? Date.now(),
     zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
   });
+  // Pods' logs begin on different days, so for them as for units a bare time of day is today's.
+  const [since, until] = [options.since, options.until].map((time) =>
+    options.selector && time && /^\d\d?:\d\d/.test(time) ? `${dateIn(zone ?? 'UTC', wallClock().now)} ${time}` : time,
+  );
   // Loaded on demand: zod and the YAML parser each cost more than a small diagnosis.
   const window =
     since === undefined && until === undefined
@@ -50,7 +69,7 @@ export async function openSession(options: AnalyseOptions): Promise<Session> {
   return new Session({
     rules,
     zone,
-    window: options.units?.length && !zone ? undefined : window,
+    window: options.units?.length && !options.selector && !zone ? undefined : window,
     waitSeconds,
     hostMemoryGb,
     numaMemoryGb,
@@ -73,7 +92,14 @@ export async function resolveInputs(
     typeof input === 'string' ? [] : [streamSource(input.name, input.stream)],
   );
   const units = options.units?.length ? unitSources(options.units, windowArguments(options, session)) : [];
-  return { sources: [...sources, ...streams, ...units], unreadable };
+  const { selector, namespace, signal } = options;
+  const pods = selector
+    ? await (await import('../input/kubernetes/gather.js')).gatherPods({ selector, namespace, signal }, session.notes)
+    : { sources: [], unreadable: [] };
+  return {
+    sources: [...sources, ...streams, ...units, ...pods.sources],
+    unreadable: [...unreadable, ...pods.unreadable],
+  };
 }
 
 /** Reads the inputs into the session. One that cannot be read is reported, and does not stop the others. */

@@ -8,6 +8,7 @@ import type { Analysis, SourceSummary } from '../model/analysis.js';
 import type { Entry } from '../model/entry.js';
 import type { Event } from '../model/event.js';
 import type { Observed } from '../model/observed.js';
+import type { PodFact } from '../model/pod.js';
 import type { Rule } from '../model/rule.js';
 import { Parser } from '../parse/parser.js';
 import { detach } from '../text/keep.js';
@@ -29,6 +30,11 @@ export interface SessionSettings {
   accelerator?: Accelerator | null;
 }
 
+/** A container may have been running for weeks, and the input does not cover those. */
+function tellsOfTheSpan({ clock }: Entry, { what }: PodFact): boolean {
+  return clock.kind !== 'none' && what !== 'running' && what !== 'restarted';
+}
+
 /** One pass over a log: entries go in, and an analysis of all so far can be had at any time. */
 export class Session implements ReadContext {
   readonly notes = new Notes();
@@ -48,6 +54,8 @@ export class Session implements ReadContext {
   }
 
   add(entry: Entry, known?: Event | null): void {
+    // A status is masked as it is read: only a few of its fields are ever taken.
+    if (entry.fact) return this.addParsed(entry, entry.fact);
     const event = known ?? this.accelerator?.eventOf(entry) ?? null;
     const safe = this.mask.admit(entry, event);
     if (safe) this.addParsed(safe, this.parser.parse(safe, safe === entry ? event : null));
@@ -87,11 +95,11 @@ export class Session implements ReadContext {
   }
 
   protected addParsed(entry: Entry, event: Event): void {
-    if (this.sample === null && event.kind !== 'request' && entry.text.trim() !== '')
+    if (this.sample === null && event.kind !== 'request' && !entry.fact && entry.text.trim() !== '')
       this.sample = detach(entry.text.slice(0, 400));
     const place = this.settings.window?.place(entry) ?? 'inside';
     if (place === 'inside') {
-      this.clocks.include(entry);
+      if (!entry.fact || tellsOfTheSpan(entry, entry.fact)) this.clocks.include(entry);
       return this.fold.add(entry, event);
     }
     this.outsideWindow++;

@@ -13,6 +13,7 @@ import { linkFindings } from './link.js';
 import { nominate } from './nominate.js';
 import { inOrderOfUrgency, overviewOf } from './overview.js';
 import { compareWithPeers } from './peer-differences.js';
+import { describeServices } from './service-notes.js';
 import { describeWarnings } from './warnings.js';
 import { summariseWorker } from './workers.js';
 
@@ -30,7 +31,8 @@ function quietVerdict(
   if (warnings.some(({ id }) => rules.get(id)?.kind === 'cause')) return 'degraded';
   const atWork = log.workers.some(
     ({ stats, runs }) =>
-      stats.prefillBatches + stats.decodeBatches + stats.requests > 0 || runs.some(({ ready }) => ready),
+      stats.prefillBatches + stats.decodeBatches + stats.requests > 0 ||
+      runs.some(({ ready, unlogged }) => ready && !unlogged),
   );
   const endsInError = log.templates.some(
     ({ severe, run, last, worker }) =>
@@ -120,7 +122,7 @@ export function diagnose(log: Observed, ruleList: readonly Rule[], input: InputF
     unexplained: earliestTemplates(log.templates.filter(({ wordless }) => !wordless || verdict !== 'healthy')),
     hasKernelLog: log.kernelLogs.length > 0,
     ...input,
-    notes: [...input.notes, ...otherPrograms(log)],
+    notes: [...input.notes, ...otherPrograms(log), ...describeServices(log)],
     sample: log.workers.length === 0 ? input.sample : null,
   };
 }

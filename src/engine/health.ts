@@ -1,6 +1,6 @@
 import type { Health, WorkerSummary } from '../model/analysis.js';
 import { timeOf, type Mark } from '../model/entry.js';
-import type { Worker } from '../model/observed.js';
+import type { Run, Worker } from '../model/observed.js';
 import type { Finding } from '../model/rule.js';
 import { isoTime } from '../text/zone.js';
 import { workAfter } from '../track/history.js';
@@ -22,16 +22,23 @@ export function healthChanges(worker: Worker, findings: readonly Finding[]): Wor
   const add = (health: Health, mark: Mark | null | undefined, rest: Partial<Change> = {}): void => {
     if (mark) changes.push({ time: timeOf(mark), health, mark, ...rest });
   };
+  // In a rolling update the old pod ends after the new one has begun, and by then the new one speaks for the worker.
+  const isReplaced = (run: Run, time: number): boolean =>
+    worker.parts.length > 1 &&
+    worker.runs.some(({ number, launch }) => number > run.number && launch !== null && timeOf(launch) < time);
   worker.runs.forEach((run, index) => {
+    if (run.launch && isReplaced(run, timeOf(run.launch))) return;
     add('starting', run.launch);
     const since = run.launch ?? worker.runs[index - 1]?.death;
     const firstWork = worker.work.find(
       ({ from }) => from.order > (since?.order ?? -1) && from.order <= (run.lastProgress?.order ?? -1),
     )?.from;
     if (!run.death || !run.ready || run.ready.order < run.death.order) add('serving', run.ready ?? firstWork);
+    if (run.stop && isReplaced(run, timeOf(run.stop))) return;
     if (!run.death || (run.stop && run.stop.order < run.death.order + 3)) add('stopped', run.stop);
   });
   for (const { harm, episode, quiet, begin, end, open, marks, run } of findings) {
+    if (isReplaced(run, begin)) continue;
     if (harm === 'down') {
       add('down', marks[0], { time: begin });
       const resumed = run.death ? null : workAfter(worker, end - 1);

@@ -26,6 +26,8 @@ function downSeconds({ findings, log, begin }: Story, worker: Worker): number | 
   const [first] = down;
   const last = down.at(-1);
   if (!first || !last || first.begin < 0) return null;
+  // A pod's status says when a container started, and not when its server was up.
+  if (worker.runs.find(({ number }) => number > last.run.number)?.unlogged) return null;
   const from = Math.max(outageStart(first), begin);
   return Math.max(Math.round((Math.min(backAt(worker, last.run, last.end), logEnd(log, from, last)) - from) / 1000), 0);
 }

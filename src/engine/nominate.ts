@@ -61,7 +61,8 @@ function fromSighting(sighting: Sighting, log: Observed): Finding {
       (matcher.ledger !== undefined || sighting.exception?.handled || (sighting.duringStart && cameUp(run))),
     probable: matcher.probable ?? false,
     summary: typeof matcher.summary === 'function' ? matcher.summary(sighting) : (matcher.summary ?? text.trim()),
-    marks: [first],
+    marks: [first, ...(sighting.status?.support ?? [])],
+    open: sighting.status?.stillDown ?? false,
     sighting,
   });
 }

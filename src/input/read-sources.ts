@@ -1,4 +1,5 @@
 import type { SourceSummary } from '../model/analysis.js';
+import type { Entry } from '../model/entry.js';
 import { LogOpener, oldestFirst, type Log } from './logs.js';
 import { Ledger } from './overlap/ledger.js';
 import { SourceReader, type ReadContext } from './source-reader.js';
@@ -24,7 +25,7 @@ export async function readSources(
   async function read(log: Log): Promise<SourceSummary> {
     const { source, exported, newestFirst } = log;
     const options = { ownClocks: true, ledger, exported, newestFirst, plain: source.isSmall };
-    const reader = new SourceReader(source.name, source.kernelOnly ? kernelOnly(context) : context, options);
+    const reader = new SourceReader(source.name, wantedFrom(source, context), options);
     for await (const chunk of log.chunks()) {
       reader.write(chunk);
       recycle(chunk);
@@ -51,7 +52,11 @@ export function summaryOf({ source: { name }, binary, error }: Log, { lines, for
   return { name, lines, formats: binary ? ['binary'] : formats, error };
 }
 
-export function kernelOnly(context: ReadContext): ReadContext {
+const isKernels = ({ origin }: Entry): boolean => origin.name === 'kernel';
+
+export function wantedFrom(source: Source, context: ReadContext): ReadContext {
+  const admits = source.kernelOnly ? isKernels : source.admits;
+  if (!admits) return context;
   const { clocks, notes, accelerator } = context;
-  return { clocks, notes, accelerator, add: (entry) => void (entry.origin.name === 'kernel' && context.add(entry)) };
+  return { clocks, notes, accelerator, add: (entry) => void (admits(entry) && context.add(entry)) };
 }

@@ -1,4 +1,4 @@
-import type { Entry, Origin } from '../model/entry.js';
+import type { Clock, Entry, Origin } from '../model/entry.js';
 import type { Event } from '../model/event.js';
 import type { Notes } from '../text/notes.js';
 import { plural } from '../text/wording.js';
@@ -6,6 +6,7 @@ import type { Accelerator, Intake, PlainPath, ReadRecord } from './accelerator.j
 import { EntryBuilder } from './entries.js';
 import type { LogRecord } from './envelopes/record.js';
 import { Unwrapper } from './envelopes/unwrap.js';
+import type { StatusLine } from './kubernetes/statement.js';
 import { LIMITS } from './limits.js';
 import { LineSplitter, NEWLINE, numberedLines } from './lines.js';
 import { OverlapFilter } from './overlap/filter.js';
@@ -55,6 +56,7 @@ export class SourceReader implements PlainPath {
   private endsLine = true;
   private lastRead: ReadRecord | null = null;
   private truncationsNoted = 0;
+  private undated: Clock | null = null;
 
   constructor(
     private readonly name: string,
@@ -155,6 +157,7 @@ export class SourceReader implements PlainPath {
       reverser?.add.bind(reverser) ?? sink,
       accelerator?.journalFields,
     );
+    unwrapper.onStatus = (status) => this.addStatus(status);
     for (const format of beforeRest.formats) unwrapper.formats.add(format);
     const read = (text: string, line: number, bytes: DataView | null = null): void =>
       void this.read(text, line, accelerator !== null && bytes !== null);
@@ -163,6 +166,14 @@ export class SourceReader implements PlainPath {
         ? accelerator.intake(this, live)
         : new LineSplitter(exported ? numberedLines(read) : read, beforeRest.lines);
     return (this.front = { unwrapper, intake });
+  }
+
+  private addStatus({ fact, line, text, time, age }: StatusLine): void {
+    const { context, name: source, file: origin } = this;
+    const { clocks } = context;
+    const clock = time === null ? (this.undated ??= clocks.addUnclocked(source)) : clocks.utc;
+    const mark = { clock, stamp: time ?? -age, order: clocks.nextOrder(), source, line, text };
+    context.add({ ...mark, origin, message: text, rank: '', prefix: 'none', fact });
   }
 
   private place(entry: Entry, event: Event | null): void {

@@ -1,4 +1,5 @@
 import type { Event } from './event.js';
+import type { PodFact } from './pod.js';
 
 /**
  * A way of counting time. What its stamps mean in UTC is known only once every source has been read. Each host has its
@@ -43,6 +44,8 @@ export interface Entry extends Mark {
   /** The rank tags as printed, such as `DP1 TP1`. Empty when there are none. */
   rank: string;
   prefix: 'server' | 'router' | 'none';
+  /** For a line of a pod's status, whose meaning only the lines around it give. */
+  fact?: PodFact;
 }
 
 /** Milliseconds since 1970 UTC. Negative in a log without a clock, where only order and nearness mean anything. */

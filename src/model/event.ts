@@ -1,4 +1,5 @@
 import type { Mark } from './entry.js';
+import type { PodFact } from './pod.js';
 
 export type PdRole = 'prefill' | 'decode';
 
@@ -111,4 +112,13 @@ export interface Plain {
 }
 
 export type Event =
-  Batch | TransferFailure | Response | RouterMessage | Launch | Milestone | UnitChange | PythonException | Plain;
+  | Batch
+  | TransferFailure
+  | Response
+  | RouterMessage
+  | Launch
+  | Milestone
+  | UnitChange
+  | PodFact
+  | PythonException
+  | Plain;

@@ -2,6 +2,7 @@ import type { Account } from './account.js';
 import type { Mark, Moment } from './entry.js';
 import type { Batch, Config, PythonException } from './event.js';
 import type { Neighbourhood } from './neighbourhood.js';
+import type { PodFact } from './pod.js';
 import type { Recognition } from './recognition.js';
 import type { Resolved } from './resolved.js';
 
@@ -37,6 +38,8 @@ export interface Run {
   /** Someone asked it to stop. */
   stop: Mark | null;
   death: Mark | null;
+  /** Only its pod's status shows it. */
+  unlogged: boolean;
 }
 
 /** A stretch of batch lines for real requests, with no long pause in it. */
@@ -122,6 +125,12 @@ export interface Worker {
   readonly role: Role;
   /** The systemd unit, where the log names one. */
   readonly unit: string;
+  /** Its latest pod, where the input shows one. */
+  readonly pod: string;
+  /** The workers of the fold that it consists of: one for each pod or file, oldest first. */
+  readonly parts: readonly Worker[];
+  /** For a pod of a Deployment, the last run that came up under an earlier template. */
+  readonly forerunner: Run | null;
   /** It printed something that only SGLang prints. */
   readonly recognised: boolean;
   readonly ranks: ReadonlySet<string>;
@@ -177,6 +186,8 @@ export interface Sighting extends Neighbourhood {
   requests: number;
   /** Distinct transfers that it was the first on its side to report. */
   transfers: number;
+  /** For one that Kubernetes reports. `support` are the other lines about it. */
+  readonly status?: { fact: PodFact; support: readonly Mark[]; stillDown: boolean };
 }
 
 /** A stretch of batch lines for which a detector's condition held. */
@@ -224,6 +235,10 @@ export interface Observed {
   readonly templates: readonly ErrorTemplate[];
   /** Errors that might be taken for SGLang's, and that were left out because another program wrote them. */
   readonly otherPrograms: readonly Mark[];
+  /** For each worker that went through several pods or files, their names, oldest first. */
+  readonly succession: readonly (readonly string[])[];
+  /** The pods that the input has a status or an event of. The foreign ones show no sign of SGLang. */
+  readonly pods: { ours: readonly string[]; foreign: readonly string[] };
   /** For each source and host that has kernel lines. */
   readonly kernelLogs: readonly { source: string; host: string; first: Moment; last: Moment }[];
   readonly failedTransfers: number;

@@ -8,6 +8,7 @@ import { ofType } from './shared/exceptions.js';
 import { fetchCommand } from './shared/exclusions.js';
 import { makeFinding } from './shared/findings.js';
 import { killedAllAtOnce } from './shared/kills.js';
+import { POD_STOPS } from './external-stop/pods.js';
 
 const DRAINING = /emaining number of requests (\d+)/;
 
@@ -105,6 +106,7 @@ export const externalStop = defineRule({
       harm: 'stop',
     },
     { phrases: [' CANCELLED AT '], strength: 'generic', harm: 'stop', anyProgram: true },
+    ...POD_STOPS,
   ],
   review,
   find: ({ sightings }) =>

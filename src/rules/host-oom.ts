@@ -10,6 +10,7 @@ import { figures, passesThrough } from './shared/exceptions.js';
 import { hasKernelLog, diedOfSomethingElse, KERNEL_LINES, sameProcessServed } from './shared/exclusions.js';
 import { scaleHicache } from './shared/hicache.js';
 import { KILLED_CHILD, killedAllAtOnce } from './shared/kills.js';
+import { factOf, isShortOfMemory, podMatcher } from './shared/pods.js';
 
 const cure = verifiedBy('free -g and numastat -m keep headroom under the same load.');
 
@@ -53,7 +54,23 @@ function describeKill(sighting: Sighting): string {
   return `${who} ends ${name} (pid ${pid})${kilobytes ? `, which held ${formatNumber(Number(kilobytes) / 1e6)} GB` : ''}`;
 }
 
+/** Kubernetes dates the container's end, and freeing much memory takes a while after the kill. */
+const FREEING = 120_000;
+
+/** It began with the first echo of the kill in the log. An error of the server's own before that keeps its place. */
+function reviewOomKilled(finding: Finding, { run }: Sighting, log: Observed): Finding {
+  const isNear = (time: number): boolean => time <= finding.begin && time >= finding.begin - FREEING;
+  const errors = log.sightings.filter(
+    (other) => other.run === run && !other.status && /^fa(?:tal|ult)$/.test(other.matcher.harm),
+  );
+  if (errors.some(({ matcher, first }) => matcher.strength !== 'echo' && isNear(timeOf(first)))) return finding;
+  const begin = Math.min(finding.begin, ...errors.map(({ first }) => timeOf(first)).filter(isNear));
+  const silentFrom = Math.max(run.lastProgress ? timeOf(run.lastProgress) : -Infinity, begin - FREEING);
+  return { ...finding, begin, causedBy: begin, explainsFrom: Math.min(finding.explainsFrom, begin, silentFrom) };
+}
+
 function reviewKill(finding: Finding, sighting: Sighting, log: Observed): Finding | null {
+  if (sighting.status) return reviewOomKilled(finding, sighting, log);
   if (sighting.worker.role === 'host') {
     // dmesg counts from boot, but the pid ties its line to the server's own report of the death.
     const [pid] = figures(sighting, /process (\d+)/);
@@ -108,6 +125,24 @@ export const hostOom = defineRule({
       harm: 'fatal',
       advice: relieve(RAISE_LIMIT),
     },
+    podMatcher(
+      ({ what }) => what === 'oom-killed',
+      ({ pod }) => `pod ${pod} is OOMKilled`,
+      {
+        harm: 'fatal',
+        advice(sighting, story) {
+          const { memoryLimit } = factOf(sighting);
+          const raise = `Raise the container's resources.limits.memory${memoryLimit ? ` above ${memoryLimit}` : ", or with no limit free the node's RAM"}. A /dev/shm with medium: Memory counts against the limit`;
+          return relieve(raise)(sighting, story);
+        },
+      },
+    ),
+    podMatcher(isShortOfMemory, ({ pod, detail }) => `pod ${pod} is evicted: ${detail}`, {
+      harm: 'fatal',
+      advice: relieve(
+        'Set resources.requests.memory to what the server really uses: a node that is short of RAM first evicts the pods that use more than they asked for',
+      ),
+    }),
     { phrases: ['cudaHostRegister failed'], ...PINNING },
     {
       // The driver reports a refused host allocation in the words of a GPU fault.

@@ -4,6 +4,7 @@ export { cudaFault as 'cuda-fault' } from './cuda-fault.js';
 export { cutTraceback as 'cut-traceback' } from './symptoms/cut-traceback.js';
 export { detokenizerStall as 'detokenizer-stall' } from './detokenizer-stall.js';
 export { externalStop as 'external-stop' } from './external-stop.js';
+export { failedProbes as 'failed-probes' } from './warnings/failed-probes.js';
 export { gpuHardware as 'gpu-hardware' } from './gpu-hardware.js';
 export { gpuOom as 'gpu-oom' } from './gpu-oom.js';
 export { hicacheDegraded as 'hicache-degraded' } from './warnings/hicache-degraded.js';

@@ -1,4 +1,5 @@
 import { LIMITS } from '../input/limits.js';
+import { fileOrigin } from '../input/sources/rotation.js';
 import { momentOf, type Entry, type Origin } from '../model/entry.js';
 import type { Event } from '../model/event.js';
 import { groupBy } from '../text/group-by.js';
@@ -10,6 +11,28 @@ import { WorkerGroup } from './worker-group.js';
 import { WorkerState, type LaneSetup } from './worker.js';
 
 const MAX_ORIGINS = 20_000;
+
+type Named = Pick<WorkerState, 'name' | 'role' | 'host' | 'origin' | 'run' | 'unit'>;
+
+/** Gives every worker the shortest name that tells it from the others. */
+export function assignNames(shown: readonly Named[]): void {
+  const qualifiers: ((worker: Named, twins: Named[]) => string)[] = [
+    ({ name, role }) =>
+      role === 'unknown' || role === 'unified' ? name : name === 'server' ? role : `${name}/${role}`,
+    ({ name, host }) => (host ? `${name}@${host}` : name),
+    ({ name, origin }) => (origin.host ? name : origin.key),
+    ({ name, run }) => (run.config?.port ? `${name}:${run.config.port}` : name),
+    (worker, twins) => `${worker.name}#${twins.indexOf(worker) + 1}`,
+  ];
+  for (const worker of shown) worker.name = (worker.unit || worker.origin.name).replace(/\.service$/, '');
+  for (const qualify of qualifiers) {
+    for (const twins of groupBy(shown, ({ name }) => name).values()) {
+      const names = twins.map((worker) => qualify(worker, twins));
+      if (new Set(names).size > 1) twins.forEach((worker, index) => (worker.name = names[index] as string));
+    }
+  }
+  for (const worker of shown) worker.name = clip(printable(worker.name), 300);
+}
 
 /** All workers, and which of them wrote a line. */
 export class Fleet {
@@ -32,26 +55,6 @@ export class Fleet {
 
   named(key: string): WorkerState[] {
     return this.groups.get(key)?.workers ?? [];
-  }
-
-  /** Gives every worker the shortest name that tells it from the others. */
-  assignNames(shown: readonly WorkerState[]): void {
-    const qualifiers: ((worker: WorkerState, twins: WorkerState[]) => string)[] = [
-      ({ name, role }) =>
-        role === 'unknown' || role === 'unified' ? name : name === 'server' ? role : `${name}/${role}`,
-      ({ name, host }) => (host ? `${name}@${host}` : name),
-      ({ name, origin }) => (origin.host ? name : origin.key),
-      ({ name, run }) => (run.config?.port ? `${name}:${run.config.port}` : name),
-      (worker, twins) => `${worker.name}#${twins.indexOf(worker) + 1}`,
-    ];
-    for (const worker of shown) worker.name = (worker.unit || worker.origin.name).replace(/\.service$/, '');
-    for (const qualify of qualifiers) {
-      for (const twins of groupBy(shown, ({ name }) => name).values()) {
-        const names = twins.map((worker) => qualify(worker, twins));
-        if (new Set(names).size > 1) twins.forEach((worker, index) => (worker.name = names[index] as string));
-      }
-    }
-    for (const worker of shown) worker.name = clip(printable(worker.name), 300);
   }
 
   private groupOf(origin: Origin): WorkerGroup {
@@ -79,7 +82,7 @@ export class Fleet {
     // Beyond the limit there is room for one worker of each role.
     if (this.workers.length >= LIMITS.workers + 5) return this.workers.at(-1) as WorkerState;
     const origin = overflow ? { key: '', host: '', name: 'other workers', pid: 0 } : entry.origin;
-    const worker = new WorkerState(origin, momentOf(entry), this.setup);
+    const worker = new WorkerState(origin, momentOf(entry), this.setup, origin.key === fileOrigin(entry.source).key);
     if (origin.name.endsWith('.service')) worker.unit = origin.name;
     this.workers.push(worker);
     return worker;

@@ -15,10 +15,11 @@ import { KernelLogs } from './kernel-logs.js';
 import { accepts, MatcherSet, weightOf, type Match } from './matcher-set.js';
 import { byAuthor } from './other-programs.js';
 import { PYTHON_BALANCER } from './roles.js';
+import { Services } from './services/services.js';
 import { Sightings } from './sightings.js';
 import { mentionsError, Templates } from './templates.js';
 import { Units } from './units.js';
-import type { WorkerState } from './worker.js';
+import type { LaneSetup, WorkerState } from './worker.js';
 
 /** Where an event was placed. `gauges` is there for a batch line, unless its rank only repeats another's. */
 export interface Placement {
@@ -56,6 +57,7 @@ export class Fold {
   onEvent: ((entry: Entry, event: Event, placement: Placement) => void) | null = null;
   private readonly fleet: Fleet;
   private readonly units: Units;
+  private readonly services: Services;
   private readonly matchers: MatcherSet;
   private readonly sightings: Sightings;
   private readonly templates: Templates;
@@ -68,17 +70,17 @@ export class Fold {
 
   constructor(rules: readonly Rule[], notes: Notes) {
     const detectors = [BACKLOG, ...rules.flatMap((rule) => rule.detectors ?? [])];
-    this.fleet = new Fleet(
-      { detectors, onEpisode: (episode) => this.episodes.add(episode), books: new Books() },
-      notes,
-    );
+    const setup: LaneSetup = { detectors, onEpisode: (episode) => this.episodes.add(episode), books: new Books() };
+    this.fleet = new Fleet(setup, notes);
     this.units = new Units(this.fleet);
     this.matchers = new MatcherSet(rules);
+    this.services = new Services(setup, this.matchers, notes);
     this.sightings = new Sightings(notes);
     this.templates = new Templates(notes);
   }
 
   add(entry: Entry, event: Event): void {
+    if (event.kind === 'pod') return this.services.add(entry, event);
     this.noteTime(entry);
     entry.clock.witness(entry, event);
     if (this.matchers.additive.length > 0) this.matchAdditive(entry, event);
@@ -128,6 +130,7 @@ export class Fold {
     this.sightings.retain(isRecent);
     this.templates.retain(isRecent);
     this.episodes.retain(isRecent);
+    this.services.retain(isRecent);
     for (const worker of this.fleet.workers) worker.retain(isRecent);
   }
 
@@ -139,23 +142,26 @@ export class Fold {
     );
     const troubled = new Set(sightings.map(({ worker }) => worker));
     const workers = this.fleet.workers.filter((worker) => worker.recognised || troubled.has(worker));
-    this.fleet.assignNames(workers);
     const shown = new Set<Worker>(workers);
     const ends = [...this.lastOnClock.values(), ...(this.last ? [this.last] : [])].map(timeOf);
-    return {
-      workers,
+    const found = {
       sightings: all.filter(({ worker, namesOurStack }) =>
         worker.role === 'host' ? namesOurStack : shown.has(worker),
       ),
       episodes: this.episodes.list(workers),
       templates: this.templates.list().filter(({ worker }) => shown.has(worker)),
+    };
+    const gathered = this.services.gather(workers, found);
+    const statusEnds = gathered.sightings.flatMap(({ status, first }) => (status ? timeOf(first) : []));
+    return {
+      ...gathered,
       otherPrograms: others.flatMap(({ matcher, first, namesOurStack }) =>
         matcher.harm !== 'none' && namesOurStack ? first : [],
       ),
       kernelLogs: this.kernelLogs.list(),
       failedTransfers: this.sightings.failedTransfers,
       unparsedBatches: this.unparsedBatches,
-      end: ends.reduce((latest, end) => Math.max(latest, end), -Infinity),
+      end: [...ends, ...statusEnds].reduce((latest, end) => Math.max(latest, end), -Infinity),
     };
   }
 

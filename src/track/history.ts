@@ -54,8 +54,9 @@ export function latestConfig(worker: Worker): Config | null {
 }
 
 /** The last run before this one that came up, and whose arguments are known. */
-export function lastGoodRun({ runs }: Worker, run: Run): Run | undefined {
-  return runs.findLast((earlier) => earlier.number < run.number && earlier.config && cameUp(earlier));
+export function lastGoodRun({ runs, forerunner }: Worker, run: Run): Run | undefined {
+  const own = runs.findLast((earlier) => earlier.number < run.number && earlier.config && cameUp(earlier));
+  return own ?? forerunner ?? undefined;
 }
 
 /** The arguments line is never quoted whole, because it holds the API key. This quotes the settings in question. */
@@ -86,7 +87,8 @@ export function workedDuring({ work }: Worker, from: number, to: number): boolea
 export function backAt(worker: Worker, run: Run, time: number): number {
   const later = worker.runs.find((each) => each.number > run.number && cameUp(each));
   return Math.min(
-    later?.ready ? timeOf(later.ready) : Infinity,
+    // In a rolling update the next pod is ready before this one ends.
+    later?.ready ? Math.max(timeOf(later.ready), worker.parts.length > 1 ? time : -Infinity) : Infinity,
     workAfter(worker, time + (later ? 0 : LAST_WORDS))?.time ?? Infinity,
   );
 }

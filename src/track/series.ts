@@ -16,6 +16,7 @@ const KV_USAGE = column('kvUsage');
 const NEW_TOKENS = column('newTokens');
 const CACHED_TOKENS = column('cachedTokens');
 const FAILURES = column('failures');
+const RESOLVED: Clock = { kind: 'utc', resolve: (stamp) => stamp, witness() {} };
 
 function raise(row: number[], index: number, value: number): void {
   if (value >= 0 && !((row[index] as number) >= value)) row[index] = value;
@@ -40,6 +41,17 @@ export class Series implements SeriesView {
   private current: number[] = [];
   private corrections: readonly Correction[] = [];
   private sorted: ReturnType<SeriesView['rows']> | null = null;
+
+  /** The rows of several, one after the other, at the coarsest of their steps. */
+  static joined(parts: readonly SeriesView[]): SeriesView {
+    const joined = new Series();
+    joined.stepMs = Math.max(...parts.map(({ stepMs }) => stepMs));
+    for (const { time, values } of parts.flatMap((part) => part.rows())) {
+      const row = joined.rowAt({ clock: RESOLVED, stamp: time, order: 0 });
+      values.forEach((value, index) => (index < NEW_TOKENS ? raise : increase)(row, index, value));
+    }
+    return joined;
+  }
 
   addBatch(at: Moment, batch: Batch, totals: Totals, backlogSeconds: number): void {
     const row = this.rowAt(at);

@@ -26,7 +26,7 @@ const LAST_BATCHES = 6;
 /** A failed transfer and an error reply further apart than this are two requests. */
 const SAME_FAILURE = 60_000;
 
-function newRun(number: number, launch: Mark | null): Run {
+export function newRun(number: number, launch: Mark | null): Run {
   return {
     number,
     lastReply: null,
@@ -46,6 +46,7 @@ function newRun(number: number, launch: Mark | null): Run {
     restartCounter: 0,
     stop: null,
     death: null,
+    unlogged: false,
   };
 }
 
@@ -63,6 +64,10 @@ export class WorkerState implements Worker {
   name: string;
   role: Role = 'unknown';
   unit = '';
+  readonly pod = '';
+  readonly parts = [this];
+  readonly forerunner = null;
+  readonly firstLine: Moment;
   recognised = false;
   run = newRun(0, null);
   /** systemd has seen the process end. */
@@ -111,7 +116,10 @@ export class WorkerState implements Worker {
     readonly origin: Origin,
     public lastLine: Moment,
     private readonly setup: LaneSetup,
+    /** Nothing but its file names it. */
+    readonly isFile: boolean,
   ) {
+    this.firstLine = lastLine;
     this.name = origin.name;
   }
 

@@ -5,6 +5,8 @@ import { wholeSeconds } from './duration-option.js';
 /** The flags of every command that reads logs. */
 export interface InputFlags {
   unit?: string[];
+  selector?: string;
+  namespace?: string;
   since?: string;
   until?: string;
   tz?: string;
@@ -27,6 +29,8 @@ function memory(text: string): number {
 export function withInputOptions(command: Command): Command {
   return command
     .option('-u, --unit <pattern>', 'read these systemd units and the kernel through journalctl (repeatable)', repeated)
+    .option('-l, --selector <labels>', 'read the logs, status and events of these pods through kubectl')
+    .option('-n, --namespace <name>', "the pods' namespace (default: kubectl's current one)")
     .option('--since <time>', 'leave out earlier lines: "2026-06-18 20:05", -2h, yesterday')
     .option('--until <time>', 'leave out later lines')
     .option('--tz <zone>', 'the zone of stamps that have none: Europe/Berlin, +08:00')

@@ -13,6 +13,8 @@ const PROGRESS_INTERVAL = 200;
 
 export function analyseOptions({
   unit,
+  selector,
+  namespace,
   since,
   until,
   tz,
@@ -23,6 +25,8 @@ export function analyseOptions({
 }: InputFlags): AnalyseOptions {
   return {
     units: unit,
+    selector,
+    namespace,
     since,
     until,
     tz,
@@ -34,14 +38,14 @@ export function analyseOptions({
 }
 
 export function hasNoInput(paths: readonly string[], flags: InputFlags): boolean {
-  return paths.length === 0 && !flags.unit && process.stdin.isTTY === true;
+  return paths.length === 0 && !flags.unit && flags.selector === undefined && process.stdin.isTTY === true;
 }
 
 /** Standard input, when nothing else is named. */
 export function inputPaths(paths: readonly string[], flags: InputFlags): readonly string[] {
   if (hasNoInput(paths, flags))
-    throw new UsageError('No input. Name a log file, pipe one in, or use -u with a systemd unit.');
-  return paths.length > 0 || flags.unit ? paths : ['-'];
+    throw new UsageError('No input. Name a log file, pipe one in, or use -u for systemd units or -l for pods.');
+  return paths.length > 0 || flags.unit || flags.selector !== undefined ? paths : ['-'];
 }
 
 /** Runs a read that Ctrl-C ends early, and that shows its progress on a terminal when it takes a while. */

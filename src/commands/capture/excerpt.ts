@@ -59,7 +59,8 @@ export function writeExcerpt(
   );
 
   function head(line: RecordedLine, own: Origin, bare: boolean): string {
-    const { origin, time } = line;
+    const { origin, time, worth } = line;
+    if (worth === 'status') return '';
     if (origin.key !== own.key)
       return envelope(line, redactor.redact(origin.host).replace(/[^\w.-]/g, '-'), idents.of(origin));
     return bare || !hasYear(time) ? '' : `${new Date(time).toISOString()} `;

@@ -9,8 +9,8 @@ import { mentionsError } from '../../track/templates.js';
 import { LineFile } from './line-file.js';
 import { scrub } from './scrub.js';
 
-/** `lifecycle` lines say who a worker is, `known` ones mean something to the parser or a rule, and `private` ones hold a request. */
-type Worth = 'lifecycle' | 'known' | 'other' | 'private';
+/** `lifecycle` lines say who a worker is, `status` ones what became of its pod, `known` ones mean something to the parser or a rule, and `private` ones hold a request. */
+type Worth = 'lifecycle' | 'status' | 'known' | 'other' | 'private';
 
 export interface RecordedLine {
   source: string;
@@ -97,6 +97,7 @@ export class Recording extends Session {
     const { prefix, message } = entry;
     if (event.kind === 'request') return 'private';
     if (event.kind === 'launch' || event.kind === 'milestone' || event.kind === 'unit') return 'lifecycle';
+    if (event.kind === 'pod') return 'status';
     if (event.kind !== 'other') return 'known';
     const stackLine = parseStackLine(message, this.inPyspy);
     if (stackLine?.kind !== 'frame') this.inPyspy = stackLine?.kind === 'thread' && stackLine.printer === 'py-spy';

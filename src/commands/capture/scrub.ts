@@ -1,3 +1,4 @@
+import { savedForm } from '../../input/kubernetes/statement.js';
 import { LIMITS } from '../../input/limits.js';
 import type { Entry } from '../../model/entry.js';
 import type { ConfigValue, Event } from '../../model/event.js';
@@ -13,7 +14,13 @@ function python(value: ConfigValue): string {
 }
 
 /** What a case keeps of a masked line. The arguments line is rebuilt from the settings known to be safe. */
-export function scrub({ text, message }: Entry, event: Event): string {
+export function scrub({ text, message, clock, stamp }: Entry, event: Event): string {
+  if (event.kind === 'pod')
+    return savedForm({
+      fact: event,
+      text,
+      ...(clock.kind === 'none' ? { time: null, age: -stamp } : { time: stamp, age: 0 }),
+    });
   if (event.kind === 'launch') {
     const settings = Object.entries(event.config).map(([key, value]) => `${key}=${python(value)}`);
     return `${printable(text.slice(0, text.length - message.length))}server_args=ServerArgs(${settings.join(', ')})`;

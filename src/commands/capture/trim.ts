@@ -64,6 +64,8 @@ export function* selections(recording: Recording, analysis: Analysis): Generator
     // Lines that nothing recognises are the likeliest to hold something private, so they stay only when needed.
     for (const kept of [['known'], ['known', 'other']])
       yield (line) =>
-        line.worth === 'lifecycle' || (isNear(line.time) && (kept.includes(line.worth) || cited.has(placeOf(line))));
+        line.worth === 'lifecycle' ||
+        line.worth === 'status' ||
+        (isNear(line.time) && (kept.includes(line.worth) || cited.has(placeOf(line))));
   }
 }

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { cannotTell, type Result } from '../../analysis/gate/report.js';
+import { STATUS_FORMAT } from '../../input/kubernetes/statement.js';
 import { fileOrigin } from '../../input/sources/rotation.js';
 import type { Analysis, SourceSummary } from '../../model/analysis.js';
 import type { Entry } from '../../model/entry.js';
@@ -56,7 +57,9 @@ export class InputSurvey {
   gaps(analysis: Analysis, named: readonly string[]): Result[] {
     const cited = citedSources(analysis);
     const overlaps = analysis.notes.some(({ id }) => id === 'overlapping-input');
-    const gives = ({ name, lines }: SourceSummary): boolean => {
+    const gives = ({ name, lines, formats }: SourceSummary): boolean => {
+      // A status with nothing to report is as good as any.
+      if (formats.includes(STATUS_FORMAT)) return true;
       const seen = this.seen.get(name);
       if (seen) return seen.telling || seen.unreadBatches > 0 || cited.has(name);
       return KERNEL_LOG.test(path.basename(name)) || (overlaps && lines > 0);

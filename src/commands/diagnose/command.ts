@@ -39,6 +39,7 @@ export function define(program: Command): void {
       `${examples(
         "journalctl -a -u 'sglang-*' --since -1h | sgltriage",
         "sgltriage -u 'sglang-*' --since -2h",
+        'sgltriage -l app=sglang -n llm --since -2h',
         'sgltriage prefill.log decode.log router.log --format json',
       )}\n\nExit status: 0 healthy or warnings only, 1 incident, 2 wrong call or unreadable\ninput, 3 too little evidence.`,
     )

@@ -30,7 +30,9 @@ function spanOf({ start, end }: Incident): [from: number, to: number] {
 }
 
 function workersOf({ rootCause, impact }: Incident, { workers }: View): Set<Worker | undefined> {
-  return new Set([rootCause.worker, ...impact.workers.map(({ name }) => name)].map((name) => workers.get(name)));
+  return new Set(
+    [rootCause.worker, ...impact.workers.map(({ name }) => name)].flatMap((name) => workers.get(name)?.parts),
+  );
 }
 
 /** 0 for different incidents. Cause, start and worker may each be revised, so none of them is the identity. */

@@ -95,7 +95,7 @@ export class WarningTracker {
   }
 
   private see(warning: Warning, view: View): Tracked {
-    const worker = view.workers.get(warning.worker);
+    const worker = view.workers.get(warning.worker)?.parts[0];
     const byId = this.byWorker.get(worker) ?? new Map<string, Tracked>();
     const tracked = byId.get(warning.id) ?? {
       warning,

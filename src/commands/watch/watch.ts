@@ -6,6 +6,7 @@ import { unitSources } from '../../input/sources/journalctl.js';
 import type { Source } from '../../input/sources/source.js';
 import type { Analysis } from '../../model/analysis.js';
 import { UsageError } from '../../text/errors.js';
+import { shellWord } from '../../text/wording.js';
 import type { Watcher } from './watcher.js';
 
 const TICK = 250;
@@ -19,6 +20,11 @@ export async function sourcesToFollow(
   session: Session,
   signal: AbortSignal,
 ): Promise<Source[]> {
+  if (options.selector)
+    throw new UsageError(
+      'watch cannot follow -l, because kubectl does not follow a pod across a restart or a rollout. Pipe in a program that does:\n' +
+        `  stern --timestamps -l ${shellWord(options.selector)}${options.namespace ? ` -n ${shellWord(options.namespace)}` : ''} | sgltriage watch`,
+    );
   const { units = [], since = JOURNAL_HISTORY } = options;
   const { sources, unreadable } = await resolveInputs(inputs, { ...options, units: [] }, session);
   const [missing] = unreadable;

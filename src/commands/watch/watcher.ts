@@ -203,8 +203,12 @@ export class Watcher implements ReadContext {
     return Math.max(elapsed(moment, this.latestOnClock.get(moment.clock) ?? moment), 0) + this.quiet();
   }
 
+  private pulseOf({ parts }: Worker): Pulse | undefined {
+    return this.pulses.get(parts.at(-1) as Worker);
+  }
+
   private sinceLastBatch(worker: Worker): number {
-    const last = this.pulses.get(worker)?.last;
+    const last = this.pulseOf(worker)?.last;
     if (!last) return 0;
     const byTheLog = last.moment.clock.kind === 'none' ? 0 : this.ageOf(last.moment);
     return Math.max(byTheLog, this.settings.wallClock() - last.arrived);
@@ -218,7 +222,7 @@ export class Watcher implements ReadContext {
 
   private watched(summary: WorkerSummary): WatchedWorker {
     const worker = this.view.workers.get(summary.name) as Worker;
-    const pulse = this.pulses.get(worker);
+    const pulse = this.pulseOf(worker);
     const gone = summary.health === 'down' || summary.health === 'stopped';
     return {
       ...summary,

@@ -1,5 +1,7 @@
 import type { Origin } from '../../model/entry.js';
 import type { Notes } from '../../text/notes.js';
+import { STATUS_FORMAT, type StatusLine } from '../kubernetes/statement.js';
+import { StatusReader } from '../kubernetes/status-reader.js';
 import { hasOwnStamp } from '../prefix.js';
 import { cloudConsole } from './cloud-console.js';
 import { cri } from './cri.js';
@@ -50,6 +52,9 @@ export class Unwrapper implements EnvelopeContext {
   /** In the middle of a record that spans lines. */
   assembling = false;
   private readonly journal = new JournalShort();
+  /** Takes what a pod's status says. Its lines are no records: they have no writer, and their times are in no order. */
+  onStatus: (status: StatusLine) => void = () => {};
+  private readonly status = new StatusReader((status) => this.onStatus(status));
   private readonly assemblers: readonly Assembler[];
   private readonly envelopes: readonly Envelope[];
   private readonly byFirstCharacter: (readonly Envelope[] | undefined)[] = [];
@@ -74,6 +79,7 @@ export class Unwrapper implements EnvelopeContext {
   line(text: string, line: number, plain: boolean): void {
     let last = text === '' ? 0 : text.charCodeAt(text.length - 1);
     if (last === CARRIAGE_RETURN) last = (text = text.slice(0, -1)).charCodeAt(text.length - 1);
+    if (this.status.take(text, line)) return this.tookStatus();
     const record: LogRecord = { line, text, origin: this.origin, stamp: NaN, basis: 'local', continued: false };
     if (this.assembling || last === CLOSING_BRACKET || last === OPENING_BRACE || text.startsWith('_')) {
       const taker = this.assemblers.find((assembler) => assembler.take(record));
@@ -104,7 +110,15 @@ export class Unwrapper implements EnvelopeContext {
 
   end(): void {
     this.flush();
+    this.status.flush();
     this.pieces.end();
+  }
+
+  private tookStatus(): void {
+    // A status in JSON shows itself only on its second line, and its opening brace was taken for a record's.
+    this.flush();
+    this.assembling = this.status.busy;
+    this.formats.add(STATUS_FORMAT);
   }
 
   private clean(record: LogRecord): void {

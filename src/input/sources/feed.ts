@@ -4,7 +4,7 @@ import { describeError } from '../../text/errors.js';
 import { BLOCK_BYTES } from '../lines.js';
 import type { Log } from '../logs.js';
 import type { Ledger } from '../overlap/ledger.js';
-import { kernelOnly, summaryOf } from '../read-sources.js';
+import { summaryOf, wantedFrom } from '../read-sources.js';
 import { SourceReader, type ReadContext } from '../source-reader.js';
 import { canGrow, FollowedFile } from './follow-file.js';
 import type { OpenFiles } from './open-files.js';
@@ -83,7 +83,7 @@ export class Feed {
     const { clocks, notes, accelerator, ledger, crowded } = this.around;
     const context = { clocks, notes, accelerator, add: (entry: Entry) => void this.entries.push(entry) };
     const options = { live: true, plain: crowded, ledger, exported, newestFirst };
-    return new SourceReader(source.name, source.kernelOnly ? kernelOnly(context) : context, options);
+    return new SourceReader(source.name, wantedFrom(source, context), options);
   }
 
   private async follow(): Promise<void> {

@@ -1,3 +1,4 @@
+import type { Entry } from '../../model/entry.js';
 import type { Chunks } from './chunks.js';
 
 export interface Source {
@@ -13,6 +14,8 @@ export interface Source {
   readonly onlyIfExport?: boolean;
   /** Only the kernel's lines are wanted from it. */
   readonly kernelOnly?: boolean;
+  /** Only the lines that pass this are wanted from it. */
+  readonly admits?: (entry: Entry) => boolean;
   open(): Chunks;
 }
 

@@ -37,7 +37,10 @@ export function silences(worker: Worker, log: Observed): Finding[] {
   return worker.work.flatMap(({ to }, index) => {
     const begin = timeOf(to);
     const next = worker.work[index + 1]?.from;
-    const run = worker.runs.findLast(({ launch }) => !launch || launch.order <= to.order);
+    // The pods of one worker may have been read in any order.
+    const run = worker.runs.findLast(
+      ({ launch }) => !launch || (launch.clock === to.clock ? launch.order <= to.order : timeOf(launch) <= begin),
+    );
     const ending = run?.death ?? run?.stop;
     // A log that simply stops earlier than the others shows no silence, unless those who wait for it get nothing either.
     const unfed = failures.every(

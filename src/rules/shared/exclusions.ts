@@ -64,6 +64,7 @@ export function peakUsageDuring(story: Story): number {
   return usages.reduce((peak, usage) => (usage > peak || Number.isNaN(peak) ? usage : peak), NaN);
 }
 
-export function fetchCommand({ unit }: Worker): string {
+export function fetchCommand({ unit, pod }: Worker): string {
+  if (pod) return ` (kubectl logs ${shellWord(pod)} --previous)`;
   return unit ? ` (journalctl -a -u ${shellWord(unit)})` : '';
 }

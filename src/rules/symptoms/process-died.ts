@@ -1,6 +1,8 @@
 import type { Mark } from '../../model/entry.js';
 import type { Sighting } from '../../model/observed.js';
+import type { PodFact } from '../../model/pod.js';
 import type { Advice, Finding, Story } from '../../model/rule.js';
+import { plural, shellWord } from '../../text/wording.js';
 import { innermostFrames, isSegfault } from '../shared/cut-short.js';
 import { defineRule } from '../shared/define.js';
 import { all, any, figures, ofType, passesThrough, raisedIn } from '../shared/exceptions.js';
@@ -8,6 +10,7 @@ import { fetchCommand } from '../shared/exclusions.js';
 import { sightingsOf } from '../shared/findings.js';
 import { KILLED_CHILD } from '../shared/kills.js';
 import { lastResort } from '../shared/last-resort.js';
+import { factOf, podMatcher, previousLog } from '../shared/pods.js';
 
 const FINISHED_RUN = 100;
 const SIGNALS: Record<string, string> = {
@@ -16,6 +19,7 @@ const SIGNALS: Record<string, string> = {
   9: 'SIGKILL: the OOM killer, a supervisor, or SGLang ending its own process tree',
   11: 'SIGSEGV: a crash in native code',
   4: 'SIGILL: a binary built for another CPU',
+  15: 'SIGTERM: something told it to stop',
 };
 
 function exitMeaning(code: number): string {
@@ -35,6 +39,7 @@ function lastWords({ above }: Sighting): Mark | undefined {
 
 function review(finding: Finding, sighting: Sighting): Finding {
   const { exception, text, run, worker } = sighting;
+  if (sighting.status) return finding;
   if (exception) return { ...finding, quiet: finding.harm === 'none' };
   const said = lastWords(sighting);
   if (said) return { ...finding, summary: `${finding.summary}, after: ${said.text}`, marks: [...finding.marks, said] };
@@ -49,15 +54,28 @@ function review(finding: Finding, sighting: Sighting): Finding {
   return text.includes('Killed') && drained && !run.death ? { ...finding, harm: 'none' } : finding;
 }
 
+function fetchPrevious(fact: PodFact): Advice {
+  const meaning = fact.exitCode ? exitMeaning(fact.exitCode) : '';
+  const describe = fact.sign === 'unseen' ? `, and kubectl describe pod ${shellWord(fact.pod)}` : '';
+  return {
+    text: `Fetch ${previousLog(fact)}${describe}: the reason is not in these lines.${meaning}`,
+    verify: 'sgltriage names a cause from that log.',
+  };
+}
+
 function advise({ findings, worker }: Story): Advice[] {
   const sightings = sightingsOf(findings);
   const said = sightings.map(lastWords).find(Boolean);
   if (said && sightings[0]) return lastResort({ ...sightings[0], text: said.text });
   const crash = sightings.find((sighting) => innermostFrames(sighting).length > 0);
   if (crash) return lastResort({ ...crash, text: isSegfault(crash) ? 'Segmentation fault' : crash.text });
-  const code = sightings
-    .map((sighting) => figures(sighting, /(?:exit ?code[:= ]{1,2}|status=)(-?\d+)/)[0])
-    .find(Boolean);
+  const reported = sightings.find(({ status }) => status);
+  if (reported?.run.unlogged || (reported && factOf(reported).what === 'restarted'))
+    return [fetchPrevious(factOf(reported))];
+  const exitCode = reported && factOf(reported).exitCode;
+  const code = exitCode
+    ? String(exitCode)
+    : sightings.map((sighting) => figures(sighting, /(?:exit ?code[:= ]{1,2}|status=)(-?\d+)/)[0]).find(Boolean);
   return [
     {
       text: `Fetch the whole log of ${worker.name}${fetchCommand(worker)} with standard error, and journalctl -k: the reason is not in these lines.${code ? exitMeaning(Number(code)) : ''}`,
@@ -121,6 +139,16 @@ export const processDied = defineRule({
       strength: 'echo',
       harm: 'fatal',
     },
+    podMatcher(
+      ({ what }) => what === 'exited' || what === 'back-off',
+      ({ pod, what }) => `the container of pod ${pod} ${what === 'exited' ? 'ends' : 'keeps ending'}`,
+      { strength: 'echo', harm: 'fatal' },
+    ),
+    podMatcher(
+      ({ what }) => what === 'restarted',
+      ({ pod, restarts }) => `pod ${pod} has restarted ${plural(restarts, 'time')}, and the input does not show why`,
+      { strength: 'echo', harm: 'none' },
+    ),
     // asyncio cancels tasks at every shutdown and every disconnect.
     { on: ['exception'], when: ofType(/CancelledError$/), strength: 'echo', harm: 'none', anyProgram: true },
     {

@@ -6,6 +6,7 @@ import { cameUp, servers } from '../../track/history.js';
 import { isFurtherNode } from '../../track/nodes.js';
 import { defineRule } from '../shared/define.js';
 import { logEnd, makeFinding } from '../shared/findings.js';
+import { podMatcher } from '../shared/pods.js';
 
 const ID = 'start-unfinished';
 /** A step that has no "begin" line takes seconds, so a stop after this much silence ended a start that was stuck. */
@@ -16,7 +17,7 @@ const NEVER_READY = 1_800_000;
 function unfinished(log: Observed, worker: Worker, run: Run): Finding[] {
   const { launch, lastWords, stop, death } = run;
   const mark = lastWords ?? launch;
-  if (!mark || cameUp(run) || (death && !stop)) return [];
+  if (!mark || run.unlogged || cameUp(run) || (death && !stop)) return [];
   const errors = log.sightings.filter((sighting) => sighting.run === run);
   // An error after its last words, or a node that never serves by itself, is not this rule's.
   if (
@@ -76,14 +77,27 @@ export const startUnfinished = defineRule({
       harm: 'none',
       inWarnings: true,
     },
+    podMatcher(
+      ({ what }) => what === 'cannot-start',
+      ({ pod, detail }) => `pod ${pod} cannot start: ${detail}`,
+      { harm: 'fatal' },
+    ),
   ],
-  review: () => null,
+  review: (finding, { status }) => (status ? finding : null),
   find: (log) => servers(log).flatMap((worker) => worker.runs.flatMap((run) => unfinished(log, worker, run))),
   lookalikes: ['host-oom'],
   advise({ root, worker }) {
     const [, lock] =
       /waiting for baton release at (\/[\w./-]{1,300}\/lock\w{0,80})$/.exec(root.marks[0]?.text ?? '') ?? [];
     const verify = 'The server reaches "ready to roll".';
+    const pod = root.sighting?.status?.fact.pod;
+    if (pod)
+      return [
+        {
+          text: `SGLang has not been started, so its flags are not the cause. Mend what Kubernetes names: the image, a secret or volume, an init container, or room on a node. kubectl describe pod ${shellWord(pod)} has the events.`,
+          verify,
+        },
+      ];
     if (lock)
       return [
         {

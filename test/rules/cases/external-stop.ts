@@ -1,4 +1,5 @@
 import { at, crash, launch, ready, routerReply, serving, sigquit, times } from '../../support/lines.js';
+import { ended, event, listOf, OLD, pod, PROBE_FAILED, PROBE_KILL, running } from '../../support/pods.js';
 import type { RuleCases } from '../../support/rule-cases.js';
 
 const sigterm = (second: number) => [
@@ -31,6 +32,29 @@ export default {
       says: 'slurmstepd: error: *** JOB 4 ON n1 CANCELLED AT 2026-06-18T20:00:20',
     },
     'a fragment with only the stop': { log: sigterm(0), as: 'warning', says: 'it receives SIGTERM and shuts down' },
+    'a kill by a startup probe': {
+      log: listOf(event(OLD, 60, 'Killing', PROBE_KILL.replace('liveness', 'startup'))),
+      says: 'Give the container a startupProbe',
+    },
+    'a kill by a liveness probe, with no log to say whether it was starting': {
+      log: listOf(event(OLD, 60, 'Killing', PROBE_KILL)),
+      says: `Fetch kubectl logs ${OLD} -c sglang --previous`,
+    },
+    'a SIGKILL just after a failed probe': {
+      log: listOf(
+        pod(OLD, { state: running(100), lastState: ended('Error', 137, 0, 95), restarts: 1 }),
+        event(OLD, 64, 'Unhealthy', PROBE_FAILED),
+      ),
+      says: 'is ended after a failed probe',
+    },
+    'an eviction for disk space': {
+      log: listOf(event(OLD, 60, 'Evicted', 'The node was low on resource: ephemeral-storage.')),
+      says: 'It ran out of local disk',
+    },
+    'a preemption': {
+      log: listOf(event(OLD, 60, 'Preempted', 'Preempted by pod 1234 on node gpu03')),
+      says: 'Kubernetes took the pod away',
+    },
   },
   examples: [
     at(0, 'Signal SIGTERM received while health check failed. Force exiting.'),

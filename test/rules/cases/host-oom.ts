@@ -1,5 +1,6 @@
 import { dies, saying } from '../../deployment/saying.js';
 import { at, crash, launch, serving, sigquit, times } from '../../support/lines.js';
+import { ended, event, listOf, OLD, pod, running } from '../../support/pods.js';
 import type { RuleCases } from '../../support/rule-cases.js';
 
 const kill = (name: string) =>
@@ -59,6 +60,14 @@ export default {
     Slurm: {
       log: 'slurmstepd: error: Detected 1 oom_kill event in StepId=4.0.',
       says: 'slurmstepd: error: Detected 1 oom_kill event in StepId=4.0.',
+    },
+    'an OOMKilled container': {
+      log: listOf(pod(OLD, { state: running(70), lastState: ended('OOMKilled', 137, 0, 60), restarts: 1 })),
+      says: "Raise the container's resources.limits.memory above 200Gi",
+    },
+    "an eviction's event": {
+      log: listOf(event(OLD, 60, 'Evicted', 'The node was low on resource: memory.')),
+      says: 'Set resources.requests.memory',
     },
   },
   examples: [

@@ -1,4 +1,5 @@
 import { at, ready, serving, sigquit } from '../../support/lines.js';
+import { ended, inPod, listOf, OLD, pod, waiting } from '../../support/pods.js';
 import type { RuleCases } from '../../support/rule-cases.js';
 
 export default {
@@ -33,6 +34,15 @@ export default {
         at(20, 'Subprocess scheduler_0 (pid=7) crashed with exit code -11. Triggering SIGQUIT for cleanup...'),
       ],
       says: 'Exit code -11 is SIGSEGV',
+    },
+    'a container that keeps ending, without its log': {
+      log: listOf(pod(OLD, { state: waiting('CrashLoopBackOff'), lastState: ended('Error', 139, 0, 60), restarts: 4 })),
+      says: 'ends (exit code 139, 4 restarts, now in CrashLoopBackOff)',
+    },
+    'restarts that only a table shows': {
+      log: [inPod(OLD, serving(0)), `${OLD}   1/1   Running   3 (2d ago)   9d`],
+      as: 'warning',
+      says: 'has restarted 3 times, and the input does not show why',
     },
   },
   examples: [

@@ -1,4 +1,5 @@
 import { at, launch, ready, serving } from '../../support/lines.js';
+import { listOf, OLD, pod, waiting } from '../../support/pods.js';
 import type { RuleCases } from '../../support/rule-cases.js';
 
 const loading = [launch(0), at(5, 'Load weight begin. avail mem=80.00 GB', 'TP0')];
@@ -19,6 +20,10 @@ export default {
     'a start that stands still while the log goes on': {
       log: [loading, at(2000, 'INFO:     10.0.0.7:1 - "GET /health HTTP/1.1" 503')],
       says: 'silent for 33m 15s',
+    },
+    'a pod whose image cannot be pulled': {
+      log: listOf(pod(OLD, { state: waiting('ImagePullBackOff', 'Back-off pulling image "sglang:v9"') })),
+      says: 'cannot start: ImagePullBackOff: Back-off pulling image "sglang:v9"',
     },
   },
   examples: [],

@@ -1,0 +1,144 @@
+// `-l`: the status, events and logs of the pods that a selector matches.
+import type { Entry } from '../../model/entry.js';
+import { describeError } from '../../text/errors.js';
+import type { Notes } from '../../text/notes.js';
+import { plural } from '../../text/wording.js';
+import { LineSplitter } from '../lines.js';
+import type { Chunks } from '../sources/chunks.js';
+import type { Unreadable } from '../sources/find.js';
+import type { Source } from '../sources/source.js';
+import { TemporaryFile } from '../sources/temporary-file.js';
+import { kubectl } from './kubectl.js';
+import { podOf } from './objects.js';
+import { Outline } from './outline.js';
+import { deploymentPodIn } from './pod-names.js';
+import { serversAmong, type Pod } from './pods.js';
+
+/** A call spends most of its time waiting, on a login helper and then on the node. */
+const CALLS_AT_ONCE = 6;
+/** The log of a container that was cleared away, or of a pod that went while the others were read. */
+const GONE = /not found|NotFound|is waiting to start|is terminated|is not available/;
+
+export interface Selection {
+  selector: string;
+  namespace?: string;
+  signal?: AbortSignal;
+}
+
+interface Call {
+  name: string;
+  args: string[];
+}
+
+/** Sources may be read twice, and nothing says when they are done with. */
+const spools = new FinalizationRegistry<TemporaryFile>((file) => file.close());
+
+/** Keeps each call's output on disk, so that the calls can run side by side and be read in the order of their times. */
+class Fetcher {
+  private readonly spool = new TemporaryFile();
+
+  constructor(private readonly selection: Selection) {
+    spools.register(this, this.spool);
+  }
+
+  async fetch({ name, args }: Call): Promise<{ source: Source; error: string | null }> {
+    const { namespace, signal } = this.selection;
+    const blocks: number[] = [];
+    const keep = (chunk: Buffer): void => {
+      blocks.push(this.spool.blocks);
+      this.spool.append(chunk);
+    };
+    const scope = namespace === undefined ? [] : [`--namespace=${namespace}`];
+    const error = await kubectl([...args, ...scope], keep, signal).then(() => null, describeError);
+    return { source: { name, reopens: true, open: () => this.read(blocks) }, error };
+  }
+
+  // eslint-disable-next-line @typescript-eslint/require-await
+  private async *read(blocks: readonly number[]): Chunks {
+    for (const block of blocks) yield this.spool.read(block);
+  }
+}
+
+async function podsIn(list: Source): Promise<Pod[]> {
+  const pods: Pod[] = [];
+  const outline = new Outline('json', (object) => pods.push(podOf(object)));
+  const lines = new LineSplitter((text, line) => void (line > 1 && outline.add({ text, line })));
+  for await (const chunk of list.open()) lines.write(chunk);
+  outline.end();
+  return pods.filter(({ name }) => name !== '');
+}
+
+/** Each log is named as kubectl is asked for it. It is fetched whole, since its start has the server's flags. */
+function logsOf({ name: pod, containers }: Pod): Call[] {
+  const servers = serversAmong(containers);
+  return servers.flatMap(({ name: container, state, lastState }) => {
+    const name = servers.length > 1 ? `${pod} -c ${container}` : pod;
+    const args = ['logs', `pod/${pod}`, `--container=${container}`, '--prefix', '--timestamps'];
+    return [
+      ...(lastState ? [{ name: `${name} --previous`, args: [...args, '--previous'] }] : []),
+      // Between two starts, the current log is the previous one over again.
+      ...(state && state.kind !== 'waiting' ? [{ name, args }] : []),
+    ];
+  });
+}
+
+/** Events carry no labels. Those of a Deployment's deleted pods are wanted too, as nothing else is left of them. */
+function isAbout(pods: readonly Pod[]): (entry: Entry) => boolean {
+  const familyOf = (name: string): string => deploymentPodIn(name)?.workload ?? `pod/${name}`;
+  const families = new Set(pods.map(({ name }) => familyOf(name)));
+  return ({ fact }) => fact !== undefined && families.has(familyOf(fact.pod));
+}
+
+export async function gatherPods(
+  selection: Selection,
+  notes: Notes,
+): Promise<{ sources: Source[]; unreadable: Unreadable[] }> {
+  const { selector, namespace, signal } = selection;
+  const fetcher = new Fetcher(selection);
+  const list = await fetcher.fetch({
+    name: 'get pods',
+    args: ['get', 'pods', `--selector=${selector}`, '--output=json'],
+  });
+  const pods = list.error === null ? await podsIn(list.source) : [];
+  if (pods.length === 0) {
+    const where =
+      namespace === undefined ? "kubectl's current namespace (-n sets another)" : `the namespace ${namespace}`;
+    const error =
+      list.error ?? `none matches ${selector} in ${where}. For the labels, try: kubectl get pods -A --show-labels`;
+    return { sources: [], unreadable: signal?.aborted ? [] : [{ name: 'the pods', error }] };
+  }
+
+  const sources = [list.source];
+  const failures: Unreadable[] = [];
+  const events = {
+    name: 'get events',
+    args: ['get', 'events', '--field-selector=involvedObject.kind=Pod', '--output=json'],
+  };
+  const calls = [events, ...pods.flatMap(logsOf)];
+  const results = new Map<Call, Awaited<ReturnType<Fetcher['fetch']>>>();
+  const waiting = calls.values();
+  const work = async (): Promise<void> => {
+    for (const call of waiting) if (!signal?.aborted) results.set(call, await fetcher.fetch(call));
+  };
+  await Promise.all(Array.from({ length: CALLS_AT_ONCE }, work));
+
+  for (const call of calls) {
+    const { source, error = null } = results.get(call) ?? {};
+    if (source && call === events && error === null) sources.push({ ...source, admits: isAbout(pods) });
+    else if (source && call === events)
+      notes.add('no-events', () => `The events were not read, so a kill by a probe may be missed: ${error}`);
+    else if (error !== null && GONE.test(error))
+      notes.add(
+        'log-gone',
+        (count) => `Kubernetes no longer has ${plural(count, 'log')}, such as that of ${call.name}.`,
+      );
+    else if (source) {
+      sources.push(source);
+      if (error !== null) failures.push({ name: `the log of ${call.name}`, error });
+    }
+  }
+  // One missing permission fails every log in the same way.
+  const [first] = failures;
+  const more = failures.length > 1 ? ` and ${failures.length - 1} more` : '';
+  return { sources, unreadable: first ? [{ ...first, name: first.name + more }] : [] };
+}
