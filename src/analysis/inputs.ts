@@ -2,6 +2,7 @@ import { readSources, type ReadOptions } from '../input/read-sources.js';
 import { findSources, type Unreadable } from '../input/sources/find.js';
 import { unitSources } from '../input/sources/journalctl.js';
 import { streamSource, type Source } from '../input/sources/source.js';
+import type { StoreOptions } from '../input/sources/store/read.js';
 import type { SourceSummary } from '../model/analysis.js';
 import { BUILT_IN_RULES } from '../rules/index.js';
 import { UsageError } from '../text/errors.js';
@@ -18,6 +19,8 @@ export interface AnalyseOptions {
   /** A label selector for pods to read by running kubectl, and their namespace. */
   selector?: string;
   namespace?: string;
+  /** An OpenSearch index to search. It needs `since`. */
+  store?: StoreOptions;
   /** In journalctl's spellings. */
   since?: string;
   until?: string;
@@ -69,7 +72,7 @@ export async function openSession(options: AnalyseOptions): Promise<Session> {
   return new Session({
     rules,
     zone,
-    window: options.units?.length && !options.selector && !zone ? undefined : window,
+    window: options.units?.length && !options.selector && !options.store && !zone ? undefined : window,
     waitSeconds,
     hostMemoryGb,
     numaMemoryGb,
@@ -110,5 +113,6 @@ export async function readInputs(
 ): Promise<SourceSummary[]> {
   const { sources, unreadable } = await resolveInputs(inputs, options, session);
   const read = await readSources(sources, session, options);
+  if (options.store) read.push(await (await import('./store-search.js')).searchStore(options.store, session, options));
   return [...read, ...unreadable.map(({ name, error }) => ({ name, lines: 0, formats: [], error }))];
 }

@@ -5,7 +5,7 @@ import type { ReadContext } from '../input/source-reader.js';
 import { Clocks } from '../input/time/clocks.js';
 import type { TimeWindow } from '../input/time/window.js';
 import type { Analysis, SourceSummary } from '../model/analysis.js';
-import type { Entry } from '../model/entry.js';
+import type { Entry, Skipped } from '../model/entry.js';
 import type { Event } from '../model/event.js';
 import type { Observed } from '../model/observed.js';
 import type { PodFact } from '../model/pod.js';
@@ -59,6 +59,10 @@ export class Session implements ReadContext {
     const event = known ?? this.accelerator?.eventOf(entry) ?? null;
     const safe = this.mask.admit(entry, event);
     if (safe) this.addParsed(safe, this.parser.parse(safe, safe === entry ? event : null));
+  }
+
+  skip(before: Entry, skipped: Skipped): void {
+    this.fold.skip(before, skipped);
   }
 
   /** All that was kept of the log. An analysis must have aligned the clocks. */

@@ -31,6 +31,8 @@ async function buildProgram(args: readonly string[]): Promise<Command> {
     .enablePositionalOptions()
     .helpCommand(true)
     .exitOverride()
+    // It repeats a wrong argument, which may be a URL with a password.
+    .configureOutput({ outputError: (text, write) => write(text.replace(/(?<=:\/\/)\S*@/g, '')) })
     .showHelpAfterError('Add --help to see the options and examples.');
 
   await refuseMistypedCommand(args[0] ?? '', [...Object.keys(COMMANDS), 'help']);

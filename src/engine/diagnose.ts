@@ -90,11 +90,12 @@ export function diagnose(log: Observed, ruleList: readonly Rule[], input: InputF
   );
   const cancelRate = routineCancelRate(stories, log.end - Date.parse(input.clock.start ?? '') || Infinity);
   const harmful = new Set(stories.filter((story) => didHarm(story, rules.get(story.root.ruleId) as Rule, cancelRate)));
+  const partial = input.notes.some(({ id }) => id === 'partial-store');
   const told = inOrderOfUrgency([...harmful].map((story) => ({ story, incident: describeIncident(story, rules) })));
   if (withSeries)
     for (const { story, incident } of told) incident.details = detailsOf(story, rules.get(story.root.ruleId) as Rule);
   const incidents = told.map(({ incident }) => incident);
-  if (input.notes.some(({ id }) => id === 'suppressed-messages'))
+  if (partial || input.notes.some(({ id }) => id === 'suppressed-messages'))
     for (const { impact } of incidents) impact.atLeast = true;
   const warnings = describeWarnings(
     stories.filter((story) => !harmful.has(story)),
@@ -106,7 +107,7 @@ export function diagnose(log: Observed, ruleList: readonly Rule[], input: InputF
   for (const { findings, begin } of stories)
     for (const finding of findings)
       findingsOn.get(finding.worker)?.push(finding.begin < begin ? { ...finding, begin } : finding);
-  const verdict = incidents.length > 0 ? 'incident' : quietVerdict(log, warnings, rules);
+  const verdict = incidents.length > 0 ? 'incident' : partial ? 'inconclusive' : quietVerdict(log, warnings, rules);
   const workers = log.workers
     .filter(({ role }) => role !== 'host')
     .map((worker) => summariseWorker(worker, findingsOn.get(worker) ?? [], withSeries))

@@ -9,7 +9,9 @@ import { isoTime } from '../text/zone.js';
 const MAX_TEMPLATES = 20;
 
 export function toEvidence(mark: Mark): Evidence {
-  return { source: mark.source, line: mark.line, text: safeText(mark.text.slice(0, 600)), time: isoTime(timeOf(mark)) };
+  const { source, line, documentId } = mark;
+  const evidence = { source, line, text: safeText(mark.text.slice(0, 600)), time: isoTime(timeOf(mark)) };
+  return documentId === undefined ? evidence : { ...evidence, documentId };
 }
 
 /** What a sentence quotes of the log was masked before any rule saw it. The rest is ours, and must stay whole. */

@@ -99,7 +99,7 @@ export function didHarm({ root, findings, begin, end, worker }: Story, rule: Rul
       );
     const wentOn =
       worker.role === 'router'
-        ? worker.stats.requests > 10 * worker.stats.failedResponses
+        ? worker.stats.requests + worker.stats.skippedRequests > 10 * worker.stats.failedResponses
         : workAfter(worker, end) !== null;
     // A limiter that turns away the odd request is doing its job.
     const refusedOnly =

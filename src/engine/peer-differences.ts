@@ -78,6 +78,13 @@ function tiedFlags(worker: Worker, peers: readonly Worker[], told: readonly Told
   });
 }
 
+/** More is fetched from a store of a worker in trouble than of its peers, so what was only counted is added. */
+function wholeLoad({ name, stats }: Worker, summaries: readonly WorkerSummary[]): WorkerSummary | [] {
+  const summary = summaries.find((each) => each.name === name);
+  const requests = stats.requests + stats.skippedRequests;
+  return summary ? { ...summary, requests, prefillBatches: stats.prefillBatches + stats.skippedPrefillBatches } : [];
+}
+
 /** Those that may explain incidents come first. Such an incident's first action becomes the peers' value. */
 export function compareWithPeers(
   log: Observed,
@@ -88,7 +95,7 @@ export function compareWithPeers(
   const differences = peerGroups(log.workers).flatMap((group) => {
     if (group.length > MOST_PEERS) return [];
     const slow = [slowWorkers(group, 'prefill'), slowWorkers(group, 'decode')];
-    const shares = unevenShares(summaries.filter(({ name }) => group.some((worker) => worker.name === name)));
+    const shares = unevenShares(group.flatMap((worker) => wholeLoad(worker, summaries)));
     return group.flatMap((worker, index) => {
       const peers = group.filter((peer) => peer !== worker);
       const run = runAt(worker, Infinity);

@@ -25,6 +25,17 @@ export interface Mark extends Moment {
   source: string;
   line: number;
   text: string;
+  /** For a line from a log store. */
+  documentId?: string;
+}
+
+/** Lines of one writer that a log store counted, and that were not fetched. */
+export interface Skipped {
+  /** Batch lines. */
+  prefill: number;
+  decode: number;
+  /** Inference requests that were answered with 200. */
+  replies: number;
 }
 
 /** Who wrote a line, as far as its envelope says. */

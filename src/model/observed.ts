@@ -61,6 +61,10 @@ export interface WorkerStats {
   failedResponses: number;
   /** Inference requests answered with a 4xx other than 408 or 429. */
   rejectedRequests: number;
+  /** Requests served that a log store counted, and whose lines were not fetched. They are not in `requests`. */
+  skippedRequests: number;
+  /** Likewise. */
+  skippedPrefillBatches: number;
   restarts: number;
   newTokens: number;
   cachedTokens: number;
@@ -136,6 +140,8 @@ export interface Worker {
   readonly ranks: ReadonlySet<string>;
   readonly runs: readonly Run[];
   readonly work: readonly WorkSpan[];
+  /** Where a log store counted batch lines of its that were not fetched. A span of `work` goes on across one. */
+  readonly gaps: readonly { from: Moment; to: Moment }[];
   readonly lastLine: Moment;
   /** The sources of its lines. */
   readonly sources: ReadonlySet<string>;

@@ -135,6 +135,8 @@ export interface Rule<StepId extends string = string> {
   page?: string;
   /** What a user's rule file attaches to it. */
   team?: NonNullable<Incident['team']>;
+  /** Set on a rule from a user's file. One that tests a figure has no pattern. */
+  own?: { pattern: string | undefined };
   /** The steps that `narrate` adds. A matcher declares its own. */
   steps?: readonly StepId[];
   /** Among equally strong ones that accept a line, the first counts. */

@@ -12,6 +12,7 @@ export const evidenceSchema = z.object({
   line: count.describe('What sed -n Np shows'),
   text: z.string(),
   time,
+  documentId: z.string().optional().describe('The _id of a line from a store, whose `line` only counts those fetched'),
 });
 
 export const stepSchema = z.object({
@@ -304,6 +305,7 @@ export const analysisSchema = z.object({
     z.object({
       name: z.string(),
       lines: count,
+      skippedLines: count.optional().describe('Lines of a store that were searched but not fetched'),
       formats: z.array(z.string()),
       error: z.string().nullable().describe('Why it could not be read'),
     }),

@@ -57,10 +57,16 @@ function pressedSpan(episode: Episode, slices: readonly Slice[]): Scheduler['pre
 
 /** From `begin` to `end` and around them, within the run. Prefill workers share their callers; unified servers need not. */
 export function stretchAround(log: Observed, worker: Worker, run: Run, begin: number, end: number): Stretch {
-  const runFrom = run.launch ? timeOf(run.launch) : -Infinity;
-  const runTo = run.lastProgress ? timeOf(run.lastProgress) + 999 : Infinity;
+  // Lines that were not fetched from a store would be replayed as a time without load.
+  const gapBefore = worker.gaps.findLast(({ to }) => timeOf(to) <= end);
+  const gapAfter = worker.gaps.find(({ to }) => timeOf(to) > end);
+  const runFrom = Math.max(run.launch ? timeOf(run.launch) : -Infinity, gapBefore ? timeOf(gapBefore.to) : -Infinity);
+  const runTo = Math.min(
+    run.lastProgress ? timeOf(run.lastProgress) + 999 : Infinity,
+    gapAfter ? timeOf(gapAfter.from) + 999 : Infinity,
+  );
   const firstWork = worker.work.find(({ to }) => timeOf(to) >= runFrom)?.from;
-  let whole = runTo - (firstWork ? timeOf(firstWork) : begin) <= LONGEST_WHOLE;
+  let whole = worker.gaps.length === 0 && runTo - (firstWork ? timeOf(firstWork) : begin) <= LONGEST_WHOLE;
   let [from, to] = whole ? [runFrom, runTo] : [Math.max(begin - MARGIN, runFrom), Math.min(end + MARGIN, runTo)];
   const group = log.workers.filter(
     (other) => other === worker || (worker.role === 'prefill' && other.role === 'prefill'),

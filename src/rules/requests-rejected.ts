@@ -21,7 +21,8 @@ function rejected(statuses: readonly number[] | null, summary: string, text: str
 }
 
 function review(finding: Finding, { worker, first, last, lines }: Sighting, log: Observed): Finding | null {
-  const { requests, rejectedRequests } = worker.stats;
+  const { rejectedRequests, skippedRequests } = worker.stats;
+  const requests = worker.stats.requests + skippedRequests;
   // A line that gives the reason speaks for the status.
   const explained = log.sightings.some(
     (other) =>

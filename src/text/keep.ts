@@ -7,6 +7,6 @@ export function detach(text: string): string {
 
 const QUOTE_LENGTH = 600;
 
-export function keep({ clock, stamp, order, source, line, text }: Mark): Mark {
-  return { clock, stamp, order, source, line, text: detach(text.slice(0, QUOTE_LENGTH)) };
+export function keep({ clock, stamp, order, source, line, text, documentId }: Mark): Mark {
+  return { clock, stamp, order, source, line, text: detach(text.slice(0, QUOTE_LENGTH)), documentId };
 }

@@ -22,6 +22,10 @@ export class DecodeMeter {
     private readonly stepsPerLine: number,
   ) {}
 
+  skip(): void {
+    this.last = null;
+  }
+
   interrupt(promptTokens: number): void {
     this.prefilledSince += promptTokens || 1;
   }

@@ -1,5 +1,5 @@
 import { LIMITS } from '../input/limits.js';
-import { elapsed, momentOf, timeOf, type Clock, type Entry, type Moment } from '../model/entry.js';
+import { elapsed, momentOf, timeOf, type Clock, type Entry, type Moment, type Skipped } from '../model/entry.js';
 import type { Event, Launch, PythonException, Response, UnitChange } from '../model/event.js';
 import type { Gauges, Observed, Worker } from '../model/observed.js';
 import type { Subject } from '../model/recognition.js';
@@ -124,6 +124,11 @@ export class Fold {
     worker.run.launch = null;
   }
 
+  /** Lines of this entry's writer were counted before it, and not fetched. */
+  skip(before: Entry, skipped: Skipped): void {
+    for (const worker of this.fleet.named(before.origin.key)) worker.skip(before, skipped);
+  }
+
   /** Lets go of what ended before a time, so that a fold can run for weeks. Totals are not touched. */
   forgetBefore(time: number): void {
     const isRecent = (moment: Moment): boolean => timeOf(moment) >= time;
@@ -206,9 +211,9 @@ export class Fold {
   }
 
   /** SGLang prints no level, so any line of its own may be the reason when requests fail or nothing is served. */
-  private isSuspect(entry: Entry, { run, starting, ended }: WorkerState): boolean {
+  private isSuspect(entry: Entry, { run, starting, ended, inGap }: WorkerState): boolean {
     if (entry.prefix !== 'server' || starting || ended) return false;
-    const lastGood = run.lastWork ?? run.ready;
+    const lastGood = inGap ? null : (run.lastWork ?? run.ready);
     return (
       (this.lastFailure !== null && elapsed(this.lastFailure, entry) < TROUBLE) ||
       (lastGood !== null && elapsed(lastGood, entry) > TROUBLE)

@@ -75,6 +75,14 @@ export class Lane {
     this.last = { entry, batch };
   }
 
+  /** Batch lines were not fetched, so nothing is measured from the last one to the next. */
+  skip(): void {
+    for (const episode of this.unfinished()) this.onEpisode(episode);
+    this.open.fill(null);
+    this.last = this.queueBegan = null;
+    this.meter.skip();
+  }
+
   latest(): Reading | null {
     return this.last && this.reading(this.last.entry, this.last.batch);
   }

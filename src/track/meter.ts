@@ -87,6 +87,14 @@ export class Meter implements Gauges {
     this.estimateBacklog(batch);
   }
 
+  /** The speeds that it has learnt still hold. */
+  skip(): void {
+    this.lastLine = this.lastPrefill = null;
+    this.waiting = this.lastTokens = NaN;
+    this.leftWork = this.leftQueue = this.leftChunk = false;
+    this.decode.skip();
+  }
+
   private estimateBacklog({ phase, queue, handshakeQueue, pendingTokens }: Batch): void {
     const computed = this.computedPerPrompt.value || NaN;
     // `#pending-token` counts whole prompts, and throughput only what is computed.

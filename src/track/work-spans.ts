@@ -9,9 +9,16 @@ const MAX_SPANS = 400;
 export class WorkSpans {
   spans: WorkSpan[] = [];
   private current: WorkSpan | null = null;
+  private bridged = false;
+
+  /** The work went on in lines that were not fetched, so the time until the next line is no pause. */
+  bridge(): void {
+    this.bridged = true;
+  }
 
   add(mark: Mark): void {
-    const gap = this.current ? elapsed(this.current.to, mark) : NaN;
+    const gap = this.bridged ? 0 : this.current ? elapsed(this.current.to, mark) : NaN;
+    this.bridged = false;
     if (this.current && Math.abs(gap) <= PAUSE) {
       this.current.to = mark;
       return;

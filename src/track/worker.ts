@@ -1,5 +1,14 @@
 import { LIMITS } from '../input/limits.js';
-import { timeOf, elapsed, momentOf, type Entry, type Mark, type Moment, type Origin } from '../model/entry.js';
+import {
+  timeOf,
+  elapsed,
+  momentOf,
+  type Entry,
+  type Mark,
+  type Moment,
+  type Origin,
+  type Skipped,
+} from '../model/entry.js';
 import type { Batch, Config, Milestone, PythonException } from '../model/event.js';
 import type { Episode, Peak, Reading, Role, Run, Worker, WorkerStats, WorkSpan } from '../model/observed.js';
 import type { Detector } from '../model/rule.js';
@@ -81,6 +90,7 @@ export class WorkerState implements Worker {
   private lastSource = '';
   readonly series = new Series();
   readonly speeds = new Speeds();
+  readonly gaps: { from: Moment; to: Moment }[] = [];
   readonly accounts: SchedulerAccount[] = [];
   readonly stats: WorkerStats = {
     prefillBatches: 0,
@@ -89,6 +99,8 @@ export class WorkerState implements Worker {
     failedTransfers: 0,
     failedResponses: 0,
     rejectedRequests: 0,
+    skippedRequests: 0,
+    skippedPrefillBatches: 0,
     restarts: 0,
     newTokens: 0,
     cachedTokens: 0,
@@ -145,6 +157,11 @@ export class WorkerState implements Worker {
     return batches > 0 && !death && (lastException?.order ?? -1) < (lastProgress?.order ?? 0);
   }
 
+  /** Its latest batch lines were not fetched, so the last one that was says nothing of how long it has been idle. */
+  get inGap(): boolean {
+    return (this.gaps.at(-1)?.to.order ?? -1) > (this.run.lastWork?.order ?? -1);
+  }
+
   /** It has both computed and answered requests within the time that a health check waits. */
   isAnsweringAt(now: Moment): boolean {
     return [this.run.lastWork, this.run.lastReply].every((sign) => sign !== null && elapsed(sign, now) < ANSWERING);
@@ -156,6 +173,16 @@ export class WorkerState implements Worker {
     this.lastOrigin = entry.origin;
     this.sources.add((this.lastSource = entry.source));
     if (entry.origin.pid !== 0 && this.pids.size < LIMITS.ranksPerWorker) this.pids.add(entry.origin.pid);
+  }
+
+  skip(before: Entry, { prefill, decode, replies }: Skipped): void {
+    this.stats.skippedRequests += replies;
+    this.stats.skippedPrefillBatches += prefill;
+    if ((this.role === 'decode' ? 0 : prefill) + (this.role === 'prefill' ? 0 : decode) === 0) return;
+    const from = (this.inGap ? this.gaps.pop()?.from : undefined) ?? momentOf(this.lastLine);
+    this.gaps.push({ from, to: momentOf(before) });
+    this.workSpans.bridge();
+    for (const lane of this.lanes.values()) lane?.skip();
   }
 
   latest(): Reading[] {

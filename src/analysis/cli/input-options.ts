@@ -1,9 +1,10 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { parseGigabytes } from '../../text/quantities.js';
 import { wholeSeconds } from './duration-option.js';
+import type { StoreFlags } from './store-options.js';
 
 /** The flags of every command that reads logs. */
-export interface InputFlags {
+export interface InputFlags extends StoreFlags {
   unit?: string[];
   selector?: string;
   namespace?: string;

@@ -6,6 +6,7 @@ import { analyse } from '../analyse.js';
 import type { AnalyseOptions } from '../inputs.js';
 import { limitHeapGrowth } from './heap.js';
 import type { InputFlags } from './input-options.js';
+import { storeOptions } from './store-options.js';
 import { complain } from './terminal.js';
 
 const PROGRESS_DELAY = 1000;
@@ -22,11 +23,13 @@ export function analyseOptions({
   wait,
   hostMemory,
   numaMemory,
+  ...rest
 }: InputFlags): AnalyseOptions {
   return {
     units: unit,
     selector,
     namespace,
+    store: storeOptions(rest),
     since,
     until,
     tz,
@@ -38,14 +41,16 @@ export function analyseOptions({
 }
 
 export function hasNoInput(paths: readonly string[], flags: InputFlags): boolean {
-  return paths.length === 0 && !flags.unit && flags.selector === undefined && process.stdin.isTTY === true;
+  return (
+    paths.length === 0 && !flags.unit && (flags.selector ?? flags.store) === undefined && process.stdin.isTTY === true
+  );
 }
 
 /** Standard input, when nothing else is named. */
 export function inputPaths(paths: readonly string[], flags: InputFlags): readonly string[] {
   if (hasNoInput(paths, flags))
     throw new UsageError('No input. Name a log file, pipe one in, or use -u for systemd units or -l for pods.');
-  return paths.length > 0 || flags.unit || flags.selector !== undefined ? paths : ['-'];
+  return paths.length > 0 || flags.unit || (flags.selector ?? flags.store) !== undefined ? paths : ['-'];
 }
 
 /** Runs a read that Ctrl-C ends early, and that shows its progress on a terminal when it takes a while. */

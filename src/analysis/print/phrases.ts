@@ -1,7 +1,7 @@
 // Wording that every renderer shares, so that no figure differs between them.
 import type { Analysis, Evidence, Incident } from '../../model/analysis.js';
 import { printable } from '../../text/safe-text.js';
-import { formatDuration, plural } from '../../text/wording.js';
+import { formatDuration, formatNumber, plural } from '../../text/wording.js';
 import { zoneOffset } from '../../text/zone.js';
 
 type Clock = Analysis['clock'];
@@ -27,8 +27,9 @@ export function secondsBetween(from: string | null, to: string | null): number |
   return from && to ? (Date.parse(to) - Date.parse(from)) / 1000 : null;
 }
 
-/** `line 801`, or `prefill.log:801` when there are several sources. */
-export function citation({ source, line }: Evidence, { sources }: Analysis): string {
+/** `line 801`, or `prefill.log:801` when there are several sources, or the id of a document in a store. */
+export function citation({ source, line, documentId }: Evidence, { sources }: Analysis): string {
+  if (documentId !== undefined) return printable(`_id ${documentId}`);
   if (sources.length <= 1) return `line ${line}`;
   const base = (name: string): string => name.slice(name.lastIndexOf('/') + 1);
   const ambiguous = sources.filter(({ name }) => base(name) === base(source)).length > 1;
@@ -88,12 +89,19 @@ export function describeImpact({ impact }: Incident): string {
   return parts.length > 0 ? parts.join('; ') : `${lines}; the log does not show how many requests failed`;
 }
 
-export function describeInput({ totals, workers, clock }: Analysis): string {
+/** Lines of a store that were not fetched. With any, the totals and peaks are lower bounds. */
+export function skippedLines({ sources }: Pick<Analysis, 'sources'>): number {
+  return sources.reduce((sum, { skippedLines = 0 }) => sum + skippedLines, 0);
+}
+
+export function describeInput({ totals, workers, clock, sources }: Analysis): string {
+  const skipped = skippedLines({ sources });
+  const lines = `${skipped > 0 ? `${formatNumber(totals.lines)} of ` : ''}${plural(totals.lines + skipped, 'line')}`;
   const span =
     clock.start && clock.end
       ? `${shortTime(clock.start, clock)}–${shortTime(clock.end, clock)} ${zoneName(clock)}`
       : 'no clock';
-  return `${plural(totals.lines, 'line')}, ${plural(workers.length, 'worker')}, ${span}`;
+  return `${lines}, ${plural(workers.length, 'worker')}, ${span}`;
 }
 
 const BARS = '▁▂▃▄▅▆▇█';

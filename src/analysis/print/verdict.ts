@@ -4,7 +4,7 @@ import { clip, formatNumber, plural } from '../../text/wording.js';
 import { FEW_INCIDENTS } from './fleet-phrases.js';
 import { describeUnexplained, showBriefly, showEvidence, showIncident, showTeamAdvice } from './incident.js';
 import { showDifferences, showOverview } from './overview.js';
-import { citation, describeInput } from './phrases.js';
+import { citation, describeInput, skippedLines } from './phrases.js';
 
 const SCREEN_LINES = 24;
 const OVERVIEW_LINES = 40;
@@ -38,6 +38,10 @@ function showWarning(
 
 function showInconclusive(screen: Screen, analysis: Analysis): void {
   const { totals, workers, sample, unexplained } = analysis;
+  if (analysis.notes.some(({ id }) => id === 'partial-store')) {
+    const text = 'No incident in the lines that the store gave, but it did not give them all.';
+    return screen.section("CAN'T TELL", [text], { paint: screen.colours.yellow });
+  }
   const starting = workers.find(({ health }) => health === 'starting');
   if (starting && unexplained.length === 0) {
     const { name, lastWords } = starting;
@@ -70,11 +74,16 @@ function showInconclusive(screen: Screen, analysis: Analysis): void {
   ]);
 }
 
-function showQuiet(screen: Screen, { verdict, totals, warnings }: Analysis): void {
+function showQuiet(screen: Screen, { verdict, totals, warnings, sources }: Analysis): void {
+  const where = skippedLines({ sources }) > 0 ? ' in the lines fetched' : '';
   const { green, yellow } = screen.colours;
   const work = `${plural(totals.prefillBatches, 'prefill batch', 'prefill batches')}, ${plural(totals.decodeBatches, 'decode batch', 'decode batches')}, peak queue ${formatNumber(totals.peakQueue)}.`;
-  if (verdict === 'healthy') screen.section('HEALTHY', [`No incident and no warning. ${work}`], { paint: green });
-  else screen.section('DEGRADED', [`No incident, ${plural(warnings.length, 'warning')}. ${work}`], { paint: yellow });
+  if (verdict === 'healthy')
+    screen.section('HEALTHY', [`No incident and no warning${where}. ${work}`], { paint: green });
+  else
+    screen.section('DEGRADED', [`No incident, ${plural(warnings.length, 'warning')}${where}. ${work}`], {
+      paint: yellow,
+    });
 }
 
 function showWorkers(screen: Screen, { workers }: Analysis): void {

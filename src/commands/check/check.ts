@@ -51,10 +51,18 @@ async function loadBaseline(
     const note = 'A saved baseline includes its own warm-up. Pass its log to leave that out too.';
     return { baseline: found.saved, notes: warmUp ? [note] : [] };
   }
-  // The units, the pods and the time window select this run's lines. The baseline was recorded at another time.
+  // The units, the pods, the store and the time window select this run's lines. The baseline was recorded at another time.
   const run = await measure(
     [found.log],
-    { ...options, units: undefined, selector: undefined, namespace: undefined, since: undefined, until: undefined },
+    {
+      ...options,
+      units: undefined,
+      selector: undefined,
+      namespace: undefined,
+      store: undefined,
+      since: undefined,
+      until: undefined,
+    },
     warmUp,
   );
   const gaps = missingEvidence(run.analysis);

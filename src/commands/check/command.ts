@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { examples, withInputOptions, type InputFlags } from '../../analysis/cli/input-options.js';
+import { withStoreOptions } from '../../analysis/cli/store-options.js';
 import { withGateOutputOptions, type GateOutputFlags } from '../../analysis/gate/options.js';
 
 function commaList(value: string, earlier: string[] = []): string[] {
@@ -39,7 +40,7 @@ export function define(program: Command): void {
     .option('--baseline <file>', 'compare with a saved --format json analysis, or with logs')
     .option('--tolerance <share>', 'how much worse than the baseline is acceptable (default: 10%)')
     .option('-c, --config <file>', 'read these settings and waivers from a YAML file');
-  withInputOptions(withGateOutputOptions(command))
+  withStoreOptions(withInputOptions(withGateOutputOptions(command)))
     .addHelpText(
       'after',
       `${examples(

@@ -7,7 +7,7 @@ import { compareRuns, isNewSince } from './baseline.js';
 import { checkBudgets } from './budgets.js';
 import { checkCauses, Waivers } from './causes.js';
 import { lighterLoad } from './load.js';
-import { doubtForLostLines } from './lost-lines.js';
+import { doubtForLostLines, doubtForSkippedLines } from './lost-lines.js';
 import type { Figures } from './metrics.js';
 import type { Baseline } from './saved-analysis.js';
 import type { CheckSettings } from './settings.js';
@@ -65,6 +65,7 @@ export function checkRun(
     (problem) => baseline !== null && isNewSince(baseline, problem),
     waivers,
   );
+  const gatesWarnings = baseline !== null || settings.failOn?.some((id) => id !== 'incident');
   const compared = baseline && compareRuns(settings.baseline ?? '', baseline, afterWarmUp(run), settings.tolerance);
   const lighter = baseline && lighterLoad(baseline, figures);
   const excused = problems.filter((problem) => endedInWarmUp(problem, run)).map(({ kind, id }) => `the ${kind} ${id}`);
@@ -74,11 +75,16 @@ export function checkRun(
     [
       ...gaps,
       // "No incident" is not a finding when there was nothing to find one in.
-      ...causes.results.filter(({ status }) => status !== 'passed' || gaps.length === 0),
+      ...causes.results
+        .filter(({ status }) => status !== 'passed' || gaps.length === 0)
+        // A store is searched for every incident, but a warning can lie in lines that were not fetched.
+        .map((result) =>
+          result.status === 'passed' && gatesWarnings ? doubtForSkippedLines(result, analysis) : result,
+        ),
       ...checkRoles(analysis, settings.requireRole ?? []),
       ...(lighter ? [waivers.excuse(lighter)] : []),
       ...[...checkBudgets(figures, settings), ...(compared?.results ?? [])].map((result) =>
-        doubtForLostLines(result, analysis),
+        doubtForSkippedLines(doubtForLostLines(result, analysis), analysis),
       ),
     ],
     [

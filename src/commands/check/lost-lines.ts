@@ -1,5 +1,7 @@
 import type { Result } from '../../analysis/gate/report.js';
+import { skippedLines } from '../../analysis/print/phrases.js';
 import type { Analysis } from '../../model/analysis.js';
+import { plural } from '../../text/wording.js';
 
 /** Upper limits on a peak. A mean or a minimum that holds on part of the lines is not undone by the rest. */
 const PEAKS = ['max-backlog', 'max-queue', 'max-kv-usage', 'baseline-backlog'];
@@ -20,4 +22,18 @@ export function doubtForLostLines(result: Result, { notes, totals }: Analysis): 
   return depends
     ? { ...result, status: 'inconclusive', message: `${message}, but only in the lines that remain. ${note.text}` }
     : result;
+}
+
+/**
+ * Of a store, only the lines around trouble may have been fetched. They can show that an upper limit was broken, or
+ * that there were enough requests, and no more: a mean over them is no mean over the run.
+ */
+export function doubtForSkippedLines(result: Result, analysis: Analysis): Result {
+  const skipped = skippedLines(analysis);
+  const { id, status, message } = result;
+  const isUpperLimit = id.startsWith('max-') || id === 'baseline-backlog';
+  const stands = status === 'passed' ? id === 'min-requests' : status !== 'failed' || isUpperLimit;
+  if (skipped === 0 || stands) return result;
+  const doubt = `but only in the lines that were fetched: ${plural(skipped, 'line')} skipped. Add --store-all.`;
+  return { ...result, status: 'inconclusive', message: `${message}, ${doubt}` };
 }

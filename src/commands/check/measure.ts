@@ -3,7 +3,7 @@ import { requireReadable } from '../../analysis/gate/files.js';
 import { openSession, readInputs, type AnalyseOptions, type Input } from '../../analysis/inputs.js';
 import { Session, type SessionSettings } from '../../analysis/session.js';
 import type { SourceSummary } from '../../model/analysis.js';
-import type { Clock, Entry } from '../../model/entry.js';
+import type { Clock, Entry, Skipped } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
 import { isoTime } from '../../text/zone.js';
 import { CitedLines } from './cited-lines.js';
@@ -50,6 +50,11 @@ class MeasuringSession extends Session {
     this.wholeText = entry.text;
     super.add(entry, scouted);
     if (entry.order !== this.warmUpLine) this.warmedUp?.add(entry, scouted);
+  }
+
+  override skip(before: Entry, skipped: Skipped): void {
+    super.skip(before, skipped);
+    this.warmedUp?.skip(before, skipped);
   }
 
   measured(sources: SourceSummary[], named: readonly string[]): MeasuredRun {

@@ -1,6 +1,7 @@
 import { Option, type Command } from 'commander';
 import { incidentOption } from '../../analysis/cli/incident-option.js';
 import { examples, withInputOptions, type InputFlags } from '../../analysis/cli/input-options.js';
+import { withStoreOptions } from '../../analysis/cli/store-options.js';
 import { complainOfUnreadable, EXIT, exitStatusOf, terminalOptions } from '../../analysis/cli/terminal.js';
 
 interface Flags extends InputFlags {
@@ -28,7 +29,7 @@ async function run(paths: string[], flags: Flags, command: Command): Promise<voi
 }
 
 export function define(program: Command): void {
-  withInputOptions(program)
+  withStoreOptions(withInputOptions(program))
     .description('Finds the root cause of an SGLang incident in its logs, with the line behind each claim.')
     .argument('[inputs...]', 'files or folders; standard input when there are none, or for -')
     .addOption(new Option('-f, --format <format>', 'output format').choices(['text', 'json']).default('text'))

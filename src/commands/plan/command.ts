@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { wholeSeconds } from '../../analysis/cli/duration-option.js';
 import { examples, withInputOptions } from '../../analysis/cli/input-options.js';
+import { withStoreOptions } from '../../analysis/cli/store-options.js';
 import type { PlanFlags } from './run.js';
 
 function count(text: string): number {
@@ -48,7 +49,7 @@ export function define(program: Command): void {
         'emit',
       ]),
     );
-  withInputOptions(command)
+  withStoreOptions(withInputOptions(command))
     .addHelpText(
       'after',
       `${examples(

@@ -1,4 +1,5 @@
 import { openSession, readInputs, type AnalyseOptions, type Input } from '../../analysis/inputs.js';
+import { skippedLines } from '../../analysis/print/phrases.js';
 import type { ReadOptions } from '../../input/read-sources.js';
 import type { Analysis } from '../../model/analysis.js';
 import { timeOf } from '../../model/entry.js';
@@ -35,6 +36,7 @@ export interface Planning extends PlanOptions {
 
 /** These keep a replay to seconds. */
 const MOST = { prefillWorkers: 256, load: 32 };
+const SKIPPED = 'Only part of the store was fetched, and the load may be higher elsewhere (--store-all reads it all).';
 
 export function checkOptions(options: PlanOptions): void {
   const { timeoutSeconds, maxInFlight, longPromptTokens, maxQueued, prefillWorkers = 1, load = 1 } = options;
@@ -140,7 +142,11 @@ export function planFor(log: Observed, analysis: Analysis, options: Planning): P
         longestQueueSeconds: Math.round(logged.worstWaitSeconds),
       },
     },
-    assumptions: assumptionsOf(load, goal, options),
+    assumptions: [
+      ...assumptionsOf(load, goal, options),
+      ...(skippedLines(analysis) > 0 ? [SKIPPED] : []),
+      ...analysis.notes.flatMap(({ id, text }) => (id === 'partial-store' ? text : [])),
+    ],
     ...about,
   };
 }

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { examples, withInputOptions, type InputFlags } from '../../analysis/cli/input-options.js';
+import { withStoreOptions } from '../../analysis/cli/store-options.js';
 import { complain, complainOfUnreadable, EXIT } from '../../analysis/cli/terminal.js';
 import type { ReportFormat } from './report.js';
 
@@ -55,7 +56,7 @@ async function run(paths: string[], { output, force = false, ...flags }: Flags):
 }
 
 export function define(program: Command): void {
-  withInputOptions(
+  const command = withInputOptions(
     program
       .command('report')
       .description('write a postmortem in Markdown, or as one offline HTML page')
@@ -68,7 +69,8 @@ export function define(program: Command): void {
       .option('--incident <number>', 'report on one incident only; 1 is the earliest', incidentNumber)
       .option('--notes <file>', 'merge your notes: lines such as "20:08 paged" or "conclusion: …"')
       .option('--redact', 'replace hosts, addresses, user names, input folders and request ids'),
-  )
+  );
+  withStoreOptions(command)
     .addHelpText(
       'after',
       `${examples(

@@ -1,13 +1,22 @@
 import type { Origin } from '../../model/entry.js';
 import { namedOrigin, TextCache } from './record.js';
 
-const HOST_LABELS = ['host.name', 'host.hostname', 'hostname', 'host', 'node_name', 'nodename', 'node', 'instance'];
-const POD_LABELS = [
+export const HOST_LABELS = [
+  'host.name',
+  'host.hostname',
+  'hostname',
+  'host',
+  'node_name',
+  'nodename',
+  'node',
+  'instance',
+];
+export const POD_LABELS = [
   ...['kubernetes.pod.name', 'kubernetes.pod_name', 'k8s.pod.name', 'k8s_pod_name'],
   ...['pod_name', 'podName', 'podname', 'pod'],
 ];
-const CONTAINER_LABELS = ['kubernetes.container.name', 'kubernetes.container_name', 'container.name'];
-const SERVICE_LABELS = [
+export const CONTAINER_LABELS = ['kubernetes.container.name', 'kubernetes.container_name', 'container.name'];
+export const SERVICE_LABELS = [
   ...['container_name', 'containerName', 'containername', 'container'],
   ...['logStreamName', 'logstreamname', 'logstream'],
   ...['systemd.unit', 'systemd_unit', 'unit', 'syslog_identifier'],

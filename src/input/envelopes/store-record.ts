@@ -1,11 +1,11 @@
 // Where the JSON records of Docker, log shippers and log stores keep a line and its time.
 import type { Fields } from './journal-fields.js';
 
-const MESSAGE_KEYS = [
+export const MESSAGE_KEYS = [
   ...['log', 'message', 'line', 'msg', 'textPayload', 'body', '_msg', 'Body'],
   ...['fields.message', 'jsonPayload.message'],
 ];
-const TIME_KEYS = ['@timestamp', 'timestamp', 'time', 'ts', '_time', 'date', 'asctime'];
+export const TIME_KEYS = ['@timestamp', 'timestamp', 'time', 'ts', '_time', 'date', 'asctime'];
 
 export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);

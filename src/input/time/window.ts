@@ -85,6 +85,12 @@ export class TimeWindow {
     return this.bounds.map((bound) => (bound && !bound.undated ? `@${Math.floor(bound.utc / 1000)}` : undefined));
   }
 
+  /** Both ends in milliseconds. One that is missing is infinite, and one without a date is NaN. */
+  span(): { from: number; to: number } {
+    const [from, to] = this.bounds.map((bound) => (bound?.undated ? NaN : bound?.utc));
+    return { from: from ?? -Infinity, to: to ?? Infinity };
+  }
+
   /** Lines without a wall-clock time cannot be placed, so they are kept. */
   place({ clock, stamp }: Moment): 'before' | 'inside' | 'after' {
     if (clock.kind === 'none') return 'inside';

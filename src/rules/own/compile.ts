@@ -86,6 +86,7 @@ export function compileRule(own: OwnRule): Rule {
     kind: 'cause',
     family: own.harm === 'crash' ? 'fault' : undefined,
     source: 'Your rule file',
+    own: { pattern: own.pattern },
     page: `# ${id}: ${title}\n## How it is recognised\n${own.pattern ?? JSON.stringify(own.metric)}\n## What to do\n${advice}`,
     ...(own.metric ? byMetric(id, own, own.metric) : byPattern(own, own.pattern ?? '')),
     explains: [

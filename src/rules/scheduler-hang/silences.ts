@@ -37,6 +37,7 @@ export function silences(worker: Worker, log: Observed): Finding[] {
   return worker.work.flatMap(({ to }, index) => {
     const begin = timeOf(to);
     const next = worker.work[index + 1]?.from;
+    if (worker.gaps.some((gap) => gap.to.order > to.order && gap.to.order <= (next?.order ?? Infinity))) return [];
     // The pods of one worker may have been read in any order.
     const run = worker.runs.findLast(
       ({ launch }) => !launch || (launch.clock === to.clock ? launch.order <= to.order : timeOf(launch) <= begin),

@@ -87,6 +87,10 @@ export class Service implements Worker {
     return (this.joinedWork ??= this.parts.flatMap(({ work }) => work).sort((a, b) => timeOf(a.to) - timeOf(b.to)));
   }
 
+  get gaps(): Worker['gaps'] {
+    return this.parts.flatMap(({ gaps }) => gaps);
+  }
+
   get series(): SeriesView {
     const all = this.parts.map(({ series }) => series);
     return (this.joinedSeries ??= all.length > 1 ? Series.joined(all) : this.newest.series);

@@ -27,7 +27,8 @@ export function outcome({ status }: Report): string {
   return status === 'inconclusive' ? 'too little evidence' : status;
 }
 
-export function quote({ source, line, text }: Evidence): string {
+export function quote({ source, line, text, documentId }: Evidence): string {
+  if (documentId !== undefined) return printable(`_id ${documentId}: ${text}`);
   return printable(`${source === '-' ? 'line ' : `${source}:`}${line}: ${text}`);
 }
 
