@@ -81,14 +81,15 @@ function lifecycleDrafts(story: Story): Draft[] {
     });
   }
   const runs = [...failedStarts(story)];
-  const counter = Math.max(...runs.map(({ restartCounter }) => restartCounter));
-  if (runs.length > 1 || (counter > 1 && !cameUp(root.run))) {
+  const counter = runs.reduce((most, { restartCounter }) => Math.max(most, restartCounter), 0);
+  const starts = runs.reduce((sum, { repeats }) => sum + 1 + repeats, 0);
+  if (starts > 1 || (counter > 1 && !cameUp(root.run))) {
     const restarts = counter > 0 ? `, restart counter at ${counter}` : '';
     const marks = runs.slice(runs.length > 1 ? 1 : 0).flatMap(({ death, launch }) => death ?? launch ?? []);
     drafts.push({
       id: 'crash-loop',
       role: 'effect',
-      summary: `crash loop: ${plural(runs.length, 'start fails', 'starts fail')}${restarts}`,
+      summary: `crash loop: ${plural(starts, 'start fails', 'starts fail')}${restarts}`,
       marks,
     });
   }

@@ -14,6 +14,7 @@ import { nominate } from './nominate.js';
 import { inOrderOfUrgency, overviewOf } from './overview.js';
 import { compareWithPeers } from './peer-differences.js';
 import { describeServices } from './service-notes.js';
+import { unlistedNote, unlistedTotals } from './unlisted.js';
 import { describeWarnings } from './warnings.js';
 import { summariseWorker } from './workers.js';
 
@@ -67,7 +68,11 @@ function totalsOf(log: Observed, { sources }: InputFacts, incidents: readonly In
     peakQueue: log.workers.reduce((peak, { stats }) => Math.max(peak, Math.round(stats.peakQueue?.value ?? 0)), 0),
     failedTransfers: log.failedTransfers,
     requests: throughAll('requests'),
-    failedRequests: Math.max(countFailedRequests(log.sightings), log.failedTransfers, inIncidents),
+    failedRequests: Math.max(
+      countFailedRequests([...log.sightings, ...(log.unlisted?.sightings ?? [])]),
+      log.failedTransfers,
+      inIncidents,
+    ),
     failedAtLeast: incidents.some(({ impact }) => impact.atLeast),
     rejectedRequests: throughAll('rejectedRequests'),
     unparsedBatches: log.unparsedBatches,
@@ -119,11 +124,12 @@ export function diagnose(log: Observed, ruleList: readonly Rule[], input: InputF
     fleet: { ...overviewOf(told), differences: compareWithPeers(log, told, workers, rules) },
     warnings,
     totals: totalsOf(log, input, incidents),
+    unlisted: unlistedTotals(log),
     workers,
     unexplained: earliestTemplates(log.templates.filter(({ wordless }) => !wordless || verdict !== 'healthy')),
     hasKernelLog: log.kernelLogs.length > 0,
     ...input,
-    notes: [...input.notes, ...otherPrograms(log), ...describeServices(log)],
+    notes: [...input.notes, ...unlistedNote(log), ...otherPrograms(log), ...describeServices(log)],
     sample: log.workers.length === 0 ? input.sample : null,
   };
 }

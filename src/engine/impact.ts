@@ -6,6 +6,7 @@ import { countedSightings, countLostRequests, logEnd, outageStart, sightingsOf }
 import { compareNames } from '../text/wording.js';
 import { backAt, cameUp, servers } from '../track/history.js';
 import { failedStarts } from './chain.js';
+import { mayLackRequests } from './unlisted.js';
 
 const SPARK_POINTS = 32;
 
@@ -38,7 +39,7 @@ function restartsIn(story: Story): number {
   const [first, last] = [failed[0], failed.at(-1)];
   if (!first || !last) return 0;
   const startedAgain = story.worker.runs.some(({ number, launch }) => number > last.number && launch !== null);
-  return last.number - first.number + Number(first.number > 0 && !cameUp(first)) + Number(startedAgain);
+  return last.number + last.repeats - first.number + Number(first.number > 0 && !cameUp(first)) + Number(startedAgain);
 }
 
 /** The requests that a server held when it went down. None of them has a line. */
@@ -63,7 +64,11 @@ function countOf(
   const down = findings.find(({ harm, worker }) => harm === 'down' && worker.role !== 'host');
   const left = findings.some(({ harm }) => harm === 'cancelled');
   const inferred = findings.some(({ unlogged, sighting }) => unlogged && unlogged !== sighting?.lines);
-  const atLeast = down !== undefined || inferred || (left && (replayed === undefined || replayed > counted));
+  const atLeast =
+    down !== undefined ||
+    inferred ||
+    mayLackRequests(story) ||
+    (left && (replayed === undefined || replayed > counted));
   const estimate = down ? inFlight(down) : (replayed ?? 0);
   return { atLeast, estimatedFailedRequests: atLeast && estimate > counted ? estimate : null };
 }

@@ -13,6 +13,8 @@ export type Role = 'prefill' | 'decode' | 'unified' | 'router' | 'host' | 'unkno
 export interface Run {
   /** Counts up through a worker's runs, which may have gaps once there are very many. */
   readonly number: number;
+  /** Later turns of a long crash loop that it stands for, having failed in the same way. */
+  repeats: number;
   /** Null when the log begins after the start. */
   launch: Mark | null;
   config: Config | null;
@@ -233,10 +235,19 @@ export interface ErrorTemplate {
   count: number;
 }
 
+/** What is only counted, because there were too many findings to keep. */
+export interface Unlisted {
+  /** One for each worker and matcher, with the counts of all. */
+  readonly sightings: readonly Sighting[];
+  readonly crashes: number;
+  readonly downMs: number;
+}
+
 /** All that the fold keeps. Its size is bounded whatever the log's. */
 export interface Observed {
   readonly workers: readonly Worker[];
   readonly sightings: readonly Sighting[];
+  readonly unlisted: Unlisted | null;
   readonly episodes: readonly Episode[];
   readonly templates: readonly ErrorTemplate[];
   /** Errors that might be taken for SGLang's, and that were left out because another program wrote them. */

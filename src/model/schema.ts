@@ -291,6 +291,11 @@ export const analysisSchema = z.object({
     rejectedRequests: count.default(0).describe('Of the requests, those answered with a 4xx other than 408 or 429'),
     unparsedBatches: count.describe('Batch lines whose fields could not be read'),
   }),
+  unlisted: z
+    .object({ crashes: count, downSeconds: z.number(), failedRequests: count })
+    .nullable()
+    .default(null)
+    .describe('Past the limit of findings, what no incident or warning lists. totals.failedRequests includes these'),
   workers: z.array(workerSchema),
   unexplained: z.array(unexplainedSchema),
   hasKernelLog: z.boolean().default(false).describe("The input has a kernel's lines"),

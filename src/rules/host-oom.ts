@@ -80,7 +80,8 @@ function reviewKill(finding: Finding, sighting: Sighting, log: Observed): Findin
         : undefined;
     const time = report ? timeOf(report.first) : finding.begin;
     const harm = /\(sglang/.test(sighting.text) ? 'down' : finding.harm;
-    return { ...finding, harm, begin: time, end: time, explainsFrom: time, causedBy: time, holdsUntil: time + 60_000 };
+    const end = time + finding.end - finding.begin;
+    return { ...finding, harm, begin: time, end, explainsFrom: time, causedBy: time, holdsUntil: end + 60_000 };
   }
   return killedAllAtOnce(sighting) ? null : finding;
 }

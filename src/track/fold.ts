@@ -70,12 +70,17 @@ export class Fold {
 
   constructor(rules: readonly Rule[], notes: Notes) {
     const detectors = [BACKLOG, ...rules.flatMap((rule) => rule.detectors ?? [])];
-    const setup: LaneSetup = { detectors, onEpisode: (episode) => this.episodes.add(episode), books: new Books() };
+    this.sightings = new Sightings(notes);
+    const setup: LaneSetup = {
+      detectors,
+      onEpisode: (episode) => this.episodes.add(episode),
+      books: new Books(),
+      sightings: this.sightings,
+    };
     this.fleet = new Fleet(setup, notes);
     this.units = new Units(this.fleet);
     this.matchers = new MatcherSet(rules);
     this.services = new Services(setup, this.matchers, notes);
-    this.sightings = new Sightings(notes);
     this.templates = new Templates(notes);
   }
 
@@ -160,6 +165,7 @@ export class Fold {
     const statusEnds = gathered.sightings.flatMap(({ status, first }) => (status ? timeOf(first) : []));
     return {
       ...gathered,
+      unlisted: this.sightings.unlisted(),
       otherPrograms: others.flatMap(({ matcher, first, namesOurStack }) =>
         matcher.harm !== 'none' && namesOurStack ? first : [],
       ),

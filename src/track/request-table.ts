@@ -58,6 +58,11 @@ export class RequestTable {
     this.cells[this.slot + FLAGS] = value;
   }
 
+  reassign(newOwner: (owner: number) => number): void {
+    const { cells } = this;
+    for (let at = OWNER; at < cells.length; at += FIELDS) cells[at] = newOwner(cells[at] as number);
+  }
+
   private probe(high: number, low: number): number {
     const { cells } = this;
     const mask = cells.length - 1;

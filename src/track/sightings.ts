@@ -1,18 +1,19 @@
 import { LIMITS } from '../input/limits.js';
 import { elapsed, momentOf, type Entry, type Mark, type Moment } from '../model/entry.js';
 import type { Event, PythonException } from '../model/event.js';
-import type { Sighting } from '../model/observed.js';
+import type { Run, Sighting, Unlisted } from '../model/observed.js';
 import { STRENGTH_ORDER, type Subject } from '../model/recognition.js';
 import type { Matcher } from '../model/rule.js';
+import { groupBy } from '../text/group-by.js';
 import { detach, keep } from '../text/keep.js';
 import type { Notes } from '../text/notes.js';
 import { formatNumber } from '../text/wording.js';
 import { isScriptError, namesOurStack, raisedInRequest } from './authors.js';
 import type { Match } from './matcher-set.js';
 import { Neighbours } from './neighbours.js';
-import { prune } from './prune.js';
 import { RequestTable } from './request-table.js';
 import { Scenes } from './scenes.js';
+import { addCounts, lighterHalf, stormPairs } from './shedding.js';
 import type { WorkerState } from './worker.js';
 
 /** Short, so that failures which go on for a long time can be put down to different causes as they go. */
@@ -30,6 +31,7 @@ const SEEN_ON = { prefill: 0b1000, decode: 0b10000 };
 export interface Tracked extends Sighting {
   id: number;
   readonly worker: WorkerState;
+  run: Run;
   /** A test's or a script's, going by its frames. */
   byScript: boolean;
   pid: number;
@@ -52,7 +54,14 @@ function keptException(exception: PythonException): PythonException {
 /** Folds matched lines into sightings, and counts each failed request once, under the best reason given for it. */
 export class Sightings {
   failedTransfers = 0;
-  private byId = new Map<number, Tracked>();
+  private readonly byId = new Map<number, Tracked>();
+  private readonly byRun = new WeakMap<Run, Set<Tracked>>();
+  /** For each worker and matcher, one sighting that has the counts of all those dropped. */
+  private readonly tallies = new Map<number, Tracked>();
+  /** Who has the requests of a sighting that is gone, until the table of requests is told. */
+  private readonly heirs = new Map<number, number>();
+  private unlistedCrashes = 0;
+  private unlistedDowntime = 0;
   private nextId = 1;
   private readonly current = new Map<WorkerState, Map<Matcher, Tracked>>();
   private requests = new RequestTable();
@@ -76,6 +85,30 @@ export class Sightings {
       );
     }
     return [...this.byId.values()];
+  }
+
+  unlisted(): Unlisted | null {
+    if (this.tallies.size === 0) return null;
+    return { sightings: [...this.tallies.values()], crashes: this.unlistedCrashes, downMs: this.unlistedDowntime };
+  }
+
+  ofRun(run: Run): Tracked[] {
+    return [...(this.byRun.get(run) ?? [])];
+  }
+
+  /** Puts the errors of one more turn of a crash loop down to the turn before, which then stands for both. */
+  foldRun(run: Run, into: Run): void {
+    for (const sighting of this.ofRun(run)) {
+      const heir = this.ofRun(into).findLast(({ matcher }) => matcher === sighting.matcher);
+      if (heir) {
+        this.bequeath(sighting, heir);
+        // An error that the run got past must not seem to have lasted to its end.
+        if (heir.last.order > (into.lastProgress?.order ?? -1)) Object.assign(heir.last, sighting.last);
+      } else {
+        this.release(sighting);
+        this.hold(Object.assign(sighting, { run: into }));
+      }
+    }
   }
 
   add(match: Match, subject: Subject, entry: Entry, worker: WorkerState): void {
@@ -107,12 +140,16 @@ export class Sightings {
     // A request with an id stays counted, since the table will not count it again.
     if (!REQUEST_ID.test(sighting.text)) sighting.requests -= last.requests;
     if (--sighting.lines > 0 || sighting.requests > 0) return;
-    this.byId.delete(sighting.id);
+    this.release(sighting);
     this.current.get(worker)?.delete(sighting.matcher);
   }
 
   retain(isRecent: (moment: Moment) => boolean): void {
-    for (const [id, { last }] of this.byId) if (!isRecent(last)) this.byId.delete(id);
+    for (const sighting of this.byId.values()) if (!isRecent(sighting.last)) this.release(sighting);
+    if (![...this.tallies.values()].some(({ last }) => isRecent(last))) {
+      this.tallies.clear();
+      this.unlistedCrashes = this.unlistedDowntime = 0;
+    }
     if (this.byId.size > 0) return;
     this.current.clear();
     this.requests = new RequestTable();
@@ -167,7 +204,7 @@ export class Sightings {
       requests: 0,
       transfers: 0,
     };
-    this.byId.set(sighting.id, sighting);
+    this.hold(sighting);
     this.current.set(worker, (this.current.get(worker) ?? new Map<Matcher, Tracked>()).set(matcher, sighting));
     return sighting;
   }
@@ -185,7 +222,8 @@ export class Sightings {
     const { flags } = requests;
     const strength = STRENGTH_ORDER[sighting.matcher.strength ?? 'named'];
     if (strength > (flags & STRENGTH_BITS)) {
-      const previous = this.byId.get(requests.owner);
+      const owner = this.heirOf(requests.owner);
+      const previous = this.byId.get(owner) ?? this.tallies.get(owner);
       if (previous && flags !== 0) previous.requests--;
       sighting.requests++;
       requests.owner = sighting.id;
@@ -199,19 +237,53 @@ export class Sightings {
     worker.countFailure(entry, 'transfer');
   }
 
+  private hold(sighting: Tracked): void {
+    this.byId.set(sighting.id, sighting);
+    this.byRun.set(sighting.run, (this.byRun.get(sighting.run) ?? new Set<Tracked>()).add(sighting));
+  }
+
+  private release(sighting: Tracked): void {
+    this.byId.delete(sighting.id);
+    this.byRun.get(sighting.run)?.delete(sighting);
+  }
+
+  private bequeath(sighting: Tracked, heir: Tracked): void {
+    this.release(sighting);
+    if (heir === sighting) return;
+    addCounts(heir, sighting);
+    if (sighting.requests > 0) this.heirs.set(sighting.id, heir.id);
+    if (this.heirs.size < LIMITS.sightings) return;
+    this.requests.reassign((id) => this.heirOf(id));
+    this.heirs.clear();
+  }
+
+  private heirOf(id: number): number {
+    const heir = this.heirs.get(id);
+    return heir === undefined ? id : this.heirOf(heir);
+  }
+
   private makeRoom(): void {
-    const weight = ({ matcher, requests }: Tracked): number =>
-      matcher.harm === 'fatal'
-        ? 1e9
-        : matcher.harm === 'fault' || matcher.harm === 'stop'
-          ? 1e3
-          : requests * (matcher.harm === 'failed' ? 2 : 1);
-    this.byId = new Map(prune([...this.byId.values()], weight).map((sighting) => [sighting.id, sighting]));
     this.current.clear();
-    const limit = formatNumber(LIMITS.sightings);
-    this.notes.add(
-      'finding-limit',
-      () => `More than the limit of ${limit} findings: older, lighter ones were dropped. Narrow the time with --since.`,
-    );
+    this.lastRaised.clear();
+    for (const [earlier, later] of stormPairs([...this.byId.values()])) {
+      this.bequeath(later, earlier);
+      Object.assign(earlier.last, later.last);
+    }
+    if (this.byId.size <= 0.75 * LIMITS.sightings) return;
+
+    const { dropped, outages } = lighterHalf([...this.byId.values()]);
+    for (const outage of outages) {
+      this.unlistedCrashes++;
+      this.unlistedDowntime += outage;
+    }
+    const tallies = groupBy([...this.tallies.values(), ...dropped], ({ worker }) => worker);
+    for (const ofWorker of tallies.values()) {
+      for (const alike of groupBy(ofWorker, ({ matcher }) => matcher).values()) {
+        const tally = alike[0] as Tracked;
+        this.tallies.set(tally.id, tally);
+        for (const sighting of alike) this.bequeath(sighting, tally);
+        Object.assign(tally.last, alike.at(-1)?.last);
+      }
+    }
   }
 }

@@ -1,13 +1,19 @@
 import { elapsed, type Mark } from '../model/entry.js';
-import type { WorkSpan } from '../model/observed.js';
+import type { Run, WorkSpan } from '../model/observed.js';
 import { keep } from '../text/keep.js';
 
 const PAUSE = 10_000;
 const MAX_SPANS = 400;
 
-/** When a worker was doing real work. Past the limit the shortest pauses are forgotten, and a hang is not one of those. */
+type Span = WorkSpan & { run: Run };
+
+/**
+ * When a worker was doing real work. Past the limit the shortest pauses are forgotten, and a hang is not one of those.
+ * Nor is the pause after a run that is still kept, however short: it is that run's downtime.
+ */
 export class WorkSpans {
-  spans: WorkSpan[] = [];
+  spans: Span[] = [];
+  private room = MAX_SPANS;
   private current: WorkSpan | null = null;
   private bridged = false;
 
@@ -16,7 +22,7 @@ export class WorkSpans {
     this.bridged = true;
   }
 
-  add(mark: Mark): void {
+  add(mark: Mark, { run, runs }: { run: Run; runs: readonly Run[] }): void {
     const gap = this.bridged ? 0 : this.current ? elapsed(this.current.to, mark) : NaN;
     this.bridged = false;
     if (this.current && Math.abs(gap) <= PAUSE) {
@@ -24,9 +30,11 @@ export class WorkSpans {
       return;
     }
     this.interrupt();
-    if (this.spans.length >= MAX_SPANS) this.closeShortPauses();
+    if (this.spans.length >= this.room) this.closeShortPauses(new Set(runs));
     const from = keep(mark);
-    this.spans.push((this.current = { from, to: from }));
+    const span = { from, to: from, run };
+    this.spans.push(span);
+    this.current = span;
   }
 
   interrupt(): void {
@@ -34,18 +42,23 @@ export class WorkSpans {
     this.current = null;
   }
 
-  private closeShortPauses(): void {
+  private closeShortPauses(runs: ReadonlySet<Run>): void {
     const pauses = this.spans.map(
       (span, index) => Math.abs(elapsed(this.spans[index - 1]?.to ?? span.from, span.from)) || 0,
     );
-    const shortest = pauses.map((_, index) => index).sort((a, b) => (pauses[a] as number) - (pauses[b] as number));
-    const closed = new Set(shortest.slice(0, MAX_SPANS / 2));
-    const merged: WorkSpan[] = [];
+    const endsRun = (span: Span | undefined, next: Span): boolean =>
+      !span || (span.run !== next.run && runs.has(span.run));
+    const shortest = this.spans
+      .flatMap((span, index) => (endsRun(this.spans[index - 1], span) ? [] : index))
+      .sort((a, b) => (pauses[a] as number) - (pauses[b] as number));
+    const closed = new Set(shortest.slice(0, -MAX_SPANS / 2));
+    const merged: Span[] = [];
     this.spans.forEach((span, index) => {
       const previous = merged.at(-1);
-      if (previous && closed.has(index)) previous.to = span.to;
+      if (previous && closed.has(index)) Object.assign(previous, { to: span.to, run: span.run });
       else merged.push(span);
     });
     this.spans = merged;
+    this.room = merged.length + MAX_SPANS / 2;
   }
 }

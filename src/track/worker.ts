@@ -10,7 +10,7 @@ import {
   type Skipped,
 } from '../model/entry.js';
 import type { Batch, Config, Milestone, PythonException } from '../model/event.js';
-import type { Episode, Peak, Reading, Role, Run, Worker, WorkerStats, WorkSpan } from '../model/observed.js';
+import type { Episode, Peak, Reading, Role, Run, Sighting, Worker, WorkerStats, WorkSpan } from '../model/observed.js';
 import type { Detector } from '../model/rule.js';
 import { keep } from '../text/keep.js';
 import type { Books, SchedulerAccount } from './account.js';
@@ -20,7 +20,9 @@ import { BATCHES_PAST_WARM_UP, cameUp, LAST_WORDS } from './history.js';
 import { Lane, schedulerOf } from './lane.js';
 import { RankTotals } from './rank-totals.js';
 import { noteResolved } from './resolved.js';
+import { isRepeat, runsWorthKeeping } from './run-list.js';
 import { Series } from './series.js';
+import type { Sightings } from './sightings.js';
 import { Speeds } from './speeds.js';
 import { WorkSpans } from './work-spans.js';
 
@@ -28,6 +30,7 @@ export interface LaneSetup {
   detectors: readonly Detector[];
   onEpisode: (episode: Episode) => void;
   books: Books;
+  sightings: Pick<Sightings, 'ofRun' | 'foldRun'>;
 }
 
 const ANSWERING = 20_000;
@@ -38,6 +41,7 @@ const SAME_FAILURE = 60_000;
 export function newRun(number: number, launch: Mark | null): Run {
   return {
     number,
+    repeats: 0,
     lastReply: null,
     lastProbe: null,
     launch,
@@ -81,7 +85,7 @@ export class WorkerState implements Worker {
   run = newRun(0, null);
   /** systemd has seen the process end. */
   exited = false;
-  readonly runs = [this.run];
+  runs = [this.run];
   readonly ranks = new Set<string>();
   readonly sources = new Set<string>();
   /** Of the processes that printed SGLang's own lines, where the journal gives them. */
@@ -118,6 +122,7 @@ export class WorkerState implements Worker {
   private rankTotals = new RankTotals();
   /** The worst backlog that is in no episode, or in one that was let go. */
   private calmBacklog: Peak | null = null;
+  private roomForRuns: number = LIMITS.runsPerWorker;
   private pageSize = 1;
   private repliesBeforeReady = 0;
   private readonly workSpans = new WorkSpans();
@@ -228,7 +233,7 @@ export class WorkerState implements Worker {
       this.recentBatches.length = 0;
       this.rankTotals = new RankTotals();
       this.workSpans.interrupt();
-      if (this.runs.length >= LIMITS.runsPerWorker) this.runs.splice(LIMITS.runsPerWorker / 2, 1);
+      if (run.number >= LIMITS.runsPerWorker / 4) this.thinRuns();
       // These were left as whole entries while they changed on every line.
       run.lastProgress &&= momentOf(run.lastProgress);
       run.lastProbe &&= momentOf(run.lastProbe);
@@ -352,12 +357,27 @@ export class WorkerState implements Worker {
     if (batch.newTokens <= this.pageSize && batch.newSequences === 1 && !batch.running) run.lastProbeBatch = entry;
     else run.lastWork = entry;
     if (isWork) {
-      this.workSpans.add(entry);
+      this.workSpans.add(entry, this);
       this.speeds.add(entry, batch, lane.meter.measuredRate);
       stats.newTokens += batch.newTokens || 0;
       stats.cachedTokens += batch.cachedTokens || 0;
     }
     return lane;
+  }
+
+  private thinRuns(): void {
+    const { sightings } = this.setup;
+    const errorsOf = (run: Run): Sighting[] => sightings.ofRun(run);
+    const latest = this.runs.slice(-3);
+    if (isRepeat(latest, errorsOf)) {
+      const [into, repeat] = latest as [Run, Run];
+      sightings.foldRun(repeat, into);
+      into.repeats += 1 + repeat.repeats;
+      this.runs.splice(-2, 1);
+    } else if (this.runs.length >= this.roomForRuns) {
+      this.runs = runsWorthKeeping(this.runs, errorsOf);
+      this.roomForRuns = this.runs.length + LIMITS.runsPerWorker / 2;
+    }
   }
 
   private accountOf(rank: string): SchedulerAccount {

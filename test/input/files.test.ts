@@ -22,7 +22,7 @@ test.each<[string, Buffer | string]>([
   ['UTF-16', Buffer.from(`\ufeff${journal}`, 'utf16le')],
   ['big-endian UTF-16', Buffer.from(`\ufeff${journal}`, 'utf16le').swap16()],
   ['UTF-16 without a mark, in gzip', gzipSync(Buffer.from(journal, 'utf16le'))],
-  ['invalid UTF-8', Buffer.from(journal.replaceAll('avail mem', 'avail \xff\xc3 mem'), 'latin1')],
+  ['invalid UTF-8', Buffer.from(journal.replaceAll(' GB\n', ' GB \xff\xc3\n'), 'latin1')],
   ['runs of NULs', journal.replace(/^(?=Jun 18 20:07:4)/gm, '\0'.repeat(500))],
   ['a hole at its start', Buffer.concat([Buffer.alloc(3_000_000), Buffer.from(journal)])],
   ['no last newline', journal.trimEnd()],

@@ -8,7 +8,7 @@ import { shortTime, zoneName } from './phrases.js';
 export const FEW_INCIDENTS = 2;
 
 /** `13 incidents on 6 of 15 workers. 1 is still broken.` */
-export function describeFleet({ incidents, workers, fleet: { groups, broken } }: Analysis): string {
+export function describeFleet({ incidents, workers, unlisted, fleet: { groups, broken } }: Analysis): string {
   const struck = new Set(groups.map(({ worker }) => worker));
   const where =
     workers.length > 1
@@ -21,7 +21,8 @@ export function describeFleet({ incidents, workers, fleet: { groups, broken } }:
       : unsure > 0
         ? `Whether ${formatNumber(unsure)} of them ended is not in the log.`
         : 'All are over.';
-  return `${plural(incidents.length, 'incident')} on ${where}. ${now}`;
+  const more = unlisted?.crashes ? `, and ${plural(unlisted.crashes, 'crash', 'crashes')} too many to list` : '';
+  return `${plural(incidents.length, 'incident')} on ${where}${more}. ${now}`;
 }
 
 /** `Down since 04:11:02 UTC, and not seen to come back.` */
