@@ -102,7 +102,8 @@ export class Session implements ReadContext {
     if (this.sample === null && event.kind !== 'request' && !entry.fact && entry.text.trim() !== '')
       this.sample = detach(entry.text.slice(0, 400));
     const place = this.settings.window?.place(entry) ?? 'inside';
-    if (place === 'inside') {
+    // A pod that cannot start is dated by when its wait began, and is still waiting.
+    if (place === 'inside' || (place === 'before' && entry.fact?.current && entry.fact.what === 'cannot-start')) {
       if (!entry.fact || tellsOfTheSpan(entry, entry.fact)) this.clocks.include(entry);
       return this.fold.add(entry, event);
     }

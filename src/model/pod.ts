@@ -12,6 +12,9 @@ export const POD_FACTS = [
   'cannot-start',
 ] as const;
 
+/** Stands for the name in a piece of a description that lacks it. No pod's name has capitals. */
+export const UNNAMED_POD = 'POD';
+
 /** One thing that Kubernetes says of a pod, in its status or in an event. */
 export interface PodFact {
   kind: 'pod';

@@ -10,7 +10,7 @@ import { figures, passesThrough } from './shared/exceptions.js';
 import { hasKernelLog, diedOfSomethingElse, KERNEL_LINES, sameProcessServed } from './shared/exclusions.js';
 import { scaleHicache } from './shared/hicache.js';
 import { KILLED_CHILD, killedAllAtOnce } from './shared/kills.js';
-import { factOf, isShortOfMemory, podMatcher } from './shared/pods.js';
+import { factOf, isShortOfMemory, podMatcher, thePod } from './shared/pods.js';
 
 const cure = verifiedBy('free -g and numastat -m keep headroom under the same load.');
 
@@ -128,7 +128,7 @@ export const hostOom = defineRule({
     },
     podMatcher(
       ({ what }) => what === 'oom-killed',
-      ({ pod }) => `pod ${pod} is OOMKilled`,
+      (fact) => `${thePod(fact)} is OOMKilled`,
       {
         harm: 'fatal',
         advice(sighting, story) {

@@ -83,6 +83,18 @@ describeWith(['kubectl'], '-l, with the real kubectl and a mock API server', () 
     expect([status, outline(analysis)]).toEqual([0, { verdict: 'healthy', incidents: [], warnings: [] }]);
   });
 
+  test("a deleted pod's eviction is read, and its wait for a node is not", async () => {
+    const { analysis } = await gathered({
+      pods: [pod(OLD_PEER, { state: running(70) })],
+      events: [
+        event(OLD, 60, 'Evicted', 'The node was low on resource: memory.'),
+        event(NEW, 100, 'FailedScheduling', '0/4 nodes are available: 4 Insufficient nvidia.com/gpu.'),
+      ],
+      logs: { [OLD_PEER]: AFTER },
+    });
+    expect(analysis.incidents).toMatchObject([{ rootCause: { id: 'host-oom' }, state: 'recovered' }]);
+  });
+
   test('a selector reaches the server as typed, and no shell sees it', async () => {
     const marker = `${scratch()}/ran`;
     const selector = `app=$(touch ${marker}); --help`;

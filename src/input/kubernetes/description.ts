@@ -1,8 +1,9 @@
 // `kubectl describe pod`.
+import { UNNAMED_POD } from '../../model/pod.js';
 import { statusOfEvent } from './events.js';
-import { at, childrenAt, valueAt, wordsBelow, type Node } from './outline.js';
+import { at, childrenAt, Outline, valueAt, wordsBelow, type Node } from './outline.js';
 import { statusOfPod, type Container, type ContainerState } from './pods.js';
-import { timeIn, type StatusLine } from './statement.js';
+import { timeIn, type Cited, type StatusLine } from './statement.js';
 import { AGE, ageOf } from './tables.js';
 
 const EVENT_ROW = new RegExp(String.raw`^(?:Normal|Warning) +(\w{1,80}) +(${AGE}) +\S{1,200}(?:, \S{1,253})? +(.*)`);
@@ -57,4 +58,29 @@ export function statusOfDescription(root: Node): StatusLine[] {
     initContainers: childrenAt(root, 'Init Containers').map(containerOf),
   });
   return [...own, ...events];
+}
+
+const OF_CONTAINER = /^(?:(?:Last )?State|Ready|Restart Count|Limits|Requests):/;
+const BELOW_THOSE = /^(?:Reason|Exit Code|Started|Finished|memory):/;
+
+/** What `| grep -A5 State` or a paste leaves of a description. Its indentation is not to be trusted, so keys set the depth. */
+export class DescriptionPiece {
+  private readonly outline: Outline;
+
+  constructor(sink: (status: StatusLine) => void) {
+    const pod = { name: UNNAMED_POD, started: null, readySince: null, verdicts: [], initContainers: [] };
+    this.outline = new Outline('description', (root) =>
+      statusOfPod({ ...pod, containers: [containerOf(root)] }).forEach(sink),
+    );
+  }
+
+  add({ text, line }: Cited): void {
+    const bare = text.trim();
+    if (OF_CONTAINER.test(bare)) this.outline.add({ text: bare, line });
+    else if (BELOW_THOSE.test(bare)) this.outline.add({ text: ` ${bare}`, line });
+  }
+
+  end(): void {
+    this.outline.end();
+  }
 }

@@ -82,11 +82,14 @@ function logsOf({ name: pod, containers }: Pod): Call[] {
   });
 }
 
-/** Events carry no labels. Those of a Deployment's deleted pods are wanted too, as nothing else is left of them. */
+/**
+ * Events carry no labels. Those of a Deployment's deleted pods are wanted too, as nothing else is left of them.
+ * A wait for a node or an image is not: if it still lasts, the status has it.
+ */
 function isAbout(pods: readonly Pod[]): (entry: Entry) => boolean {
   const familyOf = (name: string): string => deploymentPodIn(name)?.workload ?? `pod/${name}`;
   const families = new Set(pods.map(({ name }) => familyOf(name)));
-  return ({ fact }) => fact !== undefined && families.has(familyOf(fact.pod));
+  return ({ fact }) => fact !== undefined && fact.what !== 'cannot-start' && families.has(familyOf(fact.pod));
 }
 
 export async function gatherPods(

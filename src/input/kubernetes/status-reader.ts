@@ -1,11 +1,13 @@
 import { parseJson } from '../envelopes/json-line.js';
-import { statusOfDescription } from './description.js';
+import { DescriptionPiece, statusOfDescription } from './description.js';
 import { statusOfObject } from './objects.js';
 import { Outline } from './outline.js';
 import { fromSavedForm, type Cited, type StatusLine } from './statement.js';
 import { Tables } from './tables.js';
 
 const DESCRIPTION = /^Name:(?: {2,60}|\t{1,9})[a-z\d][a-z\d.-]{0,252} {0,200}$/;
+const STATE = /^ {0,16}(?:Last )?State: {1,30}(?:Running|Waiting|Terminated) {0,200}$/;
+const BEGINS_CONTAINER = /^ {0,16}State: /;
 const IN_DESCRIPTION = /^(?:\s|$|(?![A-Z]{4}|\w{0,60}(?:Error|Exception):)[A-Z][A-Za-z -]{0,40}:(?:\s|$))/;
 const YAML = /^apiVersion: [\w./-]{1,100}$/;
 const IN_YAML = /^(?:\s|$|- |[a-z]\w{0,40}:(?: |$))/;
@@ -21,12 +23,14 @@ const LONGEST_MESSAGE = 8192;
 /** Most lines of a log begin with a bracket, and none of a status does. */
 const OPENING_BRACKET = 91;
 
+type Document = Pick<Outline, 'add' | 'end'>;
+
 /**
  * Takes what kubectl prints of pods and events out of a source, wherever in it that stands. No line of it goes any
  * further, because a pod's environment and arguments may hold keys. Only what they mean does.
  */
 export class StatusReader {
-  private open: { outline: Outline; holds: (text: string) => boolean } | null = null;
+  private open: { outline: Document; holds: (text: string) => boolean } | null = null;
   private readonly tables = new Tables();
   private brace = { line: -1, indent: 0 };
   private messageRoom = 0;
@@ -59,7 +63,8 @@ export class StatusReader {
     if (JSON_OPENING.test(text)) this.brace = { line, indent: text.length - 1 };
     if (line === this.brace.line + 1 && PRETTY_JSON.test(text)) {
       const { indent } = this.brace;
-      return this.start(cited, this.objects('json'), (next) => next.search(/\S|$/) > indent || next === '');
+      const holds = (next: string): boolean => next.search(/\S|$/) > indent || /^\s*(?:\},?)?$/.test(next);
+      return this.start(cited, this.objects('json'), holds);
     }
     if (COMPACT_JSON.test(text)) return this.readCompact(cited);
     if (YAML.test(text))
@@ -68,6 +73,12 @@ export class StatusReader {
       const outline = new Outline('description', (root) => statusOfDescription(root).forEach(this.sink));
       return this.start(cited, outline, (next) => this.inDescription(next));
     }
+    if (STATE.test(text))
+      return this.start(
+        cited,
+        new DescriptionPiece(this.sink),
+        (next) => this.inDescription(next) && !BEGINS_CONTAINER.test(next),
+      );
     const saved = fromSavedForm(cited, parseJson);
     const found = saved ? [saved] : this.tables.read(cited);
     found?.forEach(this.sink);
@@ -78,7 +89,7 @@ export class StatusReader {
     return new Outline(syntax, (object) => statusOfObject(object).forEach(this.sink));
   }
 
-  private start(first: Cited, outline: Outline, holds: (text: string) => boolean): true {
+  private start(first: Cited, outline: Document, holds: (text: string) => boolean): true {
     this.open = { outline, holds };
     outline.add(first);
     return true;

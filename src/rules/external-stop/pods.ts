@@ -4,7 +4,7 @@ import type { PodFact } from '../../model/pod.js';
 import type { Advice, Matcher } from '../../model/rule.js';
 import { shellWord } from '../../text/wording.js';
 import { cameUp } from '../../track/history.js';
-import { factOf, isShortOfMemory, podMatcher, previousLog } from '../shared/pods.js';
+import { because, factOf, isShortOfMemory, podMatcher, previousLog } from '../shared/pods.js';
 
 const verify = 'The restart count in kubectl get pods stays the same.';
 const probeOf = ({ detail }: PodFact): string => (/startup probe/i.test(detail) ? 'startup' : 'liveness');
@@ -44,7 +44,6 @@ function afterRemoval(sighting: Sighting): Advice {
 }
 
 const UNPLANNED = { strength: 'placed', harm: 'stop' } as const;
-const because = ({ detail }: PodFact): string => (detail && !detail.startsWith('Container ') ? `: ${detail}` : '');
 
 export const POD_STOPS: readonly Matcher[] = [
   podMatcher(

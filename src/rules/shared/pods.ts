@@ -1,11 +1,15 @@
 // What the matchers for a pod's status share.
 import type { Sighting } from '../../model/observed.js';
-import type { PodFact } from '../../model/pod.js';
+import { UNNAMED_POD, type PodFact } from '../../model/pod.js';
 import type { Matcher } from '../../model/rule.js';
 import { plural, shellWord } from '../../text/wording.js';
 
 export function factOf({ status }: Sighting): PodFact {
   return status?.fact as PodFact;
+}
+
+export function thePod({ pod }: PodFact): string {
+  return pod === UNNAMED_POD ? 'the pod' : `pod ${pod}`;
 }
 
 /** The command that prints the log of a container's last life. */
@@ -36,6 +40,11 @@ export function podMatcher(
     restart: { answer: 'does-not-help', reason: 'Kubernetes does that by itself, and the cause would still be there' },
     ...rest,
   };
+}
+
+/** Kubernetes' own words, less those that a summary has said already. */
+export function because({ detail }: PodFact): string {
+  return detail && !detail.startsWith('Container ') ? `: ${detail.replace(/^Liveness probe failed: /, '')}` : '';
 }
 
 export const isShortOfMemory = ({ what, detail }: PodFact): boolean =>

@@ -10,7 +10,7 @@ import { fetchCommand } from '../shared/exclusions.js';
 import { sightingsOf } from '../shared/findings.js';
 import { KILLED_CHILD } from '../shared/kills.js';
 import { lastResort } from '../shared/last-resort.js';
-import { factOf, podMatcher, previousLog } from '../shared/pods.js';
+import { factOf, podMatcher, previousLog, thePod } from '../shared/pods.js';
 
 const FINISHED_RUN = 100;
 const SIGNALS: Record<string, string> = {
@@ -141,12 +141,12 @@ export const processDied = defineRule({
     },
     podMatcher(
       ({ what }) => what === 'exited' || what === 'back-off',
-      ({ pod, what }) => `the container of pod ${pod} ${what === 'exited' ? 'ends' : 'keeps ending'}`,
+      (fact) => `the container of ${thePod(fact)} ${fact.what === 'exited' ? 'ends' : 'keeps ending'}`,
       { strength: 'echo', harm: 'fatal' },
     ),
     podMatcher(
       ({ what }) => what === 'restarted',
-      ({ pod, restarts }) => `pod ${pod} has restarted ${plural(restarts, 'time')}, and the input does not show why`,
+      (fact) => `${thePod(fact)} has restarted ${plural(fact.restarts, 'time')}, and the input does not show why`,
       { strength: 'echo', harm: 'none' },
     ),
     // asyncio cancels tasks at every shutdown and every disconnect.

@@ -6,7 +6,7 @@ import { cameUp, servers } from '../../track/history.js';
 import { isFurtherNode } from '../../track/nodes.js';
 import { defineRule } from '../shared/define.js';
 import { logEnd, makeFinding } from '../shared/findings.js';
-import { podMatcher } from '../shared/pods.js';
+import { podMatcher, thePod } from '../shared/pods.js';
 
 const ID = 'start-unfinished';
 /** A step that has no "begin" line takes seconds, so a stop after this much silence ended a start that was stuck. */
@@ -79,7 +79,7 @@ export const startUnfinished = defineRule({
     },
     podMatcher(
       ({ what }) => what === 'cannot-start',
-      ({ pod, detail }) => `pod ${pod} cannot start: ${detail}`,
+      (fact) => `${thePod(fact)} cannot start: ${fact.detail}`,
       { harm: 'fatal' },
     ),
   ],

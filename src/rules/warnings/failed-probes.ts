@@ -1,5 +1,5 @@
 import { defineRule } from '../shared/define.js';
-import { podMatcher } from '../shared/pods.js';
+import { because, podMatcher } from '../shared/pods.js';
 
 export const failedProbes = defineRule({
   id: 'failed-probes',
@@ -11,7 +11,7 @@ export const failedProbes = defineRule({
   matchers: [
     podMatcher(
       ({ what, exitCode }) => what === 'probe-failed' && exitCode === null,
-      ({ pod, detail }) => `pod ${pod} failed a probe, and is not seen to be killed for it: ${detail}`,
+      (fact) => `pod ${fact.pod} failed a probe, and is not seen to be killed for it${because(fact)}`,
       {
         harm: 'none',
         advice: {

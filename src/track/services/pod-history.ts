@@ -82,6 +82,7 @@ class PodHistory {
       this.endings.set(run, [...(this.endings.get(run) ?? []), each]);
     }
     const failures = [...this.endings].flatMap(([run, said]) => this.end(run, said) ?? []);
+    this.addRotatedStart();
     this.addRunning();
     if (this.service.runs.length === 0) this.addRun(0, -Infinity);
     const current = this.statements.filter(({ fact }) => fact.current).map(({ fact }) => fact.what);
@@ -210,7 +211,21 @@ class PodHistory {
       if (bothDated ? timeOf(mark) < timeOf(end) : !said.every(follows)) return;
       if (!bothDated) mark = beside(mark, end, 1);
     }
-    const run = this.addRun(service.runs.length, timeOf(mark));
+    this.addStart(service.runs.length, { fact, mark });
+  }
+
+  /** A log that was rotated begins long after its container did, and the pod was not down until then. */
+  private addRotatedStart(): void {
+    const { running, service } = this;
+    const index = service.runs.findIndex(({ unlogged }) => !unlogged);
+    const end = service.runs[index - 1]?.death;
+    if (!running || !isDated(running) || !end || service.runs[index]?.launch) return;
+    const time = timeOf(running.mark);
+    if (time >= timeOf(end) && time < timeOf(service.firstLine)) this.addStart(index, running);
+  }
+
+  private addStart(index: number, { fact, mark }: Statement): void {
+    const run = this.addRun(index, timeOf(mark));
     run.launch = mark;
     if (fact.ready !== false) run.ready = { ...mark, stamp: Math.max(mark.stamp, fact.since ?? -Infinity) };
   }

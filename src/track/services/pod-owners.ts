@@ -1,5 +1,6 @@
 // Which worker a pod's status is about.
 import { pathNames, withoutNodePath, workloadOf } from '../../input/kubernetes/pod-names.js';
+import { UNNAMED_POD } from '../../model/pod.js';
 import { groupBy } from '../../text/group-by.js';
 import { isServer } from '../history.js';
 import type { Statement } from './pod-history.js';
@@ -51,9 +52,17 @@ function pairUnnamed(pods: readonly string[], services: readonly Service[]): [st
   });
 }
 
+/** A piece without its pod's name is about the only server, or else the only one that is seen to start again. */
+function ownerOfUnnamed(services: readonly Service[]): Service[] {
+  const servers = services.filter(isServer);
+  const likely = servers.length > 1 ? servers.filter(({ runs }) => runs.length > 1) : servers;
+  return likely.length === 1 ? likely : [];
+}
+
 export function findOwners(byPod: ReadonlyMap<string, readonly Statement[]>, services: readonly Service[]): Owners {
   const pods = [...byPod.keys()];
   const named = new Map<string | undefined, Service[]>(groupBy(services, (service) => podNamedBy(service, pods)));
+  named.set(UNNAMED_POD, ownerOfUnnamed(services));
   const workloads = new Set(
     services.flatMap(({ newest }) => deployedAs(newest)?.workload ?? workloadOf(withoutNodePath(newest.origin.name))),
   );

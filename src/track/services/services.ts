@@ -2,7 +2,7 @@ import { deploymentPodIn, withoutNodePath } from '../../input/kubernetes/pod-nam
 import { LIMITS } from '../../input/limits.js';
 import { momentOf, timeOf, type Entry, type Moment } from '../../model/entry.js';
 import type { Observed, Run, Sighting, Worker } from '../../model/observed.js';
-import type { PodFact } from '../../model/pod.js';
+import { UNNAMED_POD, type PodFact } from '../../model/pod.js';
 import { groupBy } from '../../text/group-by.js';
 import { keep } from '../../text/keep.js';
 import type { Notes } from '../../text/notes.js';
@@ -72,10 +72,12 @@ export class Services {
     const logged = joinRelaunches(workers.flatMap((worker) => (worker.role === 'host' ? [] : new Service(worker))));
     const { claims, foreign } = findOwners(this.statements, logged);
     const unlogged: Service[] = [];
+    const described = new Set<Service>();
     const reports = claims.flatMap(({ pod, service, statements }) => {
       const owner = service ?? this.standIn(pod, statements);
       if (!service) unlogged.push(owner);
-      owner.pod = pod;
+      if (pod !== UNNAMED_POD) owner.pod = pod;
+      described.add(owner);
       return applyStatus(owner, statements).map((report) => ({ report, part: owner.newest }));
     });
     // A pod with no log and no trouble is no worker. It only shows that one before it was replaced.
@@ -86,7 +88,7 @@ export class Services {
 
     const owners = new Map<Worker, Service>();
     for (const service of services) {
-      if (service.parts.length === 1 && !service.pod && !service.forerunner) continue;
+      if (service.parts.length === 1 && !described.has(service) && !service.forerunner) continue;
       service.origin = { ...service.origin, name: nameOf(service, services) };
       service.pod ||= deployedAs(service.newest)?.pod ?? '';
       for (const part of service.parts) owners.set(part, service);
@@ -116,7 +118,7 @@ export class Services {
     const dated = statements.filter(({ mark }) => mark.clock.kind !== 'none');
     const marks = (dated.length > 0 ? dated : statements).map(({ mark }) => mark).sort((a, b) => timeOf(a) - timeOf(b));
     const [first, last] = [marks[0], marks.at(-1)] as [Moment, Moment];
-    const origin = { key: `pod/${pod}`, host: '', name: pod, pid: 0 };
+    const origin = { key: `pod/${pod}`, host: '', name: pod === UNNAMED_POD ? 'the pod' : pod, pid: 0 };
     const worker = this.standIns.get(pod) ?? new WorkerState(origin, momentOf(first), this.setup, false);
     this.standIns.set(pod, worker);
     const service = Object.assign(new Service(worker), { firstLine: first, lastLine: last });
