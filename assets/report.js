@@ -1,5 +1,5 @@
 /* global document, window, matchMedia, getComputedStyle, ResizeObserver, uPlot */
-// Draws the charts of an HTML report. Its data comes from src/render/report/html/charts.ts.
+// Draws the charts of an HTML report. Its data comes from src/commands/report/html/charts.ts.
 (() => {
   const section = document.getElementById('charts');
   if (!section) return;
@@ -11,12 +11,16 @@
   // The strips and pins in report.css leave the same margins.
   const LEFT = 48;
   const RIGHT = 24;
-  const CHART_HEIGHT = 104;
+  const CHART_HEIGHT = 116;
   /** Low enough for all the charts to share a sheet. */
-  const PRINTED_CHART_HEIGHT = 78;
+  const PRINTED_CHART_HEIGHT = 88;
+  /** Room above the highest point for its label. */
+  const TOP = 18;
   const PIN_LANES = 4;
   const LANE_HEIGHT = 22;
   const SHORTEST_VIEW = 10;
+  /** uPlot's `JoinNullMode.Expand`. */
+  const EXPAND_GAPS = 2;
   const DAY = 86400;
   const FONT = '11px system-ui, sans-serif';
   const DASHES = [[], [2, 3], [7, 4]];
@@ -42,6 +46,9 @@
       ? new Date(instant).toLocaleString('sv-SE', { timeZone: data.zone })
       : new Date(instant + data.offset * 1000).toISOString().slice(0, 19).replace('T', ' ');
   }
+
+  const oneDay = wallTime(data.from).slice(0, 10) === wallTime(data.to).slice(0, 10);
+  const shortTime = (at) => wallTime(at).slice(oneDay ? 11 : 5);
 
   function tickLabel(at, step) {
     const text = wallTime(at);
@@ -104,14 +111,72 @@
     };
   }
 
-  /** The reading under the cursor, if the line has one within a few pixels. */
+  /** The index of the reading under the cursor, or -1 when the line has none within a few pixels. */
   function readingAt(plot, line, chart) {
     const at = plot.posToVal(plot.cursor.left, 'x');
-    if (chart.barSeconds)
-      return line.values[line.time.findIndex((start) => at >= start && at < start + chart.barSeconds)];
-    const distances = line.time.map((time) => Math.abs(time - at));
+    if (chart.barSeconds) return line.time.findIndex((start) => at >= start && at < start + chart.barSeconds);
+    const distances = line.time.map((time, index) => (line.values[index] === null ? Infinity : Math.abs(time - at)));
     const least = Math.min(...distances);
-    return least <= Math.max((view.max - view.min) / 80, 1) ? line.values[distances.indexOf(least)] : null;
+    return least <= Math.max((view.max - view.min) / 80, 1) ? distances.indexOf(least) : -1;
+  }
+
+  /** Lines have their readings at different times, so each time heads the readings that were taken at it. */
+  function showReadings(plot, chart, readout) {
+    const { left } = plot.cursor;
+    readout.replaceChildren();
+    if (!(left >= 0)) return;
+    readout.classList.toggle('left', left > plot.over.clientWidth / 2);
+    let shown;
+    for (const line of chart.lines) {
+      const index = readingAt(plot, line, chart);
+      if (index < 0) continue;
+      const time = shortTime(line.time[index]);
+      if (time !== shown) readout.append(element('time', '', (shown = time)));
+      readout.append(swatch(lineColour(line), line.dash, figure(line.values[index])));
+    }
+  }
+
+  /** Labels the highest reading in view. Among equals, it is the one whose time is known to the second. */
+  function labelPeak(plot, chart, label) {
+    let peak = { value: 0 };
+    const width = chart.barSeconds ?? 0;
+    for (const line of chart.lines)
+      line.time.forEach((at, index) => {
+        const value = line.values[index];
+        const isHigher = value > peak.value || (value > 0 && value === peak.value && at === line.exact);
+        if (isHigher && at + width >= view.min && at <= view.max) peak = { value, at, line };
+      });
+    const { value, at, line } = peak;
+    label.hidden = !line;
+    if (!line) return;
+    const when = line.step === 1 || at === line.exact ? 'at' : width ? 'from' : 'near';
+    label.textContent = `peak ${figure(value)} ${when} ${shortTime(at)}${line.dash ? ` (${line.figure})` : ''}`;
+    label.style.color = `var(--${lineColour(line)})`;
+    const x = plot.valToPos(at + width / 2, 'x');
+    const left = Math.min(Math.max(x - label.offsetWidth / 2, 0), plot.over.clientWidth - label.offsetWidth);
+    label.style.left = `${left}px`;
+    label.style.top = `${plot.valToPos(value, 'y')}px`;
+    label.style.setProperty('--dot', `${x - left}px`);
+  }
+
+  /** uPlot's own drag loses the mouse at the chart's edge. A captured pointer is followed anywhere. */
+  function zoomByDragging(plot) {
+    const { over } = plot;
+    const place = ({ clientX }) => Math.min(Math.max(clientX - over.getBoundingClientRect().left, 0), over.clientWidth);
+    const select = (a, b) =>
+      plot.setSelect({ left: Math.min(a, b), width: Math.abs(b - a), top: 0, height: over.clientHeight }, false);
+    over.onpointerdown = (down) => {
+      if (down.button !== 0 || down.pointerType === 'touch') return;
+      const start = place(down);
+      over.setPointerCapture(down.pointerId);
+      over.onpointermove = (move) => select(start, place(move));
+      over.onlostpointercapture = () => {
+        const { left, width } = plot.select;
+        over.onpointermove = over.onlostpointercapture = null;
+        select(0, 0);
+        if (width > 4) show(plot.posToVal(left, 'x'), plot.posToVal(left + width, 'x'));
+      };
+    };
   }
 
   function swatch(name, dash, label) {
@@ -136,37 +201,24 @@
     const holder = area.appendChild(element('figure', 'chart'));
     const readout = element('div', 'readout');
     holder.append(captionOf(chart), readout);
-    const showReadings = (plot) => {
-      const { left } = plot.cursor;
-      readout.replaceChildren();
-      if (!(left >= 0)) return;
-      readout.classList.toggle('left', left > plot.over.clientWidth / 2);
-      for (const line of chart.lines) {
-        const value = readingAt(plot, line, chart);
-        if (value != null) readout.append(swatch(lineColour(line), line.dash, figure(value)));
-      }
-      if (readout.firstChild) readout.prepend(wallTime(plot.posToVal(left, 'x')).slice(11));
-    };
-    const zoomToSelection = (plot) => {
-      const { left, width } = plot.select;
-      if (width > 4) show(plot.posToVal(left, 'x'), plot.posToVal(left + width, 'x'));
-      plot.setSelect({ width: 0, height: 0 }, false);
-    };
+    const peak = element('span', 'peak');
 
-    // Joining keeps each line's own nulls as gaps, and bridges the times that only other lines have.
-    const table = uPlot.join(chart.lines.map(({ time, values }) => [time, values]));
+    // A gap must also cover the times that only other lines have, or the line is drawn across all but a sliver of it.
+    const table = uPlot.join(
+      chart.lines.map(({ time, values }) => [time, values]),
+      chart.lines.map(() => [EXPAND_GAPS, EXPAND_GAPS]),
+    );
     const axis = { font: FONT, stroke: () => colour('muted'), ticks: { show: false }, gap: 4 };
     const options = {
       width: area.clientWidth,
       height: CHART_HEIGHT,
-      padding: [8, RIGHT, 0, 0],
+      padding: [TOP, RIGHT, 0, 0],
       legend: { show: false },
       cursor: {
         y: false,
         points: { show: false },
         sync: { key: 'time', filters: { pub: (type) => type === 'mousemove' || type === 'mouseleave' } },
-        drag: { setScale: false },
-        bind: { dblclick: () => () => show(data.from, data.to) },
+        bind: { mousedown: () => null, dblclick: () => () => show(data.from, data.to) },
       },
       scales: {
         x: { time: false, range: () => [view.min, view.max] },
@@ -198,9 +250,9 @@
       series: [{}, ...chart.lines.map((line) => seriesOf(line, chart, table[0]))],
       hooks: {
         drawAxes: [drawMarks],
-        draw: chart.barSeconds ? [(plot) => drawBars(plot, chart)] : [],
-        setCursor: [showReadings],
-        setSelect: [zoomToSelection],
+        init: [(plot) => plot.over.append(peak), zoomByDragging],
+        draw: [(plot) => chart.barSeconds && drawBars(plot, chart), (plot) => labelPeak(plot, chart, peak)],
+        setCursor: [(plot) => showReadings(plot, chart, readout)],
       },
     };
     return new uPlot(options, table, holder);
@@ -254,7 +306,7 @@
   }
 
   const plots = data.charts.map(addChart);
-  toolbar.hidden = false;
+  for (const part of section.querySelectorAll('.scripted')) part.hidden = false;
   for (const button of toolbar.querySelectorAll('button')) button.onclick = () => press(button.dataset);
   new ResizeObserver(redraw).observe(toolbar);
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', redraw);

@@ -12,7 +12,10 @@ import { toEvidence } from './evidence.js';
 import { healthChanges } from './health.js';
 
 function rounded(value: number): number | null {
-  return Number.isFinite(value) ? Math.round(value * 100) / 100 : null;
+  const hundredths = Math.round(value * 100);
+  // 133.497 must not become 133.5, which would be shown as 134 beside a sentence that says 133.
+  const overshoots = value > 1 && Math.round(hundredths / 100) > Math.round(value);
+  return Number.isFinite(value) ? (hundredths - Number(overshoots)) / 100 : null;
 }
 
 function peakOf(peak: Peak | null): WorkerSummary['peakQueue'] {

@@ -84,8 +84,7 @@ function review(finding: Finding, { text, run }: Sighting): Finding {
 export const pdPeerLost = defineRule({
   id: 'pd-peer-lost',
   title: 'PD peer lost',
-  explanation:
-    'Each request needs two servers, one to read its prompt and one to write its answer, and one of them lost contact with the other.',
+  explanation: 'The server that reads prompts and the one that writes answers lost contact with each other.',
   kind: 'cause',
   family: 'fault',
   source: 'python/sglang/srt/disaggregation/common/conn.py',

@@ -32,7 +32,11 @@ export function describeBroken({ down, since }: Fleet['broken'][number], { clock
 }
 
 /** For a table's cell: `22`, `about 54`, `18 or more`, or `unknown`. */
-export function failedIn({ failedRequests, atLeast, estimatedFailedRequests }: Fleet['groups'][number]): string {
+export function failedIn({
+  failedRequests,
+  atLeast,
+  estimatedFailedRequests,
+}: Pick<Fleet['groups'][number], 'failedRequests' | 'atLeast' | 'estimatedFailedRequests'>): string {
   if (estimatedFailedRequests !== null) return `about ${formatNumber(estimatedFailedRequests)}`;
   if (!atLeast) return formatNumber(failedRequests);
   return failedRequests > 0 ? `${formatNumber(failedRequests)} or more` : 'unknown';

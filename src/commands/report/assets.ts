@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { packageFile } from '../../input/package-files.js';
 import type { PageAssets } from './html/index.js';
@@ -16,15 +16,4 @@ export function pageAssets(): PageAssets {
     // Each report is a copy of uPlot, so it carries the licence.
     script: `/* uPlot\n${uplot('LICENSE')}*/\n${uplot('dist/uPlot.iife.min.js')}\n${read(packageFile('assets/report.js'))}`,
   };
-}
-
-/** The opening paragraph of each cause's page. A user's own rule has none. */
-export function causeBackground(ids: readonly string[]): Map<string, string> {
-  return new Map(
-    ids.flatMap((id): [string, string][] => {
-      const page = packageFile(`docs/causes/${encodeURIComponent(id)}.md`);
-      const [, opening] = (id !== 'unknown' && existsSync(page) && /^## What it is\n+(.+)/m.exec(read(page))) || [];
-      return opening ? [[id, opening]] : [];
-    }),
-  );
 }

@@ -43,7 +43,7 @@ async function run(paths: string[], { output, force = false, ...flags }: Flags):
   }
 
   const command = reportCommand(paths, { ...flags, format });
-  const report = renderReport(analysis, { format, incident, redact, notes, command });
+  const report = renderReport(analysis, { format, incident, redact, notes, command, onWarning: complain });
   if (file === undefined) return void process.stdout.write(report);
   // A folder that was named as an input may hold the file, and the file may have appeared meanwhile.
   checkOutput(
@@ -67,7 +67,7 @@ export function define(program: Command): void {
       .option('-o, --output <file>', 'write to this file and not to standard output')
       .option('--force', 'overwrite the file if it exists')
       .option('--incident <number>', 'report on one incident only; 1 is the earliest', incidentNumber)
-      .option('--notes <file>', 'merge your notes: lines such as "20:08 paged" or "conclusion: …"')
+      .option('--notes <file>', 'merge your notes: lines such as "20:08 paged" or "action: …"')
       .option('--redact', 'replace hosts, addresses, user names, input folders and request ids'),
   );
   withStoreOptions(command)

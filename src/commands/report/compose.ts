@@ -1,11 +1,14 @@
 // The outline of a report: which sections it has, and in what order.
 import { describeInput, headline, secondsBetween } from '../../analysis/print/phrases.js';
 import { formatDuration, listed, plural } from '../../text/wording.js';
+import { actionTable, planSection } from './content/actions.js';
 import { appendix } from './content/appendix.js';
 import { configChanges, configTable } from './content/config-changes.js';
 import { unexplainedErrors, warningSection } from './content/findings.js';
+import { checkSections, quietSummary } from './content/health.js';
 import { incidentSections } from './content/incident.js';
-import { incidentSummary, quietSummary, severalSummary } from './content/summary.js';
+import { fleetSections, isFleet, peerDifferences, severalSummary } from './content/several.js';
+import { incidentSummary } from './content/summary.js';
 import { quietTimeline, untimedNotes } from './content/timeline.js';
 import { workerSection } from './content/workers.js';
 import {
@@ -25,6 +28,10 @@ import { dayOf, STATES } from './wording.js';
 type Outline = Omit<Report, 'subtitle'>;
 
 const CHARTS: Block = { kind: 'charts' };
+
+function withCharts(sections: readonly Section[]): Section[] {
+  return sections.map((each) => (each === sections.at(-1) ? { ...each, blocks: [...each.blocks, CHARTS] } : each));
+}
 
 /** Evidence that was never read can change the verdict, so the reader hears of it at the top. */
 function summary(blocks: readonly Block[], { analysis }: Material): Section {
@@ -64,6 +71,7 @@ function oneIncident(incident: NumberedIncident, material: Material): Outline {
       summary(incidentSummary(incident, material), material),
       section('Cause chain', { kind: 'chain', incident }, CHARTS),
       ...incidentSections(incident, material),
+      ...peerDifferences(material),
       ...closing(material),
     ],
   };
@@ -86,7 +94,9 @@ function between(earlier: NumberedIncident | undefined, later: NumberedIncident,
 }
 
 function severalIncidents(material: Material): Outline {
-  const { incidents, featured } = material;
+  const { analysis, incidents, featured, notes } = material;
+  const fleet = isFleet(analysis);
+  const chainOf = (incident: NumberedIncident): Block => ({ kind: 'chain', incident });
   const workers = [...new Set(incidents.map(({ rootCause }) => rootCause.worker))];
   const state = (['ongoing', 'unknown'] as const).find((each) => incidents.some((incident) => incident.state === each));
   const titleOf = (incident: NumberedIncident): string => `Incident ${incident.number}: ${headline(incident)}`;
@@ -96,20 +106,30 @@ function severalIncidents(material: Material): Outline {
     status: STATES[state ?? 'recovered'],
     sections: [
       summary(severalSummary(material), material),
-      section(
-        'Cause chains',
-        featured.map((each) =>
-          section(`Incident ${each.number}: ${each.rootCause.title}`, { kind: 'chain', incident: each }),
-        ),
-        CHARTS,
-      ),
+      // Ten chains in a row would push a fleet's charts out of sight, so there each stays with its incident.
+      ...(fleet
+        ? withCharts(fleetSections(material))
+        : [
+            section(
+              'Cause chains',
+              featured.map((each) => section(`Incident ${each.number}: ${each.rootCause.title}`, chainOf(each))),
+              CHARTS,
+            ),
+          ]),
       ...featured.flatMap((incident, index) => [
         ...between(featured[index - 1], incident, material),
         {
-          ...section(titleOf(incident), incidentSummary(incident, material), incidentSections(incident, material)),
+          ...section(
+            titleOf(incident),
+            incidentSummary(incident, material),
+            fleet ? chainOf(incident) : [],
+            incidentSections(incident, material),
+          ),
           id: `incident-${incident.number}`,
         },
       ]),
+      ...(fleet ? [] : peerDifferences(material)),
+      ...optionalSection('Action items from the responders', actionTable(notes.actions)),
       ...closing(material),
     ],
   };
@@ -133,8 +153,12 @@ function noIncident(material: Material): Outline {
       summary(quietSummary(material), material),
       ...optionalSection('Unexplained errors', inconclusive ? unexplainedErrors(analysis.unexplained) : []),
       ...warningSection(analysis),
-      ...workerSection(material).map((workers) => ({ ...workers, blocks: [...workers.blocks, CHARTS] })),
+      ...planSection(analysis.warnings.find(({ plan }) => plan.length > 0)?.plan ?? []),
+      ...(inconclusive ? [] : checkSections(analysis)),
+      ...peerDifferences(material),
+      ...withCharts(workerSection(material)),
       ...quietTimeline(material),
+      ...optionalSection('Action items', actionTable(material.notes.actions)),
       ...untimedNotes(material),
       ...optionalSection('Lessons learned', list(material.notes.lessons)),
     ],
@@ -152,6 +176,7 @@ export function composeReport(material: Material): Report {
   const began = first?.start ?? analysis.clock.start;
   return {
     ...outline,
+    title: material.notes.title ?? outline.title,
     subtitle: `${began ? `${dayOf(began, analysis)} · ` : ''}Drafted by sgltriage from ${describeInput(analysis)}`,
     sections: [...outline.sections, appendix(outline.sections, material)],
   };

@@ -6,7 +6,8 @@ export type Span =
   | string
   | { kind: 'code' | 'strong'; text: string }
   | { kind: 'state'; text: string; tone: Tone }
-  | { kind: 'link'; text: string; section: string }
+  /** Markdown knows a section only by its title, so there only a link to an id made from the title works. */
+  | { kind: 'link'; text: string; section: string; isTitle?: boolean }
   | { kind: 'citation'; evidence: Evidence }
   | { kind: 'blank' };
 export type Text = Span | readonly Span[];
@@ -19,9 +20,16 @@ export interface Section {
   blocks: readonly Block[];
 }
 
+export interface Paragraph {
+  kind: 'paragraph';
+  text: Text;
+  /** The one paragraph to read, for a reader who reads only one. */
+  lead?: boolean;
+}
+
 export type Block =
   | Section
-  | { kind: 'paragraph'; text: Text }
+  | Paragraph
   | { kind: 'list'; items: readonly Text[] }
   | { kind: 'facts' | 'opinions'; items: readonly (readonly [label: string, value: Text])[] }
   | { kind: 'table'; head: readonly string[]; rows: readonly (readonly Text[])[] }
@@ -31,12 +39,18 @@ export type Block =
   | { kind: 'ranks'; workers: Incident['impact']['workers'] }
   | { kind: 'charts' };
 
-/** The label ties a step in the diagram to its mark on the charts. */
-export type LabelledStep = Step & { label: string };
+export interface LabelledStep extends Step {
+  /** Ties a step in the diagram to its mark on the charts. */
+  label: string;
+  /** The summary without its count of ranks, which belongs in the appendix. */
+  statement: string;
+}
 
 export interface NumberedIncident extends Incident {
   /** Its place in time among all the log's incidents, from 1. */
   number: number;
+  /** Its number in the terminal, which puts what is still broken first. */
+  urgency: number;
   chain: LabelledStep[];
 }
 
@@ -52,9 +66,11 @@ export interface ResponderNotes {
   timed: ResponderNote[];
   untimed: string[];
   conclusions: { incident: number | null; text: string }[];
+  title?: string;
   owner?: string;
   severity?: string;
   lessons: string[];
+  actions: string[];
 }
 
 /** All that a report is made from. */
@@ -67,8 +83,6 @@ export interface Material {
   /** One incident was asked for by its number. */
   picked: boolean;
   notes: ResponderNotes;
-  /** What each cause is in general, by id, with code in backticks. */
-  background: ReadonlyMap<string, string>;
   /** The words of the command that reproduces the report. */
   command: readonly string[];
 }
@@ -86,7 +100,7 @@ export const code = (text: string): Span => ({ kind: 'code', text });
 export const strong = (text: string): Span => ({ kind: 'strong', text });
 export const cite = (evidence: Evidence): Span => ({ kind: 'citation', evidence });
 export const spansOf = (text: Text): readonly Span[] => [text].flat();
-export const paragraph = (...texts: Text[]): Block => ({ kind: 'paragraph', text: texts.flat() });
+export const paragraph = (...texts: Text[]): Paragraph => ({ kind: 'paragraph', text: texts.flat() });
 
 export function section(title: string, ...blocks: (Block | readonly Block[])[]): Section {
   return { kind: 'section', title, blocks: blocks.flat() };

@@ -22,6 +22,9 @@ const VOCABULARY = new Set([
   'time',
   'flag',
   'answer',
+  'cause',
+  'kind',
+  'target',
   'series',
 ]);
 const HOST_WITH_PORT = /:\/\/([a-z][\w.-]+):\d/gi;

@@ -1,9 +1,12 @@
 import type { Analysis } from '../../model/analysis.js';
+import { analysisSchema } from '../../model/schema.js';
 import { UsageError } from '../../text/errors.js';
+import { groupBy } from '../../text/group-by.js';
 import { withoutSecrets } from '../../text/safe-text.js';
 import { plural } from '../../text/wording.js';
-import { causeBackground, pageAssets } from './assets.js';
+import { pageAssets } from './assets.js';
 import { reportCommand } from './command-line.js';
+import { isFleet } from './content/several.js';
 import type { Material, NumberedIncident } from './document.js';
 import { renderHtml } from './html/index.js';
 import { renderMarkdown } from './markdown/index.js';
@@ -24,6 +27,8 @@ export interface ReportOptions {
   notes?: string;
   /** The words of the command that reproduces the report. By default it is made from the sources' names. */
   command?: readonly string[];
+  /** Hears of what did not stop the report but may not be what was meant, such as an unknown key in the notes. */
+  onWarning?: (message: string) => void;
 }
 
 const MOST_FEATURED = 10;
@@ -38,14 +43,22 @@ function incidentNumbered(number: number, incidents: readonly NumberedIncident[]
   );
 }
 
+/** The fourth OOM of one worker says less than the first fault of another. */
+function oneOfEachKindFirst(incidents: readonly NumberedIncident[]): NumberedIncident[] {
+  const kinds = groupBy(incidents, ({ rootCause: { title, worker } }) => `${title}\n${worker}`);
+  return [...new Set([...[...kinds.values()].flatMap((alike) => alike.slice(0, 1)), ...incidents])];
+}
+
 /** A postmortem, or a health report when there was no incident. A wrong option throws a `UsageError`. */
-export function renderReport(original: Analysis, options: ReportOptions = {}): string {
+export function renderReport(saved: Analysis, options: ReportOptions = {}): string {
+  // The schema fills in the keys that an analysis saved by an earlier release lacks.
+  const original = Object.hasOwn(saved, 'fleet') ? saved : analysisSchema.parse(saved);
   const { format = 'md', incident, redact } = options;
   if (!['md', 'html'].includes(format)) throw new UsageError(`Unknown report format "${format}". Use md or html.`);
   const sources = original.sources.map(({ name }) => name);
   const given = {
     analysis: original,
-    notes: parseNotes(options.notes ?? '', original),
+    notes: parseNotes(options.notes ?? '', original, options.onWarning),
     command: (options.command ?? reportCommand(sources, { format, incident, redact })).map(withoutSecrets),
   };
   const { analysis, notes, command } = redact ? redactAll(given) : given;
@@ -53,7 +66,13 @@ export function renderReport(original: Analysis, options: ReportOptions = {}): s
   const worstFirst = numberIncidents(analysis);
   for (const { incident: number } of notes.conclusions)
     if (number !== null) incidentNumbered(number, worstFirst, 'the number after "conclusion" in the notes');
-  const candidates = incident === undefined ? worstFirst : [incidentNumbered(incident, worstFirst, '--incident')];
+  const candidates =
+    incident === undefined ? oneOfEachKindFirst(worstFirst) : [incidentNumbered(incident, worstFirst, '--incident')];
+  const inOverview = worstFirst[(incident ?? 0) - 1]?.number;
+  if (isFleet(analysis) && inOverview !== undefined && inOverview !== incident)
+    options.onWarning?.(
+      `A report numbers incidents in order of time. For #${incident} of the terminal's overview, give --incident ${inOverview}.`,
+    );
   const inTime = (incidents: readonly NumberedIncident[]): NumberedIncident[] =>
     incidents.toSorted((a, b) => a.number - b.number);
   const featuring = (most: number): Material => ({
@@ -63,7 +82,6 @@ export function renderReport(original: Analysis, options: ReportOptions = {}): s
     incidents: inTime(worstFirst),
     featured: inTime(candidates.slice(0, most)),
     picked: incident !== undefined,
-    background: causeBackground(candidates.slice(0, most).map(({ rootCause }) => rootCause.id)),
   });
   if (format === 'md') return renderMarkdown(featuring(MOST_FEATURED));
 

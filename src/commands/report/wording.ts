@@ -1,7 +1,7 @@
 import { dateTime, shortTime, zoneName } from '../../analysis/print/phrases.js';
 import type { Analysis, Evidence, Incident, Step } from '../../model/analysis.js';
 import { formatNumber, plural } from '../../text/wording.js';
-import { cite, paragraph, type Block, type Span, type Tone } from './document.js';
+import { cite, paragraph, type Block, type LabelledStep, type Span, type Tone } from './document.js';
 
 export const BLANK_TEXT = 'to be filled in';
 
@@ -19,9 +19,11 @@ export const STATES: Record<Incident['state'], { text: string; tone: Tone }> = {
   unknown: { text: 'State unknown', tone: 'warn' },
 };
 
-/** Splits prose so that the odd parts are flags with any number after them, which a line break or a smart dash would spoil. */
+/** Splits prose so that the odd parts are flags with any number after them and any sgltriage command before, which a line break or a smart dash would spoil. */
 export function splitAtFlags(text: string): string[] {
-  return text.split(/((?<![\w-])--[a-z][\w-]*(?: (?:N|\d+(?:\.\d+)?[a-zA-Z]?)(?=[ ,;)]|\.?$|\. ))?)/);
+  return text.split(
+    /((?:\bsgltriage (?:[a-z]+ )?)?(?<![\w-])--[a-z][\w-]*(?: (?:N|nginx|json|\d+(?:\.\d+)?[a-zA-Z]?)(?=[ ,;)]|\.?$|\. ))?)/,
+  );
 }
 
 /** Only a plain first word is raised: `sglang-prefill` and `cudaMalloc` are names. */
@@ -38,8 +40,8 @@ export function claim(text: string, evidence: Evidence | undefined): Span[] {
   return [`${text.replace(/[.:]$/, '')} (`, evidence ? cite(evidence) : 'inferred', ').'];
 }
 
-export function stepClaim({ summary, basis, evidence }: Step): Span[] {
-  return claim(capitalised(summary), basis === 'observed' ? evidence[0] : undefined);
+export function stepClaim({ statement, basis, evidence }: LabelledStep): Span[] {
+  return claim(capitalised(statement), basis === 'observed' ? evidence[0] : undefined);
 }
 
 export function timeCell(time: string | null, { clock }: Analysis): string {
@@ -64,6 +66,10 @@ export function percent(share: number): string {
 /** Owns up to a list that was cut short. */
 export function leftOut(total: number, shown: number, noun: string): Block[] {
   return total > shown
-    ? [paragraph(`Not shown: ${plural(total - shown, `more ${noun}`)}. sgltriage --format json lists them all.`)]
+    ? [
+        paragraph(
+          `Not shown: ${plural(total - shown, `more ${noun}`)}. They are in the output of sgltriage --format json.`,
+        ),
+      ]
     : [];
 }

@@ -73,7 +73,7 @@ export function compileRule(own: OwnRule): Rule {
   const id = own.id as RuleId;
   const {
     title = id,
-    explanation = `One of the team's own rules recognised the cause as "${title}".`,
+    explanation = `The server ran into what one of the team's own rules calls "${title}".`,
     explains,
     within = DEFAULT_REACH_SECONDS,
     advice,

@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { chromium, type Browser, type BrowserContextOptions, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { fixtureText, scratch, sgltriage } from '../../support/cli.js';
-import { crash, launch, ready, serving, sigquit, text } from '../../support/lines.js';
+import { crash, launch, prefill, ready, serving, sigquit, text, times } from '../../support/lines.js';
 import { describeWith, findProgram } from '../../support/programs.js';
 
 describeWith(['chromium'], 'the HTML report', () => {
@@ -97,6 +97,76 @@ describeWith(['chromium'], 'the HTML report', () => {
     await page.getByRole('button', { name: 'The incident' }).click();
     await page.locator('.u-over').first().hover();
     expect(await page.locator('.readout').first().innerText()).toMatch(/^20:08:\d\d\s+1\d\d$/);
+  });
+
+  test("the readout gives the reading's time, and not the cursor's", async () => {
+    const page = await open(text(times(31, (n) => prefill(20 * n, { rate: 100 + n }))));
+    const chart = page.locator('.chart', { hasText: 'Prefill throughput' });
+    const { width } = (await chart.locator('.u-over').boundingBox())!;
+    await chart.locator('.u-over').hover({ position: { x: (width * 305) / 600, y: 20 } });
+    expect(await chart.locator('.readout').innerText()).toMatch(/^20:05:00\s+115$/);
+  });
+
+  test('the highest reading in view is labelled with its value and time', async () => {
+    const page = await open(fixtureText('meltdown-then-bad-fix'));
+    const peak = page.locator('.peak').first();
+    expect(await peak.innerText()).toBe('peak 143 at 20:08:11');
+    await page.getByRole('button', { name: 'Incident 2' }).click();
+    await expect.poll(() => peak.isVisible()).toBe(false);
+  });
+
+  test.each([
+    ['below', 0.75, 300, 4],
+    ['past the right edge', 1.05, -150, 2],
+  ])('a drag that strays %s still zooms to its range', async (_, share, down, zoom) => {
+    const page = await open(fixtureText('queue-meltdown'));
+    const saturated = async () => (await page.locator('.track .saturated').boundingBox())!.width;
+    const plot = page.locator('.u-over').first();
+    await plot.evaluate((over) => over.scrollIntoView({ block: 'center' }));
+    const before = await saturated();
+    const { x, y, width } = (await plot.boundingBox())!;
+    await page.mouse.move(x + width * 0.5, y + 20);
+    await page.mouse.down();
+    await page.mouse.move(x + width * share, y + down, { steps: 8 });
+    await page.mouse.up();
+    expect((await saturated()) / before).toBeCloseTo(zoom, 1);
+  });
+
+  test.each([
+    ['with a mouse', {}, ['Drag across', 'A break in a line']],
+    ['on a phone', { hasTouch: true, isMobile: true }, ['Use the buttons', 'A break in a line']],
+    ['without scripts', { javaScriptEnabled: false }, ['need scripts']],
+  ])('%s shows only the hints that apply', async (_, options, expected) => {
+    const hints = await (await open(fixtureText('host-oom-kill'), options)).locator('#charts').innerText();
+    const all = ['Drag across', 'Use the buttons', 'A break in a line', 'need scripts'];
+    expect(all.filter((hint) => hints.includes(hint))).toEqual(expected);
+  });
+
+  test('"a change of configuration" leads to its table', async () => {
+    const page = await open(fixtureText('meltdown-then-bad-fix'));
+    await page.getByRole('link', { name: 'a change of configuration' }).first().click();
+    expect(await page.locator(':target table').innerText()).toMatch(/--hicache-size\s+0\s+150/);
+  });
+
+  test("draws no line through one worker's silence while another goes on", async () => {
+    const by = (name: string, lines: string[]) => lines.map((line) => `${name}-1  | ${line}`);
+    const work = (from: number, count: number, usage: number) => times(count, (n) => prefill(from + 2 * n, { usage }));
+    const page = await open(text([by('a', [...work(0, 30, 0.8), ...work(540, 30, 0.8)]), by('b', work(0, 300, 0.2))]));
+    const canvas = page.locator('.chart', { hasText: 'KV usage' }).locator('canvas');
+    const inked = await canvas.evaluate((element: HTMLCanvasElement) => {
+      const { width, height } = element;
+      const { data } = element.getContext('2d')!.getImageData(0, 0, width, height);
+      const blueness = (share: number) =>
+        [...Array(height).keys()]
+          .map((y) => 4 * (y * width + Math.round(width * share)))
+          .map((at) => data[at + 2]! - data[at]!);
+      return [0.1, 0.3, 0.7].map((share) => [Math.max(...blueness(share)) > 100, Math.min(...blueness(share)) < -100]);
+    });
+    expect(inked).toEqual([
+      [true, true],
+      [false, true],
+      [false, true],
+    ]);
   });
 
   test('draws no line across a silence', async () => {

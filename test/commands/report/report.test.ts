@@ -16,25 +16,12 @@ import {
   text,
   times,
 } from '../../support/lines.js';
+import { headings, notesFlag, part, report, rows } from './support.js';
 
 const MELTDOWN = fixturePath('queue-meltdown');
 const TWO_INCIDENTS = fixturePath('meltdown-then-bad-fix');
 const OOM = 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB.';
 
-async function report(args: string[], options = {}) {
-  const { status, stdout, stderr } = await sgltriage(['report', ...args], options);
-  expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
-  return stdout;
-}
-
-const headings = (markdown: string) => [...markdown.matchAll(/^## (.*)/gm)].map(([, title]) => title);
-const part = (markdown: string, title: string) => markdown.split(`# ${title}\n`)[1]?.split(/^#+ /m)[0] ?? '';
-const rows = (table: string) =>
-  table
-    .split('\n')
-    .filter((line) => line.startsWith('|'))
-    .slice(2);
-const notesFlag = (notes: string) => ['--notes', path.join(scratch({ 'notes.txt': notes }), 'notes.txt')];
 const crashWith = (exception: string) => text([launch(0), ready(1), serving(2), crash(30, exception), sigquit(31)]);
 
 describe('a postmortem', () => {
@@ -51,6 +38,7 @@ describe('a postmortem', () => {
       'Detection',
       'Resolution',
       'Timeline',
+      'What would have helped',
       'Action items',
       'Lessons learned',
       'Appendix',
@@ -64,7 +52,7 @@ describe('a postmortem', () => {
     async (name) => {
       const markdown = await report([fixturePath(name)]);
       const screen = (await sgltriage([fixturePath(name)])).stdout.replace(/\n {12}/g, ' ');
-      for (const label of ['STATE', 'IMPACT'])
+      for (const label of ['STATE', 'RESTART'])
         expect(markdown).toContain(new RegExp(`^${label} +(.+)`, 'm').exec(screen)![1]);
 
       const timeline = rows(part(markdown, 'Timeline'));
@@ -120,7 +108,14 @@ describe('a postmortem', () => {
   test('becomes a short health report when nothing broke', async () => {
     const markdown = await report([], { input: text([launch(0), ready(1), serving(2)]) });
     expect(markdown).toMatch(/^# Health report: No incident and no warning/);
-    expect(headings(markdown)).toEqual(['Summary', 'Workers', 'Timeline', 'Appendix']);
+    expect(headings(markdown)).toEqual([
+      'Summary',
+      'What was checked',
+      'What could not be checked',
+      'Workers',
+      'Timeline',
+      'Appendix',
+    ]);
     expect(part(await report([fixturePath('reference-line')]), 'Warnings')).toContain('66 s of work');
   });
 
@@ -160,8 +155,13 @@ describe('--notes', () => {
       stamps.map((_, index) => `| 20:08:${String(index + 1).padStart(2, '0')} |  | **Note:** amber | responders |`),
     );
     const first = timeline.findIndex((row) => row.includes('Note:'));
-    expect(timeline[first - 1]).toContain('Root cause');
-    expect(timeline[first + stamps.length]).toContain('Symptom');
+    expect(timeline[first - 1]).toContain('| 20:07:47 |');
+    expect(
+      timeline
+        .slice(first)
+        .filter((row) => /Note:|Root cause|Symptom/.test(row))
+        .slice(-4),
+    ).toEqual(['Root cause', '20:08:11', '20:08:12', 'Symptom'].map((words) => expect.stringContaining(words)));
   });
 
   test('puts a time of day on the right side of midnight', async () => {
@@ -288,7 +288,10 @@ describe('the size of a page', () => {
     const incident = analysis.incidents[0]!;
     const step = incident.chain[0]!;
     const evidence = times(6, (line) => ({ ...step.evidence[0]!, line, text: '"'.repeat(600) }));
-    const incidents = times(10, () => ({ ...incident, chain: times(12, () => ({ ...step, evidence })) }));
+    const incidents = times(10, () => ({
+      ...incident,
+      chain: times(12, (n) => ({ ...step, summary: `step ${n}`, evidence })),
+    }));
     const page = renderReport({ ...analysis, incidents }, { format: 'html' });
     expect(page.match(/<section id="incident-/g)).toHaveLength(5);
     expect(Buffer.byteLength(page)).toBeLessThan(2_000_000);

@@ -1,5 +1,5 @@
 import type { Analysis, Evidence } from '../../../model/analysis.js';
-import { clip, compareNames, formatNumber, shellWord } from '../../../text/wording.js';
+import { clip, compareNames, formatNumber, plural, shellWord } from '../../../text/wording.js';
 import {
   code,
   list,
@@ -10,15 +10,17 @@ import {
   table,
   type Block,
   type Material,
+  type NumberedIncident,
   type Section,
   type Text,
 } from '../document.js';
 import { leftOut } from '../wording.js';
-import { configChanges, configTable } from './config-changes.js';
+import { CHANGES_SECTION, configChanges, configTable } from './config-changes.js';
 import { unexplainedErrors } from './findings.js';
 import { workerSection } from './workers.js';
 
 const MOST_SOURCES = 40;
+const MOST_RANKED = 20;
 const MOST_REMARKS = 20;
 const LONGEST_COMMAND = 20_000;
 
@@ -52,6 +54,24 @@ function excerpts(sections: readonly Section[]): Block[] {
     : [];
 }
 
+function errorLines({ number, impact, chain }: NumberedIncident, isOneOfSeveral: boolean): Block[] {
+  const { errorLines: lines, workers } = impact;
+  if (lines === 0) return [];
+  const ranked = workers.filter(({ linesByRank }) => Object.keys(linesByRank).length > 0);
+  const tagged = ranked.flatMap(({ linesByRank }) => Object.values(linesByRank)).reduce((sum, each) => sum + each, 0);
+  const cause = chain.find(({ role }) => role === 'cause');
+  const spread = cause?.summary.slice(cause.statement.length + 2, -1);
+  return [
+    paragraph(
+      `${isOneOfSeveral ? `Incident ${number}` : 'The incident'} left ${plural(lines, 'error line')}`,
+      tagged > 0 && tagged < lines ? `, ${formatNumber(tagged)} of them with a rank's tag.` : '.',
+      spread ? ` Its root cause was reported by ${spread}.` : '',
+    ),
+    ...(ranked.length > 0 ? [{ kind: 'ranks' as const, workers: ranked.slice(0, MOST_RANKED) }] : []),
+    ...leftOut(ranked.length, MOST_RANKED, 'worker'),
+  ];
+}
+
 function inputSection({ sources, notes, clock }: Analysis): Section {
   const rows = sources
     .toSorted((a, b) => Number(b.error !== null) - Number(a.error !== null) || compareNames(a.name, b.name))
@@ -77,7 +97,14 @@ export function appendix(body: readonly Section[], material: Material): Section 
   const explainedAbove =
     analysis.verdict === 'inconclusive' || featured.some(({ unexplained }) => unexplained.length > 0);
   const tables = [
-    ...optionalSection('Configuration changes', configTable(configChanges(analysis), analysis)),
+    ...optionalSection(CHANGES_SECTION.title, configTable(configChanges(analysis), analysis)).map((each) => ({
+      ...each,
+      ...CHANGES_SECTION,
+    })),
+    ...optionalSection(
+      'Error lines and ranks',
+      featured.flatMap((incident) => errorLines(incident, featured.length > 1)),
+    ),
     ...optionalSection('Other errors', explainedAbove ? [] : unexplainedErrors(analysis.unexplained)),
     ...(featured.length > 0 ? workerSection(material) : []),
   ];

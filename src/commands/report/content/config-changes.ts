@@ -6,6 +6,14 @@ import { leftOut, timeCell } from '../wording.js';
 
 const MOST_ROWS = 30;
 
+export const CHANGES_SECTION = { title: 'Configuration changes', id: 'configuration-changes' };
+export const CHANGE_OF_CONFIGURATION: Span = {
+  kind: 'link',
+  text: 'a change of configuration',
+  section: CHANGES_SECTION.id,
+  isTitle: true,
+};
+
 export type ConfigChange = WorkerSummary['configChanges'][number] & { worker: string };
 
 /** In order of time. With bounds, only the changes that are known to lie between them. */

@@ -1,18 +1,13 @@
 // The lists that an incident and a health report have in common.
-import type { Action, Analysis, Unexplained } from '../../../model/analysis.js';
+import type { Analysis, Unexplained } from '../../../model/analysis.js';
 import { clip, formatNumber } from '../../../text/wording.js';
-import { BLANK, cite, code, optionalSection, paragraph, strong, table, type Block, type Section } from '../document.js';
+import { cite, code, optionalSection, paragraph, strong, table, type Block, type Section } from '../document.js';
 import { capitalised, claim, leftOut } from '../wording.js';
+import { oneRankRemark } from './workers.js';
 
 const MOST_WARNINGS = 12;
 const MOST_ERRORS = 8;
-
-export function actionTable(actions: readonly Action[]): Block[] {
-  return table(
-    ['Action', 'How to verify', 'Owner'],
-    actions.map(({ text, verify }) => [text, verify, BLANK]),
-  );
-}
+const BATCH_LINE = /(?:Prefill|Decode) batch/;
 
 export function unexplainedErrors(errors: readonly Unexplained[]): Block[] {
   if (errors.length === 0) return [];
@@ -31,17 +26,19 @@ export function unexplainedErrors(errors: readonly Unexplained[]): Block[] {
   ];
 }
 
-export function warningSection({ warnings }: Analysis): Section[] {
+export function warningSection(analysis: Analysis): Section[] {
+  const { warnings } = analysis;
   const rows = warnings
     .slice(0, MOST_WARNINGS)
-    .map(({ id, summary, worker, occurrences, evidence, actions: [action] }) => [
+    .map(({ id, title, summary, worker, occurrences, evidence, actions: [action] }) => [
       [
-        ...claim(capitalised(summary), evidence[0]),
-        ' On ',
+        strong(title),
+        ' on ',
         code(worker),
-        occurrences > 1 ? `, ${formatNumber(occurrences)} times; ` : '; ',
+        occurrences > 1 ? `, ${formatNumber(occurrences)} times (` : ' (',
         code(id),
-        '.',
+        '). ',
+        ...claim(capitalised(summary), evidence[0]),
       ],
       action ? [action.text, ' ', strong('Verify:'), ` ${action.verify}`] : '',
     ]);
@@ -49,5 +46,11 @@ export function warningSection({ warnings }: Analysis): Section[] {
     'Warnings',
     table(['Warning', 'What to do'], rows),
     leftOut(warnings.length, MOST_WARNINGS, 'warning'),
+    oneRankRemark(
+      analysis,
+      warnings
+        .slice(0, MOST_WARNINGS)
+        .flatMap(({ worker, evidence }) => (BATCH_LINE.test(evidence[0]?.text ?? '') ? worker : [])),
+    ),
   );
 }

@@ -1,8 +1,8 @@
-import { describeImpact } from '../../../analysis/print/phrases.js';
 import type { Analysis, Incident, WorkerSummary } from '../../../model/analysis.js';
 import { formatDuration, formatNumber, plural } from '../../../text/wording.js';
-import { code, paragraph, section, table, type Section } from '../document.js';
-import { fullStop, leftOut, percent } from '../wording.js';
+import { code, paragraph, section, table, type Section, type Text } from '../document.js';
+import { capitalised, leftOut, percent } from '../wording.js';
+import { howManyFailed } from './story.js';
 
 const MOST_WORKERS = 20;
 
@@ -16,44 +16,65 @@ function saturatedSeconds(worker: WorkerSummary | undefined, { start, end, recov
   }, 0);
 }
 
-/** A log that shows only the failed requests, or fewer than failed, has no denominator. */
-function describeShare({ impact: { failedRequests } }: Incident, { totals }: Analysis): string {
+/** A request that got no reply has no access line, so a log with such failures has no sure denominator. */
+function describeShare({ impact }: Incident, { totals }: Analysis, unlogged: number): string {
+  const { failedRequests, estimatedFailedRequests, atLeast } = impact;
   if (failedRequests === 0) return '';
   const failures = Math.max(totals.failedRequests, failedRequests);
-  if (totals.requests > 0 && failures > totals.requests)
+  if (totals.requests === 0) return ' The log does not show how many requests were made, so no share is given.';
+  if (failures > totals.requests)
     return ` The log's ${formatNumber(failures)} failures exceed the ${plural(totals.requests, 'request')} with an access line, so no share is given.`;
-  if (failures === totals.requests)
-    return ' The log has as many failures as requests with an access line, so no share is given.';
-  return totals.requests > 0
-    ? ` The failed requests are ${percent(failedRequests / totals.requests)} of the ${plural(totals.requests, 'request')} in the whole log.`
-    : ' The log does not show how many requests were made, so no share is given.';
+  if (failures === totals.requests || estimatedFailedRequests !== null || (atLeast && unlogged > 0))
+    return ' The log does not show all the requests that were made, so no share is given.';
+  const share = percent(failedRequests / totals.requests);
+  return ` ${atLeast ? 'Those counted are' : 'That is'} ${share} of the ${plural(totals.requests, 'request')} in the whole log.`;
+}
+
+function describeDoubt({ impact: { atLeast, failedRequests } }: Incident, unlogged: number): string {
+  if (!atLeast || failedRequests === 0) return '';
+  return unlogged > 0
+    ? ` ${unlogged < failedRequests ? `Of those counted, ${formatNumber(unlogged)}` : 'They'} left no error line, and the count is worked out from the batch lines.`
+    : ' More may have failed without leaving a line.';
 }
 
 export function impactSection(incident: Incident, analysis: Analysis): Section {
-  const { workers } = incident.impact;
-  const shown = workers.slice(0, MOST_WORKERS);
-  const rows = shown.map(({ name, failedRequests, downSeconds }) => {
-    const worker = analysis.workers.find((each) => each.name === name);
+  const { workers, failedRequests: total, restarts } = incident.impact;
+  // What left no line was worked out on one worker, whose own count then exceeds its share.
+  const unlogged = total - workers.reduce((sum, { countedRequests }) => sum + countedRequests, 0);
+  const [bearer] = workers.toSorted(
+    (a, b) => b.failedRequests - b.countedRequests - (a.failedRequests - a.countedRequests),
+  );
+  const rows = workers.slice(0, MOST_WORKERS).map((each): Text[] => {
+    const worker = analysis.workers.find(({ name }) => name === each.name);
     const saturated = saturatedSeconds(worker, incident);
+    const counted = each.countedRequests + (each === bearer ? unlogged : 0);
+    const alsoSeen = each.failedRequests - counted;
     return [
-      code(name),
+      code(each.name),
       worker && worker.role !== 'unknown' ? worker.role : '',
-      incident.impact.failedRequests > 0 ? formatNumber(failedRequests) : '',
-      downSeconds ? formatDuration(downSeconds) : '',
+      total > 0 ? formatNumber(counted) : '',
+      alsoSeen > 0 ? formatNumber(alsoSeen) : '',
+      each.downSeconds ? formatDuration(each.downSeconds) : '',
       saturated > 0 ? formatDuration(saturated) : '',
     ];
   });
-  const ranked = shown.filter(({ linesByRank }) => Object.keys(linesByRank).length > 0);
+  const shared = workers.reduce((sum, { failedRequests }) => sum + failedRequests, 0) > total;
   return section(
     'Impact',
-    paragraph(fullStop(describeImpact(incident)), describeShare(incident, analysis)),
+    paragraph(
+      `${capitalised(howManyFailed(incident))}.`,
+      describeDoubt(incident, unlogged),
+      describeShare(incident, analysis, unlogged),
+      restarts > 0 ? [' ', code(incident.rootCause.worker), ` had ${plural(restarts, 'restart')}.`] : [],
+    ),
     rows.some((row) => row.slice(2).some(Boolean))
-      ? table(['Worker', 'Role', 'Failed requests', 'Time down', 'Time saturated'], rows)
+      ? table(['Worker', 'Role', 'Failed requests', 'Also seen here', 'Time down', 'Time saturated'], rows)
       : [],
-    leftOut(workers.length, shown.length, 'worker'),
-    rows.length > 1 && incident.impact.failedRequests > 0
-      ? paragraph('A failed request is counted once, on the worker whose line gave the best reason.')
+    leftOut(workers.length, MOST_WORKERS, 'worker'),
+    shared
+      ? paragraph(
+          'A request that failed on several workers is counted once, on the one that gave the best reason. The others also saw it.',
+        )
       : [],
-    ranked.length > 0 ? { kind: 'ranks', workers: ranked } : [],
   );
 }

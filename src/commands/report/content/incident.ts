@@ -5,28 +5,36 @@ import {
   BLANK,
   code,
   list,
+  optionalSection,
   paragraph,
   section,
   strong,
   type Block,
+  type LabelledStep,
   type Material,
   type NumberedIncident,
   type Section,
   type Text,
 } from '../document.js';
 import { atTime, claim, fullStop, stepClaim } from '../wording.js';
+import { actionTable, planSection } from './actions.js';
 import { configChanges, configTable } from './config-changes.js';
-import { actionTable, unexplainedErrors } from './findings.js';
+import { unexplainedErrors } from './findings.js';
 import { impactSection } from './impact.js';
 import { incidentTimeline } from './timeline.js';
+import { oneRankRemark } from './workers.js';
 
-export function stepsIn({ chain }: Incident, ...roles: Step['role'][]): Step[] {
+function stepsIn({ chain }: NumberedIncident, ...roles: Step['role'][]): LabelledStep[] {
   return chain.filter(({ role }) => roles.includes(role));
 }
 
-function triggerSection(incident: Incident, analysis: Analysis): Section {
+function shownBy({ basis, evidence }: Step): Step['evidence'][number] | undefined {
+  return basis === 'observed' ? evidence[0] : undefined;
+}
+
+function triggerSection(incident: NumberedIncident, analysis: Analysis): Section {
   const triggers = stepsIn(incident, 'trigger').map((step) =>
-    paragraph('On ', code(step.worker), claim(`${atTime(step.time, analysis)}: ${step.summary}`, shownBy(step))),
+    paragraph('On ', code(step.worker), claim(`${atTime(step.time, analysis)}: ${step.statement}`, shownBy(step))),
   );
   return section(
     'Trigger',
@@ -34,20 +42,15 @@ function triggerSection(incident: Incident, analysis: Analysis): Section {
   );
 }
 
-function shownBy({ basis, evidence }: Step): Step['evidence'][number] | undefined {
-  return basis === 'observed' ? evidence[0] : undefined;
-}
-
-function causeSection(incident: Incident, { background }: Material): Section {
-  const { id, confidence } = incident.rootCause;
-  const labelled = (label: string, steps: Step[]): Block[] =>
+function causeSection(incident: NumberedIncident, analysis: Analysis): Section {
+  const { confidence, worker } = incident.rootCause;
+  const labelled = (label: string, steps: LabelledStep[]): Block[] =>
     steps.length > 0 ? [paragraph(label), ...list(steps.map(stepClaim))] : [];
   const caveat = {
     firm: '',
     probable: ' The log points to this cause but does not prove it.',
     none: ' The log shows the harm but not its cause.',
   }[confidence];
-  const inGeneral = background.get(id)?.split('`');
   return section(
     'Root cause and contributing factors',
     paragraph(
@@ -55,72 +58,56 @@ function causeSection(incident: Incident, { background }: Material): Section {
       stepsIn(incident, 'cause').flatMap((step) => [' ', ...stepClaim(step)]),
       caveat,
     ),
-    inGeneral
-      ? paragraph(
-          'About this kind of failure (',
-          code(id),
-          '): ',
-          inGeneral.map((part, index) => (index % 2 === 1 ? code(part) : part)),
-        )
-      : [],
+    incident.backlog ? oneRankRemark(analysis, [worker]) : [],
     labelled('Contributing factors:', stepsIn(incident, 'contributing')),
-    labelled(
-      confidence === 'none' ? 'What was seen:' : 'What followed from it:',
-      stepsIn(incident, 'effect', 'symptom'),
-    ),
+    confidence === 'none' ? labelled('What was seen:', stepsIn(incident, 'effect', 'symptom')) : [],
     unexplainedErrors(incident.unexplained),
   );
 }
 
 /** Causes that share a reason share an item. */
-function byReason(causes: readonly (readonly [title: string, reason: string])[]): Text[] {
-  return [...new Set(causes.map(([, reason]) => reason))].map((reason) => {
-    const titles = causes.filter((cause) => cause[1] === reason).map(([title]) => title);
-    return [strong(`${titles.join(', ')}:`), ` ${fullStop(reason)}`];
-  });
+function byReason(causes: readonly (readonly [title: string, reason: string])[]): Block[] {
+  return list(
+    [...new Set(causes.map(([, reason]) => reason))].map((reason): Text => {
+      const titles = causes.filter((cause) => cause[1] === reason).map(([title]) => title);
+      return [strong(`${titles.join(', ')}:`), ` ${fullStop(reason)}`];
+    }),
+  );
 }
 
 function exclusionSections({ ruledOut, unchecked }: Incident): Section[] {
   return [
-    section(
-      'What was ruled out',
-      ruledOut.length > 0
-        ? list(byReason(ruledOut.map(({ title, reason }) => [title, reason])))
-        : paragraph('No other cause could be ruled out.'),
-    ),
-    section(
-      'What could not be checked',
-      unchecked.length > 0
-        ? list(byReason(unchecked.map(({ title, needs }) => [title, needs])))
-        : paragraph('The diagnosis left no check open.'),
-    ),
+    ...optionalSection('What was ruled out', byReason(ruledOut.map(({ title, reason }) => [title, reason]))),
+    ...optionalSection('What could not be checked', byReason(unchecked.map(({ title, needs }) => [title, needs]))),
   ];
 }
 
-function describeLead(firstSign: string | null, { firstFailure }: Incident, analysis: Analysis): string {
-  const lead = secondsBetween(firstSign, firstFailure);
-  if (lead === null) return 'Without a clock, its lead over the first failure cannot be measured.';
-  return lead >= 1
-    ? `That was ${formatDuration(lead)} before the first failure${atTime(firstFailure, analysis)}.`
-    : `The log gave no warning before the first failure${atTime(firstFailure, analysis)}.`;
+function describeFirstSign(step: LabelledStep, { firstFailure }: Incident, analysis: Analysis): Text {
+  const lead = secondsBetween(step.time, firstFailure);
+  const quoted = (opening: string): Text => claim(`${opening}: ${step.statement}`, shownBy(step));
+  const failure = `the first failure${atTime(firstFailure, analysis)}`;
+  if (lead === null)
+    return [quoted('The first sign in the log'), ' Without a clock, its lead cannot be measured.'].flat();
+  if (lead >= 1)
+    return [
+      quoted(`The first sign in the log came${atTime(step.time, analysis)}`),
+      ` That was ${formatDuration(lead)} before ${failure}.`,
+    ].flat();
+  // A stall is dated from the last work before it, and so is older than any line that shows it.
+  return lead > -1
+    ? claim(`The log gave no warning before ${failure}`, shownBy(step))
+    : quoted(`The log gave no warning before ${failure}. It showed the trouble only ${formatDuration(-lead)} later`);
 }
 
-function detectionSection(incident: Incident, analysis: Analysis): Section {
+function detectionSection(incident: NumberedIncident, analysis: Analysis): Section {
   // A contributing factor, such as a flag set at start-up, is no sign of trouble.
-  const [first] = stepsIn(incident, 'trigger', 'cause', 'effect', 'symptom')
-    .filter(shownBy)
+  const observed = stepsIn(incident, 'trigger', 'cause', 'effect', 'symptom').filter(shownBy);
+  const [first] = observed
+    .filter(({ time }) => time || !incident.firstFailure)
     .sort((a, b) => secondsBetween(b.time, a.time) ?? 0);
   return section(
     'Detection',
-    first
-      ? paragraph(
-          claim(
-            `The first sign in the log${first.time ? ' came' : ''}${atTime(first.time, analysis)}: ${first.summary}`,
-            shownBy(first),
-          ),
-          ` ${describeLead(first.time, incident, analysis)}`,
-        )
-      : [],
+    first ? paragraph(describeFirstSign(first, incident, analysis)) : [],
     paragraph('How and when people noticed: ', BLANK),
   );
 }
@@ -144,15 +131,17 @@ function resolutionSection(incident: Incident, analysis: Analysis): Section {
 }
 
 export function incidentSections(incident: NumberedIncident, material: Material): Section[] {
-  const { analysis } = material;
+  const { analysis, notes, picked, incidents } = material;
+  const actions = actionTable(picked || incidents.length === 1 ? notes.actions : [], { of: incident, analysis });
   return [
     impactSection(incident, analysis),
     triggerSection(incident, analysis),
-    causeSection(incident, material),
+    causeSection(incident, analysis),
     ...exclusionSections(incident),
     detectionSection(incident, analysis),
     resolutionSection(incident, analysis),
     ...incidentTimeline(incident, material),
-    section('Action items', incident.actions.length > 0 ? actionTable(incident.actions) : paragraph(BLANK)),
+    ...planSection(incident.plan),
+    section('Action items', actions.length > 0 ? actions : paragraph(BLANK)),
   ];
 }

@@ -1,6 +1,7 @@
 import { dateTime, zoneName } from '../../../analysis/print/phrases.js';
+import { MAX_CHANGES } from '../../../engine/health.js';
 import type { Analysis, Evidence, Health, WorkerSummary } from '../../../model/analysis.js';
-import { clip, compareNames, formatNumber, listed } from '../../../text/wording.js';
+import { clip, compareNames, formatNumber, listed, plural } from '../../../text/wording.js';
 import {
   cite,
   code,
@@ -9,6 +10,7 @@ import {
   paragraph,
   strong,
   table,
+  type Block,
   type Material,
   type NumberedIncident,
   type ResponderNote,
@@ -19,6 +21,8 @@ import { dayOf, ROLE_NAMES, timeCell } from '../wording.js';
 
 const FEWEST_ROWS = 8;
 const MOST_ROWS = 15;
+/** Without an incident the changes of state are the whole story, so more of them are told. */
+const MOST_QUIET_ROWS = 40;
 
 const HEALTH_EVENTS: Record<Health, string> = {
   starting: 'Started',
@@ -32,8 +36,15 @@ const HEALTH_EVENTS: Record<Health, string> = {
 interface Event {
   time: string | null;
   worker: string;
+  /** Where the same was seen, and is counted in the text. */
+  otherWorkers?: readonly string[];
   text: Text;
   evidence: Evidence;
+}
+
+interface Selection {
+  events: Event[];
+  omitted: Block[];
 }
 
 function lifeOf({ name: worker, healthChanges, configChanges }: WorkerSummary): Event[] {
@@ -58,30 +69,41 @@ function lifeOf({ name: worker, healthChanges, configChanges }: WorkerSummary): 
   ];
 }
 
-function peaksOf({ name: worker, peakBacklogSeconds, peakQueue }: WorkerSummary): Event[] {
-  const event = (peak: WorkerSummary['peakQueue'], what: string, unit: string): Event[] =>
-    peak && peak.value >= 2
-      ? [
-          {
-            time: peak.evidence.time,
-            worker,
-            evidence: peak.evidence,
-            text: `${what} ${formatNumber(peak.value)} ${unit}`,
-          },
-        ]
-      : [];
-  return [
-    ...event(peakBacklogSeconds, 'Backlog peaks at', 's of work'),
-    ...event(peakQueue, 'Queue peaks at', 'requests'),
-  ];
+function peaksOf({ name: worker, peakBacklogSeconds: peak, schedulers }: WorkerSummary): Event[] {
+  if (!peak || peak.value < 2) return [];
+  const text = `Backlog peaks at ${formatNumber(peak.value)} s of work${schedulers > 1 ? ' on one rank' : ''}`;
+  return [{ time: peak.evidence.time, worker, evidence: peak.evidence, text }];
 }
 
-/** Adds candidates, in their order of interest, until there are enough. One line of the log makes one row. */
+/** A step speaks for all that its line shows, but one line can be two changes of state, such as serving and saturated. */
+function isAmong(events: readonly Event[], { text, evidence: { source, line } }: Event): boolean {
+  return events.some(
+    (other) =>
+      other.evidence.source === source &&
+      other.evidence.line === line &&
+      (Array.isArray(other.text) || other.text === text),
+  );
+}
+
+/** Owns up to the changes of state that found no room. */
+function omissions(all: readonly Event[], shown: readonly Event[], workers: readonly WorkerSummary[]): Block[] {
+  const omitted = all.filter((event) => !isAmong(shown, event));
+  const saturations = omitted.filter(({ text }) => text === HEALTH_EVENTS.saturated).length;
+  const among = saturations > 0 ? `, among them ${plural(saturations, 'saturation')}` : '';
+  const sentences = [
+    ...(omitted.length > 0 ? [`Not shown: ${plural(omitted.length, 'more change')} of state${among}.`] : []),
+    ...(workers.some(({ healthChanges }) => healthChanges.length >= MAX_CHANGES)
+      ? [`Only the last ${MAX_CHANGES} changes of each worker's state are kept.`]
+      : []),
+  ];
+  return sentences.length > 0 ? [paragraph(sentences.join(' '))] : [];
+}
+
+/** Adds candidates, in their order of interest, until there are enough. */
 function fill(chosen: Event[], candidates: readonly Event[], most: number): Event[] {
   for (const candidate of candidates) {
     if (chosen.length >= most) break;
-    const { source, line } = candidate.evidence;
-    if (!chosen.some(({ evidence }) => evidence.source === source && evidence.line === line)) chosen.push(candidate);
+    if (!isAmong(chosen, candidate)) chosen.push(candidate);
   }
   return chosen;
 }
@@ -129,11 +151,12 @@ function showsAgain(line: Evidence, first: Evidence, summary: string): boolean {
   return words.join() === wordsOf(first.text).join() || wordsOf(summary).every((word) => words.includes(word));
 }
 
-function eventsOf(incident: NumberedIncident, { analysis, incidents }: Material): Event[] {
+function eventsOf(incident: NumberedIncident, { analysis, incidents }: Material): Selection {
   const { chain, recovery, rootCause, impact } = incident;
-  const observed = chain.filter(({ basis }) => basis === 'observed');
-  const steps = observed.flatMap(({ role, summary, time, worker, evidence: [evidence] }) =>
-    evidence ? [{ time, worker, evidence, text: [strong(`${ROLE_NAMES[role]}:`), ` ${summary}`] }] : [],
+  // A line without a time has no place among lines that have one.
+  const observed = chain.filter(({ basis, time }) => basis === 'observed' && (time || !incident.start));
+  const steps = observed.flatMap(({ role, statement, time, worker, otherWorkers, evidence: [evidence] }) =>
+    evidence ? [{ time, worker, otherWorkers, evidence, text: [strong(`${ROLE_NAMES[role]}:`), ` ${statement}`] }] : [],
   );
   const repeats = observed.flatMap(({ role, summary, time, worker, evidence }) => {
     const claim = summary.replace(/ \([^()]*\)$/, '');
@@ -164,10 +187,18 @@ function eventsOf(incident: NumberedIncident, { analysis, incidents }: Material)
 
   // Two steps may rest on one line, and both belong in the story.
   const essential = [...recovered, ...steps].slice(0, MOST_ROWS);
-  return fill(fill(essential, endsFirst(life.filter(isDuring)), MOST_ROWS), [...changes, ...repeats], FEWEST_ROWS);
+  const during = life.filter(isDuring);
+  const events = fill(fill(essential, endsFirst(during), MOST_ROWS), [...changes, ...repeats], FEWEST_ROWS);
+  const unshown = steps.filter((step) => !events.includes(step)).length;
+  const omitted = unshown > 0 ? [paragraph(`Not shown: ${plural(unshown, 'more step')} of the cause chain.`)] : [];
+  return { events, omitted: [...omitted, ...omissions(during, events, involved)] };
 }
 
-function timelineOf(events: Event[], notes: readonly ResponderNote[], { analysis, notes: all }: Material): Section[] {
+function timelineOf(
+  { events, omitted }: Selection,
+  notes: readonly ResponderNote[],
+  { analysis, notes: all }: Material,
+): Section[] {
   const noteRow = ({ time, stamp, text }: ResponderNote): Text[] => [
     time ? noteTime(time, analysis) : stamp,
     '',
@@ -175,11 +206,13 @@ function timelineOf(events: Event[], notes: readonly ResponderNote[], { analysis
     'responders',
   ];
   const rows = [
-    ...events.sort(inOrder).map(({ time, text, worker, evidence }) => ({
+    ...events.sort(inOrder).map(({ time, text, worker, otherWorkers = [], evidence }) => ({
       at: time ? Date.parse(time) : 0,
       cells: [
         timeCell(time, analysis),
-        worker && analysis.workers.length > 1 ? code(worker) : '',
+        worker && analysis.workers.length > 1
+          ? [code(worker), otherWorkers.length > 0 ? ` and ${otherWorkers.length} more` : '']
+          : '',
         text,
         cite(evidence),
       ],
@@ -198,6 +231,7 @@ function timelineOf(events: Event[], notes: readonly ResponderNote[], { analysis
       [timeHeading, 'Worker', 'What happened', 'Source'],
       rows.map(({ cells }) => cells),
     ),
+    omitted,
   );
 }
 
@@ -217,7 +251,9 @@ export function incidentTimeline(incident: NumberedIncident, material: Material)
 
 export function quietTimeline(material: Material): Section[] {
   const { workers } = material.analysis;
-  return timelineOf(fill([], endsFirst(workers.flatMap(lifeOf)), MOST_ROWS), material.notes.timed, material);
+  const life = workers.flatMap(lifeOf);
+  const events = fill([], endsFirst(life), MOST_QUIET_ROWS);
+  return timelineOf({ events, omitted: omissions(life, events, workers) }, material.notes.timed, material);
 }
 
 export function untimedNotes({ notes }: Material): Section[] {

@@ -1,6 +1,16 @@
-import type { WorkerSummary } from '../../../model/analysis.js';
+import type { Analysis, WorkerSummary } from '../../../model/analysis.js';
 import { formatNumber } from '../../../text/wording.js';
-import { code, optionalSection, table, type Material, type Section, type Text, type Tone } from '../document.js';
+import {
+  code,
+  optionalSection,
+  paragraph,
+  table,
+  type Block,
+  type Material,
+  type Section,
+  type Text,
+  type Tone,
+} from '../document.js';
 import { leftOut, percent } from '../wording.js';
 
 const MOST_WORKERS = 40;
@@ -16,24 +26,40 @@ export function workersByInterest({ analysis, featured }: Material): WorkerSumma
   );
 }
 
-function row(worker: WorkerSummary): Text[] {
-  const {
-    name,
-    health,
-    requests,
+/** Each data-parallel rank prints its own queue, so a figure from one line is not the worker's total. */
+export function oneRankRemark({ workers }: Analysis, names: readonly string[]): Block[] {
+  const split = workers.filter(({ name, schedulers }) => schedulers > 1 && names.includes(name));
+  const [first] = split;
+  if (!first) return [];
+  const who: Text =
+    split.length > 1
+      ? `${formatNumber(split.length)} of these workers have several`
+      : [code(first.name), ` has ${first.schedulers}`];
+  return [
+    paragraph(
+      who,
+      " data-parallel ranks, each with its own queue. The figures for queue, backlog and KV usage above are one rank's.",
+    ),
+  ];
+}
+
+/** A caller who leaves gets no error reply, so only an incident counts that request. */
+function failuresSeen({ name, failedRequests }: WorkerSummary, { incidents }: Analysis): number {
+  const inIncidents = incidents.flatMap(({ impact }) => impact.workers.filter((each) => each.name === name));
+  return Math.max(
     failedRequests,
-    restarts,
-    peakQueue,
-    peakBacklogSeconds,
-    peakKvUsage,
-    cacheHitShare,
-  } = worker;
+    inIncidents.reduce((sum, each) => sum + each.failedRequests, 0),
+  );
+}
+
+function row(worker: WorkerSummary, analysis: Analysis): Text[] {
+  const { name, health, requests, restarts, peakQueue, peakBacklogSeconds, peakKvUsage, cacheHitShare } = worker;
   const tone = TONES[health];
   return [
     code(name),
     tone ? { kind: 'state', text: health, tone } : health,
     requests > 0 ? formatNumber(requests) : '',
-    formatNumber(failedRequests),
+    formatNumber(failuresSeen(worker, analysis)),
     formatNumber(restarts),
     peakQueue ? formatNumber(peakQueue.value) : '',
     peakBacklogSeconds ? `${formatNumber(peakBacklogSeconds.value)} s` : '',
@@ -43,23 +69,36 @@ function row(worker: WorkerSummary): Text[] {
 }
 
 export function workerSection(material: Material): Section[] {
+  const { analysis } = material;
   const workers = workersByInterest(material);
+  const shown = workers.slice(0, MOST_WORKERS);
+  const failing = shown.filter((worker) => failuresSeen(worker, analysis) > 0);
   return optionalSection(
     'Workers',
     table(
       [
         'Worker',
         'At the end',
-        'Requests',
-        'Failed',
+        'Replies',
+        'Failures seen',
         'Restarts',
-        'Peak queue',
+        'Peak #queue-req',
         'Peak backlog',
         'Peak KV usage',
         'Cache hits',
       ],
-      workers.slice(0, MOST_WORKERS).map(row),
+      shown.map((worker) => row(worker, analysis)),
     ),
     leftOut(workers.length, MOST_WORKERS, 'worker'),
+    failing.length > 1
+      ? paragraph('Several workers can see one request fail, so their failures do not add up to a total.')
+      : [],
+    shown.some(({ role, peakQueue }) => role === 'prefill' && peakQueue?.value)
+      ? paragraph('In PD mode #queue-req leaves out the requests that wait for their handshake. A backlog counts them.')
+      : [],
+    oneRankRemark(
+      analysis,
+      shown.map(({ name }) => name),
+    ),
   );
 }

@@ -46,7 +46,7 @@ function rankBars(workers: Incident['impact']['workers']): Markup {
     const cut = ranks.length > MOST_RANKS ? `, the top ${MOST_RANKS} of ${formatNumber(ranks.length)} ranks` : '';
     return markup`<div><code>${name}</code>${cut}<div class="bars">${bars}</div></div>`;
   });
-  return markup`<figure class="ranks"><figcaption>Failures by rank <small>error lines</small></figcaption><div>${groups}</div></figure>`;
+  return markup`<figure class="ranks"><figcaption>Error lines by rank</figcaption><div>${groups}</div></figure>`;
 }
 
 function excerpts(lines: readonly Evidence[], analysis: Analysis): Markup {
@@ -74,7 +74,7 @@ export function renderBlock(block: Block, depth: number, material: Material): Ma
       return markup`<section${block.id ? markup` id="${block.id}"` : ''}><h${depth}>${block.title}</h${depth}>\n${render(false)}</section>\n${render(true)}`;
     }
     case 'paragraph':
-      return markup`<p>${inline(block.text)}</p>\n`;
+      return markup`<p${block.lead ? markup` class="lead"` : ''}>${inline(block.text)}</p>\n`;
     case 'list':
       return markup`<ul>${block.items.map((item) => markup`<li>${inline(item)}</li>`)}</ul>\n`;
     case 'facts':

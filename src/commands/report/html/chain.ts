@@ -1,25 +1,29 @@
 import { citation } from '../../../analysis/print/phrases.js';
 import type { Analysis } from '../../../model/analysis.js';
-import { plural } from '../../../text/wording.js';
+import { listed, plural } from '../../../text/wording.js';
 import type { LabelledStep, NumberedIncident } from '../document.js';
 import { stagesOf, UNKNOWN_CAUSE } from '../stages.js';
 import { capitalised, ROLE_NAMES, timeCell } from '../wording.js';
 import { markup, prose, type Markup } from './markup.js';
 
+const MOST_OTHERS = 2;
+
 function stepBox(step: LabelledStep, causeTitle: string, analysis: Analysis): Markup {
-  const { label, role, basis, time, worker, summary, evidence } = step;
+  const { label, role, basis, time, worker, otherWorkers, statement, evidence } = step;
   const [first] = evidence;
   const lines = evidence.map((line) => markup`<dt>${citation(line, analysis)}</dt><dd>${line.text}</dd>`);
   const source = !first
     ? 'no log line'
-    : evidence.length > 1
-      ? plural(evidence.length, 'log line')
-      : citation(first, analysis);
+    : step.lines > evidence.length
+      ? `${evidence.length} of ${plural(step.lines, 'log line')}`
+      : evidence.length > 1
+        ? plural(evidence.length, 'log line')
+        : citation(first, analysis);
   return markup`<li><details class="step ${role} ${basis}" id="step-${label}"><summary>
 <span class="step-head"><span class="pin ${role}">${label}</span> <b>${ROLE_NAMES[role]}</b> <span class="when">${basis === 'inferred' ? 'inferred' : timeCell(time, analysis)}</span></span>
 ${role === 'cause' ? markup`<strong class="step-text">${causeTitle}</strong>` : ''}
-<span class="step-text">${prose(capitalised(summary))}</span>
-<span class="step-foot"><span>${worker}</span> <span class="opener">${source}</span></span></summary>
+<span class="step-text">${prose(capitalised(statement))}</span>
+<span class="step-foot"><span>${otherWorkers.length > MOST_OTHERS ? `${worker} and ${otherWorkers.length} others` : listed([worker, ...otherWorkers])}</span> <span class="opener">${source}</span></span></summary>
 ${first ? markup`<dl class="log">${lines}</dl>` : markup`<p>No line states this. It is inferred from the steps around it.</p>`}</details></li>`;
 }
 

@@ -7,7 +7,7 @@ import { workersByInterest } from '../content/workers.js';
 import type { Material } from '../document.js';
 import { ROLE_NAMES, timeCell } from '../wording.js';
 import { Markup, markup } from './markup.js';
-import { chartsOf } from './series.js';
+import { chartsOf, type Chart } from './series.js';
 
 const DAY = 86_400;
 const MOST_STRIPS = 16;
@@ -63,6 +63,29 @@ function zoomButtons({ featured }: Material, axis: Axis, step: number): Markup[]
   });
 }
 
+/** A point or a bar covers several seconds, so the first can begin before the log and the last end after it. */
+function extentOf({ from, to }: Axis, charts: readonly Chart[]): Pick<Axis, 'from' | 'to'> {
+  const ends = charts.flatMap(({ lines, barSeconds = 0 }) =>
+    lines.flatMap(({ time }) => [time[0] ?? from, (time.at(-1) ?? from) + barSeconds]),
+  );
+  return { from: Math.min(from, ...ends), to: Math.max(to, ...ends) };
+}
+
+/** The script shows what is about the charts, and the style sheet picks the hint for a mouse or a finger. */
+function hints({ analysis }: Material, charts: readonly Chart[], hasMarks: boolean, step: number): Markup {
+  const { clock, totals, workers } = analysis;
+  const charted = workers.reduce((sum, { failedRequests }) => sum + failedRequests, 0);
+  const sentences = [
+    hasMarks && 'Numbers mark the steps of the cause chain.',
+    charts.length > 0 && step > 1 && `A point covers up to ${formatDuration(step)} and keeps its peak.`,
+    charts.length > 0 && 'A break in a line is a silence in the log.',
+    totals.failedRequests > charted &&
+      'Requests that failed without an error reply or a failed transfer are not charted.',
+  ].filter(Boolean);
+  const zoom = markup`<span class="with-mouse">Drag across a chart to zoom, and double-click to go back.</span><span class="with-touch">Use the buttons to zoom.</span>`;
+  return markup`<p class="hint">The log runs from ${timeCell(clock.start, analysis)} to ${timeCell(clock.end, analysis)} ${zoneName(clock)}. <span class="scripted" hidden>${sentences.join(' ')} ${charts.length > 0 ? zoom : ''}</span>${charts.length > 0 ? markup`<noscript>The charts need scripts, which are turned off.</noscript>` : ''}</p>`;
+}
+
 export function chartSection(material: Material): Markup {
   const { analysis, featured } = material;
   const axis = axisOf(analysis);
@@ -73,23 +96,24 @@ export function chartSection(material: Material): Markup {
   if (charts.length === 0 && withHealth.every(({ healthChanges }) => healthChanges.length === 0)) return markup``;
 
   const marks = featured.flatMap(({ chain }) =>
-    chain.flatMap(({ time, label, role, summary }) =>
-      time ? [{ at: axis.place(time), label, role, title: `${ROLE_NAMES[role]}: ${summary}` }] : [],
+    chain.flatMap(({ time, label, role, statement }) =>
+      time ? [{ at: axis.place(time), label, role, title: `${ROLE_NAMES[role]}: ${statement}` }] : [],
     ),
   );
   const restarts = restartTimes(workers, axis);
-  const { origin, offset, from, to } = axis;
+  const { origin, offset } = axis;
+  const { from, to } = extentOf(axis, charts);
   const data = { origin, offset, zone: analysis.clock.zone, from, to, charts, marks, restarts };
   const step = Math.max(1, ...workers.map(({ series }) => series?.stepSeconds ?? 1));
   const hidden = withHealth.length - MOST_STRIPS;
   return markup`<section id="charts"><h2>Over time</h2>
-<div class="toolbar" hidden><button data-from="${from}" data-to="${to}">Whole log</button>${zoomButtons(material, axis, step)}<span>
+<div class="toolbar scripted" hidden><button data-from="${from}" data-to="${to}">Whole log</button>${zoomButtons(material, axis, step)}<span>
 <button data-shift="-0.5" aria-label="Earlier">‹</button><button data-scale="0.5" aria-label="Zoom in">+</button><button data-scale="2" aria-label="Zoom out">−</button><button data-shift="0.5" aria-label="Later">›</button></span></div>
 <div class="timeplot" style="--min:${from};--max:${to}">
-<p class="key">${LEGEND.map((health) => markup`<span><i class="${health}"></i>${health}</span>`)}${restarts.length > 0 ? markup`<span><i class="restart"></i>restart</span>` : ''}</p>
+<p class="key">${LEGEND.map((health) => markup`<span><i class="${health}"></i>${health}</span>`)}${restarts.length > 0 && charts.length > 0 ? markup`<span class="scripted" hidden><i class="restart"></i>restart</span>` : ''}</p>
 ${withHealth.slice(0, MOST_STRIPS).map((worker) => strip(worker, axis, analysis))}
 ${hidden > 0 ? markup`<p class="hint">Not shown: ${plural(hidden, 'more worker')}.</p>` : ''}
 <div class="pins"></div></div>
-<p class="hint">Times are in ${zoneName(analysis.clock)}. ${marks.length > 0 ? 'Numbers mark the steps of the cause chain. ' : ''}${step > 1 ? `A point covers up to ${formatDuration(step)} and keeps its peak. ` : ''}A break in a line is a silence in the log. <span class="on-screen">Drag across a chart to zoom, and double-click to go back.</span></p>
+${hints(material, charts, marks.length > 0, step)}
 <script type="application/json" id="chart-data">${new Markup(JSON.stringify(data).replaceAll('<', '\\u003c'))}</script></section>`;
 }

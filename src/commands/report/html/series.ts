@@ -18,10 +18,12 @@ interface ChartKind {
   /** The first column is drawn solid, and any others dashed. */
   columns: readonly (readonly [Column, name?: string])[];
   share?: boolean;
+  /** How data-parallel ranks make up the worker's figure. */
+  ranks: 'sum' | 'highest' | 'together';
 }
 
 const CHART_KINDS: readonly ChartKind[] = [
-  { title: 'Backlog', unit: 'seconds of work waiting', columns: [['backlogSeconds']] },
+  { title: 'Backlog', unit: 'seconds of work waiting', columns: [['backlogSeconds']], ranks: 'highest' },
   {
     title: 'Queue depths',
     unit: 'requests',
@@ -30,12 +32,25 @@ const CHART_KINDS: readonly ChartKind[] = [
       ['handshakeQueue', 'handshake'],
       ['transferQueue', 'transfer'],
     ],
+    ranks: 'sum',
   },
-  { title: 'Prefill throughput', unit: 'tokens/s', columns: [['prefillThroughput']] },
-  { title: 'Decode throughput', unit: 'tokens/s', columns: [['decodeThroughput']] },
-  { title: 'KV usage', unit: 'share of the pool', columns: [['kvUsage']], share: true },
-  { title: 'Prefix-cache hits', unit: 'share of prompt tokens', columns: [['cacheHitShare']], share: true },
+  { title: 'Prefill throughput', unit: 'tokens/s', columns: [['prefillThroughput']], ranks: 'sum' },
+  { title: 'Decode throughput', unit: 'tokens/s', columns: [['decodeThroughput']], ranks: 'sum' },
+  { title: 'KV usage', unit: 'share of the pool', columns: [['kvUsage']], share: true, ranks: 'highest' },
+  {
+    title: 'Prefix-cache hits',
+    unit: 'share of prompt tokens',
+    columns: [['cacheHitShare']],
+    share: true,
+    ranks: 'together',
+  },
 ];
+
+const PEAKS: Partial<Record<Column, 'peakBacklogSeconds' | 'peakQueue' | 'peakKvUsage'>> = {
+  backlogSeconds: 'peakBacklogSeconds',
+  queue: 'peakQueue',
+  kvUsage: 'peakKvUsage',
+};
 
 export interface Line {
   worker: string;
@@ -48,6 +63,10 @@ export interface Line {
   time: number[];
   /** Null breaks the line. */
   values: (number | null)[];
+  /** The seconds that a point covers. */
+  step: number;
+  /** The time of the one point that stands at its line's own time, whatever the step. */
+  exact?: number;
 }
 
 export interface Chart {
@@ -98,27 +117,51 @@ function groupsOf(workers: readonly WorkerSummary[], span: number): Group[] {
       .slice(0, NAMED_WORKERS)
       // A router has only failures to draw, so the servers get the colours that differ most.
       .sort((a, b) => Number(a.role === 'router') - Number(b.role === 'router'))
-
       .map((worker, colour) => ({ label: worker.name, colour, workers: [worker], step: commonStep([worker], 1) })),
     ...(rest.length > 0 ? [{ label, colour: -1, workers: rest, step: commonStep(rest, span / MOST_POINTS) }] : []),
   ];
 }
 
-function withGaps(points: readonly Point[], { workers, step }: Group, origin: number): Pick<Line, 'time' | 'values'> {
+/** The time of the line behind a group's peak, which the text of the report gives too. */
+function peakTime(points: readonly Point[], { workers, step }: Group, column: Column): number | undefined {
+  const key = PEAKS[column];
+  const highest = points.reduce((most, [, value]) => Math.max(most, value), 0);
+  return workers
+    .flatMap((worker) =>
+      key && worker[key]?.value === highest ? Date.parse(worker[key].evidence.time ?? '') / 1000 : [],
+    )
+    .find((at) => points.some(([time, value]) => value === highest && at >= time && at < time + step));
+}
+
+function lineOf(
+  points: readonly Point[],
+  group: Group,
+  column: Column,
+  origin: number,
+): Omit<Line, 'worker' | 'colour' | 'dash'> {
+  const { workers, step } = group;
+  const exact = peakTime(points, group, column);
   const interruptions = (workers.length === 1 ? (workers[0]?.healthChanges ?? []) : []).flatMap(({ time, health }) =>
     time && health !== 'serving' && health !== 'saturated' ? Date.parse(time) / 1000 : [],
   );
+  const placed = (time: number): number => (exact !== undefined && exact >= time && exact < time + step ? exact : time);
   const line: Pick<Line, 'time' | 'values'> = { time: [], values: [] };
   points.forEach(([time, value], index) => {
     const [previous = time] = points[index - 1] ?? [];
     if (time - previous > Math.max(SHORTEST_GAP, step) || interruptions.some((at) => at >= previous && at < time)) {
-      line.time.push((previous + time) / 2 - origin);
+      line.time.push((placed(previous) + time) / 2 - origin);
       line.values.push(null);
     }
-    line.time.push(time - origin);
+    line.time.push(placed(time) - origin);
     line.values.push(value);
   });
-  return line;
+  return { ...line, step, exact: exact === undefined ? undefined : exact - origin };
+}
+
+/** Says whether a figure is the worker's total or one rank's. */
+function labelOf({ label, workers }: Group, ranks: ChartKind['ranks']): string {
+  const schedulers = workers.length === 1 ? (workers[0]?.schedulers ?? 1) : 1;
+  return schedulers > 1 && ranks !== 'together' ? `${label} (${ranks} of ${schedulers} DP ranks)` : label;
 }
 
 /** The router and a server both log one failure, so workers are never added together. */
@@ -129,9 +172,14 @@ function failureChart(groups: readonly Group[], origin: number, span: number): C
     const sums = workers.flatMap((worker) => bucketed(pointsOf(worker, 'failures'), step, (a, b) => a + b));
     const bars = bucketed(sums, step, Math.max);
     const [time, values] = [bars.map(([start]) => start - origin), bars.map(([, count]) => count)];
-    return bars.length > 0 ? [{ worker: label, colour, dash: 0, time, values }] : [];
+    return bars.length > 0 ? [{ worker: label, colour, dash: 0, time, values, step }] : [];
   });
-  return { title: 'Failures', unit: `requests in each ${formatDuration(step)}`, barSeconds: step, lines };
+  return {
+    title: 'Failures',
+    unit: `error replies and failed transfers in each ${formatDuration(step)}`,
+    barSeconds: step,
+    lines,
+  };
 }
 
 /** `workers` are in order of interest. Charts for which the log has no figure are left out. */
@@ -140,7 +188,7 @@ export function chartsOf(workers: readonly WorkerSummary[], origin: number, span
     workers.filter(({ series }) => series?.time.length),
     span,
   );
-  const charts = CHART_KINDS.map(({ columns, ...kind }) => ({
+  const charts = CHART_KINDS.map(({ columns, ranks, ...kind }) => ({
     ...kind,
     lines: groups.flatMap((group) =>
       columns.flatMap(([column, name], dash) => {
@@ -151,7 +199,15 @@ export function chartsOf(workers: readonly WorkerSummary[], origin: number, span
         );
         const worthDrawing = points.some(([, value]) => dash === 0 || value > 0);
         return worthDrawing
-          ? [{ worker: group.label, figure: name, colour: group.colour, dash, ...withGaps(points, group, origin) }]
+          ? [
+              {
+                worker: labelOf(group, ranks),
+                figure: name,
+                colour: group.colour,
+                dash,
+                ...lineOf(points, group, column, origin),
+              },
+            ]
           : [];
       }),
     ),

@@ -18,6 +18,8 @@ function renderSpan(span: Span, analysis: Analysis): string {
       return `**${escapeText(span.text)}**`;
     case 'citation':
       return escapeText(citation(span.evidence, analysis));
+    case 'link':
+      return span.isTitle ? `[${escapeText(span.text)}](#${span.section})` : escapeText(span.text);
     case 'blank':
       return `_(${BLANK_TEXT})_`;
     default:
@@ -49,7 +51,11 @@ function renderBlock(block: Block, depth: number, analysis: Analysis): string[] 
     case 'list':
       return [block.items.map((item) => `- ${escapeLineStart(inline(item))}`).join('\n')];
     case 'facts':
-      return [block.items.map(([label, value]) => `- **${label}:** ${inline(value)}`).join('\n')];
+      return [
+        block.items
+          .map(([label, value]) => `- **${label}${label.endsWith('?') ? '' : ':'}** ${inline(value)}`)
+          .join('\n'),
+      ];
     case 'opinions':
       return [block.items.map(([label, value]) => `> **${label}:** ${inline(value)}`).join('\n>\n')];
     case 'table':

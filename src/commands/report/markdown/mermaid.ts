@@ -20,7 +20,7 @@ export function mermaidChain({ chain: steps, rootCause }: NumberedIncident, anal
     const inferred = step.basis === 'inferred';
     const heading = [ROLE_NAMES[step.role], inferred ? 'inferred' : timeCell(step.time, analysis)].filter(Boolean);
     const style = inferred ? ':::inferred' : step.role === 'cause' ? ':::cause' : '';
-    const lines = [`${heading.join(', ')}:`, ...(step.role === 'cause' ? [rootCause.title] : []), step.summary];
+    const lines = [`${heading.join(', ')}:`, ...(step.role === 'cause' ? [rootCause.title] : []), step.statement];
     return `${id(step)}["${lines.map((line) => label(clip(line, LONGEST_LABEL))).join('<br>')}"]${style}`;
   };
   const edge = (from: LabelledStep | undefined, to: LabelledStep | undefined): string =>
