@@ -17,6 +17,7 @@ export { invalidConfig as 'invalid-config' } from './invalid-config.js';
 export { kvCacheExhausted as 'kv-cache-exhausted' } from './kv-cache-exhausted.js';
 export { kvPoolLeak as 'kv-pool-leak' } from './kv-pool-leak.js';
 export { kvTransportFailure as 'kv-transport-failure' } from './kv-transport-failure.js';
+export { longPause as 'long-pause' } from './warnings/long-pause.js';
 export { looseQueueLimit as 'loose-queue-limit' } from './warnings/loose-queue-limit.js';
 export { lowSpeculativeAcceptance as 'low-speculative-acceptance' } from './warnings/low-speculative-acceptance.js';
 export { missingDependency as 'missing-dependency' } from './missing-dependency.js';
