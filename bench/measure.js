@@ -55,8 +55,8 @@ export function plan(file) {
     'json',
     file,
   ]);
-  const { stretch, recommended, reason } = JSON.parse(stdout);
-  if (stretch?.kind !== 'overload' || !recommended?.maxInFlight) throw new Error(`No plan for ${file}: ${reason}`);
+  const { recommended, reason } = JSON.parse(stdout);
+  if (!recommended?.maxInFlight) throw new Error(`No plan for ${file}: ${reason}`);
   return { seconds, megabytes: peakMegabytes(stderr) };
 }
 
