@@ -62,6 +62,14 @@ function recommendation({ kind, label, maxInFlight, longPromptTokens, maxQueued 
   return `* Cap ${what} at ${maxInFlight} in flight, in a proxy. --emit nginx or --emit haproxy writes the configuration.`;
 }
 
+/** A limit refuses callers who, as a benchmark's are, may have been content to wait. */
+function caveat({ rows: [asLogged], recommended }: Plan): string {
+  const allServed = asLogged && asLogged.outcome.served === asLogged.outcome.requests;
+  return allServed && recommended?.outcome.refused
+    ? 'Everyone was served, so change nothing if they may wait this long. If not: '
+    : '';
+}
+
 function describeFit({ replayed, logged }: NonNullable<Plan['fit']>): string {
   const beside = (key: keyof typeof logged, lead = '', unit = ''): string =>
     `${formatNumber(replayed[key])}${unit} (log: ${logged[key] > 0 ? lead : ''}${formatNumber(logged[key])}${unit})`;
@@ -74,7 +82,7 @@ export function renderPlan(plan: Plan, options: TerminalOptions): string {
   if (reason) screen.section("CAN'T TELL", [reason], { paint: screen.colours.yellow });
   showDemand(screen, plan);
   if (rows.length > 0) showRows(screen, rows);
-  if (headroom === null && recommended) screen.section('DO', [recommendation(recommended)]);
+  if (headroom === null && recommended) screen.section('DO', [`${caveat(plan)}${recommendation(recommended)}`]);
   if (headroom !== null) {
     const text =
       headroom > 1

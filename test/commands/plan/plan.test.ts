@@ -159,3 +159,10 @@ test.each([
     stderr: expect.stringContaining(cure),
   });
 });
+
+test('a limit is not pressed on callers who were all served', async () => {
+  const advice = async (name: string) =>
+    (await sgltriage(['plan', ...recording(name)], { env: { COLUMNS: '200' } })).stdout;
+  expect(await advice('benchmark')).toMatch(/DO +Everyone was served, so change nothing if they may wait this long/);
+  expect(await advice('burst')).toMatch(/DO +\* /);
+});
