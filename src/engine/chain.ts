@@ -124,7 +124,10 @@ export function buildChain(story: Story, rules: ReadonlyMap<string, Rule>): Step
 
   // An inferred effect has no time of its own. It belongs just before the first request that failed.
   const timeFor = ({ marks: [mark] }: Draft): number => (mark ? timeOf(mark) : firstFailure - 1);
-  return drafts
+  // Two rules can read one line the same way.
+  const distinct = groupBy(drafts, ({ summary, marks: [mark] }) => `${mark?.order} ${summary}`);
+  return [...distinct.values()]
+    .flatMap(([first]) => first ?? [])
     .sort(
       (a, b) =>
         ROLE_ORDER[a.role] - ROLE_ORDER[b.role] ||

@@ -1,5 +1,6 @@
 import type { Incident } from '../model/analysis.js';
 import type { Matcher, Restart, Rule, Story } from '../model/rule.js';
+import { struckAtStart } from '../rules/shared/exceptions.js';
 import { backAt, cameUp, isServer, lastGoodRun } from '../track/history.js';
 import { spansNodes } from '../track/nodes.js';
 import { failedStarts } from './chain.js';
@@ -17,7 +18,14 @@ function fromHistory(story: Story, rule: Rule): Restart {
   if (backAt(lastDown.worker, lastDown.run, lastDown.end) < Infinity)
     return { answer: 'does-not-help', reason: `${name} is already back` };
   const together = spansNodes(lastDown.run) ? ', and all its nodes must restart together' : '';
-  if (cameUp(lastDown.run) && !root.sighting?.duringStart)
+  // A fragment has no start-up lines, but the frames of any of its errors can show that it was starting.
+  const atStart = findings.some(
+    (finding) =>
+      (finding === root || (finding.harm === 'down' && finding.run === lastDown.run)) &&
+      finding.sighting &&
+      (finding.run.batches === 0 ? struckAtStart(finding.sighting) : finding.sighting.duringStart),
+  );
+  if (cameUp(lastDown.run) && !atStart)
     return { answer: 'helps', reason: `${name} is down${together}. It may fail again until the cause is mended` };
   const repeats = failedStarts(story).size > 1;
   if (!repeats && rule.family !== 'fault')

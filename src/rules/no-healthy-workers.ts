@@ -53,6 +53,10 @@ export const noHealthyWorkers = defineRule({
   review: (finding, _sighting, log) =>
     outsideService(log, finding.begin) ? { ...finding, harm: 'none', quiet: true } : finding,
   explains: [{ effects: ['self', 'http-errors'], scope: 'peers', withinSeconds: 120 }],
+  restart: () => ({
+    answer: 'unknown',
+    reason: 'restart a worker that is down. Restarting the router brings none back',
+  }),
   advise: () => [
     {
       text: "This is the router's view of something else. Fetch the workers' logs from a few minutes earlier, and list what the router has registered (GET /workers). A crash, failed probes or a run of 5xx replies will have opened the breakers.",

@@ -243,3 +243,31 @@ test('an OOM with more free than wanted is not given the stock advice', async ()
   const { incidents } = await diagnose(`${OOM} Tried to allocate 512.00 MiB. GPU 0 has 4.00 GiB is free.`);
   expect(incidents[0].actions[0].text).toContain('suspect fragmentation');
 });
+
+test('a line that two rules read alike is one step', async () => {
+  const probe = (second: number) =>
+    at(second, "Health check failed. Server couldn't get a response from detokenizer for last 20 seconds.");
+  const { incidents } = await diagnose([
+    serving(0),
+    'Memory access fault by GPU node-4 on address 0x7f00.',
+    times(4, (n) => probe(70 + 30 * n)),
+  ]);
+  expect(incidents[0].chain.filter(({ summary }) => summary.startsWith('health checks fail'))).toHaveLength(1);
+});
+
+test("a restart is not promised to help when a later error's frames show a failed start", async () => {
+  const { incidents } = await diagnose([
+    at(0, 'Rank 0 scheduler is dead. Please check if there are relevant logs.'),
+    at(1, 'Exit code: -9'),
+    traceback(
+      ['sglang/srt/entrypoints/engine.py:_launch_subprocesses', 'multiprocessing/connection.py:_recv'],
+      'EOFError',
+    ),
+  ]);
+  expect(incidents).toMatchObject([{ rootCause: { id: 'host-oom' }, restart: { answer: 'does-not-help' } }]);
+});
+
+test("the router's log alone does not show whether a worker needs a restart", async () => {
+  const { incidents } = await diagnose(times(3, (n) => [router(n, 'No available workers'), routerReply(n, 503)]));
+  expect(incidents).toMatchObject([{ rootCause: { id: 'no-healthy-workers' }, restart: { answer: 'unknown' } }]);
+});
