@@ -95,6 +95,12 @@ describeWith(['kubectl'], '-l, with the real kubectl and a mock API server', () 
     expect(analysis.incidents).toMatchObject([{ rootCause: { id: 'host-oom' }, state: 'recovered' }]);
   });
 
+  test('a pod that kept crashing and was rolled back is noted, and is not still down', async () => {
+    const events = [event(NEW, 30, 'BackOff', 'Back-off restarting failed container')];
+    const { status, analysis } = await gathered({ pods: [pod(OLD)], events, logs: { [OLD]: BEFORE } });
+    expect([status, analysis.notes]).toEqual([0, [{ id: 'pod-gone', text: expect.stringContaining(NEW) }]]);
+  });
+
   test('a selector reaches the server as typed, and no shell sees it', async () => {
     const marker = `${scratch()}/ran`;
     const selector = `app=$(touch ${marker}); --help`;

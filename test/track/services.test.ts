@@ -99,4 +99,14 @@ describe('files', () => {
     expect([names(analysis).length, outline(analysis).incidents]).toEqual([2, ['gpu-oom']]);
     expect(states(analysis)).not.toContain('gpu-oom recovered');
   });
+
+  test('idle replicas that were started one after the other stay apart', async () => {
+    const analysis = await diagnoseFiles({ 'alpha.log': [launch(0), ready(10)], 'beta.log': [launch(20), ready(30)] });
+    expect(names(analysis)).toEqual(['alpha', 'beta']);
+  });
+
+  test('a file of another name is no relaunch when the files are of several machines', async () => {
+    const files = { 'alpha.log': [life(0), dies(55)], 'beta.log': life(90), 'gamma.log': life(1, 200) };
+    expect(names(await diagnoseFiles(files))).toEqual(['alpha', 'beta', 'gamma']);
+  });
 });

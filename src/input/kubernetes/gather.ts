@@ -2,7 +2,6 @@
 import type { Entry } from '../../model/entry.js';
 import { describeError } from '../../text/errors.js';
 import type { Notes } from '../../text/notes.js';
-import { plural } from '../../text/wording.js';
 import { LineSplitter } from '../lines.js';
 import type { Chunks } from '../sources/chunks.js';
 import type { Unreadable } from '../sources/find.js';
@@ -82,14 +81,18 @@ function logsOf({ name: pod, containers }: Pod): Call[] {
   });
 }
 
-/**
- * Events carry no labels. Those of a Deployment's deleted pods are wanted too, as nothing else is left of them.
- * A wait for a node or an image is not: if it still lasts, the status has it.
- */
-function isAbout(pods: readonly Pod[]): (entry: Entry) => boolean {
+/** Events carry no labels. Those of a Deployment's deleted pods are wanted too, as nothing else is left of them. */
+function isAbout(pods: readonly Pod[], notes: Notes): (entry: Entry) => boolean {
   const familyOf = (name: string): string => deploymentPodIn(name)?.workload ?? `pod/${name}`;
   const families = new Set(pods.map(({ name }) => familyOf(name)));
-  return ({ fact }) => fact !== undefined && fact.what !== 'cannot-start' && families.has(familyOf(fact.pod));
+  return ({ fact }) => {
+    // If a wait for a node or an image still lasts, the status has it.
+    if (!fact || !families.has(familyOf(fact.pod)) || fact.what === 'cannot-start') return false;
+    if (fact.what !== 'back-off' || pods.some(({ name }) => name === fact.pod)) return true;
+    // As after a rollback: the pod will never come back, and no one can fetch its log.
+    notes.add('pod-gone', () => `Pod ${fact.pod} kept crashing. It has since been deleted, and its log with it.`);
+    return false;
+  };
 }
 
 export async function gatherPods(
@@ -127,13 +130,13 @@ export async function gatherPods(
 
   for (const call of calls) {
     const { source, error = null } = results.get(call) ?? {};
-    if (source && call === events && error === null) sources.push({ ...source, admits: isAbout(pods) });
+    if (source && call === events && error === null) sources.push({ ...source, admits: isAbout(pods, notes) });
     else if (source && call === events)
       notes.add('no-events', () => `The events were not read, so a kill by a probe may be missed: ${error}`);
     else if (error !== null && GONE.test(error))
       notes.add(
         'log-gone',
-        (count) => `Kubernetes no longer has ${plural(count, 'log')}, such as that of ${call.name}.`,
+        (count) => `Kubernetes no longer has the log of ${call.name}${count > 1 ? ` and ${count - 1} more` : ''}.`,
       );
     else if (source) {
       sources.push(source);

@@ -103,6 +103,8 @@ function isRelaunch(a: Life, b: Life, all: readonly Life[]): boolean {
   if (isNumberedPod(a.name) && paths === 'alike') return true;
   if (!isSeenToStart(b) || (a.service.role === 'router' && !a.ending)) return false;
   if (paths === 'alike') return a.ending !== null || agreeIn('port', a, b);
+  // An idle replica prints nothing either, and every machine of a fleet has the same port and model.
+  if (!a.ending) return false;
   // Servers side by side on one port show that the files are of several machines.
   const isBeside = (other: Life): boolean =>
     other !== a && other !== b && other.begin < b.begin && other.last > a.end && agreeIn('port', other, a);
