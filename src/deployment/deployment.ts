@@ -54,6 +54,12 @@ function asPassed(config: Config | null, { dp, dpAttention }: Parallel, release:
   return flags;
 }
 
+/** What an arguments line shows by itself. */
+export function releaseAndFlags(config: Config | null): Pick<Deployment, 'release' | 'vendor' | 'flags'> {
+  const release = releaseRange(config, [], '');
+  return { release, vendor: hardwareOf(config, '').vendor, flags: asPassed(config, parallelOf(config), release) };
+}
+
 /** A sighting adds what its words and frames show of the vendor, the release and the model. */
 export function deploymentOf(worker: Worker, run: Run, sighting?: Sighting): Deployment {
   const frames = sighting?.exception?.frames.join(' ') ?? '';
@@ -63,8 +69,10 @@ export function deploymentOf(worker: Worker, run: Run, sighting?: Sighting): Dep
   const parallel = parallelOf(run.config);
   const { role } = worker;
   const modelFile = /srt\/models\/(\w+)\.py/.exec(frames)?.[1];
+  // On import, SGLang warns of the vendors that this machine is not.
+  const following = (sighting?.following ?? []).filter((line) => !line.includes('UserWarning: '));
   return {
-    ...hardwareOf(anyConfig, [sighting?.text, frames, ...(sighting?.following ?? [])].join(' ')),
+    ...hardwareOf(anyConfig, [sighting?.text, frames, ...following].join(' ')),
     release,
     mode: role === 'router' || role === 'host' ? 'unknown' : role,
     model: [anyConfig?.model_path, run.resolved.modelClass ?? modelFile].filter(Boolean).join(' '),

@@ -2,10 +2,11 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { examples, withInputOptions, type InputFlags } from '../../analysis/cli/input-options.js';
 import { withStoreOptions } from '../../analysis/cli/store-options.js';
 import { complain, complainOfUnreadable, EXIT } from '../../analysis/cli/terminal.js';
+import { UsageError } from '../../text/errors.js';
 import type { ReportFormat } from './report.js';
 
 interface Flags extends InputFlags {
-  format?: ReportFormat;
+  format?: ReportFormat | 'issue';
   output?: string;
   force?: boolean;
   incident?: number;
@@ -26,6 +27,8 @@ async function run(paths: string[], { output, force = false, ...flags }: Flags):
   const { readLogs } = await import('../../analysis/cli/read-logs.js');
   const file = output === '-' ? undefined : output;
   const { format = formatOf(file), incident, redact } = flags;
+  if (format === 'issue' && flags.notes !== undefined)
+    throw new UsageError('A bug report takes no notes. Leave out --notes, and edit the text before you file it.');
   const notes = flags.notes === undefined ? undefined : readNotes(flags.notes);
   const ownFiles = [flags.notes ?? [], flags.rules ?? []].flat();
   if (file !== undefined) checkOutput(file, force, [...paths, ...ownFiles]);
@@ -43,7 +46,11 @@ async function run(paths: string[], { output, force = false, ...flags }: Flags):
   }
 
   const command = reportCommand(paths, { ...flags, format });
-  const report = renderReport(analysis, { format, incident, redact, notes, command, onWarning: complain });
+  const { text: report, hints } =
+    format === 'issue'
+      ? (await import('./issue/index.js')).renderIssue(analysis, incident)
+      : { text: renderReport(analysis, { format, incident, redact, notes, command, onWarning: complain }), hints: [] };
+  for (const hint of hints) complain(hint);
   if (file === undefined) return void process.stdout.write(report);
   // A folder that was named as an input may hold the file, and the file may have appeared meanwhile.
   checkOutput(
@@ -59,10 +66,14 @@ export function define(program: Command): void {
   const command = withInputOptions(
     program
       .command('report')
-      .description('write a postmortem in Markdown, or as one offline HTML page')
+      .description('write a postmortem in Markdown or HTML, or a bug report for SGLang')
       .argument('[inputs...]', 'files or folders; standard input when there are none, or for -')
       .addOption(
-        new Option('-f, --format <format>', "by default the file's extension, else md").choices(['md', 'html']),
+        new Option('-f, --format <format>', "by default the file's extension, else md").choices([
+          'md',
+          'html',
+          'issue',
+        ]),
       )
       .option('-o, --output <file>', 'write to this file and not to standard output')
       .option('--force', 'overwrite the file if it exists')
@@ -77,6 +88,7 @@ export function define(program: Command): void {
         'sgltriage report prefill.log decode.log router.log -o postmortem.html',
         "sgltriage report -u 'sglang-*' --since -2h --notes notes.txt -o postmortem.md",
         'sgltriage report journal.log --incident 2 --redact',
+        'sgltriage report server.log --format issue -o bug.md',
       )}\n\nExit status: 0 report written, 2 wrong call or unreadable input, 3 empty input\nor no SGLang line.`,
     )
     .action(run);

@@ -106,6 +106,7 @@ async function allOutputs(files: Record<string, string>) {
     ]),
     ['report'],
     ['report', '-f', 'html', '--redact'],
+    ['report', '-f', 'issue'],
     ['trace', room(1)],
     ['trace', room(1), '-f', 'json'],
     ['metrics', '-f', 'jsonl'],
@@ -114,8 +115,9 @@ async function allOutputs(files: Record<string, string>) {
   const outputs: Record<string, string> = {};
   for (const args of calls) {
     const { stdout, stderr, status } = await sgltriage([...args, ...logs], { cwd });
-    expect([args, status, stderr]).toEqual([args, args[0] === 'check' || args[0] === '--verbose' ? 1 : 0, '']);
-    outputs[args.join(' ')] = stdout;
+    const complaints = args.includes('issue') ? '' : stderr;
+    expect([args, status, complaints]).toEqual([args, args[0] === 'check' || args[0] === '--verbose' ? 1 : 0, '']);
+    outputs[args.join(' ')] = stdout + stderr;
   }
   for (const format of ['text', 'json'])
     outputs[`watch ${format}`] = (

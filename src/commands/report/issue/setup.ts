@@ -1,0 +1,59 @@
+// What the issue says of the server that it is about.
+import { releaseAndFlags } from '../../../deployment/deployment.js';
+import { releaseName } from '../../../deployment/setting.js';
+import type { Incident, WorkerSummary } from '../../../model/analysis.js';
+import { formatNumber } from '../../../text/wording.js';
+
+export type Details = NonNullable<Incident['details']>;
+
+const VENDORS: Record<Details['vendor'], string | null> = {
+  nvidia: 'NVIDIA',
+  amd: 'AMD',
+  ascend: 'Ascend',
+  other: null,
+  unknown: null,
+};
+
+/** With no incident to go by, the latest arguments line is all there is. */
+export function detailsOfWorker(worker: WorkerSummary | undefined): Details {
+  const { release, vendor, flags } = releaseAndFlags(worker?.config ?? null);
+  return {
+    release: { from: releaseName(release.from), to: release.to < Infinity ? releaseName(release.to) : null },
+    vendor,
+    mode: worker && worker.role !== 'router' ? worker.role : 'unknown',
+    gpuMemoryGb: null,
+    modelClass: null,
+    flags: Object.fromEntries(flags),
+    errors: [],
+    stacks: [],
+    lastBatches: [],
+  };
+}
+
+export function deviceName({ vendor, flags }: Details): string | null {
+  return VENDORS[vendor] ?? (vendor === 'other' ? String(flags['--device']).toUpperCase() : null);
+}
+
+/** `TP8 DP8 PD decode`. */
+export function layout({ flags, mode }: Details): string {
+  const sizes = ['tp', 'dp', 'pp', 'ep'].flatMap((kind) => {
+    const size = Number(flags[`--${kind}-size`]);
+    return size > 1 ? `${kind.toUpperCase()}${size}` : [];
+  });
+  const nodes = Number(flags['--nnodes']) > 1 ? [`${flags['--nnodes']} nodes`] : [];
+  const side = mode === 'prefill' || mode === 'decode' ? [`PD ${mode}`] : [];
+  return [sizes.join(' '), ...nodes, ...side].filter(Boolean).join(', ');
+}
+
+export function describeRelease({ release: { from, to } }: Details, oldest: string): string {
+  if (from === oldest && to === null) return 'not shown by the log';
+  const range =
+    to === null ? `${from} or later` : to === from ? `${from}, or a build just after it` : `${from} to ${to}`;
+  return `${range} (inferred: SGLang does not log its version)`;
+}
+
+export function describeHardware(details: Details): string {
+  const { gpuMemoryGb } = details;
+  const memory = gpuMemoryGb === null ? [] : [`${formatNumber(gpuMemoryGb)} GB free on a device before loading`];
+  return [deviceName(details) ?? 'vendor not shown by the log', ...memory].join(', ');
+}
