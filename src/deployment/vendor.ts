@@ -21,7 +21,10 @@ const TOOLS: Record<Vendor, Omit<Hardware, 'vendor'>> = {
 /** PyTorch calls a ROCm device `cuda` and keeps `torch/cuda` in its paths, so the word alone shows nothing. */
 const WORDS: readonly [Vendor, RegExp][] = [
   ['ascend', /\bNPU\b|torch_npu|\baclnn|\bHCCL|[Aa]scend\b/],
-  ['amd', /\bHIP\b|\bhip[A-Z]|hipcc|\bHSA_|[Rr][Oo][Cc]m|amdsmi|amdgpu|\bRCCL|\baiter\b|\bgfx\d|Memory access fault by GPU/],
+  [
+    'amd',
+    /\bHIP\b|\bhip[A-Z]|hipcc|\bHSA_|[Rr][Oo][Cc]m|amdsmi|amdgpu|\bRCCL|\baiter\b|\bgfx\d|Memory access fault by GPU/,
+  ],
   [
     'nvidia',
     /CUDA (?:error|out of memory|driver)|No CUDA GPUs|\bcuda[A-Z]|CUBLAS_|NVIDIA|NVRM|nvcc|flashinfer|deep_gemm|\bfa[34]\b|trtllm|\bsm_?\d\d/,

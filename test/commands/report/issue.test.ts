@@ -31,7 +31,10 @@ test('a crash has its title, whole traceback, last batches, flags and environmen
   ]);
   expect(blocksIn(stdout).map((block) => block.replace(/ \\\n +/g, ' '))).toEqual([
     first.join('\n').replace(/^\[.*?\] /, ''),
-    work.filter((line) => line.includes(' batch, ')).slice(-5).join('\n'),
+    work
+      .filter((line) => line.includes(' batch, '))
+      .slice(-5)
+      .join('\n'),
     'python3 -m sglang.launch_server --model-path tiny --tp-size 8 --attention-backend fa3 --speculative-algorithm EAGLE --enable-mixed-chunk --speculative-num-steps 3',
   ]);
   for (const words of ['Traceback of TP3:', 'Hardware: NVIDIA, 78 GB free', '## Ruled out\n\n- ', 'sglang.check_env'])

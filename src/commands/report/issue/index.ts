@@ -35,7 +35,9 @@ const SELDOM_A_BUG = new Set([
 
 /** Text with backticks of its own reads better as one piece of code than as several. */
 function item(text: string): string {
-  return (text.includes('`') ? codeSpan : (prose: string) => escapeLineStart(escapeText(prose)))(clip(text, LONGEST_ITEM));
+  return (text.includes('`') ? codeSpan : (prose: string) => escapeLineStart(escapeText(prose)))(
+    clip(text, LONGEST_ITEM),
+  );
 }
 
 const blank = (what: string): string => `_To fill in: ${what}_`;

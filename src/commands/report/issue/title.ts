@@ -6,14 +6,17 @@ import { deviceName, layout, type Details } from './setup.js';
 const LONGEST_ERROR = 110;
 const LONGEST_MODEL = 50;
 const EXCEPTION = /^\s*(?:\w+\.)*(\w*(?:Error|Exception)(?::.*)?)$/;
-/** A stamp, a rank, a native file's name, or a request's id. */
-const NOT_THE_MESSAGE = /\[[^\]]{0,300}\]:? ?|\b[0-9a-f]{32}\b|^\s*what\(\): +/g;
+/** A stamp, a rank, an aside, or the file that speaks. */
+const NOT_THE_MESSAGE = /\[[^\]]{0,300}\]:? ?| \([^()]{0,300}\)|^\s*(?:what\(\)|ERROR|\/\S{1,300}): +/g;
 /** So much of a summary in a line shows that the summary quotes it. */
 const QUOTE = 20;
 
-/** The error's own words up to its first stop or bracket. Sizes and ids come later, and would spoil a search. */
+/** The error's own words up to its first stop. Sizes and ids come later, and would spoil a search. */
 function searchWords(message: string): string {
-  const [words = ''] = message.replace(NOT_THE_MESSAGE, '').split(/(?<=\S{3})(?:[.!] | \(|\.(?=[A-Z][a-z]+ ))/);
+  const [words = ''] = message
+    .replace(NOT_THE_MESSAGE, '')
+    .replace(/\b[0-9a-f]{32}\b/g, '…')
+    .split(/(?<=\S{3})(?:[.!] |\.(?=[A-Z][a-z]+ ))/);
   const whole = words.replace(/[.:]$/, '').trim();
   return whole.length > LONGEST_ERROR ? whole.slice(0, LONGEST_ERROR).replace(/\s+\S*$/, '') : whole;
 }
