@@ -23,7 +23,7 @@ import {
   type Report,
   type Section,
 } from './document.js';
-import { dayOf, STATES } from './wording.js';
+import { dayOf, STATES, STILL_BROKEN } from './wording.js';
 
 type Outline = Omit<Report, 'subtitle'>;
 
@@ -40,6 +40,7 @@ function summary(blocks: readonly Block[], { analysis }: Material): Section {
     'Summary',
     blocks,
     unread > 0 ? paragraph(`${plural(unread, 'input')} could not be read, so this report may be incomplete.`) : [],
+    analysis.notes.filter(({ id }) => id === 'finding-limit').map(({ text }) => paragraph(text)),
   );
 }
 
@@ -103,7 +104,7 @@ function severalIncidents(material: Material): Outline {
   return {
     kind: 'Postmortem',
     title: `${plural(incidents.length, 'incident')} on ${workers.length > 2 ? plural(workers.length, 'worker') : listed(workers)}`,
-    status: STATES[state ?? 'recovered'],
+    status: fleet && analysis.fleet.broken.length > 0 ? STILL_BROKEN : STATES[state ?? 'recovered'],
     sections: [
       summary(severalSummary(material), material),
       // Ten chains in a row would push a fleet's charts out of sight, so there each stays with its incident.

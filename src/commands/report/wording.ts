@@ -19,6 +19,8 @@ export const STATES: Record<Incident['state'], { text: string; tone: Tone }> = {
   unknown: { text: 'State unknown', tone: 'warn' },
 };
 
+export const STILL_BROKEN = { text: 'Still broken', tone: 'bad' } as const;
+
 /** Splits prose so that the odd parts are flags with any number after them and any sgltriage command before, which a line break or a smart dash would spoil. */
 export function splitAtFlags(text: string): string[] {
   return text.split(
@@ -37,7 +39,7 @@ export function fullStop(text: string): string {
 
 /** A sentence with the line behind it, or the admission that it has none. */
 export function claim(text: string, evidence: Evidence | undefined): Span[] {
-  return [`${text.replace(/[.:]$/, '')} (`, evidence ? cite(evidence) : 'inferred', ').'];
+  return [`${text.replace(/(?<!\.)[.:]$/, '')} (`, evidence ? cite(evidence) : 'inferred', ').'];
 }
 
 export function stepClaim({ statement, basis, evidence }: LabelledStep): Span[] {
@@ -61,6 +63,11 @@ export function dayOf(time: string, { clock }: Analysis): string {
 export function percent(share: number): string {
   if (share > 0 && share < 0.01) return 'under 1%';
   return share > 0.99 && share < 1 ? 'over 99%' : `${formatNumber(share * 100)}%`;
+}
+
+/** Of a store, only the stretches around trouble are fetched, so counts of normal work are not the whole log's. */
+export function skippedLines({ sources }: Analysis): number {
+  return sources.reduce((sum, source) => sum + (source.skippedLines ?? 0), 0);
 }
 
 /** Owns up to a list that was cut short. */

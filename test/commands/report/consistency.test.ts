@@ -66,6 +66,8 @@ describe.each(FIXTURES)('%s', (_, files) => {
       const detection = part(markdown, 'Detection');
       const failure = secondOf(/first failure at (\S+)/.exec(detection)![1]!);
       const sign = found(detection, /first sign in the log came at (\S+)/g).map(secondOf)[0] ?? failure;
+      const earlier = found(detection, /(?:from|began) (\d[^.]*?) before that sign/g).map(duration)[0] ?? 0;
+      if (sign < failure) expect(Math.abs(sign - earlier - began!)).toBeLessThanOrEqual(1);
       const order = [began!, sign, failure, ended!];
       expect(order).toEqual(order.toSorted((a, b) => a - b));
       for (const text of found(detection, /That was (.*?) before/g))

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { renderReport } from '../../../src/index.js';
+import { analyse, renderReport, type Analysis } from '../../../src/index.js';
 import { fixturePath, recording, ROOT, scratch, sgltriage } from '../../support/cli.js';
 import { FLEET, OOM } from '../../support/fleet.js';
 import {
@@ -112,6 +112,27 @@ describe('figures', () => {
     expect(timeline.match(/\| Saturated \|/g)!.length + Number(hidden)).toBe(30);
   });
 
+  test('what was not fetched or not listed is not passed off as the whole', async () => {
+    const inPart = (analysis: Analysis) => ({
+      ...analysis,
+      sources: analysis.sources.map((source) => ({ ...source, skippedLines: 9000 })),
+    });
+    const meltdown = await analyse(MELTDOWN);
+    expect(part(renderReport(inPart(meltdown)), 'Impact')).toContain(
+      '22 requests failed. Only a part of the log was fetched, so no share',
+    );
+    expect(renderReport(inPart(meltdown), { format: 'html' })).toContain('or a stretch that was not fetched');
+    const healthy = renderReport(inPart(await diagnose(serving(0))));
+    expect(lead(healthy)).toContain('The part that was fetched has 10 requests');
+    expect(part(healthy, 'What could not be checked')).toContain('9,000 lines were only searched');
+
+    const twice = { ...meltdown, incidents: times(2, () => ({ ...meltdown.incidents[0]! })) };
+    expect(lead(renderReport(twice))).toContain('and 44 requests failed');
+    expect(lead(renderReport({ ...twice, unlisted: { crashes: 0, downSeconds: 0, failedRequests: 5 } }))).toContain(
+      'at least 44 requests failed',
+    );
+  });
+
   test('an analysis saved by the first release still gives a report', () => {
     const saved = JSON.parse(readFileSync(`${ROOT}/test/released/v1/baseline.json`, 'utf8'));
     expect(renderReport(saved)).toContain(`${saved.totals.requests} requests`);
@@ -187,6 +208,7 @@ describe('a fleet', () => {
     expect(lead(markdown)).toMatch(
       /^The log shows 13 incidents on 6 of 15 workers\. 1 worker is still broken\. .*`gpu03` 4 times, because the server needed more GPU memory/,
     );
+    expect(markdown).toContain('\n**Still broken** · ');
     expect(headings(markdown).slice(1, 5)).toEqual([
       'Still broken',
       'Incidents by cause and worker',

@@ -38,7 +38,7 @@ export function warningSection(analysis: Analysis): Section[] {
         occurrences > 1 ? `, ${formatNumber(occurrences)} times (` : ' (',
         code(id),
         '). ',
-        ...claim(capitalised(summary), evidence[0]),
+        ...claim(capitalised(summary.replace(`${title}: `, '')), evidence[0]),
       ],
       action ? [action.text, ' ', strong('Verify:'), ` ${action.verify}`] : '',
     ]);

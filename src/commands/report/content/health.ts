@@ -12,7 +12,7 @@ import {
   type Section,
   type Text,
 } from '../document.js';
-import { claim, dayOf } from '../wording.js';
+import { claim, dayOf, skippedLines } from '../wording.js';
 import { clause } from './story.js';
 import { opinions } from './summary.js';
 
@@ -38,12 +38,14 @@ function whyInconclusive({ totals, workers, unexplained }: Analysis): string {
     : 'These lines show neither a known failure nor a server at work.';
 }
 
-function describeRequests({ totals: { requests, failedRequests, rejectedRequests } }: Analysis): string {
+function describeRequests(analysis: Analysis): string {
+  const { requests, failedRequests, rejectedRequests } = analysis.totals;
+  const it = skippedLines(analysis) > 0 ? 'The part that was fetched' : 'It';
   const failed = failedRequests > 0 ? formatNumber(failedRequests) : 'none';
-  if (failedRequests > requests) return `It shows ${plural(failedRequests, 'failed request')}.`;
-  if (requests === 0) return 'It does not show how many requests were made, or whether any failed.';
+  if (failedRequests > requests) return `${it} shows ${plural(failedRequests, 'failed request')}.`;
+  if (requests === 0) return `${it} does not show how many requests were made, or whether any failed.`;
   const rejected = rejectedRequests > 0 ? `, apart from ${formatNumber(rejectedRequests)} refused as invalid` : '';
-  return `It has ${plural(requests, 'request')}, and ${failed} failed${rejected}.`;
+  return `${it} has ${plural(requests, 'request')}, and ${failed} failed${rejected}.`;
 }
 
 function describeWarnings({ warnings }: Analysis): string {
@@ -108,6 +110,7 @@ function checksOf(analysis: Analysis): Check[] {
     return without.length > 0 ? `the log of ${names(without)} has no ${what}.` : undefined;
   };
   const restarts = workers.reduce((sum, worker) => sum + worker.restarts, 0);
+  const skipped = skippedLines(analysis);
   const configured = servers.filter(({ config }) => config);
   return [
     {
@@ -145,6 +148,13 @@ function checksOf(analysis: Analysis): Check[] {
           subject: 'Host memory and GPU hardware',
           gap: 'the input has no kernel lines. Add the output of journalctl -k.',
         },
+    {
+      subject: 'Stretches that were not fetched',
+      gap:
+        skipped > 0
+          ? `${plural(skipped, 'line')} were only searched for known trouble, and are in no figure above. Add --store-all to read them.`
+          : undefined,
+    },
     { subject: 'Stalls', gap: clock.start ? undefined : 'the log has no clock.' },
     { subject: 'The rest of the deployment', gap: missingPeer(analysis) },
     {

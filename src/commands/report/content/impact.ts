@@ -1,7 +1,7 @@
 import type { Analysis, Incident, WorkerSummary } from '../../../model/analysis.js';
 import { formatDuration, formatNumber, plural } from '../../../text/wording.js';
 import { code, paragraph, section, table, type Section, type Text } from '../document.js';
-import { capitalised, leftOut, percent } from '../wording.js';
+import { capitalised, leftOut, percent, skippedLines } from '../wording.js';
 import { howManyFailed } from './story.js';
 
 const MOST_WORKERS = 20;
@@ -17,9 +17,11 @@ function saturatedSeconds(worker: WorkerSummary | undefined, { start, end, recov
 }
 
 /** A request that got no reply has no access line, so a log with such failures has no sure denominator. */
-function describeShare({ impact }: Incident, { totals }: Analysis, unlogged: number): string {
+function describeShare({ impact }: Incident, analysis: Analysis, unlogged: number): string {
+  const { totals } = analysis;
   const { failedRequests, estimatedFailedRequests, atLeast } = impact;
   if (failedRequests === 0) return '';
+  if (skippedLines(analysis) > 0) return ' Only a part of the log was fetched, so no share is given.';
   const failures = Math.max(totals.failedRequests, failedRequests);
   if (totals.requests === 0) return ' The log does not show how many requests were made, so no share is given.';
   if (failures > totals.requests)
@@ -33,7 +35,7 @@ function describeShare({ impact }: Incident, { totals }: Analysis, unlogged: num
 function describeDoubt({ impact: { atLeast, failedRequests } }: Incident, unlogged: number): string {
   if (!atLeast || failedRequests === 0) return '';
   return unlogged > 0
-    ? ` ${unlogged < failedRequests ? `Of those counted, ${formatNumber(unlogged)}` : 'They'} left no error line, and the count is worked out from the batch lines.`
+    ? ` ${unlogged < failedRequests ? `Of those counted, ${formatNumber(unlogged)}` : 'Those counted'} left no error line, and the count is worked out from the batch lines.`
     : ' More may have failed without leaving a line.';
 }
 
@@ -62,7 +64,7 @@ export function impactSection(incident: Incident, analysis: Analysis): Section {
   return section(
     'Impact',
     paragraph(
-      `${capitalised(howManyFailed(incident))}.`,
+      `${capitalised(howManyFailed(incident.impact))}.`,
       describeDoubt(incident, unlogged),
       describeShare(incident, analysis, unlogged),
       restarts > 0 ? [' ', code(incident.rootCause.worker), ` had ${plural(restarts, 'restart')}.`] : [],

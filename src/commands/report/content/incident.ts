@@ -82,7 +82,18 @@ function exclusionSections({ ruledOut, unchecked }: Incident): Section[] {
   ];
 }
 
-function describeFirstSign(step: LabelledStep, { firstFailure }: Incident, analysis: Analysis): Text {
+/** An incident can be older than its first sign, and two times with no word on why would look like a mistake. */
+function explainStart({ time }: Step, { start, rootCause }: Incident, { workers }: Analysis): string {
+  const earlier = secondsBetween(start, time) ?? 0;
+  if (earlier < 1) return '';
+  const changes = workers.find(({ name }) => name === rootCause.worker)?.healthChanges ?? [];
+  return changes.some((change) => change.health === 'stopped' && change.time === start)
+    ? ` The incident is counted from ${formatDuration(earlier)} before that sign, when the server was stopped.`
+    : ` In hindsight, the trouble began ${formatDuration(earlier)} before that sign.`;
+}
+
+function describeFirstSign(step: LabelledStep, incident: Incident, analysis: Analysis): Text {
+  const { firstFailure } = incident;
   const lead = secondsBetween(step.time, firstFailure);
   const quoted = (opening: string): Text => claim(`${opening}: ${step.statement}`, shownBy(step));
   const failure = `the first failure${atTime(firstFailure, analysis)}`;
@@ -92,6 +103,7 @@ function describeFirstSign(step: LabelledStep, { firstFailure }: Incident, analy
     return [
       quoted(`The first sign in the log came${atTime(step.time, analysis)}`),
       ` That was ${formatDuration(lead)} before ${failure}.`,
+      explainStart(step, incident, analysis),
     ].flat();
   // A stall is dated from the last work before it, and so is older than any line that shows it.
   return lead > -1

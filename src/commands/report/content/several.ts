@@ -23,7 +23,7 @@ import {
   type Span,
   type Text,
 } from '../document.js';
-import { fullStop, leftOut, STATES, timeCell } from '../wording.js';
+import { fullStop, leftOut, STATES, STILL_BROKEN, timeCell } from '../wording.js';
 import { CHANGE_OF_CONFIGURATION } from './config-changes.js';
 import { because, hasStep, howManyFailed, secondsLasted, whatCallersSaw } from './story.js';
 import { opinions, severityAndOwner } from './summary.js';
@@ -46,20 +46,16 @@ function byUrgency({ incidents }: Material, urgency: number): NumberedIncident {
 }
 
 /** The sums are those of a group in the overview, so the table's rows add up to them. */
-function totalImpact(incidents: readonly Incident[]): Incident['impact'] {
+function failedInAll({ incidents, unlisted }: Analysis): string {
   const impacts = incidents.map(({ impact }) => impact);
   const failedRequests = impacts.reduce((sum, each) => sum + each.failedRequests, 0);
   const likely = impacts.reduce((sum, each) => sum + (each.estimatedFailedRequests ?? each.failedRequests), 0);
-  return {
+  return howManyFailed({
     ...(impacts[0] as Incident['impact']),
     failedRequests,
-    atLeast: impacts.some(({ atLeast }) => atLeast),
-    estimatedFailedRequests: likely > failedRequests ? likely : null,
-  };
-}
-
-function failedInAll(incidents: readonly Incident[]): string {
-  return howManyFailed({ ...(incidents[0] as Incident), impact: totalImpact(incidents) });
+    atLeast: Boolean(unlisted) || impacts.some(({ atLeast }) => atLeast),
+    estimatedFailedRequests: likely > failedRequests && !unlisted ? likely : null,
+  });
 }
 
 function tellBriefly(ordinal: string, incident: Incident): Span[] {
@@ -83,23 +79,23 @@ function whetherOver(incidents: readonly NumberedIncident[]): string {
     : `${which} may not be over: the log shows no recovery.`;
 }
 
-function tellFew({ incidents }: Material): Span[] {
+function tellFew({ analysis, incidents }: Material): Span[] {
   return [
-    `The log shows ${plural(incidents.length, 'incident')}, and ${failedInAll(incidents)}.`,
+    `The log shows ${plural(incidents.length, 'incident')}, and ${failedInAll(analysis)}.`,
     ...['first', 'second'].flatMap((ordinal, index) => tellBriefly(ordinal, incidents[index] as Incident)),
     ` ${whetherOver(incidents)}`,
   ];
 }
 
 function tellFleet(material: Material): Span[] {
-  const { analysis, incidents } = material;
+  const { analysis } = material;
   const commonest = analysis.fleet.groups.reduce((most, each) =>
     each.incidents.length > most.incidents.length ? each : most,
   );
   const { length } = commonest.incidents;
   return [
-    `The log shows ${describeFleet(analysis)} In all, ${failedInAll(incidents)}.`,
-    length > 1 ? ` The most frequent struck ` : ' The most urgent struck ',
+    `The log shows ${describeFleet(analysis)} In all, ${failedInAll(analysis)}.`,
+    length > 1 ? ' The most frequent trouble struck ' : ' The most urgent struck ',
     code(commonest.worker),
     fullStop(
       `${length > 1 ? ` ${formatNumber(length)} times` : ''}, ${because(byUrgency(material, commonest.incidents[0] ?? 1))}`,
@@ -111,12 +107,14 @@ function incidentTable(material: Material): Block[] {
   const { analysis, incidents, featured } = material;
   const others = incidents.filter((incident) => !featured.includes(incident));
   const shown = [...featured, ...others].slice(0, MOST_LISTED).sort((a, b) => a.number - b.number);
+  const isBroken = ({ urgency }: NumberedIncident): boolean =>
+    isFleet(analysis) && analysis.fleet.broken.some(({ incident }) => incident === urgency);
   const rows = shown.map((incident): Text[] => [
     String(incident.number),
     timeCell(incident.start, analysis),
     linkTo(incident, headline(incident), material),
     failedIn(incident.impact),
-    { kind: 'state', ...STATES[incident.state] },
+    { kind: 'state', ...(isBroken(incident) ? STILL_BROKEN : STATES[incident.state]) },
     isFleet(analysis) ? `#${incident.urgency}` : '',
   ]);
   return [

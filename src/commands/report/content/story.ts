@@ -29,7 +29,7 @@ export function whatCallersSaw(incident: Incident): string | null {
   return SEEN_BY_CALLERS.find(([steps]) => hasStep(incident, ...steps))?.[1] ?? 'some callers got errors';
 }
 
-export function howManyFailed({ impact }: Incident): string {
+export function howManyFailed(impact: Incident['impact']): string {
   const { failedRequests, estimatedFailedRequests: estimate } = impact;
   if (failedRequests > 0)
     return `${describeFailed(impact)} failed${estimate ? `, probably about ${formatNumber(estimate)}` : ''}`;
@@ -58,7 +58,7 @@ function whatHappened(incident: Incident, analysis: Analysis): Span[] {
   return [
     start ? `On ${dayOf(start, analysis)}, ` : '',
     code(down?.name ?? rootCause.worker),
-    ` ${trouble.replace(/ and was down$/, '')}${saw ? `: ${saw}, and` : ';'} ${howManyFailed(incident)}.`,
+    ` ${trouble.replace(/ and was down$/, '')}${saw ? `: ${saw}, and` : ';'} ${howManyFailed(impact)}.`,
   ];
 }
 

@@ -11,7 +11,7 @@ import {
   type Text,
   type Tone,
 } from '../document.js';
-import { leftOut, percent } from '../wording.js';
+import { leftOut, percent, skippedLines } from '../wording.js';
 
 const MOST_WORKERS = 40;
 const TONES: Partial<Record<WorkerSummary['health'], Tone>> = { serving: 'good', saturated: 'warn', down: 'bad' };
@@ -90,6 +90,7 @@ export function workerSection(material: Material): Section[] {
       shown.map((worker) => row(worker, analysis)),
     ),
     leftOut(workers.length, MOST_WORKERS, 'worker'),
+    skippedLines(analysis) > 0 ? paragraph('These figures cover only the lines that were fetched.') : [],
     failing.length > 1
       ? paragraph('Several workers can see one request fail, so their failures do not add up to a total.')
       : [],

@@ -5,7 +5,7 @@ import { clip, formatDuration, plural } from '../../../text/wording.js';
 import { zoneOffset } from '../../../text/zone.js';
 import { workersByInterest } from '../content/workers.js';
 import type { Material } from '../document.js';
-import { ROLE_NAMES, timeCell } from '../wording.js';
+import { ROLE_NAMES, skippedLines, timeCell } from '../wording.js';
 import { Markup, markup } from './markup.js';
 import { chartsOf, type Chart } from './series.js';
 
@@ -78,7 +78,8 @@ function hints({ analysis }: Material, charts: readonly Chart[], hasMarks: boole
   const sentences = [
     hasMarks && 'Numbers mark the steps of the cause chain.',
     charts.length > 0 && step > 1 && `A point covers up to ${formatDuration(step)} and keeps its peak.`,
-    charts.length > 0 && 'A break in a line is a silence in the log.',
+    charts.length > 0 &&
+      `A break in a line is a silence in the log${skippedLines(analysis) > 0 ? ', or a stretch that was not fetched' : ''}.`,
     totals.failedRequests > charted &&
       'Requests that failed without an error reply or a failed transfer are not charted.',
   ].filter(Boolean);

@@ -176,7 +176,7 @@ function failureChart(groups: readonly Group[], origin: number, span: number): C
   });
   return {
     title: 'Failures',
-    unit: `error replies and failed transfers in each ${formatDuration(step)}`,
+    unit: `error replies and failed transfers in each ${formatDuration(step).replace(' ', '\u00a0')}`,
     barSeconds: step,
     lines,
   };
