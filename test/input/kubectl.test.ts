@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import type { Analysis } from '../../src/index.js';
 import { apiServer, type Namespace } from '../support/api-server.js';
 import { DUMMY_KEY, scratch, sgltriage } from '../support/cli.js';
@@ -123,6 +123,13 @@ describeWith(['kubectl'], '-l, with the real kubectl and a mock API server', () 
     await close();
     const { status, stderr } = await sgltriage(SELECT, { env });
     expect([status, stderr]).toEqual([2, expect.stringContaining('the cluster cannot be reached')]);
+  });
+
+  test('a cluster that says nothing is given up after a minute', async () => {
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const { status, stderr } = await gathered({ ...KILLED, hangs: () => void vi.advanceTimersByTime(60_000) });
+    expect([status, stderr]).toEqual([2, expect.stringContaining('the cluster did not answer for 60 s')]);
   });
 
   test('without the right to read logs, the status is still diagnosed', async () => {

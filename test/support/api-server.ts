@@ -13,6 +13,8 @@ export interface Namespace {
   logs?: Record<string, Lines>;
   /** Requests whose path matches get this status. */
   refuses?: [RegExp, number];
+  /** Is called in place of answering a request for the pods. */
+  hangs?: () => void;
 }
 
 const REASONS: Record<number, string> = { 400: 'BadRequest', 401: 'Unauthorized', 403: 'Forbidden', 404: 'NotFound' };
@@ -73,6 +75,7 @@ export async function apiServer(namespace: Namespace) {
   const server = createServer((request, response) => {
     const url = new URL(request.url!, 'http://127.0.0.1');
     requests.push({ method: request.method, url });
+    if (namespace.hangs && url.pathname.endsWith('/pods')) return namespace.hangs();
     const [status, body] = answer(namespace, url);
     response.writeHead(status, { 'content-type': typeof body === 'string' ? 'text/plain' : 'application/json' });
     response.end(typeof body === 'string' ? body : JSON.stringify(body));
