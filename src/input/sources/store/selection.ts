@@ -14,8 +14,8 @@ const LOOK_BACK = 30 * MINUTE;
 const LONGEST_ONSET = 11 * MINUTE;
 /** Batch lines at each end of a writer's log: enough to be past its warm-up, and to show its usual speed. */
 const BASELINE = 50;
-/** What is merely useful is fetched up to this share of all lines, and never more than this many of it. */
-const ALLOWANCE = { share: 0.08, lines: 100_000 };
+/** What is merely useful is fetched up to this share of all lines. The least holds a small server's whole replay. */
+const ALLOWANCE = { share: 0.08, least: 1000, most: 100_000 };
 
 export class Selection {
   lines = 0;
@@ -42,13 +42,14 @@ export class Selection {
     for (const lead of troubles) this.takeTrouble(lead);
 
     const all = writers.reduce((sum, { cells }) => [...cells.values()].reduce((n, { lines }) => n + lines, sum), 0);
-    const spare = Math.min(Math.max(ALLOWANCE.share * all - this.lines, 0), ALLOWANCE.lines);
+    const spare = Math.min(Math.max(ALLOWANCE.share * all - this.lines, 0), ALLOWANCE.most);
     const hints = ofKind('hint').sort((a, b) => b.strength - a.strength);
     const overloads = troubles.some(({ writer, step }) => writer.cells.get(step)?.queue) ? [] : this.busiest();
+    const full = this.lines + spare;
     // Half is kept for the hints, or the calm around one incident would use it all.
-    this.limit = this.lines + spare / 2;
+    this.limit = this.lines + Math.max(spare / 2, ALLOWANCE.least);
     this.widen([...troubles, ...overloads], REPLAYED, REPLAYED);
-    this.limit += spare / 2;
+    this.limit = Math.max(full, this.lines + spare / 2);
     for (const hint of hints) this.takeAround(hint, isOurs(hint.writer) ? this.peersOf(hint.writer) : [hint.writer]);
     this.widen([...troubles, ...overloads], REPLAYED, REPLAYED);
     this.widen(troubles, LOOK_BACK, 0);
