@@ -8,6 +8,8 @@ export const LIMITS = {
   ranksPerWorker: 1024,
   runsPerWorker: 500,
   distinctRequests: 1_500_000,
+  /** In one field of a batch line. More than that is another writer's digits that ran into it. */
+  requestsAtOnce: 1_000_000,
   templates: 1000,
   sightings: 10_000,
   episodes: 2000,

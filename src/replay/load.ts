@@ -8,7 +8,7 @@ import { abortsAt, refusedStreams, seemsToLose, vanishedAt } from './departures.
 import type { Request, Server } from './queues.js';
 import { sized } from './sizes.js';
 import { decodingOf, prefillSpeed } from './speeds.js';
-import { isPressed, sum, type Scheduler, type Stretch } from './stretch.js';
+import { isPressed, isTooDeep, sum, type Scheduler, type Stretch } from './stretch.js';
 
 /** SGLang's default on most GPUs. */
 const USUAL_CHUNK = 8192;
@@ -74,12 +74,12 @@ function refusalsIn(scheduler: Scheduler): number[] {
   });
 }
 
-/** Null when the log does not show how fast prompts are computed. `timeout` is the callers' patience, if it was given. */
+/** Null when the log does not show how fast prompts are computed, or its queue is too deep. `timeout` is the callers' patience, if it was given. */
 export function loadOf(stretch: Stretch, timeout?: number): Load | null {
   const { worker, run, schedulers, from } = stretch;
   const slices = schedulers.flatMap((scheduler) => scheduler.slices);
   const { tokensPerSecond, measured } = prefillSpeed(slices);
-  if (!(tokensPerSecond > 0)) return null;
+  if (!(tokensPerSecond > 0) || isTooDeep(stretch)) return null;
   const chunk = numberSetting(run.config, 'chunked_prefill_size') ?? 0;
   const chunkTokens = chunk > 0 ? chunk : USUAL_CHUNK;
   const { seconds: shown, atMost } = patienceOf(stretch, { tokensPerSecond, chunkTokens });

@@ -9,7 +9,7 @@ const LONGEST_WHOLE = 1_800_000;
 /** Enough before and after an overload to show the normal traffic. */
 const MARGIN = 300_000;
 /** Keeps a replay, of which a plan needs dozens, to some milliseconds. */
-const MAX_REQUESTS = 20_000;
+export const MAX_REQUESTS = 20_000;
 
 export interface Scheduler {
   worker: Worker;
@@ -130,3 +130,10 @@ export function busiestStretch(log: Observed): Stretch | null {
 
 export const isPressed = ({ pressed }: Scheduler, time: number): boolean =>
   pressed.some(({ from, to }) => time >= from && time <= to);
+
+/** A stretch is cut to so many requests, but a queue cannot be. */
+export function isTooDeep({ schedulers }: Stretch): boolean {
+  return schedulers.some(({ slices }) =>
+    slices.some(({ waiting, started }) => (waiting || 0) + started > MAX_REQUESTS),
+  );
+}

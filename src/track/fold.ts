@@ -1,6 +1,6 @@
 import { LIMITS } from '../input/limits.js';
 import { elapsed, momentOf, timeOf, type Clock, type Entry, type Moment, type Skipped } from '../model/entry.js';
-import type { Event, Launch, PythonException, Response, UnitChange } from '../model/event.js';
+import type { Batch, Event, Launch, PythonException, Response, UnitChange } from '../model/event.js';
 import type { Gauges, Observed, Worker } from '../model/observed.js';
 import type { Subject } from '../model/recognition.js';
 import type { Rule } from '../model/rule.js';
@@ -20,6 +20,10 @@ import { Sightings } from './sightings.js';
 import { mentionsError, Templates } from './templates.js';
 import { Units } from './units.js';
 import type { LaneSetup, WorkerState } from './worker.js';
+
+const isGarbled = ({ newSequences, running, queue, handshakeQueue, transferQueue }: Batch): boolean =>
+  Math.max(newSequences || 0, running || 0, queue || 0, handshakeQueue || 0, transferQueue || 0) >
+  LIMITS.requestsAtOnce;
 
 /** Where an event was placed. `gauges` is there for a batch line, unless its rank only repeats another's. */
 export interface Placement {
@@ -92,6 +96,7 @@ export class Fold {
     if (event.kind !== 'batch' && event.kind !== 'response') this.sightings.addNeighbour(entry, event);
     switch (event.kind) {
       case 'batch': {
+        if (isGarbled(event)) return void this.unparsedBatches++;
         const worker = this.fleet.writerOf(entry, event);
         worker.recognised = true;
         const lane = worker.addBatch(entry, event);

@@ -9,8 +9,9 @@ import { loadOf, type Load } from '../../replay/load.js';
 import { headroomOf, optionsFor, scaled, type Option } from '../../replay/options.js';
 import { isThin, rowOf } from '../../replay/overload.js';
 import { replay } from '../../replay/queues.js';
-import { backlogsOf, busiestStretch, stretchOf } from '../../replay/stretch.js';
+import { backlogsOf, busiestStretch, isTooDeep, MAX_REQUESTS, stretchOf } from '../../replay/stretch.js';
 import { UsageError } from '../../text/errors.js';
+import { plural } from '../../text/wording.js';
 import { isoTime } from '../../text/zone.js';
 import { episodeBegin, NOTICEABLE_SECONDS } from '../../track/backlog.js';
 import { numberSetting } from '../../track/config.js';
@@ -94,7 +95,10 @@ export function planFor(log: Observed, analysis: Analysis, options: Planning): P
     return {
       schemaVersion: 1,
       status: 'too-thin',
-      reason: `The log is too thin to replay. ${whyThin(analysis, load)}`,
+      reason:
+        stretch && isTooDeep(stretch)
+          ? `A queue of more than ${plural(MAX_REQUESTS, 'request')} cannot be replayed. Choose the time before it with --until.`
+          : `The log is too thin to replay. ${whyThin(analysis, load)}`,
       ...nothing,
       ...about,
     };

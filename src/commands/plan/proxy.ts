@@ -91,6 +91,7 @@ defaults
 frontend sglang
   bind ${listen}${short}
   acl full be_conn(counted) ge ${maxInFlight}
+  # A caller that is still sending a very long prompt may see the connection close, and not the 429.
   http-request deny deny_status 429 content-type application/json string '${REFUSAL}' if ${counted} full
   use_backend counted if ${counted}
   default_backend uncounted

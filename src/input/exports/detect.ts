@@ -24,6 +24,12 @@ const MAX_LEADING_LINES = 20;
 
 export const opensDocument = (line: string): boolean => /^\ufeff? {0,9}(?:\{|\[\s{0,9}\{)/.test(line);
 
+/** Whether more text could still show that it is an export. An indented document may name its list only far down. */
+export function mayYetBeExport(start: string): boolean {
+  const lines = start.split('\n', MAX_LEADING_LINES + 1);
+  return lines.length <= MAX_LEADING_LINES || lines.some((line) => opensDocument(line) && !/\}\r?$/.test(line));
+}
+
 function documentName(start: string): string | undefined {
   const lines = start.split('\n', MAX_LEADING_LINES);
   const first = lines.findIndex((line) => opensDocument(line) || (HAS_TIME.test(line) && !/^date: /i.test(line)));

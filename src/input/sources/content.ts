@@ -1,4 +1,4 @@
-import { findExport, type Export } from '../exports/detect.js';
+import { findExport, mayYetBeExport, type Export } from '../exports/detect.js';
 import { adviceIfBinary } from './binary.js';
 import { peek, type Chunks } from './chunks.js';
 
@@ -22,7 +22,14 @@ async function* withoutHole(chunks: Chunks): Chunks {
 
 /** Says by their start what decoded bytes are. A `live` source is judged by what it has so far. */
 export async function contentOf(decoded: Chunks, live: boolean): Promise<Content> {
-  const { firstBytes, chunks, close } = await peek(withoutHole(decoded), (_, bytes) => live || bytes >= SNIFF_BYTES);
+  let seen = Buffer.alloc(0);
+  // A slow pipe of plain lines is not kept waiting for the rest of the sample.
+  const enough = (chunk: Buffer, bytes: number): boolean => {
+    if (live || bytes >= SNIFF_BYTES) return true;
+    seen = Buffer.concat([seen, chunk]);
+    return !mayYetBeExport(seen.toString()) && !adviceIfBinary(seen);
+  };
+  const { firstBytes, chunks, close } = await peek(withoutHole(decoded), enough);
   const start = firstBytes.subarray(0, SNIFF_BYTES);
   if (/^ustar(?:\0| {2}\0)/.test(start.toString('latin1', TAR_MAGIC_AT, TAR_MAGIC_AT + 8)))
     return { is: 'tar', chunks, close };

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { analyse, plan } from '../../../src/index.js';
 import { CLIENTS, fixturePath, recording, ROOT, sgltriage } from '../../support/cli.js';
 import { arrivalsIn, simulate, type Cluster } from '../../support/cluster.js';
-import { serving, text, times } from '../../support/lines.js';
+import { prefill, serving, text, times } from '../../support/lines.js';
 
 const MELTDOWN = fixturePath('queue-meltdown');
 const json = async (args: string[], call = {}) =>
@@ -165,4 +165,16 @@ test('a limit is not pressed on callers who were all served', async () => {
     (await sgltriage(['plan', ...recording(name)], { env: { COLUMNS: '200' } })).stdout;
   expect(await advice('benchmark')).toMatch(/DO +Everyone was served, so change nothing if they may wait this long/);
   expect(await advice('burst')).toMatch(/DO +\* /);
+});
+
+test('a garbled count is an unreadable line, and a queue too deep to replay is named', async () => {
+  const withQueue = (queue: number) =>
+    text([serving(0), times(40, (step) => prefill(20 + 2 * step, { queue, pending: 900_000 }))]);
+  const garbled = withQueue(100).replace('#new-seq: 1,', '#new-seq: 120260618,');
+  const { notes, verdict } = JSON.parse((await sgltriage(['-f', 'json'], { input: garbled })).stdout);
+  expect([verdict, notes.map(({ id }) => id)]).toEqual(['degraded', ['unparsed-batches']]);
+  expect(await screen([], { input: withQueue(900_000) })).toMatchObject({
+    status: 3,
+    text: expect.stringContaining('A queue of more than 20,000 requests cannot be replayed'),
+  });
 });

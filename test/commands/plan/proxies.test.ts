@@ -73,8 +73,15 @@ async function behind(proxy: keyof typeof START, ...flags: string[]) {
 for (const proxy of ['nginx', 'haproxy'] as const) {
   describeWith([proxy], proxy, () => {
     test('holds the recommended limit on long prompts, and lets short ones pass', async () => {
-      const { statuses, health } = await behind(proxy);
-      expect(await statuses(10, 2_000_000)).toEqual([...Array(8).fill(200), 429, 429]);
+      const { statuses, health, post, mock } = await behind(proxy);
+      expect(await statuses(8, 2_000_000)).toEqual(Array(8).fill(200));
+      // HAProxy closes without reading the rest of a refused body, so the sender may not get as far as the reply.
+      const refusal = await post(2_000_000).then(
+        ({ status }) => status,
+        ({ cause }) => cause.code,
+      );
+      expect(proxy === 'haproxy' ? [429, 'EPIPE', 'ECONNRESET'] : [429]).toContain(refusal);
+      expect(mock.open.size).toBe(8);
       expect([await statuses(1, 20_000), await statuses(1, 100_000)]).toEqual([[429], [429]]);
       expect([...(await statuses(6, 19_999)), ...(await statuses(6, 50)), await health()]).toEqual(Array(13).fill(200));
     });

@@ -22,7 +22,7 @@ function privateNames({ workers, incidents }: Analysis): Map<string, string> {
     ...incidents.map(({ details }) => details?.flags['--model-path']),
   ];
   for (const path of paths)
-    if (typeof path === 'string') names.set(path.replace(/\/+$/, ''), modelName({ '--model-path': path }) ?? 'MODEL');
+    if (typeof path === 'string') names.set(path.replace(/\/$/, ''), modelName({ '--model-path': path }) ?? 'MODEL');
   names.delete('');
   return names;
 }

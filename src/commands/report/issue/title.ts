@@ -18,12 +18,12 @@ function searchWords(message: string): string {
     .replace(/\b[0-9a-f]{32}\b/g, '…')
     .split(/(?<=\S{3})(?:[.!] |\.(?=[A-Z][a-z]+ ))/);
   const whole = words.replace(/[.:]$/, '').trim();
-  return whole.length > LONGEST_ERROR ? whole.slice(0, LONGEST_ERROR).replace(/\s+\S*$/, '') : whole;
+  return whole.length > LONGEST_ERROR ? whole.slice(0, LONGEST_ERROR).replace(/ \S{0,99}$/, '') : whole;
 }
 
 /** The innermost function of SGLang's own, or else the innermost that is Python's. */
 function placeIn(innermostFirst: readonly string[]): string {
-  const frames = innermostFirst.filter((line) => /^\s*File "|\(\S+:\d+\)$/.test(line));
+  const frames = innermostFirst.filter((line) => /^\s*File "|\S:\d{1,9}\)$/.test(line));
   const frame = frames.find((line) => /sglang\/|\bsrt\//.test(line)) ?? frames[0] ?? '';
   const name = (/ in (\w+)$/.exec(frame) ?? /^\s*(\w+) \(/.exec(frame))?.[1];
   return name ? ` in ${name}` : '';
