@@ -26,12 +26,17 @@ export function race(commands, rounds) {
 
 const peakMegabytes = (stderr) => (Number(stderr.trim().split('\n').at(-1)) * 1024) / 1e6;
 
-function verified(args, { incidents, totals }, { cause, failedTransfers }, stderr) {
+function verified(args, { incidents, totals, sources }, { cause, failedTransfers }, stderr) {
   const found = incidents.map(({ rootCause }) => rootCause.id).join();
   if (found !== cause || totals.failedTransfers !== failedTransfers) {
     throw new Error(`Wrong answer for ${args}: ${found} with ${totals.failedTransfers} failed transfers`);
   }
-  return { megabytes: peakMegabytes(stderr), totals };
+  return {
+    megabytes: peakMegabytes(stderr),
+    totals,
+    fetched: sources.reduce((sum, { lines }) => sum + lines, 0),
+    incidents: JSON.stringify(incidents.map(({ start, end, state, impact }) => [start, end, state, impact])),
+  };
 }
 
 /** Runs the diagnosis and fails unless it is right: a fast wrong answer is no result. */

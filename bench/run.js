@@ -1,7 +1,19 @@
 // Usage: npm run bench [-- NAME...]. Exits 1 when a target is missed. A comparison whose program is missing is skipped.
-import { closeSync, copyFileSync, mkdirSync, mkdtempSync, openSync, rmSync, statSync } from 'node:fs';
+import {
+  closeSync,
+  copyFileSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import path from 'node:path';
+import { hasOpenSearch, startOpenSearch } from '../test/support/opensearch.js';
+import { journalOf, recordsOf, SHIPPERS, withCalm } from '../test/support/store-logs.js';
 import {
   writeExport,
   writeHugeLine,
@@ -139,6 +151,34 @@ function overlap() {
   report('600 MB twice', cost(twice), 'counted once, under 200 MB', met);
 }
 
+async function store() {
+  if (!hasOpenSearch) return report('OpenSearch', 'skipped: not installed (.ci/run installs it)');
+  const minute = (number) => Date.UTC(2026, 5, 18, 20) + number * 60_000;
+  const meltdown = recordsOf(readFileSync('fixtures/queue-meltdown/journal.log', 'utf8'));
+  const records = withCalm(meltdown, minute(2), minute(4.5), 250_000);
+  writeFileSync(file, journalOf(records));
+  const server = await startOpenSearch(['-Xmx1g']);
+  try {
+    const flags = [
+      '--store',
+      await server.load('logs', records.map(SHIPPERS.fluentBitJournal)),
+      '--since',
+      '2026-05-01',
+    ];
+    const [whole, searched, all] = race(
+      [[file], flags, [...flags, '--store-all']].map((args) => () => diagnose(args, MELTDOWN)),
+      3,
+    );
+    const share = searched.fetched / records.length;
+    const fetched = `${(100 * share).toFixed(1)}% of ${records.length.toLocaleString('en-US')} lines`;
+    const met = share <= 0.1 && searched.incidents === whole.incidents;
+    report('--store', `${cost(searched)}, ${fetched}`, "at most 10%, and the file's incident", met);
+    report('--store-all', cost(all));
+  } finally {
+    await server.stop();
+  }
+}
+
 function limits() {
   const check = (label, result) =>
     report(label, cost(result), 'under 10 s and 300 MB', result.seconds < 10 && result.megabytes < 300);
@@ -166,7 +206,7 @@ function startup() {
   );
 }
 
-const parts = { rivals, scaling, planning, pipes, storm, fleet, files, overlap, limits, startup };
+const parts = { rivals, scaling, planning, pipes, storm, fleet, files, overlap, store, limits, startup };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 try {
   if (chosen.some((name) => !Object.hasOwn(parts, name))) {
