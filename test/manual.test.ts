@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT, sgltriage } from './support/cli.js';
@@ -21,3 +21,24 @@ test.each(PAGES.filter(({ text }) => text.match(EXAMPLE)))(
     await expect(rewritten).toMatchFileSnapshot(path.join(ROOT, page));
   },
 );
+
+test('every link in the manual leads to a file, and to a heading in it', () => {
+  const anchorsOf = (file: string) =>
+    [...readFileSync(file, 'utf8').matchAll(/^#+ (.*)$/gm)].map(([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const links = PAGES.filter(({ page }) => !page.endsWith('sample-report.md')).flatMap(({ page, text }) =>
+    [...text.matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)]+))?\)/g)].map(([, target, anchor]) => ({
+      page,
+      file: path.resolve(ROOT, path.dirname(page), target || path.basename(page)),
+      anchor,
+    })),
+  );
+  expect(links.length).toBeGreaterThan(50);
+  expect(
+    links.filter(({ file, anchor }) => !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor))),
+  ).toEqual([]);
+});
