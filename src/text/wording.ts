@@ -38,3 +38,8 @@ export function compareNames(a: string, b: string): number {
   const [left, right] = padded(a) === padded(b) ? [a, b] : [padded(a), padded(b)];
   return left < right ? -1 : left > right ? 1 : 0;
 }
+
+/** Only a plain first word is raised: `sglang-prefill` and `cudaMalloc` are names. */
+export function capitalised(text: string): string {
+  return text.replace(/^[a-z](?=[a-z]*(?:[ ,]|$))/, (first) => first.toUpperCase());
+}

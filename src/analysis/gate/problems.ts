@@ -1,5 +1,5 @@
 import type { Analysis, Evidence, Incident } from '../../model/analysis.js';
-import { plural } from '../../text/wording.js';
+import { describeFailed } from '../print/phrases.js';
 import { gatedIds } from './steps.js';
 
 /** An incident or a warning, in the one shape that the gates need. */
@@ -20,7 +20,7 @@ function ofIncident(
   failedTransfers: number,
 ): Problem {
   const cause = chain.find(({ role }) => role === 'cause') ?? chain.find(({ evidence }) => evidence.length > 0);
-  const failed = impact.failedRequests > 0 ? `, ${plural(impact.failedRequests, 'request')} failed` : '';
+  const failed = impact.failedRequests > 0 ? `, ${describeFailed(impact)} failed` : '';
   const wentDown = impact.restarts > 0 || impact.workers.some(({ downSeconds }) => downSeconds !== null);
   return {
     kind: 'incident',

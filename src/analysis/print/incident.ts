@@ -1,7 +1,7 @@
 import type { Analysis, Evidence, Incident, Step, Unexplained } from '../../model/analysis.js';
 import { groupBy } from '../../text/group-by.js';
 import { wrap, type Screen } from '../../text/screen.js';
-import { clip, formatNumber } from '../../text/wording.js';
+import { capitalised, clip, formatNumber } from '../../text/wording.js';
 import { citation, describeImpact, describeRestart, describeState, headline, shortTime, sparkline } from './phrases.js';
 
 const ROLE_LABELS: Record<Step['role'], string> = {
@@ -112,6 +112,6 @@ export function showBriefly(screen: Screen, incident: Incident, analysis: Analys
   const [evidence] = cause?.evidence ?? [];
   screen.section('ALSO', [headline(incident)], { paint: screen.colours.bold, tag: incident.rootCause.id });
   screen.section('', [
-    `${clip(cause?.summary ?? '', 120)}${evidence ? ` (${citation(evidence, analysis)})` : ''}. ${describeImpact(incident)}. ${describeState(incident, analysis.clock)}`,
+    `${clip(cause?.summary ?? '', 120)}${evidence ? ` (${citation(evidence, analysis)})` : ''}. ${capitalised(describeImpact(incident))}. ${describeState(incident, analysis.clock)}`,
   ]);
 }

@@ -1,6 +1,6 @@
 import { dateTime, shortTime, zoneName } from '../../analysis/print/phrases.js';
 import type { Analysis, Evidence, Incident, Step } from '../../model/analysis.js';
-import { formatNumber, plural } from '../../text/wording.js';
+import { capitalised, formatNumber, plural } from '../../text/wording.js';
 import { cite, paragraph, type Block, type LabelledStep, type Span, type Tone } from './document.js';
 
 export const BLANK_TEXT = 'to be filled in';
@@ -26,11 +26,6 @@ export function splitAtFlags(text: string): string[] {
   return text.split(
     /((?:\bsgltriage (?:[a-z]+ )?)?(?<![\w-])--[a-z][\w-]*(?: (?:N|nginx|json|\d+(?:\.\d+)?[a-zA-Z]?)(?=[ ,;)]|\.?$|\. ))?)/,
   );
-}
-
-/** Only a plain first word is raised: `sglang-prefill` and `cudaMalloc` are names. */
-export function capitalised(text: string): string {
-  return text.replace(/^[a-z](?=[a-z]*(?:[ ,]|$))/, (first) => first.toUpperCase());
 }
 
 export function fullStop(text: string): string {

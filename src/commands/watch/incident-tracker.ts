@@ -1,4 +1,5 @@
 import { describeImpact, describeState, headline } from '../../analysis/print/phrases.js';
+import { capitalised } from '../../text/wording.js';
 import type { Incident } from '../../model/analysis.js';
 import type { Worker } from '../../model/observed.js';
 import { isoTime } from '../../text/zone.js';
@@ -46,7 +47,7 @@ function likeness(tracked: Tracked, incident: Incident, [from, to]: [number, num
 
 function account(incident: Incident): string {
   const cause = incident.chain.find(({ role }) => role === 'cause') ?? incident.chain[0];
-  return `${headline(incident)}${cause ? `: ${cause.summary.replace(/\.$/, '')}` : ''}. ${describeImpact(incident)}.`;
+  return `${headline(incident)}${cause ? `: ${cause.summary.replace(/\.$/, '')}` : ''}. ${capitalised(describeImpact(incident))}.`;
 }
 
 /** Follows incidents from one analysis to the next, and says each thing about them once. */
@@ -142,7 +143,7 @@ export class IncidentTracker {
     const calm = view.final || end === Infinity || view.now - end >= tracked.calm;
     if (!tracked.recovered && incident.state === 'recovered' && calm) {
       tracked.recovered = true;
-      const summary = `${headline(incident)}. ${describeState(incident, view.analysis.clock)} ${describeImpact(incident)}.`;
+      const summary = `${headline(incident)}. ${describeState(incident, view.analysis.clock)} ${capitalised(describeImpact(incident))}.`;
       this.say(tracked, view, { event: 'incident-recovered', summary, evidence: incident.recovery?.evidence });
     }
   }

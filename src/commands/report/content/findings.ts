@@ -1,8 +1,8 @@
 // The lists that an incident and a health report have in common.
 import type { Analysis, Unexplained } from '../../../model/analysis.js';
-import { clip, formatNumber } from '../../../text/wording.js';
+import { capitalised, clip, formatNumber } from '../../../text/wording.js';
 import { cite, code, optionalSection, paragraph, strong, table, type Block, type Section } from '../document.js';
-import { capitalised, claim, leftOut } from '../wording.js';
+import { claim, leftOut } from '../wording.js';
 import { oneRankRemark } from './workers.js';
 
 const MOST_WARNINGS = 12;

@@ -1,7 +1,7 @@
 import type { Analysis, Incident, WorkerSummary } from '../../../model/analysis.js';
-import { formatDuration, formatNumber, plural } from '../../../text/wording.js';
+import { capitalised, formatDuration, formatNumber, plural } from '../../../text/wording.js';
 import { code, paragraph, section, table, type Section, type Text } from '../document.js';
-import { capitalised, leftOut, percent, skippedLines } from '../wording.js';
+import { leftOut, percent, skippedLines } from '../wording.js';
 import { howManyFailed } from './story.js';
 
 const MOST_WORKERS = 20;
