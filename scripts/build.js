@@ -25,6 +25,8 @@ await build({
   input: {
     'cli/main': 'src/cli.ts',
     index: 'src/index.ts',
+    // For the tests, which run command lines in their own process.
+    'cli/program': 'src/commands/program.ts',
     // For the scripts that write schemas/ and the causes' index.
     rules: 'src/rules/index.ts',
     schemas: 'src/commands/schemas.ts',
