@@ -3,7 +3,7 @@ import { cannotTell, type Comparison, type Result } from '../../analysis/gate/re
 import { listed } from '../../text/wording.js';
 import { changedFlags } from '../../track/config.js';
 import { holdToLimit, neverAppears } from './budgets.js';
-import { METRICS, type Figures, type Metric } from './metrics.js';
+import { METRICS, type Figures, type Measurement, type Metric } from './metrics.js';
 import type { Baseline } from './saved-analysis.js';
 import { showsWork } from './sufficiency.js';
 
@@ -29,9 +29,11 @@ export function isNewSince(baseline: Baseline, { kind, id }: Problem): boolean {
 }
 
 function metricRow(metric: Metric, ...runs: [Figures, Figures]): Comparison['rows'][number] {
-  const [before, after] = runs.map((run) => metric.measure(run)?.value);
-  const shown = (value: number | undefined): string => (value === undefined ? '-' : metric.format(value));
-  const percent = before && after !== undefined ? Math.round((after / before - 1) * 100) : 0;
+  const [before, after] = runs.map((run) => metric.measure(run));
+  const shown = (found?: Measurement | null): string =>
+    found ? `${metric.format(found.value)}${found.atLeast ? ' or more' : ''}` : '-';
+  const comparable = before?.value && after && !before.atLeast && !after.atLeast;
+  const percent = comparable ? Math.round((after.value / before.value - 1) * 100) : 0;
   const change = percent === 0 ? '' : `${percent > 0 ? '+' : ''}${percent}%`;
   return { label: metric.label, before: shown(before), after: shown(after), change };
 }

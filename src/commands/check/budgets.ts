@@ -36,7 +36,7 @@ export function neverAppears(id: string, { label, needs }: Metric): Result {
 export function holdToLimit(
   id: string,
   metric: Metric,
-  { value, worker, evidence }: Measurement,
+  { value, atLeast, worker, evidence }: Measurement,
   limit: Limit,
 ): Result {
   const broken = limit.bound === 'max' ? value > limit.value : value < limit.value;
@@ -44,7 +44,7 @@ export function holdToLimit(
     max: broken ? 'over the limit' : 'within the limit',
     min: broken ? 'below the minimum' : 'meets the minimum',
   }[limit.bound];
-  const observed = `${metric.label} ${metric.format(value)}${worker ? ` on ${worker}` : ''}`;
+  const observed = `${metric.label} ${metric.format(value)}${atLeast && broken ? ' or more' : ''}${worker ? ` on ${worker}` : ''}`;
   return {
     id,
     status: broken ? 'failed' : 'passed',

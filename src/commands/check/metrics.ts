@@ -11,7 +11,7 @@ export interface Figures {
   totals: Pick<
     Analysis['totals'],
     'requests' | 'failedRequests' | 'rejectedRequests' | 'prefillBatches' | 'decodeBatches'
-  >;
+  > & { failedAtLeast?: boolean };
   workers: (Pick<WorkerSummary, 'name' | 'restarts' | 'busyPrefillThroughput' | 'busyDecodeThroughput'> &
     Record<PeakKey, Peak>)[];
   load?: Load;
@@ -26,6 +26,8 @@ export interface Figures {
 
 export interface Measurement {
   value: number;
+  /** The value is only a lower bound. */
+  atLeast?: boolean;
   worker?: string;
   evidence?: Evidence;
 }
@@ -98,10 +100,11 @@ export const METRICS = {
   failedRequests: {
     label: 'failed requests',
     format: formatNumber,
-    measure: ({ totals: { requests, failedRequests, rejectedRequests }, lines }) =>
+    measure: ({ totals: { requests, failedRequests, rejectedRequests, failedAtLeast }, lines }) =>
       requests + failedRequests > 0
         ? {
             value: Math.min(failedRequests + rejectedRequests, Math.max(requests, failedRequests)),
+            atLeast: failedAtLeast,
             evidence: lines?.firstFailure,
           }
         : null,

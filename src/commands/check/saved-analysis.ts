@@ -15,6 +15,7 @@ const baselineSchema = z.object({
     decodeBatches: z.number(),
     requests: z.number(),
     failedRequests: z.number(),
+    failedAtLeast: z.boolean().optional(),
     rejectedRequests: z.number().default(0),
   }),
   clock: z.object({ start: z.string().nullable(), end: z.string().nullable() }).optional(),

@@ -294,3 +294,11 @@ test('-o writes the format to a file and prints the text', async () => {
   expect([status, stdout]).toEqual([1, expect.stringContaining('RESULT      FAILED')]);
   expect(readFileSync(file, 'utf8')).toContain('<testsuites tests="1" failures="1" errors="0">');
 });
+
+test('a lower bound of failures is shown as one, and is not compared', async () => {
+  const args = ['fixtures/recorded/pd-burst', '--baseline', 'fixtures/recorded/burst', '--max-failed-requests', '0'];
+  const shown = (await sgltriage(['check', ...args])).stdout.replace(/\s+/g, ' ');
+  expect(shown).toContain('at least 32 requests failed');
+  expect(shown).toContain('failed requests 32 or more, over the limit of 0');
+  expect(shown).toContain('failed requests 33 or more 32 or more restarts');
+});
