@@ -48,7 +48,7 @@ function fetchItsLog(sighting: Sighting, story: Story, side = 'prefill'): Advice
   const peer = silentPeer(story);
   return toReach(
     peer
-      ? `${peer.name} stops printing with no error, as a killed process does. If it is gone, start it again; if it is there, kill it first. journalctl -k on its host shows whether the OOM killer did it.`
+      ? `Start ${peer.name} again, and if it is still there, kill it first: it stopped printing with no error, as a killed process does. journalctl -k on its host shows whether the OOM killer did it.`
       : `Fetch the log of the ${side} server${at(sighting)} from before this time: it went away, and the reason is there.`,
   );
 }

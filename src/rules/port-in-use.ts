@@ -32,7 +32,7 @@ function free(flag: string): ReturnType<typeof fitted> {
     if (chosenBySglang(deployment, sighting)) {
       const fixed = set(deployment, '--nccl-port', 29_600);
       return cure(
-        `Start it again: another process took port ${port} just after SGLang picked it. If servers start together on this host, give each a ${fixed ? '--nccl-port' : '--port'} of its own below ${FIRST_EPHEMERAL}.`,
+        `Start it again, if it is still down: another process took port ${port} just after SGLang picked it. If servers start together on this host, give each a ${fixed ? '--nccl-port' : '--port'} of its own below ${FIRST_EPHEMERAL}.`,
       );
     }
     const holder = port ? `port ${port} (ss -ltnp 'sport = :${port}')` : 'the port (ss -ltnp)';

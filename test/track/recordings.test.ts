@@ -49,7 +49,7 @@ test.each([
   ['limit-7-not-streaming', ['IMPACT 39 requests failed']],
   ['detokenizer-frozen', ['none of 28 requests', 'RESTART Yes']],
   ['pd-prefill-rank-frozen', ['Scheduler hang (probable) on prefill', 'RESTART Yes']],
-  ['pd-prefill-killed', ['RESTART Yes: prefill only', 'DO prefill stops printing with no error']],
+  ['pd-prefill-killed', ['RESTART Yes: prefill only', 'DO Start prefill again, and if it is still there, kill it first']],
   ['benchmark', ['Callers seem content to wait']],
 ])('the screen of %s', async (name, claims) => {
   const screen = await screenOf(name);
@@ -93,4 +93,10 @@ test('--wait is the backlog from which there is a warning, and sizes the limit',
   expect(await screenOf('benchmark', '--wait', '10s')).toMatch(
     /DO Set --max-queued-requests 5\b.*the worst wait is 9 s/,
   );
+});
+
+test('a hang on a CPU gets no advice about a GPU', async () => {
+  const [{ actions }] = (await analyse(recording('pd-prefill-rank-frozen'))).incidents;
+  expect(actions[0].text).toContain('Take stacks now');
+  expect(actions.map(({ text }) => text).join()).not.toMatch(/cuda|GPU|all-reduce/);
 });

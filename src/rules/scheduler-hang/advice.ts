@@ -32,16 +32,17 @@ function waitForBuild(story: Story, deployment: Deployment, what: string, why = 
 function suspects(deployment: Deployment, frames: readonly string[], why: string): Advice[] {
   const { parallel, flags, vendor, smi } = deployment;
   const bypass = bypassOnStack(deployment, frames) ?? bypassInUse(deployment);
+  const hasGpu = flags.get('--device') !== 'cpu';
   // SGLang uses its own all-reduce only within one node.
   const usesOwn = (parallel.tp > 1 || flags.size === 0) && parallel.nodes === 1 && vendor !== 'ascend';
-  const allReduce = usesOwn ? set(deployment, '--disable-custom-all-reduce') : null;
-  const graphs = set(deployment, '--disable-cuda-graph');
+  const allReduce = usesOwn && hasGpu ? set(deployment, '--disable-custom-all-reduce') : null;
+  const graphs = hasGpu ? set(deployment, '--disable-cuda-graph') : null;
   const [first, ...rest] = [
     ...(bypass ? [{ words: bypass.words, change: bypass.change }] : []),
     ...[allReduce, graphs].flatMap((change) => (change ? { words: `Add ${change.text}`, change } : [])),
   ].filter(({ words }, index, all) => all.findIndex((other) => other.words === words) === index);
-  const check = `Check ${smi} and journalctl -k for a GPU fault`;
-  if (!first) return [toRun(`${check}: ${why}.`)];
+  const check = hasGpu ? `Check ${smi} and journalctl -k for a GPU fault` : 'Check journalctl -k for a hardware fault';
+  if (!first) return [toRun(frames.length > 0 ? `${check}: ${why}.` : `${check}.`)];
   return [
     toRun(`${first.words} and run the same load: ${why}. ${check} too.`, first.change),
     ...rest.map(({ words, change }) => toRun(`If it hangs again: ${words}.`, change)),
