@@ -24,7 +24,7 @@ function merge(stories: readonly Story[], rule: Rule): { warning: Warning; weigh
   const requests = countFailedRequests(sightingsOf(findings));
   const others =
     requests > 0 && countFailedRequests(sightingsOf(own)) === 0
-      ? `; ${plural(requests, 'request')} failed with it`
+      ? `; ${plural(requests, 'request')} failed meanwhile`
       : '';
   const open = own.some((finding) => finding.open && !finding.quiet);
   return {

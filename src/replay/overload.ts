@@ -70,3 +70,17 @@ export function rowOf({ kind, change, outcome }: Option, server: Server, recomme
 export function rowsOf({ rows, recommended }: Options, server: Server): PlanRow[] {
   return rows.map((option) => rowOf(option, server, option === recommended));
 }
+
+/** A limit refuses callers who, as a benchmark's are, may have been content to wait. */
+export function refusesThoseServed(rows: readonly PlanRow[]): boolean {
+  const [asLogged, chosen] = [rows[0]?.outcome, rows.find(({ recommended }) => recommended)?.outcome];
+  return Boolean(asLogged && chosen?.refused && asLogged.served === asLogged.requests);
+}
+
+/** A sentence for a recommended limit that only turns time-outs into refusals, or else nothing. */
+export function ifServesNoMore(rows: readonly PlanRow[]): string {
+  const [asLogged, chosen] = [rows[0]?.outcome, rows.find(({ recommended }) => recommended)?.outcome];
+  if (!asLogged?.timedOut || !chosen?.refused || chosen.served > asLogged.served) return '';
+  const capacity = rows.find(({ kind }) => kind === 'capacity');
+  return ` Callers then learn sooner, but no more are served${capacity ? `: ${capacity.label} would serve all` : ''}.`;
+}

@@ -5,6 +5,8 @@ import type { Advice, Finding, StepDraft, Story } from '../model/rule.js';
 import { bottleneckOf, decodeDuring, peakOf, type Bottleneck } from '../replay/bottleneck.js';
 import { abortsAt, vanishedAt } from '../replay/departures.js';
 import { overloadOf } from '../replay/overload.js';
+import type { Request } from '../replay/queues.js';
+import { sum } from '../replay/stretch.js';
 import { formatNumber } from '../text/wording.js';
 import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS, slicesOf } from '../track/backlog.js';
 import { queueLimit } from '../track/config.js';
@@ -47,7 +49,9 @@ function describe(
   const work = inTokens
     ? `, ${about} tokens: ${seconds} s of work`
     : `, which take ${drained ? '' : 'about '}${seconds} s to start`;
-  return `${formatNumber(waiting)} queued${work}${limit ? `, waiting for ${LIMITED_BY[limit]}` : ''}`;
+  // The cited line's #queue-req would seem to disagree.
+  const held = batch.handshakeQueue > waiting / 2 ? ` (${formatNumber(batch.handshakeQueue)} for a handshake)` : '';
+  return `${formatNumber(waiting)} queued${held}${work}${limit ? `, waiting for ${LIMITED_BY[limit]}` : ''}`;
 }
 
 function callersLeft(log: Observed, episode: Episode): boolean {
@@ -93,17 +97,26 @@ function burstIn({ queueBegan, peak, rises, before }: Episode): Reading | null {
     : null;
 }
 
-function trigger(episode: Episode): Step[] {
+/** The requests beyond the normal traffic, as `plan` counts them. The queue alone mixes the two, and misses those served. */
+function extraRequests(log: Observed, episode: Episode): Request[] {
+  const { requests = [], stretch } = overloadOf(log, episode)?.load ?? {};
+  const [from, to] = [episodeBegin(episode) - BURST_SECONDS * 1000, timeOf(episode.end ?? episode.last)];
+  const timeOfArrival = ({ at }: Request): number => (stretch?.from ?? NaN) + 1000 * at;
+  return requests.filter((each) => !each.normal && timeOfArrival(each) >= from && timeOfArrival(each) <= to);
+}
+
+function trigger(log: Observed, episode: Episode): Step[] {
   const { queueBegan, peak, before } = episode;
   if (!queueBegan || !before) return [];
-  const prompts =
-    peak.reading.promptTokens > 0
-      ? ` of about ${formatNumber(Number(peak.reading.promptTokens.toPrecision(2)))} tokens`
-      : '';
+  const extra = extraRequests(log, episode);
+  const tokens = sum(extra, ({ promptTokens }) => promptTokens) / extra.length || peak.reading.promptTokens;
+  const mean = tokens > 0 ? `${formatNumber(Number(tokens.toPrecision(2)))} tokens` : '';
   const burst = burstIn(episode);
+  const count =
+    extra.length > 0 ? `about ${formatNumber(extra.length)}` : `at least ${formatNumber(burst?.waiting ?? 0)}`;
   const summary = burst
-    ? `a burst of ${formatNumber(burst.waiting)} prompts${prompts}`
-    : `prompts${prompts} arrive faster than they are served`;
+    ? `a burst of ${count} prompts${mean && `, averaging ${mean}`}`
+    : `prompts${mean && ` of about ${mean}`} arrive faster than they are served`;
   return [{ id: 'load-rise', role: 'trigger', summary, marks: [queueBegan.mark] }];
 }
 
@@ -111,7 +124,7 @@ function narrate(story: Story): Step[] {
   const { root, findings, log } = story;
   const { episode, run } = root;
   if (!episode) return [];
-  const steps = trigger(episode);
+  const steps = trigger(log, episode);
   const limit = queueLimit(run.config);
   if (run.config && (isDisaggregated(root.worker) || !(limit !== undefined && limit <= episode.deepest.waiting))) {
     const summary =

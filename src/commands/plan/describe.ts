@@ -47,7 +47,7 @@ export function assumptionsOf(
     waitTarget(goal) < Infinity && `The aim is a first token within ${formatNumber(waitTarget(goal))} s (--wait).`,
     answersSeen
       ? `An answer takes ${server.answerSeconds.toFixed(1)} s.`
-      : "Answers take no time, since no decode lines show them: a cap on all requests will be too low. Add decode's log.",
+      : "Answers take no time, since too few decode lines show them: a cap on all requests will be too low. Add decode's log, or a longer one.",
     server.slots < Infinity && `A scheduler answers ${formatNumber(server.slots)} requests at once.`,
     cachedShare >= 0.05 && `${Math.round(cachedShare * 100)}% of each prompt is cached.`,
     'Refused callers do not retry, and added workers share the load evenly.',

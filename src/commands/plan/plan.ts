@@ -1,7 +1,7 @@
 import { openSession, readInputs, type AnalyseOptions, type Input } from '../../analysis/inputs.js';
-import { skippedLines } from '../../analysis/print/phrases.js';
+import { headline, skippedLines } from '../../analysis/print/phrases.js';
 import type { ReadOptions } from '../../input/read-sources.js';
-import type { Analysis } from '../../model/analysis.js';
+import type { Analysis, Incident } from '../../model/analysis.js';
 import { timeOf } from '../../model/entry.js';
 import type { Episode, Observed } from '../../model/observed.js';
 import { FEWEST_REQUESTS, fitOf } from '../../replay/fit.js';
@@ -9,7 +9,7 @@ import { loadOf, type Load } from '../../replay/load.js';
 import { headroomOf, optionsFor, scaled, type Option } from '../../replay/options.js';
 import { isThin, rowOf } from '../../replay/overload.js';
 import { replay } from '../../replay/queues.js';
-import { backlogsOf, busiestStretch, isTooDeep, MAX_REQUESTS, stretchOf } from '../../replay/stretch.js';
+import { backlogsOf, busiestStretch, isTooDeep, MAX_REQUESTS, stretchOf, type Stretch } from '../../replay/stretch.js';
 import { UsageError } from '../../text/errors.js';
 import { plural } from '../../text/wording.js';
 import { isoTime } from '../../text/zone.js';
@@ -75,6 +75,14 @@ function whyThin({ totals, clock }: Analysis, load: Load | null): string {
   return `It shows fewer than ${FEWEST_REQUESTS} requests or seconds of work. Pass a longer log.`;
 }
 
+/** An incident that the load does not explain. A replay knows nothing of it, and so cannot give an all-clear. */
+function otherTrouble({ incidents }: Analysis, { from, to }: Stretch): { near?: Incident; anywhere?: Incident } {
+  const others = incidents.filter(({ plan }) => plan.length === 0);
+  const isNear = ({ state, start, end }: Incident): boolean =>
+    state !== 'recovered' || (Date.parse(start ?? '') <= to && Date.parse(end ?? '') >= from);
+  return { near: others.find(isNear), anywhere: others[0] };
+}
+
 export function planFor(log: Observed, analysis: Analysis, options: Planning): Plan {
   const { timeoutSeconds, maxInFlight, longPromptTokens, maxQueued, prefillWorkers: workers, inProxy } = options;
   const episode = worstBacklog(log, analysis);
@@ -104,7 +112,7 @@ export function planFor(log: Observed, analysis: Analysis, options: Planning): P
     };
 
   const { worker, run, from, to, whole } = load.stretch;
-  const { replayed, disagreement } = fitOf(load);
+  const { replayed, disagreement: misfit } = fitOf(load);
   const goal = { patience: timeoutSeconds ?? load.patience, wait: log.waitSeconds };
   const { server, logged } = load;
   const planned = { requests: scaled(load.requests, options.load ?? 1), server };
@@ -114,6 +122,11 @@ export function planFor(log: Observed, analysis: Analysis, options: Planning): P
     ? [{ kind: 'what-if', change, outcome: replay(planned.requests, server, { ...change, patience: goal.patience }) }]
     : [];
   const shown = [...rows, ...whatIf].map((option) => rowOf(option, server, option === recommended));
+  if (shown[0] && (options.load ?? 1) !== 1) shown[0].label = `unchanged, at ${options.load}x the load`;
+  const { near, anywhere } = otherTrouble(analysis, load.stretch);
+  const disagreement =
+    misfit ??
+    (near && rows.length === 1 ? `the replay shows no trouble, but the log has an incident (${headline(near)})` : null);
   const healthy = rows.length === 1 && !disagreement;
   return {
     schemaVersion: 1,
@@ -147,6 +160,9 @@ export function planFor(log: Observed, analysis: Analysis, options: Planning): P
       },
     },
     assumptions: [
+      ...(anywhere && !disagreement
+        ? [`Only load is replayed, not the incident "${headline(anywhere)}": run sgltriage for that.`]
+        : []),
       ...assumptionsOf(load, goal, options),
       ...(skippedLines(analysis) > 0 ? [SKIPPED] : []),
       ...analysis.notes.flatMap(({ id, text }) => (id === 'partial-store' ? text : [])),

@@ -1,6 +1,7 @@
 import { shortTime, zoneName } from '../../analysis/print/phrases.js';
 import type { FlagCheck } from '../../deployment/objection.js';
 import type { PlanRow } from '../../model/analysis.js';
+import { ifServesNoMore, refusesThoseServed } from '../../replay/overload.js';
 import { printable } from '../../text/safe-text.js';
 import { Screen, wrap, type TerminalOptions } from '../../text/screen.js';
 import { formatNumber, listed, plural } from '../../text/wording.js';
@@ -62,18 +63,10 @@ function recommendation({ kind, label, maxInFlight, longPromptTokens, maxQueued 
   return `* Cap ${what} at ${maxInFlight} in flight, in a proxy. --emit nginx or --emit haproxy writes the configuration.`;
 }
 
-/** A limit refuses callers who, as a benchmark's are, may have been content to wait. */
-function caveat({ rows: [asLogged], recommended }: Plan): string {
-  const allServed = asLogged && asLogged.outcome.served === asLogged.outcome.requests;
-  return allServed && recommended?.outcome.refused
-    ? 'Everyone was served, so change nothing if they may wait this long. If not: '
-    : '';
-}
-
 function describeFit({ replayed, logged }: NonNullable<Plan['fit']>): string {
   const beside = (key: keyof typeof logged, lead = '', unit = ''): string =>
     `${formatNumber(replayed[key])}${unit} (log: ${logged[key] > 0 ? lead : ''}${formatNumber(logged[key])}${unit})`;
-  return `As logged: ${beside('timedOut', 'at least ')} timed out, ${beside('refused')} refused, longest in the queue ${beside('longestQueueSeconds', '', ' s')}.`;
+  return `As logged: ${beside('timedOut', 'at least ')} timed out, ${beside('refused', 'at least ')} refused, longest in the queue ${beside('longestQueueSeconds', '', ' s')}.`;
 }
 
 export function renderPlan(plan: Plan, options: TerminalOptions): string {
@@ -82,7 +75,12 @@ export function renderPlan(plan: Plan, options: TerminalOptions): string {
   if (reason) screen.section("CAN'T TELL", [reason], { paint: screen.colours.yellow });
   showDemand(screen, plan);
   if (rows.length > 0) showRows(screen, rows);
-  if (headroom === null && recommended) screen.section('DO', [`${caveat(plan)}${recommendation(recommended)}`]);
+  if (headroom === null && recommended) {
+    const condition = refusesThoseServed(rows)
+      ? 'Everyone was served, so change nothing if they may wait this long. If not: '
+      : '';
+    screen.section('DO', [`${condition}${recommendation(recommended)}${ifServesNoMore(rows)}`]);
+  }
   if (headroom !== null) {
     const text =
       headroom > 1

@@ -5,7 +5,7 @@ import type { Episode, Observed } from '../../model/observed.js';
 import type { Advice, Restart, Rule, Story } from '../../model/rule.js';
 import { decodeDuring, peakOf } from '../../replay/bottleneck.js';
 import { ACCEPTABLE_WAIT_SECONDS, waitTarget, type Option } from '../../replay/options.js';
-import { describeWorkers, overloadOf, rowsOf, type Overload } from '../../replay/overload.js';
+import { describeWorkers, ifServesNoMore, overloadOf, rowsOf, type Overload } from '../../replay/overload.js';
 import { formatNumber } from '../../text/wording.js';
 import { BACKLOG } from '../../track/backlog.js';
 import { isDisaggregated } from '../../track/history.js';
@@ -26,13 +26,14 @@ export function backlogIn({ findings }: Story): Episode | undefined {
     .sort((a, b) => b.peak.level - a.peak.level)[0];
 }
 
-function promise({ outcome }: Option, { goal }: Overload): string {
-  const { timedOut, refused, requests, worstWaitSeconds } = outcome;
+function promise(option: Option, { goal, options, load }: Overload): string {
+  const { timedOut, refused, requests, worstWaitSeconds } = option.outcome;
+  const caveat = option === options.recommended ? ifServesNoMore(rowsOf(options, load.server)) : '';
   const waits =
     waitTarget(goal) < Infinity
       ? `the worst wait is ${formatNumber(worstWaitSeconds)} s`
       : `${timedOut === 0 ? 'none' : formatNumber(timedOut)} time out`;
-  return `In a replay, ${waits}${refused > 0 ? ` and ${formatNumber(refused)} of ${formatNumber(requests)} are refused at once` : ''}.`;
+  return `In a replay, ${waits}${refused > 0 ? ` and ${formatNumber(refused)} of ${formatNumber(requests)} are refused at once` : ''}.${caveat}`;
 }
 
 function adviceFor(option: Option, overload: Overload, { worker, run }: Episode): Advice {

@@ -178,3 +178,29 @@ test('a garbled count is an unreadable line, and a queue too deep to replay is n
     text: expect.stringContaining('A queue of more than 20,000 requests cannot be replayed'),
   });
 });
+
+test.each(['detokenizer-frozen', 'pd-prefill-killed'])('%s is an outage, and gets no headroom', async (name) => {
+  const { status, text } = await screen(recording(name));
+  expect([status, text]).toEqual([3, expect.stringContaining('but the log has an incident')]);
+  expect(text).not.toContain('HEADROOM');
+});
+
+test('a limit that serves no more says so, here and in the diagnosis', async () => {
+  const logs = recording('pd-burst-impatient');
+  const caveat = 'no more are served: 2 prefill workers would serve all.';
+  expect((await screen(logs)).text).toContain(caveat);
+  expect((await analyse(logs)).incidents[0].actions[0].text).toContain(caveat);
+  expect((await screen(recording('pd-burst'))).text).not.toContain('no more are served');
+});
+
+test('a burst has one size, near the 40 prompts of 9,000 to 14,000 tokens that were sent', async () => {
+  const logs = recording('pd-burst');
+  expect((await screen(logs)).text).toContain('39 of them beyond the normal traffic, of about 12,000 tokens');
+  expect((await analyse(logs)).incidents[0].chain[0].summary).toBe(
+    'a burst of about 39 prompts, averaging 12,000 tokens',
+  );
+});
+
+test('a multiple of the load is not called the logged one', async () => {
+  expect((await json([...recording('pd-burst'), '--load', '2x'])).rows[0].label).toBe('unchanged, at 2x the load');
+});

@@ -1,4 +1,5 @@
 import type { Action, Analysis, Incident, PlanRow } from '../../../model/analysis.js';
+import { refusesThoseServed } from '../../../replay/overload.js';
 import { formatNumber, listed, plural } from '../../../text/wording.js';
 import { BLANK, optionalSection, paragraph, strong, table, type Block, type Section, type Text } from '../document.js';
 import { atTime, claim } from '../wording.js';
@@ -79,6 +80,9 @@ export function planSection(plan: readonly PlanRow[]): Section[] {
       `The ${plural(logged.outcome.requests, 'request')} around the overload were replayed in a model of the server, as logged and under each cure alone. These figures are estimates, not counts from the log.`,
     ),
     table(['Replay', 'Served', 'Timed out', 'Refused', 'Normal requests hurt', 'Worst wait'], rows),
+    refusesThoseServed(plan)
+      ? paragraph('Everyone was served as logged. The recommendation holds only if callers should not wait this long.')
+      : [],
     paragraph(
       'A normal request is one of the traffic that was there before the overload. It is hurt when it times out or is refused.',
     ),
