@@ -6,12 +6,13 @@ const SLICES_PER_BLOCK = 64;
 /** About 8 MB for all workers together. One busy scheduler fills them in a day. */
 const MAX_BLOCKS = 1500;
 
-function emptySlice(): Slice {
+/** A new second begins with the queue that the last one left. */
+function emptySlice(time = 0, waiting = NaN, handshakes = 0, pendingTokens = NaN): Slice {
+  // prettier-ignore
   return {
-    ...{ time: 0, passes: 0, started: 0, computedTokens: 0, cachedTokens: 0, waiting: NaN, handshakes: 0 },
-    ...{ pendingTokens: NaN, running: 0, kvUsage: 0, backlogSeconds: 0, printedRate: 0, vanished: 0, fullTokens: 0 },
-    ...{ fullSeconds: 0, generatedTokens: 0, steadySteps: 0, steadySeconds: 0, steadyPrefillTokens: 0 },
-    ...{ replies: 0, refusals: 0 },
+    time, passes: 0, started: 0, computedTokens: 0, cachedTokens: 0, waiting, handshakes, pendingTokens, running: 0,
+    kvUsage: 0, backlogSeconds: 0, printedRate: 0, vanished: 0, fullTokens: 0, fullSeconds: 0, generatedTokens: 0,
+    steadySteps: 0, steadySeconds: 0, steadyPrefillTokens: 0, replies: 0, refusals: 0,
   };
 }
 
@@ -76,7 +77,7 @@ export class SchedulerAccount implements Account {
     if (clock !== this.clock || step > 0 || step < -5) {
       if (this.clock && this.clock.kind !== 'none') this.pack(this.clock);
       const { waiting, handshakes, pendingTokens } = this.current;
-      this.current = Object.assign(emptySlice(), { time: stamp, waiting, handshakes, pendingTokens });
+      this.current = emptySlice(stamp, waiting, handshakes, pendingTokens);
       this.clock = clock;
     } else if (stamp > this.current.time) this.current.time = stamp;
     return this.current;
@@ -122,6 +123,9 @@ export class SchedulerAccount implements Account {
     block.lastStamp = slice.time;
     block.backlogSeconds = Math.max(block.backlogSeconds, slice.backlogSeconds);
     block.computedTokens += slice.computedTokens;
-    block.numbers.set(Object.values({ ...slice, time: slice.time - block.stamp }), block.count++ * FIELDS.length);
+    const at = block.count++ * FIELDS.length;
+    let column = at;
+    for (const field in slice) block.numbers[column++] = slice[field as keyof Slice];
+    block.numbers[at] = slice.time - block.stamp;
   }
 }
