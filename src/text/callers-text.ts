@@ -1,4 +1,5 @@
 // Where a line stops being the program's words and becomes a caller's: prompts, tool calls, schemas and media.
+import { mayMention } from './word-hints.js';
 
 /** Messages of SGLang that go on with a caller's text as it came, newlines and all, and what follows that text. */
 const MESSAGES: readonly { opening: string; until?: string }[] = [
@@ -25,19 +26,27 @@ const MESSAGES: readonly { opening: string; until?: string }[] = [
 /** `grep -i error` keeps the last line of this message, and drops the first. */
 const ORPHANED_ENDING = ', JSON parse error: ';
 
-const NAME = String.raw`(?:text|prompts?|(?:reasoning_)?content|messages|input(?:_value|_text)?|(?:origin_)?input_ids|output_ids|decoded_text|tool_calls|(?:image|video|audio)_(?:data|url)|json_schema|regex|ebnf|structural_tag|key_string|serialized_grammar|accepted_tokens|Accepted tokens)`;
+const NAMES = [
+  ...['text', 'prompt', 'prompts', 'content', 'reasoning_content', 'messages', 'decoded_text', 'tool_calls'],
+  ...['input', 'input_value', 'input_text', 'input_ids', 'origin_input_ids', 'output_ids'],
+  ...['image', 'video', 'audio'].flatMap((kind) => [`${kind}_data`, `${kind}_url`]),
+  ...['json_schema', 'regex', 'ebnf', 'structural_tag', 'key_string', 'serialized_grammar'],
+  ...['accepted_tokens', 'Accepted tokens'],
+];
 /** These are ordinary words unless they are a key in JSON. */
-const JSON_NAME = String.raw`(?:arguments|parameters|schema)(?=\\?["'])`;
+const JSON_NAMES = ['arguments', 'parameters', 'schema'];
 /** `res.text` is the reply to the warm-up, which holds the reason why it failed. */
-const FIELD = String.raw`(?<!\bres(?:p|ponse)?\.)\b(?:${NAME}|${JSON_NAME})\\?["']?(?:=|: ?)(?=\\?["'[{])(?!(?:''|""|\[\]|\{\})(?:[,)} ]|$)|\[…)`;
+const FIELD = String.raw`(?<!\bres(?:p|ponse)?\.)\b(?:${NAMES.join('|')}|(?:${JSON_NAMES.join('|')})(?=\\?["']))\\?["']?(?:=|: ?)(?=\\?["'[{])(?!(?:''|""|\[\]|\{\})(?:[,)} ]|$)|\[…)`;
 const BARE = String.raw`\b(?:[Pp]rompt|[Ii]nput text|[Rr]equest body): `;
 const OBJECT = String.raw`(?<![\w:])(?!Bad)(?:[A-Z]\w{0,30})?Req(?:Input|uest)\((?!\))|\bReq\(rid=?|\bgrammar_key=`;
 const OPENINGS = MESSAGES.map(({ opening }) => opening.replace(/\W/g, '\\$&')).join('|');
 const START = new RegExp(`(${OPENINGS})|(${BARE})|(${FIELD})|${OBJECT}`, 'g');
-/** How each of those ends. Looking for this first is several times faster on a line that has none. */
-const MAY_START = new RegExp(
-  String.raw`[=:] ?\\?["'[{]|\[\d{1,7},|(?:rompt|text|body): |Req(?:Input|uest)?\(|grammar_key=|${OPENINGS}`,
-);
+/** Each of those has one of these words. Most lines have none. */
+const mayStart = mayMention([
+  ...[...NAMES, ...JSON_NAMES, 'request body', 'ReqInput', 'Request(', 'Req(rid', 'grammar_key'],
+  ...MESSAGES.map(({ opening }) => opening.trimEnd()),
+]);
+const OPENS_LIST = /\[\d{1,7},/;
 
 /** Numbers cannot hide their own end, so the line can be read on after them. */
 const NUMBERS = /\[[\d, ]{1,100000}\](?=[,)}:; ]|$)/y;
@@ -76,7 +85,7 @@ function openAfter([, opening, bare]: RegExpExecArray, rest: string): Cut['open'
 }
 
 export function cutCallersText(text: string): Cut {
-  if (!MAY_START.test(text)) return { kept: text };
+  if (!mayStart(text) && !OPENS_LIST.test(text)) return { kept: text };
   let kept = '';
   let from = 0;
   const upTo = (end: number): string =>

@@ -1,4 +1,5 @@
 // Credentials that their name or their shape gives away.
+import { mayMention } from './word-hints.js';
 
 export const MASK = '***';
 
@@ -24,8 +25,12 @@ const MEDIA_URL =
   /(?<=\bhttps?:\/\/|with url: \/)[^\s'"?]{1,2000}\.(?:jpe?g|png|gif|webp|bmp|tiff?|heic|mp[34]|mov|avi|mkv|webm|wav|flac|ogg|m4a)(?![\w./-])|(?<=;base64,)[\w+/=]+/gi;
 const QUERY = /(?<=[\w/*]\?)(?:[\w.%[\]-]{1,100}=|(?<=:\/\/\S{1,2000})\w)(?:[^\s'"]*[^\s'":,.)])?/g;
 /** Each pattern above needs one of these. Most lines have none. */
-const MAY_HOLD_SECRET =
-  /keys?\b|token\b|secret|passw|passphrase|credential|auth|cookie|extra.config|bearer |basic |\?\w|@|https?:|with url|base64,|sk-|hf_|gh._|A[KS]IA|eyJ/i;
+const mentionsSecret = mayMention([
+  ...['key=', 'keys=', 'token=', 'secret', 'passw', 'passphrase', 'credential', 'auth', 'cookie', 'extra_config'],
+  ...['bearer ', 'basic ', 'http:', 'https:', 'with url', ';base64', ' sk-', ' hf_', 'AKIA', 'ASIA', ' eyJ'],
+  ...['gho_', 'ghp_', 'ghs_', 'ghu_'],
+]);
+const mayHoldSecret = (text: string): boolean => mentionsSecret(text) || text.includes('?') || text.includes('@');
 
 /** Unlike a word or a number, such a value does not turn up in a log by chance. */
 export function looksRandom(value: string): boolean {
@@ -79,7 +84,7 @@ function withoutNamedSecrets(text: string): string {
 
 /** For any text, also what a user wrote for others to read: a link keeps its query. */
 export function withoutSecrets(text: string): string {
-  if (!MAY_HOLD_SECRET.test(text)) return text;
+  if (!mayHoldSecret(text)) return text;
   return withoutNamedSecrets(withoutUrlLogins(text))
     .replace(SCHEME, (whole, scheme: string, value: string) =>
       /^[A-Z]?[a-z]+\.?$/.test(value) && (scheme === 'Basic' || /^(?:token|auth)/i.test(value))
@@ -91,5 +96,5 @@ export function withoutSecrets(text: string): string {
 
 /** For a log's text, where a query may be a signature under any name, and a link to media is a caller's. */
 export function withoutSecretsOrLinks(text: string): string {
-  return MAY_HOLD_SECRET.test(text) ? withoutSecrets(text.replace(MEDIA_URL, MASK).replace(QUERY, MASK)) : text;
+  return mayHoldSecret(text) ? withoutSecrets(text.replace(MEDIA_URL, MASK).replace(QUERY, MASK)) : text;
 }

@@ -21,9 +21,9 @@ import { mentionsError, Templates } from './templates.js';
 import { Units } from './units.js';
 import type { LaneSetup, WorkerState } from './worker.js';
 
+const MOST = LIMITS.requestsAtOnce;
 const isGarbled = ({ newSequences, running, queue, handshakeQueue, transferQueue }: Batch): boolean =>
-  Math.max(newSequences || 0, running || 0, queue || 0, handshakeQueue || 0, transferQueue || 0) >
-  LIMITS.requestsAtOnce;
+  newSequences > MOST || running > MOST || queue > MOST || handshakeQueue > MOST || transferQueue > MOST;
 
 /** Where an event was placed. `gauges` is there for a batch line, unless its rank only repeats another's. */
 export interface Placement {

@@ -55,6 +55,7 @@ const SECRETS: Form[] = [
   (v) => `403 for url: https://b.example/scans/${v}.png`,
   (v) => `cannot read data:image/png;base64,${v}`,
   (v) => `refused sk-${v}0000`,
+  (v) => `密钥sk-${v}0000`,
   (v) => `refused hf_${v}00000000`,
   (v) => `model_loader_extra_config='{"odd": "${v}"}'`,
   (v) => `hicache_storage_backend_extra_config={'a': {'b': 1}, 'odd': '${v}'}`,
