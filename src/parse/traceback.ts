@@ -73,7 +73,9 @@ interface OpenTraceback {
 
 function quote({ printed }: OpenTraceback, { rank }: Entry, text: string): void {
   if (text.trim() === '') return;
-  if (printed.length >= KEPT_LINES) printed.splice(KEPT_LINES / 2, 2, { rank: '', text: '  … (lines left out)' });
+  // A quarter goes at a time, because moving the rest up for each line is slow.
+  if (printed.length >= KEPT_LINES)
+    printed.splice(KEPT_LINES / 2, KEPT_LINES / 4, { rank: '', text: '  … (lines left out)' });
   printed.push({ rank, text: text.slice(0, KEPT_LINE_LENGTH) });
 }
 

@@ -18,12 +18,10 @@ const CACHED_TOKENS = column('cachedTokens');
 const FAILURES = column('failures');
 const RESOLVED: Clock = { kind: 'utc', resolve: (stamp) => stamp, witness() {} };
 
-function raise(row: number[], index: number, value: number): void {
-  if (value >= 0 && !((row[index] as number) >= value)) row[index] = value;
-}
+type Rows = ReturnType<SeriesView['rows']>;
 
-function increase(row: number[], index: number, value: number): void {
-  if (value >= 0) row[index] = (row[index] || 0) + value;
+interface Row extends Moment {
+  values: number[];
 }
 
 /** A stretch whose backlog the drain showed to be this many times the estimate. */
@@ -36,44 +34,47 @@ interface Correction {
 /** One worker's chart data. When the rows run out, the step doubles, and peaks survive that. */
 export class Series implements SeriesView {
   stepMs = 1000;
-  private byStep = new Map<number, { clock: Clock; values: number[] }>();
+  /** Each step's row. The rows' values lie end to end, which takes half the memory of an array for each. */
+  private byStep = new Map<number, number>();
+  private clocks: Clock[] = [];
+  private values: number[] = [];
   private currentStep = NaN;
-  private current: number[] = [];
+  private current = 0;
   private corrections: readonly Correction[] = [];
-  private sorted: ReturnType<SeriesView['rows']> | null = null;
+  private sorted: Rows | null = null;
 
   /** The rows of several, one after the other, at the coarsest of their steps. */
   static joined(parts: readonly SeriesView[]): SeriesView {
     const joined = new Series();
     joined.stepMs = Math.max(...parts.map(({ stepMs }) => stepMs));
-    for (const { time, values } of parts.flatMap((part) => part.rows())) {
-      const row = joined.rowAt({ clock: RESOLVED, stamp: time, order: 0 });
-      values.forEach((value, index) => (index < NEW_TOKENS ? raise : increase)(row, index, value));
-    }
+    for (const { time, values } of parts.flatMap((part) => part.rows()))
+      joined.merge({ clock: RESOLVED, stamp: time, order: 0 }, values);
     return joined;
   }
 
   addBatch(at: Moment, batch: Batch, totals: Totals, backlogSeconds: number): void {
-    const row = this.rowAt(at);
-    raise(row, BACKLOG, backlogSeconds);
-    raise(row, QUEUE, totals.queue);
-    raise(row, HANDSHAKE_QUEUE, totals.handshakeQueue);
-    raise(row, TRANSFER_QUEUE, totals.transferQueue);
-    raise(row, batch.phase === 'prefill' ? PREFILL_THROUGHPUT : DECODE_THROUGHPUT, totals.throughput);
-    raise(row, KV_USAGE, batch.kvUsage);
-    increase(row, NEW_TOKENS, batch.newTokens);
-    increase(row, CACHED_TOKENS, batch.cachedTokens);
+    this.moveTo(at);
+    this.raise(BACKLOG, backlogSeconds);
+    this.raise(QUEUE, totals.queue);
+    this.raise(HANDSHAKE_QUEUE, totals.handshakeQueue);
+    this.raise(TRANSFER_QUEUE, totals.transferQueue);
+    this.raise(batch.phase === 'prefill' ? PREFILL_THROUGHPUT : DECODE_THROUGHPUT, totals.throughput);
+    this.raise(KV_USAGE, batch.kvUsage);
+    this.increase(NEW_TOKENS, batch.newTokens);
+    this.increase(CACHED_TOKENS, batch.cachedTokens);
   }
 
   addFailure(at: Moment): void {
-    increase(this.rowAt(at), FAILURES, 1);
+    this.moveTo(at);
+    this.increase(FAILURES, 1);
   }
 
   retain(isRecent: (moment: Moment) => boolean): void {
-    for (const [step, { clock }] of this.byStep) {
-      if (step !== this.currentStep && !isRecent({ clock, stamp: (step + 1) * this.stepMs, order: 0 }))
-        this.byStep.delete(step);
-    }
+    const { stepMs, currentStep } = this;
+    const kept = this.stored().filter(
+      ({ clock, stamp }) => stamp === currentStep * stepMs || isRecent({ clock, stamp: stamp + stepMs, order: 0 }),
+    );
+    if (kept.length < this.byStep.size) this.rebuild(kept);
   }
 
   /** Rows are worked out once for each diagnosis, because the clocks may have been aligned anew. */
@@ -82,11 +83,15 @@ export class Series implements SeriesView {
     this.sorted = null;
   }
 
-  rows(): { time: number; values: readonly number[] }[] {
-    return (this.sorted ??= [...this.byStep]
-      .filter(([, { clock }]) => clock.kind !== 'none')
-      .map(([step, { clock, values }]) => this.corrected(clock.resolve(step * this.stepMs), values))
-      .sort((a, b) => a.time - b.time));
+  rows(): Rows {
+    return (this.sorted ??= this.rowsOnce());
+  }
+
+  rowsOnce(): Rows {
+    return this.stored()
+      .filter(({ clock }) => clock.kind !== 'none')
+      .map(({ clock, stamp, values }) => this.corrected(clock.resolve(stamp), values))
+      .sort((a, b) => a.time - b.time);
   }
 
   private corrected(time: number, values: readonly number[]): { time: number; values: readonly number[] } {
@@ -94,24 +99,47 @@ export class Series implements SeriesView {
     return { time, values: factor === undefined ? values : values.with(BACKLOG, (values[BACKLOG] as number) * factor) };
   }
 
-  private rowAt({ clock, stamp }: Moment): number[] {
-    if (Math.floor(stamp / this.stepMs) === this.currentStep) return this.current;
-    while (this.byStep.size >= MAX_ROWS) this.coarsen();
-    this.currentStep = Math.floor(stamp / this.stepMs);
-    const row = this.byStep.get(this.currentStep) ?? { clock, values: SERIES.map(() => NaN) };
-    this.byStep.set(this.currentStep, row);
-    return (this.current = row.values);
+  private stored(): Row[] {
+    return [...this.byStep].map(([step, row]) => ({
+      clock: this.clocks[row] as Clock,
+      stamp: step * this.stepMs,
+      order: 0,
+      values: this.values.slice(row * SERIES.length, (row + 1) * SERIES.length),
+    }));
   }
 
-  private coarsen(): void {
-    const merged: typeof this.byStep = new Map();
-    for (const [step, row] of this.byStep) {
-      const target = merged.get(Math.floor(step / 2));
-      if (target)
-        row.values.forEach((value, index) => (index < NEW_TOKENS ? raise : increase)(target.values, index, value));
-      else merged.set(Math.floor(step / 2), row);
+  private rebuild(rows: readonly Row[]): void {
+    [this.byStep, this.clocks, this.values, this.currentStep] = [new Map<number, number>(), [], [], NaN];
+    for (const row of rows) this.merge(row, row.values);
+  }
+
+  private merge(at: Moment, values: readonly number[]): void {
+    this.moveTo(at);
+    values.forEach((value, index) => (index < NEW_TOKENS ? this.raise(index, value) : this.increase(index, value)));
+  }
+
+  private moveTo({ clock, stamp }: Moment): void {
+    if (Math.floor(stamp / this.stepMs) === this.currentStep) return;
+    while (this.byStep.size >= MAX_ROWS) {
+      const rows = this.stored();
+      this.stepMs *= 2;
+      this.rebuild(rows);
     }
-    this.byStep = merged;
-    this.stepMs *= 2;
+    this.currentStep = Math.floor(stamp / this.stepMs);
+    if (!this.byStep.has(this.currentStep)) {
+      this.byStep.set(this.currentStep, this.clocks.push(clock) - 1);
+      this.values.push(...SERIES.map(() => NaN));
+    }
+    this.current = (this.byStep.get(this.currentStep) as number) * SERIES.length;
+  }
+
+  private raise(index: number, value: number): void {
+    const { values, current } = this;
+    if (value >= 0 && !((values[current + index] as number) >= value)) values[current + index] = value;
+  }
+
+  private increase(index: number, value: number): void {
+    const { values, current } = this;
+    if (value >= 0) values[current + index] = (values[current + index] || 0) + value;
   }
 }

@@ -176,7 +176,7 @@ export class WorkerState implements Worker {
     this.lastLine = entry;
     if (entry.prefix === 'none' || (entry.origin === this.lastOrigin && entry.source === this.lastSource)) return;
     this.lastOrigin = entry.origin;
-    this.sources.add((this.lastSource = entry.source));
+    if (entry.source !== this.lastSource) this.sources.add((this.lastSource = entry.source));
     if (entry.origin.pid !== 0 && this.pids.size < LIMITS.ranksPerWorker) this.pids.add(entry.origin.pid);
   }
 

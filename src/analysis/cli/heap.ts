@@ -9,5 +9,5 @@ let limited = false;
 export async function limitHeapGrowth(bytesRead: number): Promise<void> {
   if (limited || bytesRead < LONG_READ_BYTES) return;
   limited = true;
-  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=50');
+  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=20');
 }
