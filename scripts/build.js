@@ -20,8 +20,15 @@ rmSync('dist', { recursive: true, force: true });
 const { status } = spawnSync(process.execPath, [tsc, '--emitDeclarationOnly'], { stdio: 'inherit' });
 if (status !== 0) process.exit(status ?? 1);
 
-// Loading a hundred modules takes longer than a small diagnosis, so they are joined into a few chunks.
+const common = {
+  platform: 'node',
+  external: (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`)),
+};
+const DIAGNOSIS = /src.commands.(?:program|diagnose.command)\.ts$/;
+
+// Each file that is loaded adds to the start-up time, so all that a plain diagnosis imports goes into one.
 await build({
+  ...common,
   input: {
     'cli/main': 'src/cli.ts',
     index: 'src/index.ts',
@@ -30,10 +37,13 @@ await build({
     // For the scripts that write schemas/ and the causes' index.
     rules: 'src/rules/index.ts',
     schemas: 'src/commands/schemas.ts',
-    'fast/scout/main': 'src/fast/scout/main.ts',
   },
-  platform: 'node',
-  external: (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`)),
-  output: { dir: 'dist', chunkFileNames: 'chunks/[name]-[hash].js' },
+  output: {
+    dir: 'dist',
+    chunkFileNames: 'chunks/[name]-[hash].js',
+    codeSplitting: { groups: [{ name: 'diagnosis', test: DIAGNOSIS }] },
+  },
 });
+// Apart, or the second thread would load all of that too.
+await build({ ...common, input: 'src/fast/scout/main.ts', output: { file: 'dist/fast/scout/main.js' } });
 chmodSync('dist/cli/main.js', 0o755);

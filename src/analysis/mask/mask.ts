@@ -67,7 +67,7 @@ export class Mask {
 
   /** An accelerator knows a line by its whole spelling, which leaves little room for a secret. Such lines are most of a log. */
   private isHarmless(entry: Entry, known: Event): boolean {
-    if (known.kind === 'router') return isPlainRequestStart(entry);
+    if (known.kind === 'router') return !entry.message.includes('?');
     if (known.kind !== 'transfer') return known.kind === 'batch' || known.kind === 'response';
     // In an error storm, thousands of lines in a row give the same reason.
     const { reason } = known;

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { incidentOption } from '../../analysis/cli/incident-option.js';
 import { examples, withInputOptions, type InputFlags } from '../../analysis/cli/input-options.js';
+import { analyseOptions, inputPaths } from '../../analysis/cli/read-logs.js';
 
 interface Flags extends InputFlags {
   output: string;
@@ -11,7 +12,6 @@ interface Flags extends InputFlags {
 async function run(paths: string[], flags: Flags): Promise<void> {
   const { capture } = await import('./capture.js');
   const { finishCapture } = await import('./print.js');
-  const { analyseOptions, inputPaths } = await import('../../analysis/cli/read-logs.js');
   const { output, force = false, incident } = flags;
   finishCapture(
     await capture(inputPaths(paths, flags), analyseOptions(flags), { folder: output, force, incident }),

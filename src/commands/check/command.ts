@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { examples, withInputOptions, type InputFlags } from '../../analysis/cli/input-options.js';
+import { analyseOptions, complainOfEmptyUnits, inputPaths } from '../../analysis/cli/read-logs.js';
 import { withStoreOptions } from '../../analysis/cli/store-options.js';
 import { withGateOutputOptions, type GateOutputFlags } from '../../analysis/gate/options.js';
 
@@ -8,7 +9,6 @@ function commaList(value: string, earlier: string[] = []): string[] {
 }
 
 async function run(paths: string[], flags: InputFlags & GateOutputFlags): Promise<void> {
-  const { analyseOptions, complainOfEmptyUnits, inputPaths } = await import('../../analysis/cli/read-logs.js');
   const { check } = await import('./check.js');
   const { finishGate } = await import('../../analysis/gate/output.js');
   // Ctrl-C is left to end the process: a gate must not pass on the part that was read.

@@ -1,8 +1,10 @@
 import { Option, type Command } from 'commander';
 import { incidentOption } from '../../analysis/cli/incident-option.js';
 import { examples, withInputOptions, type InputFlags } from '../../analysis/cli/input-options.js';
+import { hasNoInput, readLogs } from '../../analysis/cli/read-logs.js';
 import { withStoreOptions } from '../../analysis/cli/store-options.js';
 import { complainOfUnreadable, EXIT, exitStatusOf, terminalOptions } from '../../analysis/cli/terminal.js';
+import { renderTerminal } from '../../analysis/print/verdict.js';
 
 interface Flags extends InputFlags {
   format: 'text' | 'json';
@@ -11,7 +13,6 @@ interface Flags extends InputFlags {
 }
 
 async function run(paths: string[], flags: Flags, command: Command): Promise<void> {
-  const { hasNoInput, readLogs } = await import('../../analysis/cli/read-logs.js');
   if (hasNoInput(paths, flags)) command.help({ error: true });
   let analysis = await readLogs(paths, flags);
   const unreadable = complainOfUnreadable(analysis);
@@ -22,10 +23,7 @@ async function run(paths: string[], flags: Flags, command: Command): Promise<voi
   if (incident) analysis = (await import('../../analysis/one-incident.js')).withIncidentOnly(analysis, incident);
   if (flags.format === 'json')
     process.stdout.write((await import('../../analysis/print/json.js')).renderJson(analysis, { series: verbose }));
-  else
-    process.stdout.write(
-      (await import('../../analysis/print/verdict.js')).renderTerminal(analysis, { ...terminalOptions(), verbose }),
-    );
+  else process.stdout.write(renderTerminal(analysis, { ...terminalOptions(), verbose }));
 }
 
 export function define(program: Command): void {

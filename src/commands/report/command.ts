@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { examples, withInputOptions, type InputFlags } from '../../analysis/cli/input-options.js';
+import { readLogs } from '../../analysis/cli/read-logs.js';
 import { withStoreOptions } from '../../analysis/cli/store-options.js';
 import { complain, complainOfUnreadable, EXIT } from '../../analysis/cli/terminal.js';
 import { UsageError } from '../../text/errors.js';
@@ -24,7 +25,6 @@ async function run(paths: string[], { output, force = false, ...flags }: Flags):
   const { writeWhole } = await import('../../analysis/cli/output-files.js');
   const { reportCommand } = await import('./command-line.js');
   const { renderReport } = await import('./report.js');
-  const { readLogs } = await import('../../analysis/cli/read-logs.js');
   const file = output === '-' ? undefined : output;
   const { format = formatOf(file), incident, redact } = flags;
   if (format === 'issue' && flags.notes !== undefined)
