@@ -1,6 +1,6 @@
 import { diagnose } from '../engine/diagnose.js';
 import { accelerator } from '../fast/index.js';
-import type { Accelerator } from '../input/accelerator.js';
+import { PLAIN_WORDS, type Accelerator } from '../input/accelerator.js';
 import type { ReadContext } from '../input/source-reader.js';
 import { Clocks } from '../input/time/clocks.js';
 import type { TimeWindow } from '../input/time/window.js';
@@ -58,7 +58,7 @@ export class Session implements ReadContext {
     if (entry.fact) return this.addParsed(entry, entry.fact);
     const event = known ?? this.accelerator?.eventOf(entry) ?? null;
     const safe = this.mask.admit(entry, event);
-    if (safe) this.addParsed(safe, this.parser.parse(safe, safe === entry ? event : null));
+    if (safe) this.addParsed(safe, this.parser.parse(safe, safe === entry && event !== PLAIN_WORDS ? event : null));
   }
 
   skip(before: Entry, skipped: Skipped): void {

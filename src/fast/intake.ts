@@ -1,4 +1,4 @@
-import type { Intake, PlainPath } from '../input/accelerator.js';
+import { PLAIN_WORDS, type Intake, type PlainPath } from '../input/accelerator.js';
 import { LineSplitter } from '../input/lines.js';
 import type { Event } from '../model/event.js';
 import { HeadFinder, type HeadMatch } from './head-finder.js';
@@ -61,7 +61,8 @@ export class FastIntake implements Intake {
   private read(text: string, line: number, plain: boolean, head: HeadMatch | null, event: Event | null): void {
     const { path } = this;
     const { assembling } = path.unwrapper;
-    const known = head && !assembling ? this.heads.recall(head, event !== null) : null;
+    const isRoutine = event !== null && event !== PLAIN_WORDS;
+    const known = head && !assembling ? this.heads.recall(head, isRoutine) : null;
     if (known) {
       path.add(path.builder.build(known.record, known.prefix, line, text.slice(known.textAt)), event);
       this.skipped = text;
@@ -72,6 +73,6 @@ export class FastIntake implements Intake {
       path.unwrapper.recall(this.skipped, line - 1);
     this.skipped = null;
     const read = path.read(text, line, plain);
-    if (head && !assembling && read?.record.line === line) this.heads.learn(text, head, event !== null, read);
+    if (head && !assembling && read?.record.line === line) this.heads.learn(text, head, isRoutine, read);
   }
 }

@@ -8,6 +8,9 @@ import type { Unwrapper } from './envelopes/unwrap.js';
 import type { LineSplitter } from './lines.js';
 import type { Prefix } from './prefix.js';
 
+/** In place of an event: the line is yet to be parsed, but has none of the words that masking looks for. */
+export const PLAIN_WORDS: Event = { kind: 'other' };
+
 /** What the plain path made of a line. */
 export interface ReadRecord {
   record: LogRecord;

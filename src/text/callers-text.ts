@@ -48,6 +48,8 @@ const mayStart = mayMention([
 ]);
 const OPENS_LIST = /\[\d{1,7},/;
 
+export const mayHoldCallersText = (text: string): boolean => mayStart(text) || OPENS_LIST.test(text);
+
 /** Numbers cannot hide their own end, so the line can be read on after them. */
 const NUMBERS = /\[[\d, ]{1,100000}\](?=[,)}:; ]|$)/y;
 /** In `op(input=[8192, 7168])` or `input: [B, S, H]`. More than eight dimensions are token ids. */
@@ -85,7 +87,7 @@ function openAfter([, opening, bare]: RegExpExecArray, rest: string): Cut['open'
 }
 
 export function cutCallersText(text: string): Cut {
-  if (!mayStart(text) && !OPENS_LIST.test(text)) return { kept: text };
+  if (!mayHoldCallersText(text)) return { kept: text };
   let kept = '';
   let from = 0;
   const upTo = (end: number): string =>

@@ -30,7 +30,8 @@ const mentionsSecret = mayMention([
   ...['bearer ', 'basic ', 'http:', 'https:', 'with url', ';base64', ' sk-', ' hf_', 'AKIA', 'ASIA', ' eyJ'],
   ...['gho_', 'ghp_', 'ghs_', 'ghu_'],
 ]);
-const mayHoldSecret = (text: string): boolean => mentionsSecret(text) || text.includes('?') || text.includes('@');
+export const mayHoldSecret = (text: string): boolean =>
+  mentionsSecret(text) || text.includes('?') || text.includes('@');
 
 /** Unlike a word or a number, such a value does not turn up in a log by chance. */
 export function looksRandom(value: string): boolean {

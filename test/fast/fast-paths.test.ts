@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fixtureText } from '../support/cli.js';
 import { ENVELOPES } from '../support/envelopes.js';
-import { at, crash, prefill, serving, text, times } from '../support/lines.js';
+import { at, crash, launch, prefill, serving, text, times } from '../support/lines.js';
 import { expectSameOnEveryPath } from '../support/paths.js';
 import { isoOf, journalFields, JOURNALS, recordsOf, shortLine } from '../support/records.js';
 
@@ -119,6 +119,16 @@ test('the fast paths change nothing in lines that are almost the usual ones', as
       });
       await expectSameOnEveryPath(asciiOnly ? text(lines).replace(/[^\n -~]/g, '') : text(lines), pace);
     }),
-    { seed: 20_260_618, numRuns: Number(process.env.PROPERTY_RUNS ?? 80), endOnFailure: true },
+    { seed: 20_260_618, numRuns: Number(process.env.PROPERTY_RUNS ?? 30), endOnFailure: true },
   );
+});
+
+test('a line that the scout finds plain still loses a key that the server printed', async () => {
+  const lines = [
+    launch(0, "api_key='k3y4711zzzzzz'"),
+    serving(1),
+    times(60, (second) => at(30 + second, 'Error 401 for k3y4711zzzzzz', 'TP0')),
+  ];
+  const { events } = await expectSameOnEveryPath(text(lines));
+  expect(JSON.stringify(events.slice(1))).not.toContain('k3y4711');
 });

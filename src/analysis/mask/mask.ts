@@ -1,3 +1,4 @@
+import { PLAIN_WORDS } from '../../input/accelerator.js';
 import type { Entry } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
 import { isRequestLog } from '../../parse/request-log.js';
@@ -67,6 +68,8 @@ export class Mask {
 
   /** An accelerator knows a line by its whole spelling, which leaves little room for a secret. Such lines are most of a log. */
   private isHarmless(entry: Entry, known: Event): boolean {
+    if (known === PLAIN_WORDS)
+      return this.keys.mask(entry.message) === entry.message && !endsCallersText(entry.message);
     if (known.kind === 'router') return !entry.message.includes('?');
     if (known.kind !== 'transfer') return known.kind === 'batch' || known.kind === 'response';
     // In an error storm, thousands of lines in a row give the same reason.
