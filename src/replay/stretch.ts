@@ -124,8 +124,8 @@ export function busiestStretch(log: Observed): Stretch | null {
   }
   if (!best) return null;
   const { worker, time } = best;
-  const run = worker.runs.findLast(({ launch }) => !launch || timeOf(launch) <= time) ?? (worker.runs[0] as Run);
-  return stretchAround(log, worker, run, time - 60_000, time);
+  const run = worker.runs.findLast(({ launch }) => !launch || timeOf(launch) <= time) ?? worker.runs[0];
+  return run ? stretchAround(log, worker, run, time - 60_000, time) : null;
 }
 
 export const isPressed = ({ pressed }: Scheduler, time: number): boolean =>

@@ -49,7 +49,10 @@ test.each([
   ['limit-7-not-streaming', ['IMPACT 39 requests failed']],
   ['detokenizer-frozen', ['none of 28 requests', 'RESTART Yes']],
   ['pd-prefill-rank-frozen', ['Scheduler hang (probable) on prefill', 'RESTART Yes']],
-  ['pd-prefill-killed', ['RESTART Yes: prefill only', 'DO Start prefill again, and if it is still there, kill it first']],
+  [
+    'pd-prefill-killed',
+    ['RESTART Yes: prefill only', 'DO Start prefill again, and if it is still there, kill it first'],
+  ],
   ['benchmark', ['Callers seem content to wait']],
 ])('the screen of %s', async (name, claims) => {
   const screen = await screenOf(name);

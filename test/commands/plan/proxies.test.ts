@@ -1,14 +1,14 @@
 // The configurations of --emit, run by the real programs on loopback in front of a mock server.
 import { once } from 'node:events';
 import { chmodSync, writeFileSync } from 'node:fs';
-import { createServer, type ServerResponse } from 'node:http';
+import { createServer, type RequestListener, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { recording, scratch, sgltriage } from '../../support/cli.js';
 import { describeWith, findProgram } from '../../support/programs.js';
 import { eventually, startProgram } from '../../support/running.js';
 
-async function listening(handler = (_request, _response) => {}) {
+async function listening(handler?: RequestListener) {
   const server = createServer(handler).listen(0, '127.0.0.1');
   await once(server, 'listening');
   return { server, address: `127.0.0.1:${(server.address() as AddressInfo).port}` };

@@ -12,7 +12,9 @@ const replay = async (cwd: string, ...flags: string[]) => await sgltriage(['test
 
 test("the project's fixtures replay", async () => {
   const { status, stdout } = await sgltriage(['test', 'fixtures']);
-  const cases = readdirSync(path.join(ROOT, 'fixtures'), { recursive: true }).filter((file) => file.includes('expected.yaml'));
+  const cases = readdirSync(path.join(ROOT, 'fixtures'), { recursive: true }).filter((file) =>
+    file.includes('expected.yaml'),
+  );
   expect(stdout).toContain(`PASSED (${cases.length} passed)`);
   expect(status).toBe(0);
 });
