@@ -75,21 +75,15 @@ class Linker {
         const link = this.linkBetween(cause, effect);
         if (!link || !this.precedes(cause, effect, link) || this.rootOf(cause) === effect) continue;
         const root = this.rootOf(cause);
-        // Another cause beats more of the same; then one still in force; then a real error; then the most recent.
-        const merit = [
-          Number(root.ruleId !== effect.ruleId),
-          Number(effect.begin <= cause.holdsUntil),
-          Number(root.strength !== 'echo'),
-          root.begin,
-        ];
+        // A cause still in force is best, then a real error, then the most recent.
+        const merit = [Number(effect.begin <= cause.holdsUntil), Number(root.strength !== 'echo'), root.begin];
         if (!best || compareScores(merit, best.merit) > 0) best = { cause, link, merit };
       }
     }
     if (!best) return;
     const { cause, link } = best;
     this.parents.set(effect, cause);
-    if (link.excuses || (this.excused.has(cause) && this.linkBetween(this.rootOf(cause), effect)?.excuses))
-      this.excused.add(effect);
+    if (link.excuses) this.excused.add(effect);
     if (!link.perRequest) return;
     this.deadEnds.add(effect);
     this.accountedFor.set(cause, (this.accountedFor.get(cause) ?? 0) + (effect.sighting?.requests ?? 0));

@@ -17,9 +17,6 @@ const oomInRequest = (second: number) => [
   at(second, 'ERROR:    Exception in ASGI application'),
   traceback(['starlette/routing.py:app', 'sglang/srt/entrypoints/http_server.py:generate_request'], OOM),
 ];
-const tooLong = at(20, "ValueError: The input (9 tokens) is longer than the model's context length (8 tokens).");
-const timeOut = (second: number) =>
-  transferFailure(second, second, 'Request 1 timed out after 300.0s in KVPoll.Bootstrapping');
 const told = ({ incidents }) =>
   incidents.map(({ rootCause, state, impact }) => `${rootCause.id} ${state} ${impact.failedRequests}`);
 
@@ -48,8 +45,8 @@ test.each<[string, Lines, string[]]>([
   ['two seconds of work are no recovery', [up, errors(20), serving(21, 2)], ['unknown ongoing 4']],
   [
     'four minutes of work are a recovery, however far apart the failures were',
-    [up, tooLong, timeOut(320), serving(322, 260)],
-    ['request-too-long recovered 1'],
+    [up, watchdog(330), errors(340), errors(640), serving(642, 260)],
+    ['scheduler-hang recovered 8'],
   ],
   [
     'trouble just before the last line goes on',
@@ -64,8 +61,9 @@ test.each<[string, Lines, string[]]>([
   [
     'a failure belongs to a real error, and not to a later echo',
     [
-      up,
+      launch(0),
       access(32, 503),
+      ready(32),
       transferFailure(33, 33, 'Lost connection with prefill instance'),
       crash(37, 'RuntimeError: Connection closed by peer', { rank: 'TP2' }),
     ],
