@@ -62,7 +62,7 @@ function latestOf(readings: readonly Reading[]): WorkerSummary['latest'] {
 }
 
 function seriesOf({ series }: Worker): WorkerSummary['series'] {
-  const rows = series.rowsOnce();
+  const rows = series.rows();
   const raw = (name: (typeof SERIES)[number]): number[] =>
     rows.map(({ values }) => values[SERIES.indexOf(name)] ?? NaN);
   const column = (name: (typeof SERIES)[number]): (number | null)[] => raw(name).map(rounded);

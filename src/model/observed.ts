@@ -96,8 +96,6 @@ export const SERIES = [
 export interface SeriesView {
   readonly stepMs: number;
   rows(): { time: number; values: readonly number[] }[];
-  /** The same, and not kept for the next call: those of a whole fleet would add a tenth to its memory. */
-  rowsOnce(): ReturnType<SeriesView['rows']>;
 }
 
 /** What the batch lines of one rank imply, beyond their own fields. Unknown values are NaN. */

@@ -84,14 +84,10 @@ export class Series implements SeriesView {
   }
 
   rows(): Rows {
-    return (this.sorted ??= this.rowsOnce());
-  }
-
-  rowsOnce(): Rows {
-    return this.stored()
+    return (this.sorted ??= this.stored()
       .filter(({ clock }) => clock.kind !== 'none')
       .map(({ clock, stamp, values }) => this.corrected(clock.resolve(stamp), values))
-      .sort((a, b) => a.time - b.time);
+      .sort((a, b) => a.time - b.time));
   }
 
   private corrected(time: number, values: readonly number[]): { time: number; values: readonly number[] } {

@@ -44,9 +44,9 @@ test.each<[string, Lines, string[]]>([
   ],
   ['two seconds of work are no recovery', [up, errors(20), serving(21, 2)], ['unknown ongoing 4']],
   [
-    'four minutes of work are a recovery, however far apart the failures were',
-    [up, watchdog(330), errors(340), errors(640), serving(642, 260)],
-    ['scheduler-hang recovered 8'],
+    'five quiet minutes are no longer ongoing, however far apart the failures were',
+    [up, watchdog(330), errors(340), errors(640), at(940, 'Cache flushed successfully!')],
+    ['scheduler-hang unknown 8'],
   ],
   [
     'trouble just before the last line goes on',

@@ -4,10 +4,11 @@ let limited = false;
 
 /**
  * On a machine with memory to spare, V8 lets the heap grow to four times what is live. Over a long and eventful log
- * the limit saves up to 60 MB. The flag holds for the whole process, so the library leaves it alone.
+ * the limit saves up to 60 MB, and keeping short-lived objects out of the old space some more. The flags hold for
+ * the whole process, so the library leaves it alone.
  */
 export async function limitHeapGrowth(bytesRead: number): Promise<void> {
   if (limited || bytesRead < LONG_READ_BYTES) return;
   limited = true;
-  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=20');
+  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=20 --no-allocation-site-pretenuring');
 }

@@ -2,8 +2,7 @@ import type { ReadOptions } from '../../input/read-sources.js';
 import type { Analysis, SourceSummary } from '../../model/analysis.js';
 import { UsageError } from '../../text/errors.js';
 import { formatNumber } from '../../text/wording.js';
-import { analyse } from '../analyse.js';
-import type { AnalyseOptions } from '../inputs.js';
+import { openSession, readInputs, type AnalyseOptions } from '../inputs.js';
 import { limitHeapGrowth } from './heap.js';
 import type { InputFlags } from './input-options.js';
 import { storeOptions } from './store-options.js';
@@ -95,10 +94,12 @@ export function complainOfEmptyUnits(sources: readonly SourceSummary[], { unit, 
   );
 }
 
-export async function readLogs(paths: readonly string[], flags: InputFlags): Promise<Analysis> {
-  const analysis = await whileReading((options) =>
-    analyse(inputPaths(paths, flags), { ...analyseOptions(flags), ...options }),
-  );
+export async function readLogs(paths: readonly string[], flags: InputFlags, { series = true } = {}): Promise<Analysis> {
+  const analysis = await whileReading(async (reading) => {
+    const [inputs, options] = [inputPaths(paths, flags), { ...analyseOptions(flags), ...reading }];
+    const session = await openSession(options);
+    return session.analysis(await readInputs(inputs, options, session), { series });
+  });
   complainOfEmptyUnits(analysis.sources, flags);
   return analysis;
 }

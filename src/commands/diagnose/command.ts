@@ -14,7 +14,8 @@ interface Flags extends InputFlags {
 
 async function run(paths: string[], flags: Flags, command: Command): Promise<void> {
   if (hasNoInput(paths, flags)) command.help({ error: true });
-  let analysis = await readLogs(paths, flags);
+  // A fleet's chart series would add a tenth to the peak memory.
+  let analysis = await readLogs(paths, flags, { series: flags.verbose === true });
   const unreadable = complainOfUnreadable(analysis);
   process.exitCode = unreadable ? EXIT.usage : exitStatusOf(analysis);
   if (unreadable && analysis.totals.lines === 0) return;
