@@ -1,5 +1,5 @@
 /** A shorter read needs no limit, and the scout's thread starts before any V8 flag has changed. */
-const LONG_READ_BYTES = 64 * 2 ** 20;
+const LONG_READ_BYTES = 16 * 2 ** 20;
 let limited = false;
 
 /**
