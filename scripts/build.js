@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 
 // `npm install -g GIT_URL` hands its global flag to the clone's own install, which then fetches no tools. Fetching them
@@ -26,23 +26,25 @@ const common = {
 };
 const DIAGNOSIS = /src.commands.(?:program|diagnose.command)\.ts$/;
 
-// Each file that is loaded adds to the start-up time, so all that a plain diagnosis imports goes into one.
+// The command is CommonJS, which Node starts sooner and runs faster than modules. Each file that is loaded adds to the
+// start-up time too, so all that a plain diagnosis imports goes into one. The tests run `program` in their own process.
 await build({
   ...common,
-  input: {
-    'cli/main': 'src/cli.ts',
-    index: 'src/index.ts',
-    // For the tests, which run command lines in their own process.
-    'cli/program': 'src/commands/program.ts',
-    // For the scripts that write schemas/ and the causes' index.
-    rules: 'src/rules/index.ts',
-    schemas: 'src/commands/schemas.ts',
-  },
+  input: { main: 'src/cli.ts', program: 'src/commands/program.ts' },
   output: {
-    dir: 'dist',
-    chunkFileNames: 'chunks/[name]-[hash].js',
+    dir: 'dist/cli',
+    format: 'cjs',
+    strict: true,
     codeSplitting: { groups: [{ name: 'diagnosis', test: DIAGNOSIS }] },
   },
+});
+writeFileSync('dist/cli/package.json', '{ "type": "commonjs" }\n');
+
+await build({
+  ...common,
+  // The last two are for the scripts that write the causes' index and schemas/.
+  input: { index: 'src/index.ts', rules: 'src/rules/index.ts', schemas: 'src/commands/schemas.ts' },
+  output: { dir: 'dist', chunkFileNames: 'chunks/[name]-[hash].js' },
 });
 // Apart, or the second thread would load all of that too.
 await build({ ...common, input: 'src/fast/scout/main.ts', output: { file: 'dist/fast/scout/main.js' } });

@@ -12,4 +12,4 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-await runCommand(process.argv.slice(2));
+void runCommand(process.argv.slice(2));
