@@ -12,4 +12,11 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-void runCommand(process.argv.slice(2));
+// CommonJS has no top-level await, so a run left waiting on nothing would exit with 0, which is an all-clear.
+function refuseUnfinishedRun(): void {
+  complain('Stopped before the work was done, so there is no result. Please report this as a bug.');
+  process.exitCode = EXIT.usage;
+}
+
+process.once('beforeExit', refuseUnfinishedRun);
+void runCommand(process.argv.slice(2)).finally(() => process.off('beforeExit', refuseUnfinishedRun));
