@@ -92,7 +92,7 @@ export class Session implements ReadContext {
     const input = {
       clock,
       sources: sources.map((source) => ({ ...source, error: source.error && withoutSecrets(source.error) })),
-      notes: notes.map(({ id, text }) => ({ id, text: withoutSecrets(printable(text)) })),
+      notes: notes.map((note) => ({ ...note, text: withoutSecrets(printable(note.text)) })),
       sample,
     };
     return this.mask.release(diagnose(log, rules, input, series));

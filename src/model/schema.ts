@@ -273,6 +273,13 @@ export const fleetSchema = z.object({
   differences: z.array(differenceSchema).describe('How workers differ from their peers'),
 });
 
+const noteSchema = z.object({
+  id: z.string(),
+  text: z.string(),
+  count: count.optional().describe('The lines, files or records that it is about'),
+  unread: z.boolean().optional().describe('Part of the input was not read or not understood'),
+});
+
 export const analysisSchema = z.object({
   schemaVersion: z.literal(1),
   verdict: z.enum(['incident', 'degraded', 'healthy', 'inconclusive']),
@@ -315,6 +322,6 @@ export const analysisSchema = z.object({
       error: z.string().nullable().describe('Why it could not be read'),
     }),
   ),
-  notes: z.array(z.object({ id: z.string(), text: z.string() })).describe('Lost evidence and limits reached'),
+  notes: z.array(noteSchema).describe('Lost evidence and limits reached'),
   sample: z.string().nullable().describe('A line of the input, when none of it was SGLang output'),
 });
