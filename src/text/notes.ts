@@ -12,7 +12,7 @@ interface NoteOptions {
 
 /** What the reader should know about the input. Repeats of one note are counted, not listed. */
 export class Notes {
-  private readonly entries = new Map<string, Omit<Note, 'text'> & { wording: Wording }>();
+  private readonly entries = new Map<string, { id: string; count: number; unread: boolean; wording: Wording }>();
 
   add(id: string, wording: Wording, { subject = '', count = 1, unread = false }: NoteOptions = {}): void {
     const key = `${id}\n${subject}`;
