@@ -27,7 +27,7 @@ describe('when a write fails part of the way', () => {
   test.each([
     [['report', 'big.log', '-o', 'old.md', '--force']],
     [['report', 'big.log', '-o', 'new.html']],
-    [['test', ...MANY, '-f', 'junit', '-o', 'old.md']],
+    [['test', ...MANY, '-f', 'junit', '-o', 'old.md', '--force']],
     [['test', ...MANY, '-f', 'json', '-o', 'new/folder/gate.json']],
     [['test', ...MANY, '-f', 'github']],
     [['test', 'case', '--update']],
@@ -70,7 +70,7 @@ test.each(['SIGINT', 'SIGKILL'] as const)('a capture that %s ends leaves nothing
   expect([await status, readdirSync(folder)]).toEqual([null, []]);
 });
 
-test('a case that cannot be moved into place gives the old one back', async () => {
+test('a case that cannot be put in place leaves the old one', async () => {
   const cwd = scratch({
     'case/old.log': SMALL,
     'case/expected.yaml': 'old',
@@ -99,4 +99,20 @@ test('a replaced file keeps its mode and the link to it, and a pipe is written t
     encoding: 'utf8',
   });
   expect(piped).toMatchObject({ status: 0, stdout: expect.stringMatching(/^# Postmortem/) });
+});
+
+test.each(['< case/old.log', 'new.log --rules case/rules-1.yaml'])('capture %s --force keeps its input', (rest) => {
+  const cwd = scratch({
+    'new.log': SMALL,
+    'case/old.log': SMALL,
+    'case/expected.yaml': '',
+    'case/rules-1.yaml': RULES,
+  });
+  const before = snapshot(cwd);
+  const script = `"$@" capture -o case --force ${rest}`;
+  const { status, stderr } = spawnSync('bash', ['-c', script, 'bash', process.execPath, CLI], {
+    cwd,
+    encoding: 'utf8',
+  });
+  expect([status, stderr, snapshot(cwd)]).toEqual([2, expect.stringContaining('holds the input itself'), before]);
 });

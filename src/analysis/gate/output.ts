@@ -1,8 +1,5 @@
-import { appendFile, mkdir, rm, truncate } from 'node:fs/promises';
-import path from 'node:path';
-import { removeEmptyFolders, statOf, writeWhole } from '../cli/output-files.js';
+import { appendWhole, checkOutput, writeWhole } from '../cli/output-files.js';
 import { EXIT, terminalOptions } from '../cli/terminal.js';
-import { cannot } from './files.js';
 import type { GateOutputFlags } from './options.js';
 import { renderAnnotations } from './print/github.js';
 import { renderJunit } from './print/junit.js';
@@ -20,29 +17,34 @@ const RENDERERS: Record<GateOutputFlags['format'], (report: Report, toFile: bool
   github: renderAnnotations,
 };
 
-/** Other commands of the step append to the same file, so it cannot be replaced. */
-async function appendWhole(file: string, text: string): Promise<void> {
-  const before = statOf(file);
-  await appendFile(file, text).catch(async (error: unknown) => {
-    await (before ? truncate(file, before.size) : rm(file)).catch(() => {});
-    throw error;
-  });
-}
+/** Each format. Other programs print PASS and FAIL too, and a job's log may quote a result, so both ends count. */
+const EARLIER_RESULT = new RegExp(
+  [
+    /^(?:FAIL|PASS|WAIVED|CAN'T TELL) {2,}\S[^]*\nRESULT {2,}[A-Z' ]+\s+\([^()]*\)\n$/,
+    /^\{\n(?: {2}"\w+": .*\n)? {2}"command": "(?:check|test)",\n {2}"status": [^]*\n\}\n$/,
+    /^<\?xml .*\n<testsuites .*\n {2}<testsuite name="sgltriage\.(?:check|test)"/,
+    /^## sgltriage (?:check|test): /,
+    /^(?:::\w+ .*title=[^]*\n)?sgltriage (?:check|test): .*\n$/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+);
 
-async function writeWithFolders(file: string, text: string): Promise<void> {
-  const made = await mkdir(path.dirname(file), { recursive: true }).catch(cannot(`write ${file}`));
-  await writeWhole(file, text).catch((error: unknown) => {
-    removeEmptyFolders(path.dirname(file), made);
-    throw error;
-  });
+/** `inputs` are all the files and folders that the run reads. */
+export async function checkGateOutput(
+  { output, force }: Partial<GateOutputFlags>,
+  inputs: readonly string[],
+): Promise<void> {
+  if (output !== undefined) await checkOutput(output, { inputs, force, own: EARLIER_RESULT });
 }
 
 /** Prints the report and sets the exit status. */
 export async function finishGate(report: Report, { format, output }: GateOutputFlags): Promise<void> {
   process.exitCode = STATUS[report.status];
   const summary = process.env.GITHUB_STEP_SUMMARY;
+  // Other commands of the step append to the same file, so it cannot be replaced.
   if (format === 'github' && summary)
-    await appendWhole(summary, `${renderMarkdown(report)}\n`).catch(cannot(`write the job summary ${summary}`));
-  if (output !== undefined) await writeWithFolders(output, RENDERERS[format](report, true));
+    await appendWhole(summary, `${renderMarkdown(report)}\n`, `the job summary ${summary}`);
+  if (output !== undefined) await writeWhole(output, RENDERERS[format](report, true));
   process.stdout.write(RENDERERS[output === undefined ? format : 'text'](report, false));
 }

@@ -1,6 +1,7 @@
 import { analyse } from '../../analysis/analyse.js';
 import { limitHeapGrowth } from '../../analysis/cli/heap.js';
-import { expectationText } from '../../analysis/gate/cases.js';
+import { writeFiles, type Content } from '../../analysis/cli/output-files.js';
+import { EXPECTED_FILE, expectationText } from '../../analysis/gate/cases.js';
 import { diagnosisOf, differences, recordOf } from '../../analysis/gate/expectation.js';
 import { knownIds, readText, requireReadable } from '../../analysis/gate/files.js';
 import { problemsOf } from '../../analysis/gate/problems.js';
@@ -9,7 +10,7 @@ import { openSession, resolveInputs, type AnalyseOptions, type Input } from '../
 import { withIncidentOnly } from '../../analysis/one-incident.js';
 import { readSources } from '../../input/read-sources.js';
 import type { Analysis } from '../../model/analysis.js';
-import { logsToReplace, writeCase, type Content } from './destination.js';
+import { earlierCase } from './earlier-case.js';
 import { writeExcerpt } from './excerpt.js';
 import { asFenced, fenceAround } from './fence.js';
 import type { LineFile } from './line-file.js';
@@ -77,10 +78,13 @@ export async function capture(
   const session = await openSession(options);
   const { sources, unreadable } = await resolveInputs(inputs, options, session);
   requireReadable(unreadable);
-  const oldLogs = await logsToReplace(
+  const { rules = [], hostMemoryGb, numaMemoryGb } = options;
+  const ruleFiles = new Map(rules.map((file, index) => [`rules-${index + 1}.yaml`, file]));
+  const obsolete = await earlierCase(
     folder,
     force,
-    sources.map(({ name }) => name),
+    [...sources.map(({ name }) => name), ...rules],
+    [...ruleFiles.keys()],
   );
   const logs = new Map<string, LineFile>();
   const recording = new Recording(session.settings);
@@ -93,14 +97,12 @@ export async function capture(
     const original = incident ? asFenced(withIncidentOnly(whole, incident)) : whole;
     const fence = incident ? fenceAround(whole, incident) : undefined;
 
-    const { rules = [], hostMemoryGb, numaMemoryGb } = options;
     // The zone may have been inferred from lines that the excerpt lacks.
     const tz = options.tz ?? (original.clock.zone === 'UTC' ? undefined : original.clock.zone);
     const excerpt = await narrowestExcerpt(recording, original, { rules, tz, hostMemoryGb, numaMemoryGb }, logs, fence);
     const { replayed } = excerpt;
     if (excerpt.differences.length > 0) return { outcome: 'differs', differences: excerpt.differences };
 
-    const ruleFiles = new Map(rules.map((file, index) => [`rules-${index + 1}.yaml`, file]));
     const files = new Map<string, Content>([...logs].map(([name, file]) => [name, file.chunks()]));
     for (const [name, file] of ruleFiles) files.set(name, [await readText(file)]);
     const absent = ruledOut(replayed, await knownIds(options));
@@ -112,7 +114,7 @@ export async function capture(
       hostMemory: hostMemoryGb,
       numaMemory: numaMemoryGb,
     });
-    writeCase(folder, files, expectation, oldLogs);
+    writeFiles(folder, new Map([...files, [EXPECTED_FILE, [expectation]]]), obsolete);
     return { outcome: 'written', original, replayed, files: [...files.keys()] };
   } finally {
     discard(logs);

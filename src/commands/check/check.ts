@@ -1,4 +1,6 @@
 import { cannot, requireReadable } from '../../analysis/gate/files.js';
+import type { GateOutputFlags } from '../../analysis/gate/options.js';
+import { checkGateOutput } from '../../analysis/gate/output.js';
 import type { Report } from '../../analysis/gate/report.js';
 import type { AnalyseOptions, Input } from '../../analysis/inputs.js';
 import { peek } from '../../input/sources/chunks.js';
@@ -10,7 +12,6 @@ import { UsageError } from '../../text/errors.js';
 import { Notes } from '../../text/notes.js';
 import { afterWarmUp, checkRun } from './judge.js';
 import { measure } from './measure.js';
-import { protectInputs } from './output-file.js';
 import { resolveSettings, type CheckFlags } from './resolve-settings.js';
 import { mayBeSavedAnalysis, parseSavedAnalysis, type Baseline } from './saved-analysis.js';
 import { missingEvidence } from './sufficiency.js';
@@ -74,15 +75,15 @@ async function loadBaseline(
 
 export async function check(
   inputs: readonly Input[],
-  flags: CheckFlags & { output?: string },
+  flags: CheckFlags & Partial<GateOutputFlags>,
   flagOptions: AnalyseOptions,
 ): Promise<{ report: Report; sources: SourceSummary[] }> {
   const { settings, options } = await resolveSettings(flags, flagOptions);
   if (settings.baseline === '-' && inputs.includes('-'))
     throw new UsageError('Standard input cannot be both the run and its baseline. Name a file for one of them.');
   const named = [...inputs, settings.baseline, flags.config, ...(options.rules ?? [])];
-  await protectInputs(
-    flags.output,
+  await checkGateOutput(
+    flags,
     named.filter((input) => typeof input === 'string'),
   );
   const loaded =

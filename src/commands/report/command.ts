@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { examples, withInputOptions, type InputFlags } from '../../analysis/cli/input-options.js';
-import { readLogs } from '../../analysis/cli/read-logs.js';
+import { inputPaths, readLogs } from '../../analysis/cli/read-logs.js';
 import { withStoreOptions } from '../../analysis/cli/store-options.js';
 import { complain, complainOfUnreadable, EXIT } from '../../analysis/cli/terminal.js';
 import { UsageError } from '../../text/errors.js';
@@ -21,8 +21,8 @@ function incidentNumber(text: string): number {
 }
 
 async function run(paths: string[], { output, force = false, ...flags }: Flags): Promise<void> {
-  const { checkOutput, formatOf, readNotes } = await import('./files.js');
-  const { writeWhole } = await import('../../analysis/cli/output-files.js');
+  const { formatOf, readNotes, requireFolderOf } = await import('./arguments.js');
+  const { checkOutput, writeWhole } = await import('../../analysis/cli/output-files.js');
   const { reportCommand } = await import('./command-line.js');
   const { renderReport } = await import('./report.js');
   const file = output === '-' ? undefined : output;
@@ -30,8 +30,12 @@ async function run(paths: string[], { output, force = false, ...flags }: Flags):
   if (format === 'issue' && flags.notes !== undefined)
     throw new UsageError('A bug report takes no notes. Leave out --notes, and edit the text before you file it.');
   const notes = flags.notes === undefined ? undefined : readNotes(flags.notes);
-  const ownFiles = [flags.notes ?? [], flags.rules ?? []].flat();
-  if (file !== undefined) checkOutput(file, force, [...paths, ...ownFiles]);
+  // An earlier report does not count as the command's own: it is a draft, which someone may have edited since.
+  const claim = { force, inputs: [inputPaths(paths, flags), flags.notes ?? [], flags.rules ?? []].flat() };
+  if (file !== undefined) {
+    requireFolderOf(file);
+    await checkOutput(file, claim);
+  }
 
   const analysis = await readLogs(paths, flags);
   const unreadable = complainOfUnreadable(analysis);
@@ -52,12 +56,8 @@ async function run(paths: string[], { output, force = false, ...flags }: Flags):
       : { text: renderReport(analysis, { format, incident, redact, notes, command, onWarning: complain }), hints: [] };
   for (const hint of hints) complain(hint);
   if (file === undefined) return void process.stdout.write(report);
-  // A folder that was named as an input may hold the file, and the file may have appeared meanwhile.
-  checkOutput(
-    file,
-    force,
-    analysis.sources.map(({ name }) => name),
-  );
+  // The file may have appeared meanwhile.
+  await checkOutput(file, claim);
   await writeWhole(file, report);
   complain(`Wrote ${file}`);
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { analyse } from '../../analysis/analyse.js';
 import { limitHeapGrowth } from '../../analysis/cli/heap.js';
-import { refuseInputAsOutput, writeWhole } from '../../analysis/cli/output-files.js';
+import { writeWhole } from '../../analysis/cli/output-files.js';
 import { EXPECTED_FILE, expectationText, findCases, type Case } from '../../analysis/gate/cases.js';
 import {
   describeDiagnosis,
@@ -18,6 +18,8 @@ import {
   requireKnownIds,
   requireReadable,
 } from '../../analysis/gate/files.js';
+import type { GateOutputFlags } from '../../analysis/gate/options.js';
+import { checkGateOutput } from '../../analysis/gate/output.js';
 import { problemsOf } from '../../analysis/gate/problems.js';
 import { buildReport, cannotTell, type Report, type Result } from '../../analysis/gate/report.js';
 import { STEP_IDS } from '../../analysis/gate/steps.js';
@@ -88,7 +90,7 @@ async function replayCase({ folder, logs, file, options, written }: LoadedCase, 
 export async function replay(
   folders: readonly string[],
   options: AnalyseOptions,
-  { update = false, output }: { update?: boolean; output?: string },
+  { update = false, ...flags }: { update?: boolean } & Partial<GateOutputFlags>,
 ): Promise<Report> {
   const cases: LoadedCase[] = [];
   for (const folder of folders) {
@@ -99,11 +101,10 @@ export async function replay(
       );
     for (const each of found) cases.push(await load(each, options));
   }
-  if (output !== undefined)
-    refuseInputAsOutput(
-      output,
-      cases.flatMap((each) => [...each.logs, each.file, ...(each.options.rules ?? [])]),
-    );
+  await checkGateOutput(
+    flags,
+    cases.flatMap((each) => [...each.logs, each.file, ...(each.options.rules ?? [])]),
+  );
   const results: Result[] = [];
   for (const each of cases) results.push({ ...(await replayCase(each, update)), file: each.file });
   const hint = !update && results.some(({ status }) => status === 'failed');

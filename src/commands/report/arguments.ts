@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { refuseInputAsOutput, statOf } from '../../analysis/cli/output-files.js';
+import { statOf } from '../../analysis/cli/output-files.js';
 import { describeError, UsageError } from '../../text/errors.js';
 import type { ReportFormat } from './report.js';
 
@@ -23,13 +23,8 @@ export function readNotes(file: string): string {
   }
 }
 
-/** Called before the logs are read, since that can take minutes and a pipe cannot be read twice. */
-export function checkOutput(file: string, force: boolean, inputs: readonly string[]): void {
-  const existing = statOf(file);
+/** A missing folder is more likely a slip than a wish. */
+export function requireFolderOf(file: string): void {
   if (!statOf(path.dirname(file))?.isDirectory())
     throw new UsageError(`Cannot write ${file}: there is no folder ${path.dirname(file)}. Create it first.`);
-  if (existing?.isDirectory()) throw new UsageError(`Cannot write ${file}: it is a folder. Name a file.`);
-  if (!existing?.isFile()) return;
-  refuseInputAsOutput(file, inputs);
-  if (!force) throw new UsageError(`${file} already exists. Add --force to overwrite it, or choose another name.`);
 }
