@@ -64,6 +64,7 @@ export class FastIntake implements Intake {
     const isRoutine = event !== null && event !== PLAIN_WORDS;
     const known = head && !assembling ? this.heads.recall(head, isRoutine) : null;
     if (known) {
+      path.check.add(text, line, plain);
       path.add(path.builder.build(known.record, known.prefix, line, text.slice(known.textAt)), event);
       this.skipped = text;
       return;

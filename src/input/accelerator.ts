@@ -7,6 +7,7 @@ import type { LogRecord } from './envelopes/record.js';
 import type { Unwrapper } from './envelopes/unwrap.js';
 import type { LineSplitter } from './lines.js';
 import type { Prefix } from './prefix.js';
+import type { LineCheck } from './unread/line-check.js';
 
 /** In place of an event: the line is yet to be parsed, but has none of the words that masking looks for. */
 export const PLAIN_WORDS: Event = { kind: 'other' };
@@ -21,6 +22,8 @@ export interface ReadRecord {
 export interface PlainPath {
   readonly unwrapper: Unwrapper;
   readonly builder: EntryBuilder;
+  /** Must see every line, also one that goes round the other steps. */
+  readonly check: LineCheck;
   /** Takes a line through all the steps, and returns the last record that came of it. */
   read(text: string, line: number, plain: boolean): ReadRecord | null;
   /** Hands on an entry that went round them, with its event if that is known too. */

@@ -1,13 +1,17 @@
 import { describeError } from '../text/errors.js';
 import type { Notes } from '../text/notes.js';
 import { compareNames, plural } from '../text/wording.js';
+import type { Advice } from './sources/binary.js';
 import { peek, untilAborted, type Chunks } from './sources/chunks.js';
-import { contentOf, type Content } from './sources/content.js';
+import { contentOf, type ArchiveFormat, type Content } from './sources/content.js';
 import { decode } from './sources/decode.js';
+import { Members } from './sources/members.js';
+import { namesLog } from './sources/not-logs.js';
 import { rotationNumber } from './sources/rotation.js';
 import type { Source } from './sources/source.js';
 import { TemporaryFile } from './sources/temporary-file.js';
 import { Survey } from './survey.js';
+import { inputName } from './unread/line-check.js';
 
 /** An archive of each host's archive is as deep as people go. */
 const MAX_NESTING = 3;
@@ -52,7 +56,8 @@ export class LogOpener {
     const log = this.logOf(source);
     const before = this.bytesRead;
     const content = await this.contentOf(log);
-    if (content.is === 'tar') return this.members(log, content.chunks, nesting).finally(content.close);
+    if (content.is === 'archive')
+      return this.members(log, content.format, content.chunks, nesting).finally(content.close);
     const isWanted = content.is === 'export' || !source.onlyIfExport;
     if (!isWanted || content.is === 'binary') {
       await content.close();
@@ -129,28 +134,36 @@ export class LogOpener {
     return peeked;
   }
 
-  private skip(log: Log, advice: string): Log {
-    const { name } = log.source;
-    this.notes.add('binary-input', (count) =>
-      count === 1
-        ? `${name === '-' ? 'The input' : name} is binary data, not a text log, and was skipped. ${advice}`
-        : `${name} and ${plural(count - 1, 'other file')} are binary data, not text logs, and were skipped.`,
+  private skip(log: Log, advice: Advice): Log {
+    const { name, found } = log.source;
+    const unread = advice.holdsLog ?? (!found || namesLog(name));
+    this.notes.add(
+      'binary-input',
+      (count) =>
+        count === 1
+          ? `${inputName(name)} is binary data, not a text log, and was skipped. ${advice.text}`
+          : `${name} and ${plural(count - 1, 'other file')} are binary data, not text logs, and were skipped. ${advice.text}`,
+      { subject: `${unread} ${advice.text}`, unread },
     );
     return Object.assign(log, { binary: true, chunks: nothing });
   }
 
-  private async members(archive: Log, chunks: Chunks, nesting: number): Promise<Log[]> {
+  private async members(archive: Log, format: ArchiveFormat, chunks: Chunks, nesting: number): Promise<Log[]> {
     const { name } = archive.source;
-    if (nesting >= MAX_NESTING) return [this.skip(archive, 'Unpack the archives around it.')];
+    if (nesting >= MAX_NESTING) return [this.skip(archive, { text: 'Unpack the archives around it.', holdsLog: true })];
     const logs: Log[] = [];
+    const members = new Members(name, this.spool);
     try {
-      const { tarMembers } = await import('./sources/tar.js');
-      for (const member of await tarMembers(chunks, name, this.spool, this.notes))
-        for (const log of await this.open(member, nesting + 1)) logs.push(log);
+      const { unpack } = await (format === 'tar' ? import('./sources/tar.js') : import('./sources/zip.js'));
+      await unpack(chunks, members);
+      for (const member of members.sources()) for (const log of await this.open(member, nesting + 1)) logs.push(log);
     } catch (error) {
       archive.error = describeError(error);
     }
-    if (logs.length === 0 && archive.error === null)
+    if (members.damage) {
+      const text = `${name}: ${format} data in it cannot be read (${members.damage}). Fetch the file again, or unpack it and pass its logs.`;
+      this.notes.add('damaged-archive', () => text, { subject: name, unread: true });
+    } else if (logs.length === 0 && archive.error === null)
       this.notes.add('empty-archive', () => `There is no log in the archive ${name}.`, { subject: name });
     archive.chunks = nothing;
     return logs.length === 0 || archive.error !== null ? [...logs, archive] : logs;

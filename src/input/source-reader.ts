@@ -15,6 +15,8 @@ import { Reverser } from './reverser.js';
 import { fileOrigin } from './sources/rotation.js';
 import type { Clocks } from './time/clocks.js';
 import { Placer } from './time/placer.js';
+import { LineCheck } from './unread/line-check.js';
+import { noteIfWrapped } from './unread/wrapping.js';
 
 export interface ReadContext {
   readonly clocks: Clocks;
@@ -47,6 +49,7 @@ interface Front {
 /** Decoded bytes of one source in, entries out, synchronously. */
 export class SourceReader implements PlainPath {
   readonly builder: EntryBuilder;
+  readonly check: LineCheck;
   private readonly file: Origin;
   private readonly placer: Placer;
   private readonly overlaps: OverlapFilter | null;
@@ -69,6 +72,7 @@ export class SourceReader implements PlainPath {
     this.placer = new Placer(clocks, file, name, ownClocks);
     this.overlaps = ledger ? new OverlapFilter(ledger, file, notes, (entry, event) => this.place(entry, event)) : null;
     this.builder = new EntryBuilder(name, clocks, (entry) => this.add(entry, null));
+    this.check = new LineCheck(name, notes, Boolean(options.exported));
     this.reverser = newestFirst ? new Reverser() : null;
   }
 
@@ -100,11 +104,13 @@ export class SourceReader implements PlainPath {
 
   read(text: string, line: number, plain: boolean): ReadRecord | null {
     this.lastRead = null;
+    this.check.add(text, line, plain);
     this.unwrapper.line(text, line, plain);
     return this.lastRead;
   }
 
   add(entry: Entry, event: Event | null): void {
+    if (entry.prefix === 'none') noteIfWrapped(entry.text, this.name, entry.line, this.context.notes);
     if (this.overlaps) this.overlaps.add(entry, event);
     else this.place(entry, event);
   }

@@ -121,7 +121,7 @@ describe('binary data', () => {
     ['a program', readFileSync('/bin/sh'), 'Pass the log itself'],
     ['a core file', CORE, 'Pass the log itself'],
     ['a core file in gzip', gzipSync(CORE), 'Pass the log itself'],
-    ['a zip file', Buffer.from(`PK\x03\x04\n${OOM}\n`), 'Unpack it'],
+    ['a bzip2 file', Buffer.from(`BZh91AY&SY\n${OOM}\n`), 'Unpack it'],
     ['noise with an error in it', Buffer.concat([noise(3000), Buffer.from(`\n${OOM}\n`)]), 'Pass the log itself'],
     ['nothing but NULs', Buffer.alloc(100_000), 'Pass the log itself'],
   ])('is never diagnosed: %s', async (_, input, advice) => {
@@ -155,6 +155,9 @@ describe('binary data', () => {
 
   test('at the start of a log does not hide it', async () => {
     const analysis = await analyse({ name: 'log', stream: [noise(4096), `\n${fixtureText('queue-meltdown')}`] });
-    expect([outline(analysis).incidents, noteIds(analysis)]).toEqual([['unbounded-queue'], ['hidden-messages']]);
+    expect([outline(analysis).incidents, noteIds(analysis)]).toEqual([
+      ['unbounded-queue'],
+      ['not-text', 'hidden-messages'],
+    ]);
   });
 });

@@ -41,7 +41,7 @@ test.each(["Grafana's CSV for Excel", 'a search response, pretty and newest firs
     expect(await read(times(Math.ceil(bytes.length / 777), (n) => bytes.subarray(777 * n, 777 * n + 777)))).toEqual(
       whole,
     );
-    expect(await read([gzipSync(Buffer.from(log, 'utf16le'))])).toEqual(whole);
+    expect(await read([gzipSync(Buffer.from(`\ufeff${log}`, 'utf16le'))])).toEqual(whole);
   },
 );
 

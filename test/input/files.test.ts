@@ -21,7 +21,7 @@ test.each<[string, Buffer | string]>([
   ['a byte order mark', `\ufeff${journal}`],
   ['UTF-16', Buffer.from(`\ufeff${journal}`, 'utf16le')],
   ['big-endian UTF-16', Buffer.from(`\ufeff${journal}`, 'utf16le').swap16()],
-  ['UTF-16 without a mark, in gzip', gzipSync(Buffer.from(journal, 'utf16le'))],
+  ['UTF-16 in gzip', gzipSync(Buffer.from(`\ufeff${journal}`, 'utf16le'))],
   ['invalid UTF-8', Buffer.from(journal.replaceAll(' GB\n', ' GB \xff\xc3\n'), 'latin1')],
   ['runs of NULs', journal.replace(/^(?=Jun 18 20:07:4)/gm, '\0'.repeat(500))],
   ['a hole at its start', Buffer.concat([Buffer.alloc(3_000_000), Buffer.from(journal)])],

@@ -24,7 +24,7 @@ export function journalNotice(context: EnvelopeContext): Envelope {
         (total) =>
           `Evidence was lost: journald suppressed ${plural(total, 'message')}, first from ${unit}. ` +
           'Raise LogRateLimitBurst= in the unit.',
-        { count: Number(count) },
+        { count: Number(count), unread: true },
       );
       return 'taken';
     },

@@ -1,4 +1,5 @@
 import { LIMITS } from '../limits.js';
+import { noteIfWrapped } from '../unread/wrapping.js';
 import { noteBrokenJson, parseJson } from './json-line.js';
 import { JsonObjects } from './json-object.js';
 import type { Assembler, EnvelopeContext, LogRecord } from './record.js';
@@ -53,7 +54,9 @@ export class JsonPretty implements Assembler {
     const { record, json, hasMessage } = this.open;
     this.open = null;
     const value = parseJson(json);
-    if (isFields(value)) this.objects.emit(value, record);
-    else if (hasMessage || json.includes('"__')) noteBrokenJson(this.context, record.line);
+    const { context } = this;
+    if (isFields(value) && this.objects.emit(value, record)) return;
+    if (!isFields(value) && (hasMessage || json.includes('"__'))) noteBrokenJson(context, record.line, true);
+    else noteIfWrapped(json, context.source, record.line, context.notes);
   }
 }

@@ -18,7 +18,7 @@ export const POD_LABELS = [
 export const CONTAINER_LABELS = ['kubernetes.container.name', 'kubernetes.container_name', 'container.name'];
 export const SERVICE_LABELS = [
   ...['container_name', 'containerName', 'containername', 'container'],
-  ...['logStreamName', 'logstreamname', 'logstream'],
+  ...['logStreamName', 'logstreamname', 'logstream', '@logStream'],
   ...['systemd.unit', 'systemd_unit', 'unit', 'syslog_identifier'],
   ...['service.name', 'service_name', 'service', 'app', 'log.file.path', 'filename', 'job'],
 ];

@@ -2,7 +2,7 @@
 import type { Fields } from './journal-fields.js';
 
 export const MESSAGE_KEYS = [
-  ...['log', 'message', 'line', 'msg', 'textPayload', 'body', '_msg', 'Body'],
+  ...['log', 'message', 'line', 'msg', 'textPayload', 'body', '_msg', 'Body', '@message', '_raw'],
   ...['fields.message', 'jsonPayload.message'],
 ];
 export const TIME_KEYS = ['@timestamp', 'timestamp', 'time', 'ts', '_time', 'date', 'asctime'];
@@ -29,6 +29,8 @@ export function timeValueOf(fields: Fields): unknown {
 /** The document in a search hit. Kibana asks for `fields`, where each value is in a list. */
 export function documentOf(hit: Fields): Fields {
   if (isFields(hit._source)) return hit._source;
+  // Splunk's `source` is the file or the container.
+  if ('_raw' in hit && !('filename' in hit)) return { ...hit, filename: hit.source };
   if (!('_id' in hit) || !isFields(hit.fields)) return hit;
   const first = (value: unknown): unknown => (Array.isArray(value) ? value[0] : value);
   return Object.fromEntries(Object.entries(hit.fields).map(([key, value]) => [key, first(value)]));

@@ -87,8 +87,8 @@ export async function* csvLines(chunks: Chunks, header: Header, source: string, 
     }
     parser.end();
     if (await finished) {
-      const text = `${source}: the CSV is cut or has an unclosed quote at line ${line}. The ${plural(sorter.count, 'row')} before it were read.`;
-      notes.add('damaged-export', () => text, { subject: source });
+      const text = `${source}: the CSV is cut or has an unclosed quote at line ${line}. The ${plural(sorter.count, 'row')} before it were read. Export it again.`;
+      notes.add('damaged-export', () => text, { subject: source, unread: true });
     }
     yield* sorter.lines();
   } finally {

@@ -1,8 +1,10 @@
 // Exports are what a log store's console or API gives: records in a table or in one JSON document, in any order.
+import { UsageError } from '../../text/errors.js';
 import type { Notes } from '../../text/notes.js';
 import { HAS_TIME } from '../prefix.js';
 import type { Chunks } from '../sources/chunks.js';
 import { findHeader } from './csv-columns.js';
+import { refusalOf } from './refused.js';
 
 export interface Export {
   name: string;
@@ -16,13 +18,15 @@ const DOCUMENTS: readonly [name: string, opening: RegExp][] = [
   ['loki-response', new RegExp(`"(?:result|streams)${LIST}stream"`)],
   // The replies of CloudWatch's and Google Cloud's APIs.
   ['json-export', new RegExp(String.raw`^\{\s{0,99}"(?:events|entries)${LIST}`)],
+  // Splunk's rows, one a line or all in a list, and those of `aws logs get-query-results`.
+  ['json-export', /^\{(?=[^]*"results?"\s{0,9}:\s{0,9}[[{])[^]*(?:"_raw"\s{0,9}:|"field": ?"@message")/],
 ];
-const MESSAGE_KEY = /"(?:MESSAGE|message|log|line|textPayload)" ?:/;
+const MESSAGE_KEY = /"(?:MESSAGE|@?message|log|line|textPayload|_raw)" ?: ?"/;
 
 /** A command, a Markdown fence or the headers of `curl -i` may come first. The lines of a log may not. */
 const MAX_LEADING_LINES = 20;
 
-export const opensDocument = (line: string): boolean => /^\ufeff? {0,9}(?:\{|\[\s{0,9}\{)/.test(line);
+export const opensDocument = (line: string): boolean => /^\ufeff? {0,9}(?:\{|\[\s{0,9}(?:\{|$))/.test(line);
 
 /** Whether more text could still show that it is an export. An indented document may name its list only far down. */
 export function mayYetBeExport(start: string): boolean {
@@ -36,8 +40,7 @@ function documentName(start: string): string | undefined {
   if (!opensDocument(lines[first] ?? '')) return undefined;
   const text = start.slice(lines.slice(0, first).join('\n').length).trimStart();
   const lineEnd = text.indexOf('\n');
-  // The envelopes read a list themselves, as long as its lines are short.
-  if (/^\[ ?\{/.test(text)) return lineEnd < 0 && MESSAGE_KEY.test(text) ? 'json-export' : undefined;
+  if (text.startsWith('[')) return /^\[\s*\{/.test(text) && MESSAGE_KEY.test(text) ? 'json-export' : undefined;
   const opening = lineEnd < 0 || /^\{\s/.test(text) ? text : text.slice(0, lineEnd);
   return DOCUMENTS.find(([, pattern]) => pattern.test(opening))?.[0];
 }
@@ -45,6 +48,11 @@ function documentName(start: string): string | undefined {
 /** The readers, and the libraries behind them, are loaded only for a source that needs them. */
 export function findExport(firstBytes: Buffer): Export | null {
   const text = firstBytes.toString().replace(/^\ufeff/, '');
+  const refusal = refusalOf(text);
+  if (refusal) {
+    const next = (): Promise<never> => Promise.reject(new UsageError(refusal.reason));
+    return { name: refusal.name, lines: () => ({ [Symbol.asyncIterator]: () => ({ next }) }) };
+  }
   const name = documentName(text);
   if (name) {
     return {

@@ -6,6 +6,7 @@ import type { Fields } from '../envelopes/journal-fields.js';
 import { documentOf, isFields, messageOf } from '../envelopes/store-record.js';
 import { LineSplitter, NEWLINE } from '../lines.js';
 import type { Chunks } from '../sources/chunks.js';
+import { noteIfWrapped } from '../unread/wrapping.js';
 import { opensDocument } from './detect.js';
 import { RecordSorter } from './record-sorter.js';
 
@@ -14,7 +15,7 @@ const STREAMS = ['$.data.result.*', '$.streams.*'];
 const PATHS = [
   ...SEARCHES.flatMap((at) => [`${at}.hits.hits.*`, `${at}.hits.total`, `${at}.timed_out`, `${at}._shards.failed`]),
   ...STREAMS.flatMap((at) => [`${at}.stream`, `${at}.values.*`]),
-  ...['$.events.*', '$.entries.*'],
+  ...['$.events.*', '$.entries.*', '$.results.*', '$.result', '$.preview'],
 ];
 
 const DEPTH_CHANGES = new Map([
@@ -42,8 +43,14 @@ class DocumentReader {
   /** Where each string of the present record was, to cite its message in a document that is spread over lines. */
   private readonly lineOf = new Map<unknown, number>();
   private labels: unknown;
+  /** Splunk sends the rows of a search that is still running, and all of them again at its end. */
+  private isPreview = false;
 
-  constructor(private readonly sorter: RecordSorter) {}
+  constructor(
+    private readonly sorter: RecordSorter,
+    private readonly source: string,
+    private readonly notes: Notes,
+  ) {}
 
   /** A piece has no newline but at its end. Lines outside a document are read as any other text is. */
   write(piece: Buffer): void {
@@ -97,16 +104,22 @@ class DocumentReader {
   private take(key: unknown, value: unknown): void {
     if (key === 'stream') this.labels = value;
     else if (key === 'total') this.total = Math.max(this.total, Number(isFields(value) ? value.value : value) || 0);
-    else if (typeof key === 'string') this.failed ||= Boolean(value);
-    else if (Array.isArray(value)) this.add({ timestamp: value[0], line: value[1], labels: this.labels });
+    else if (key === 'preview') this.isPreview = value === true;
     else if (isFields(value)) this.add(documentOf(value));
+    else if (typeof key === 'string') this.failed ||= Boolean(value);
+    // CloudWatch Logs Insights gives a row as a list of its fields.
+    else if (Array.isArray(value) && value.every(isFields))
+      this.add(Object.fromEntries(value.map((cell) => [String(cell.field), cell.value])));
+    else if (Array.isArray(value)) this.add({ timestamp: value[0], line: value[1], labels: this.labels });
     this.lineOf.clear();
   }
 
   private add(fields: Fields): void {
+    if (this.isPreview) return;
     this.records++;
     const message = messageOf(fields) ?? fields.MESSAGE;
     if (message !== undefined) this.sorter.add(fields, this.lineOf.get(message) ?? this.line, false);
+    else noteIfWrapped(JSON.stringify(fields), this.source, this.line, this.notes);
   }
 }
 
@@ -116,8 +129,13 @@ function* linePieces(chunk: Buffer): Generator<Buffer> {
 }
 
 function noteLosses({ brokenAt, failed, total, records }: DocumentReader, source: string, notes: Notes): void {
-  const note = (id: string, text: string): void => notes.add(id, () => `${source}: ${text}`, { subject: source });
-  if (brokenAt) note('damaged-export', `the JSON is cut or broken on line ${brokenAt}. What came before was read.`);
+  const note = (id: string, text: string): void =>
+    notes.add(id, () => `${source}: ${text}`, { subject: source, unread: true });
+  if (brokenAt)
+    note(
+      'damaged-export',
+      `the JSON is cut or broken on line ${brokenAt}. What came before was read. Export it again.`,
+    );
   else if (failed)
     note('partial-export', 'the search timed out or failed on some shards, so lines are missing. Run it again.');
   else if (total > records)
@@ -129,7 +147,7 @@ function noteLosses({ brokenAt, failed, total, records }: DocumentReader, source
 
 export async function* documentLines(chunks: Chunks, source: string, notes: Notes): Chunks {
   const sorter = new RecordSorter();
-  const reader = new DocumentReader(sorter);
+  const reader = new DocumentReader(sorter, source, notes);
   try {
     for await (const chunk of chunks) for (const piece of linePieces(chunk)) reader.write(piece);
     reader.end();

@@ -8,6 +8,7 @@ import { fingerprintOf, sketchOf } from './fingerprint.js';
 import { Follower } from './follower.js';
 import type { Ledger } from './ledger.js';
 import { Trial, TRIAL_LINES } from './trial.js';
+import { UnstampedCopies } from './unstamped.js';
 
 const MAX_ORIGINS = 20_000;
 /** Files are read in the order in which they begin, so the one that a copy overlaps is among the latest. */
@@ -28,6 +29,7 @@ export class OverlapFilter {
   private overlapping = false;
   private day = { start: NaN, shift: 0 };
   private lastStamp = NaN;
+  private readonly copies: UnstampedCopies;
 
   constructor(
     private readonly ledger: Ledger,
@@ -36,10 +38,16 @@ export class OverlapFilter {
     private readonly sink: (entry: Entry, event: Event | null) => void,
   ) {
     this.original = ledger.originals.get(file.key) ?? file;
+    this.copies = new UnstampedCopies(
+      ledger.unstamped,
+      (entry) => this.addUnstamped(entry, null),
+      (entry) => this.drop(entry),
+    );
   }
 
   add(entry: Entry, event: Event | null): void {
-    if (entry.clock.kind === 'none') return this.addUnstamped(entry, event);
+    if (entry.clock.kind === 'none') return this.copies.take(entry) ? undefined : this.addUnstamped(entry, event);
+    this.copies.release();
     const second = this.secondOf(entry.stamp);
     const sketch = sketchOf(entry);
     const print = fingerprintOf(sketch, second, entry.origin.pid);
@@ -54,6 +62,7 @@ export class OverlapFilter {
 
   /** Decides on the lines that are held back. */
   settle(): void {
+    this.copies.release();
     this.decide(this.guessing ? this.trial?.showsSameServer : this.trial?.showsRepeat);
   }
 

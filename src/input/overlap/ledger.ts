@@ -98,6 +98,8 @@ export class Ledger {
   private readonly inFiles = new Map<string, { file: Origin; trail: Trail }[]>();
   /** The files that turned out to be further copies of another's log. */
   readonly originals = new Map<string, Origin>();
+  /** The router's lines that have no stamp, each with the source that first had it. */
+  readonly unstamped = new Map<number, string>();
   private readonly resident: [Trail, Block][] = [];
   private readonly file = new TemporaryFile();
 

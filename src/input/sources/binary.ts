@@ -1,14 +1,22 @@
-const UNPACK = 'Unpack it, and pass the logs in it.';
-const PASS_TEXT = 'Pass the log itself, or its gzip, zstd, xz or tar.';
+export interface Advice {
+  text: string;
+  /** Whether there may be a log in it. Null when its bytes do not say. */
+  holdsLog: boolean | null;
+}
 
-/** Formats that may begin with a good deal of text, or whose logs can be had another way. */
-const KNOWN: readonly [magic: RegExp, advice: string][] = [
-  [/^(?:\x7fELF|%PDF-|SQLite format 3\0)/, PASS_TEXT],
-  // safetensors: the length of a header in JSON
-  [/^[^]{4}\0{4}\{"/, PASS_TEXT],
-  // zip, bzip2, 7z, lz4
-  [/^(?:PK\x03\x04|BZh\d1AY&SY|7z\xbc\xaf|\x04\x22\x4d\x18)/, UNPACK],
-  [/^LPKSHHRH/, 'It is a journal file, which journalctl can read only once it is unpacked.'],
+const PASS_TEXT = 'Pass the log itself, or its gzip, zstd, xz, tar or zip.';
+const UNKNOWN: Advice = { text: PASS_TEXT, holdsLog: null };
+
+/** Formats that may begin with a good deal of text, or of which it is known whether they hold logs. */
+const KNOWN: readonly [magic: RegExp, advice: Advice][] = [
+  // The last is safetensors: the length of a header in JSON.
+  [/^(?:\x7fELF|%PDF-|SQLite format 3\0|\x89PNG|\xff\xd8\xff|[^]{4}\0{4}\{")/, { text: PASS_TEXT, holdsLog: false }],
+  // bzip2, 7z, lz4, rar, compress, lzip, lzop, lzma
+  [
+    /^(?:BZh\d1AY&SY|7z\xbc\xaf|\x04\x22\x4d\x18|Rar!\x1a|\x1f\x9d|LZIP\x01|\x89LZO|\x5d\0\0)/,
+    { text: 'Unpack it, and pass the logs in it.', holdsLog: true },
+  ],
+  [/^LPKSHHRH/, { text: 'It is a journal file, which journalctl can read only once it is unpacked.', holdsLog: true }],
 ];
 const OPENING_BYTES = 4096;
 /** Random bytes have one control character in twelve, and text has next to none. */
@@ -16,7 +24,7 @@ const CONTROL_SHARE = 1 / 25;
 const STAMPED_LINE = /^[ -~]{0,60}\d\d:\d\d:\d\d[ -~]{10}/gm;
 const STAMPED_LINES_OF_A_LOG = 3;
 
-export function adviceByMagic(firstBytes: Buffer): string | null {
+export function adviceByMagic(firstBytes: Buffer): Advice | null {
   const start = firstBytes.toString('latin1', 0, 16);
   return KNOWN.find(([magic]) => magic.test(start))?.[1] ?? null;
 }
@@ -36,12 +44,12 @@ function isFullOfControls(bytes: Buffer): boolean {
  * What to do instead, or null for text. A program holds the text of every error that it can print, and a core file
  * holds old log lines too, so neither may ever reach the rules.
  */
-export function adviceIfBinary(firstBytes: Buffer): string | null {
+export function adviceIfBinary(firstBytes: Buffer): Advice | null {
   const advice = adviceByMagic(firstBytes);
   if (advice) return advice;
-  if (firstBytes.length > 0 && firstBytes.every((byte) => byte === 0)) return PASS_TEXT;
+  if (firstBytes.length > 0 && firstBytes.every((byte) => byte === 0)) return UNKNOWN;
   if (!isFullOfControls(firstBytes.subarray(0, OPENING_BYTES))) return null;
   // A crash of the machine can leave a block of anything in a log.
   const stamped = firstBytes.toString('latin1').match(STAMPED_LINE)?.length ?? 0;
-  return stamped >= STAMPED_LINES_OF_A_LOG ? null : PASS_TEXT;
+  return stamped >= STAMPED_LINES_OF_A_LOG ? null : UNKNOWN;
 }

@@ -1,12 +1,17 @@
 import { findExport, mayYetBeExport, type Export } from '../exports/detect.js';
-import { adviceIfBinary } from './binary.js';
+import { adviceIfBinary, type Advice } from './binary.js';
 import { peek, type Chunks } from './chunks.js';
 
 const SNIFF_BYTES = 64 * 1024;
 const TAR_MAGIC_AT = 257;
 
+export type ArchiveFormat = 'tar' | 'zip';
+
 export type Content = { chunks: Chunks; close: () => Promise<void> } & (
-  { is: 'text' | 'tar' } | { is: 'binary'; advice: string } | { is: 'export'; export: Export }
+  | { is: 'text' }
+  | { is: 'archive'; format: ArchiveFormat }
+  | { is: 'binary'; advice: Advice }
+  | { is: 'export'; export: Export }
 );
 
 /** A file that was emptied under its writer begins with a hole, which may be of any length. Of that, one NUL stays. */
@@ -32,7 +37,8 @@ export async function contentOf(decoded: Chunks, live: boolean): Promise<Content
   const { firstBytes, chunks, close } = await peek(withoutHole(decoded), enough);
   const start = firstBytes.subarray(0, SNIFF_BYTES);
   if (/^ustar(?:\0| {2}\0)/.test(start.toString('latin1', TAR_MAGIC_AT, TAR_MAGIC_AT + 8)))
-    return { is: 'tar', chunks, close };
+    return { is: 'archive', format: 'tar', chunks, close };
+  if (start.toString('latin1', 0, 4) === 'PK\x03\x04') return { is: 'archive', format: 'zip', chunks, close };
   const advice = adviceIfBinary(start);
   if (advice) return { is: 'binary', advice, chunks, close };
   const found = findExport(start);

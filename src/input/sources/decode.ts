@@ -6,12 +6,10 @@ import { COMPRESSIONS } from './decompress.js';
 const SNIFF_BYTES = 8;
 const MAX_LAYERS = 3;
 
-/** PowerShell's `>` writes UTF-16, and not every tool that passes it on keeps the byte order mark. */
+/** By the byte order mark alone. PowerShell's `>` writes UTF-16. */
 export function utf16Encoding(firstBytes: Buffer): 'utf-16le' | 'utf-16be' | null {
-  if (firstBytes[0] === 0xff && firstBytes[1] === 0xfe) return 'utf-16le';
-  if (firstBytes[0] === 0xfe && firstBytes[1] === 0xff) return 'utf-16be';
-  const zeros = [...firstBytes.subarray(0, SNIFF_BYTES)].map((byte) => (byte === 0 ? '0' : 'x')).join('');
-  return zeros === 'x0x0x0x0' ? 'utf-16le' : zeros === '0x0x0x0x' ? 'utf-16be' : null;
+  const mark = firstBytes.toString('hex', 0, 2);
+  return mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : null;
 }
 
 /** Undoes compression and UTF-16, which are told by their first bytes and never by the file's name. */
@@ -25,8 +23,8 @@ export async function* decode(raw: Chunks, source: string, notes: Notes, layer =
       yield* decompressed;
     } catch (error) {
       if (error instanceof UsageError) throw error;
-      const text = `${source}: the ${format} data is cut or damaged (${describeError(error)}). What came before was read.`;
-      notes.add('damaged-archive', () => text, { subject: source });
+      const text = `${source}: the ${format} data is cut or damaged (${describeError(error)}). What came before was read. Fetch the file again.`;
+      notes.add('damaged-archive', () => text, { subject: source, unread: true });
     }
   }
 

@@ -15,10 +15,11 @@ export interface Unreadable {
 
 const JOURNAL_MAGIC = 'LPKSHHRH';
 
-function pathSource(name: string, bytes: number | null, onlyIfExport: boolean): Source {
+function pathSource(name: string, bytes: number | null, found: boolean): Source {
   if (bytes === null) return { name, reopens: false, open: () => createReadStream(name) };
   const isSmall = bytes <= SMALL_FILE_BYTES;
-  return { name, reopens: true, isFile: true, isSmall, onlyIfExport, open: () => fileChunks(name, isSmall) };
+  const onlyIfExport = found && namesTable(name);
+  return { name, reopens: true, isFile: true, isSmall, found, onlyIfExport, open: () => fileChunks(name, isSmall) };
 }
 
 /** Turns paths into sources. A folder stands for the logs below it, and a file named twice is read once. */
@@ -41,7 +42,7 @@ export async function findSources(paths: readonly string[]): Promise<{ sources: 
       const firstBytes = info.isFile() ? startOf(name, 64).toString('latin1') : '';
       if (firstBytes.startsWith(JOURNAL_MAGIC)) sources.push(journalFileSource(name));
       else if (!inFolder || (info.isFile() && !isOurOwnOutput(firstBytes))) {
-        sources.push(pathSource(name, info.isFile() ? Number(info.size) : null, inFolder && namesTable(name)));
+        sources.push(pathSource(name, info.isFile() ? Number(info.size) : null, inFolder));
       }
     } catch (error) {
       unreadable.push({ name, error: describeError(error) });

@@ -10,6 +10,8 @@ export interface Source {
   readonly isFile?: boolean;
   /** Too short to repay the tables that the fast paths set up for a source. */
   readonly isSmall?: boolean;
+  /** It was found in a folder or an archive, and nobody said that it is a log. */
+  readonly found?: boolean;
   /** A table that was found in a folder or an archive. Most are results, and not logs. */
   readonly onlyIfExport?: boolean;
   /** Only the kernel's lines are wanted from it. */
