@@ -14,12 +14,14 @@ const UNFINISHED = new RegExp(
   [
     // A batch line that stops before its queue, or in the name of a field, or has an ellipsis in it.
     String.raw`(?:Prefill|Decode) batch[,.] #(?:(?![^]*#queue-req: \d)|[^"'[]*(?:, [^:,]+:?$|…|\.\.\.))`,
+    // Behind an envelope's long head, the cut may come in the stamp or in the first words.
+    String.raw`\[\d{4}-[\w :.-]*$|\d\] (?:Pre|Dec)[a-z]{0,4}(?: b[a-z]{0,4},?)?$`,
     // An access line before its status, and the router's span before its brace.
     String.raw`INFO: {1,5}\S{1,60} - "[A-Z]{3,7} [^"]*"?$`,
     String.raw`[A-Z] http_request\{[^}]*$`,
-    // A pager's mark.
+    // A pager's mark, and journalctl's ellipsis, but not one in a prompt or a progress bar.
     String.raw`^[^<]*[^<=-]>$`,
-    '…$',
+    String.raw`…[^"'|]{0,100}$`,
   ].join('|'),
 );
 
