@@ -126,7 +126,7 @@ describe('binary data', () => {
     ['nothing but NULs', Buffer.alloc(100_000), 'Pass the log itself'],
   ])('is never diagnosed: %s', async (_, input, advice) => {
     const { status, stdout } = await sgltriage(['-f', 'json'], { input });
-    expect([status, JSON.parse(stdout).notes]).toEqual([
+    expect([status, JSON.parse(stdout).notes]).toMatchObject([
       3,
       [{ id: 'binary-input', text: expect.stringContaining(advice) }],
     ]);
@@ -149,7 +149,7 @@ describe('binary data', () => {
     const { verdict, notes } = await analyse(folder);
     expect([verdict, notes]).toEqual([
       'healthy',
-      [{ id: 'binary-input', text: expect.stringContaining('core.1 and 1 other file') }],
+      [{ id: 'binary-input', count: 2, text: expect.stringContaining('core.1 and 1 other file') }],
     ]);
   });
 

@@ -65,7 +65,7 @@ describe('a CSV', () => {
     const analysis = await diagnose(['time,message', `${iso(0)},${cell(prefill(0))}`, `${iso(1)},"[2026-06`]);
     expect([analysis.totals.prefillBatches, analysis.notes]).toEqual([
       1,
-      [{ id: 'damaged-export', unread: true, text: expect.stringContaining('at line 3') }],
+      [{ id: 'damaged-export', count: 1, unread: true, text: expect.stringContaining('at line 3') }],
     ]);
   });
 
@@ -131,7 +131,9 @@ describe('a search response', () => {
     ['lost a shard', response([hit(0, prefill(0))], { _shards: { failed: 1 } }), 'shards'],
     ['is one page', response([hit(0, prefill(0))]).replace('"total":1', '"total":{"value":2500}'), '1 of 2,500 hits'],
   ])('that %s says so', async (_, log, words) => {
-    expect((await diagnose(log)).notes).toEqual([{ id: 'partial-export', unread: true, text: expect.stringContaining(words) }]);
+    expect((await diagnose(log)).notes).toEqual([
+      { id: 'partial-export', count: 1, unread: true, text: expect.stringContaining(words) },
+    ]);
   });
 });
 

@@ -137,7 +137,7 @@ describe('bad input', () => {
     const analysis = await diagnose(lines.with(3, lines[3].slice(0, 80)));
     expect([essence(analysis), analysis.notes]).toEqual([
       essence(clean),
-      [{ id: 'broken-json', unread: true, text: expect.stringContaining('line 4') }],
+      [{ id: 'broken-json', count: 1, unread: true, text: expect.stringContaining('line 4') }],
     ]);
   });
 
@@ -147,7 +147,12 @@ describe('bad input', () => {
       'Jun 18 20:00:01 gpu01 systemd-journald[9]: Suppressed 4312 messages from sglang.service',
     ]);
     expect(notes).toEqual([
-      { id: 'suppressed-messages', unread: true, text: expect.stringContaining('4,312 messages, first from sglang.service') },
+      {
+        id: 'suppressed-messages',
+        count: 4312,
+        unread: true,
+        text: expect.stringContaining('4,312 messages, first from sglang.service'),
+      },
     ]);
   });
 
