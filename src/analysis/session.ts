@@ -1,6 +1,6 @@
 import { diagnose } from '../engine/diagnose.js';
 import { accelerator } from '../fast/index.js';
-import { PLAIN_WORDS, type Accelerator } from '../input/accelerator.js';
+import type { Accelerator } from '../input/accelerator.js';
 import type { ReadContext } from '../input/source-reader.js';
 import { Clocks } from '../input/time/clocks.js';
 import type { TimeWindow } from '../input/time/window.js';
@@ -11,7 +11,7 @@ import type { Observed } from '../model/observed.js';
 import type { PodFact } from '../model/pod.js';
 import type { Rule } from '../model/rule.js';
 import { Parser } from '../parse/parser.js';
-import { detach } from '../text/keep.js';
+import { keep } from '../text/keep.js';
 import { Notes } from '../text/notes.js';
 import { printable, safeText, withoutSecrets } from '../text/safe-text.js';
 import { clip, plural } from '../text/wording.js';
@@ -38,7 +38,7 @@ function tellsOfTheSpan({ clock }: Entry, { what }: PodFact): boolean {
 /** One pass over a log: entries go in, and an analysis of all so far can be had at any time. */
 export class Session implements ReadContext {
   readonly notes = new Notes();
-  readonly mask = new Mask(this.notes);
+  readonly mask: Mask;
   readonly clocks: Clocks;
   readonly fold: Fold;
   readonly accelerator: Accelerator | null;
@@ -48,6 +48,7 @@ export class Session implements ReadContext {
 
   constructor(readonly settings: SessionSettings) {
     this.accelerator = settings.accelerator === undefined ? accelerator() : settings.accelerator;
+    this.mask = new Mask(this.notes, settings.rules);
     this.parser = new Parser(this.notes);
     this.clocks = new Clocks(settings.zone);
     this.fold = new Fold(settings.rules, this.notes);
@@ -58,7 +59,7 @@ export class Session implements ReadContext {
     if (entry.fact) return this.addParsed(entry, entry.fact);
     const event = known ?? this.accelerator?.eventOf(entry) ?? null;
     const safe = this.mask.admit(entry, event);
-    if (safe) this.addParsed(safe, this.parser.parse(safe, safe === entry && event !== PLAIN_WORDS ? event : null));
+    if (safe) this.addParsed(safe, this.parser.parse(safe, safe === entry ? event : null));
   }
 
   skip(before: Entry, skipped: Skipped): void {
@@ -100,7 +101,7 @@ export class Session implements ReadContext {
 
   protected addParsed(entry: Entry, event: Event): void {
     if (this.sample === null && event.kind !== 'request' && !entry.fact && entry.text.trim() !== '')
-      this.sample = detach(entry.text.slice(0, 400));
+      this.sample = keep(entry).text;
     const place = this.settings.window?.place(entry) ?? 'inside';
     // A pod that cannot start is dated by when its wait began, and is still waiting.
     if (place === 'inside' || (place === 'before' && entry.fact?.current && entry.fact.what === 'cannot-start')) {

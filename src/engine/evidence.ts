@@ -10,7 +10,7 @@ const MAX_TEMPLATES = 20;
 
 export function toEvidence(mark: Mark): Evidence {
   const { source, line, documentId } = mark;
-  const evidence = { source, line, text: safeText(mark.text.slice(0, 600)), time: isoTime(timeOf(mark)) };
+  const evidence = { source, line, text: safeText(mark.text).slice(0, 600), time: isoTime(timeOf(mark)) };
   return documentId === undefined ? evidence : { ...evidence, documentId };
 }
 

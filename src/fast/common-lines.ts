@@ -1,4 +1,3 @@
-import { PLAIN_WORDS } from '../input/accelerator.js';
 import type { Entry } from '../model/entry.js';
 import type { Event, Response, TransferFailure } from '../model/event.js';
 import { INFERENCE_PATH } from '../parse/access.js';
@@ -23,14 +22,7 @@ const GOOD_ROUTER_REPLY = new RegExp(
 const ROUTER_REPLY: Response = { ...INFERENCE_REPLY, from: 'router' };
 
 /** Every event of a fast path but for batches and failed transfers. Each is the same object on every line. */
-export const CONSTANT_EVENTS: readonly Event[] = [
-  INFERENCE_REPLY,
-  ROUTINE,
-  ROUTER_REPLY,
-  PROBE_REPLY,
-  OTHER_REPLY,
-  PLAIN_WORDS,
-];
+export const CONSTANT_EVENTS: readonly Event[] = [INFERENCE_REPLY, ROUTINE, ROUTER_REPLY, PROBE_REPLY, OTHER_REPLY];
 
 /** With no quote, colon or bracket in the reason, nothing in it can be the start of a prompt. */
 const TRANSFER_FAILURE =

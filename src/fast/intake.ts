@@ -1,4 +1,4 @@
-import { PLAIN_WORDS, type Intake, type PlainPath } from '../input/accelerator.js';
+import type { Intake, PlainPath } from '../input/accelerator.js';
 import { LineSplitter } from '../input/lines.js';
 import type { Event } from '../model/event.js';
 import { HeadFinder, type HeadMatch } from './head-finder.js';
@@ -61,7 +61,7 @@ export class FastIntake implements Intake {
   private read(text: string, line: number, plain: boolean, head: HeadMatch | null, event: Event | null): void {
     const { path } = this;
     const { assembling } = path.unwrapper;
-    const isRoutine = event !== null && event !== PLAIN_WORDS;
+    const isRoutine = event !== null;
     const known = head && !assembling ? this.heads.recall(head, isRoutine) : null;
     if (known) {
       path.check.add(text, line, plain);

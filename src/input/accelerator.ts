@@ -9,9 +9,6 @@ import type { LineSplitter } from './lines.js';
 import type { Prefix } from './prefix.js';
 import type { LineCheck } from './unread/line-check.js';
 
-/** In place of an event: the line is yet to be parsed, but has none of the words that masking looks for. */
-export const PLAIN_WORDS: Event = { kind: 'other' };
-
 /** What the plain path made of a line. */
 export interface ReadRecord {
   record: LogRecord;

@@ -1,6 +1,6 @@
 import type { Config, ConfigValue } from '../model/event.js';
 import { detach } from '../text/keep.js';
-import { printable, withoutSecrets } from '../text/safe-text.js';
+import { safeText } from '../text/safe-text.js';
 
 const START = /server_args=(?:ServerArgs\(|\{)/;
 const ITEM = /^\s*'?([a-z]\w{0,80})'?(?:=|: )(.*)$/s;
@@ -39,7 +39,7 @@ function publicValue(key: string, repr: string): ConfigValue | undefined {
   if (repr === 'True' || repr === 'False') return repr === 'True';
   if (/^-?\d/.test(repr) && Number.isFinite(Number(repr))) return Number(repr);
   if (!PUBLIC_STRING.test(key) || !/^'[^']{0,300}'$/.test(repr)) return undefined;
-  return detach(withoutSecrets(printable(repr.slice(1, -1))));
+  return detach(safeText(repr.slice(1, -1)));
 }
 
 /** The line begins as SGLang's does, so a field in it that is called `content` or `regex` is no caller's. */

@@ -4,6 +4,7 @@ import type { Plain, PythonException } from '../model/event.js';
 import { detach, keep } from '../text/keep.js';
 import type { Notes } from '../text/notes.js';
 import { beforePrompt } from '../text/safe-text.js';
+import { withoutSecretsOrLinks } from '../text/secrets.js';
 import { formatNumber } from '../text/wording.js';
 
 const HEADER = 'Traceback (most recent call last)';
@@ -94,7 +95,7 @@ export class TracebackParser {
 
   /** Null when the line is no part of a traceback. A header comes back as `other`, for the rules to see. */
   parse(entry: Entry): PythonException | Plain | null {
-    const message = beforePrompt(entry.message.slice(0, LIMITS.matchChars));
+    const message = beforePrompt(withoutSecretsOrLinks(entry.message).slice(0, LIMITS.matchChars));
     const state = this.isOpen(entry) ? this.open.get(entry.origin) : undefined;
     const frame = FRAME.exec(message);
     if (message.includes(HEADER) && !SURE_EXCEPTION.test(message)) return this.begin(entry, message);

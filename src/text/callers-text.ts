@@ -1,5 +1,4 @@
 // Where a line stops being the program's words and becomes a caller's: prompts, tool calls, schemas and media.
-import { mayMention } from './word-hints.js';
 
 /** Messages of SGLang that go on with a caller's text as it came, newlines and all, and what follows that text. */
 const MESSAGES: readonly { opening: string; until?: string }[] = [
@@ -41,14 +40,10 @@ const BARE = String.raw`\b(?:[Pp]rompt|[Ii]nput text|[Rr]equest body): `;
 const OBJECT = String.raw`(?<![\w:])(?!Bad)(?:[A-Z]\w{0,30})?Req(?:Input|uest)\((?!\))|\bReq\(rid=?|\bgrammar_key=`;
 const OPENINGS = MESSAGES.map(({ opening }) => opening.replace(/\W/g, '\\$&')).join('|');
 const START = new RegExp(`(${OPENINGS})|(${BARE})|(${FIELD})|${OBJECT}`, 'g');
-/** Each of those has one of these words. Most lines have none. */
-const mayStart = mayMention([
-  ...[...NAMES, ...JSON_NAMES, 'request body', 'ReqInput', 'Request(', 'Req(rid', 'grammar_key'],
-  ...MESSAGES.map(({ opening }) => opening.trimEnd()),
-]);
-const OPENS_LIST = /\[\d{1,7},/;
-
-export const mayHoldCallersText = (text: string): boolean => mayStart(text) || OPENS_LIST.test(text);
+/** Each of those has one of these, and so has a list of token ids. Most lines have none. */
+const MAY_START = new RegExp(
+  String.raw`[=:] ?\\?["'[{]|rompt: |text: |body: |Req(?:Input|uest)?\(|grammar_key=|\[\d{1,7},|${OPENINGS}`,
+);
 
 /** Numbers cannot hide their own end, so the line can be read on after them. */
 const NUMBERS = /\[[\d, ]{1,100000}\](?=[,)}:; ]|$)/y;
@@ -87,7 +82,7 @@ function openAfter([, opening, bare]: RegExpExecArray, rest: string): Cut['open'
 }
 
 export function cutCallersText(text: string): Cut {
-  if (!mayHoldCallersText(text)) return { kept: text };
+  if (!MAY_START.test(text)) return { kept: text };
   let kept = '';
   let from = 0;
   const upTo = (end: number): string =>

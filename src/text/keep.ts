@@ -1,4 +1,5 @@
 import type { Mark } from '../model/entry.js';
+import { withoutSecretsOrLinks } from './secrets.js';
 
 /** A V8 substring pins the whole chunk that it was cut from, so text that is kept must be copied. */
 export function detach(text: string): string {
@@ -7,6 +8,8 @@ export function detach(text: string): string {
 
 const QUOTE_LENGTH = 600;
 
+/** Secrets are masked before the line is cut, because half of one may no longer look like one. */
 export function keep({ clock, stamp, order, source, line, text, documentId }: Mark): Mark {
-  return { clock, stamp, order, source, line, text: detach(text.slice(0, QUOTE_LENGTH)), documentId };
+  const quote = detach(withoutSecretsOrLinks(text).slice(0, QUOTE_LENGTH));
+  return { clock, stamp, order, source, line, text: quote, documentId };
 }

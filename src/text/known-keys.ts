@@ -1,10 +1,8 @@
 import { detach } from './keep.js';
 import { looksRandom, MASK, namedSecrets } from './secrets.js';
-import { mayMention } from './word-hints.js';
 
 /** Only a server's own arguments are believed, and never an access line: no caller may choose words that vanish. */
 const ARGUMENTS = /server_args=|\b(?:Server|Router)Args\(|launch_(?:server|router)|sglang serve/;
-const mayHaveArguments = mayMention(['args=', 'args(', 'launch_', 'sglang serve']);
 /** A launcher may make a new key for each start. The latest are kept. */
 const MAX_KEYS = 100;
 const LONGEST_KEY = 500;
@@ -31,7 +29,7 @@ export class KnownKeys {
   private pattern: RegExp | null = null;
 
   learn(line: string): void {
-    if (!mayHaveArguments(line) || !ARGUMENTS.test(line) || line.includes('HTTP/')) return;
+    if (!ARGUMENTS.test(line) || line.includes('HTTP/')) return;
     const found = namedSecrets(line).filter((key) => key !== '' && key.length <= LONGEST_KEY && !this.keys.has(key));
     if (found.length === 0) return;
     for (const key of found) this.keys.add(detach(key));

@@ -1,5 +1,5 @@
 import { beforePrompt } from './callers-text.js';
-import { withoutSecrets } from './secrets.js';
+import { withoutSecrets, withoutSecretsOrLinks } from './secrets.js';
 
 export { beforePrompt, withoutSecrets };
 
@@ -10,7 +10,7 @@ export function printable(text: string): string {
   return text.replace(UNPRINTABLE, ' ');
 }
 
-/** Text made fit to print: no keys, no prompts, no control characters. */
+/** A log's text made fit to print: no keys, no prompts, no control characters. */
 export function safeText(text: string): string {
-  return withoutSecrets(beforePrompt(printable(text))).trim();
+  return withoutSecretsOrLinks(beforePrompt(printable(text))).trim();
 }

@@ -1,37 +1,41 @@
 // Credentials that their name or their shape gives away.
-import { mayMention } from './word-hints.js';
 
 export const MASK = '***';
 
 /** The free-form settings of a storage backend or a loader can hold a credential under any name. */
-const SURE_NAME = String.raw`(?:(?:api|access|secret|private|account)[-_]?keys?|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie|(?:hf|hub|auth|access|api|admin|session|security|bearer|refresh)[-_]?token|extra[-_]config|(?<=[?&][\w-]{0,20})(?:sig|signature|key))`;
+const SURE_NAME = String.raw`(?:(?:api|access|secret|private|account)[-_]?keys?|(?:storage|licen[cs]e|master|signing|encryption|subscription)[-_]?key|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie|(?:hf|hub|auth|access|api|admin|session|security|bearer|refresh)[-_]?token|extra[-_]config|(?<=[?&][\w-]{0,20})(?:sig|signature|key))`;
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|\\"[^"]*"?`;
 const GROUP = String.raw`\[[^\]]{0,2000}\]|\([^)]{0,2000}\)|\{(?:[^{}]|\{[^{}]{0,2000}\}){0,2000}\}?`;
-const WORD = String.raw`(?:(?:basic|bearer|digest|token|apikey) )?[^\s,&)'"]+`;
+const COOKIE = String.raw`[\w.-]{1,100}=(?:"[^"]{0,4000}"|[^\s;'"]{0,4000})`;
+const WORD = String.raw`(?<=cookie: ?)${COOKIE}(?:; ?${COOKIE}){0,100}|(?:(?:basic|bearer|digest|token|apikey) )?[^\s,&)'"]+`;
+/** These are as often something else, so the value decides. */
+const UNSURE_NAME = String.raw`token|auth|(?:api|access|secret) key(?: provided)?|_(?:key|pass|pwd|pat)`;
 /** `name=value`, `'name': value`, `--name value` and `'--name', 'value'`. */
 const ASSIGNMENT = new RegExp(
-  String.raw`(?:(${SURE_NAME})|token|auth)(\\?["']?(?: ?[=:] ?|, (?=b?["']))|(?<=(?<!-)--[a-z][a-z-]{0,60}) +(?!--))(b?(?:${QUOTED})|${GROUP}|${WORD})`,
+  String.raw`(?:(${SURE_NAME})|${UNSURE_NAME})(\\?["']?(?: ?[=:] ?|, (?=b?["']))|(?<=(?<!-)--[a-z][a-z-]{0,60}) +(?!--))(b?(?:${QUOTED})|${GROUP}|${WORD})`,
   'gi',
 );
 const NO_VALUE = /^(?:None|null|[Tt]rue|[Ff]alse|''|""|'?\{\}'?|\*{3})[}\]]?$/;
 const SCHEME = /\b(Bearer|Basic) +([^\s"',]+)/g;
-/** Keys whose issuer marks them: OpenAI's style, Hugging Face, GitHub, AWS, and JSON web tokens. */
+/** Keys whose issuer marks them: OpenAI's style, model hubs, forges, Slack, clouds, and JSON web tokens. */
 const MARKED_KEY =
-  /\b(?:sk-(?=[a-z-]{0,40}[A-Z\d])[\w-]{16,}|hf_[A-Za-z\d]{20,}|gh[opsu]_[A-Za-z\d]{20,}|A[KS]IA[A-Z\d]{16}\b|eyJ[\w-]{8,4000}\.[\w.-]{16,})/g;
+  /\b(?:(?:sk|glpat|nvapi|xox[a-z]|xapp)-(?=[a-z-]{0,40}[A-Z\d])[\w-]{16,}|(?:hf|gh[oprsu])_[A-Za-z\d]{20,}|(?:github_pat_|AIza|ya29\.)[\w-]{20,}|A[KS]IA[A-Z\d]{16}\b|eyJ[\w-]{8,4000}\.[\w.-]{16,})/g;
+/** Whoever has the path of a chat's webhook can post to it. `requests` prints a path without its host. */
+const WEBHOOK =
+  /((?::\/\/hooks\.[\w.-]{1,100}|(?::\/\/|url: )[^\s'"]{0,200}?\/(?:(?:web)?hook(?:s|b2)?(?=\/[^\s'"]{0,200}\d)|services(?=\/T[A-Z\d]{2})))\/|\/bot(?=\d{6,12}:))[\w@:/%-]+/g;
 /** The router writes `http://host:30000@2` for a DP rank, and a revision can follow a path: neither is a login. */
 const URL_LOGIN =
   /(?<=:\/\/)(?:[^\s/:@[]{0,64}:(?!\d{1,5}(?:[/,]|@\d{1,4}(?![\w.])))[^\s'"]{1,256}|[\w-]{16,256})(?=@)/g;
-const MEDIA_URL =
-  /(?<=\bhttps?:\/\/|with url: \/)[^\s'"?]{1,2000}\.(?:jpe?g|png|gif|webp|bmp|tiff?|heic|mp[34]|mov|avi|mkv|webm|wav|flac|ogg|m4a)(?![\w./-])|(?<=;base64,)[\w+/=]+/gi;
+const MEDIA_TYPE = String.raw`\.(?:jpe?g|png|gif|webp|bmp|tiff?|heic|mp[34]|mov|avi|mkv|webm|wav|flac|ogg|m4a)(?![\w./-])`;
+/** A link, a path in quotes, or the data itself. */
+const MEDIA = new RegExp(
+  String.raw`(?:(?<=\b(?:https?|file):\/\/|with url: \/)[^\s'"?]{1,2000}|(?<=['"]\/)[^'"]{1,500})${MEDIA_TYPE}|(?<=;base64,)[\w+/=]+`,
+  'gi',
+);
 const QUERY = /(?<=[\w/*]\?)(?:[\w.%[\]-]{1,100}=|(?<=:\/\/\S{1,2000})\w)(?:[^\s'"]*[^\s'":,.)])?/g;
 /** Each pattern above needs one of these. Most lines have none. */
-const mentionsSecret = mayMention([
-  ...['key=', 'keys=', 'token=', 'secret', 'passw', 'passphrase', 'credential', 'auth', 'cookie', 'extra_config'],
-  ...['bearer ', 'basic ', 'http:', 'https:', 'with url', ';base64', ' sk-', ' hf_', 'AKIA', 'ASIA', ' eyJ'],
-  ...['gho_', 'ghp_', 'ghs_', 'ghu_'],
-]);
-export const mayHoldSecret = (text: string): boolean =>
-  mentionsSecret(text) || text.includes('?') || text.includes('@');
+const MAY_HOLD_SECRET =
+  /[?@]|:\/\/|['"]\/|url: |\/bot|;base64|(?:keys?|token|provided|_pwd|_pat)(?:\\?["'=:]| [=:])|--[a-z]|secret|pass|credential|auth|cookie|extra[-_]config|bearer |basic |\b(?:sk-|glpat-|nvapi-|xox|xapp-|hf_|gh._|github_pat|AIza|ya29|A[KS]IA|eyJ)/i;
 
 /** Unlike a word or a number, such a value does not turn up in a log by chance. */
 export function looksRandom(value: string): boolean {
@@ -50,6 +54,8 @@ function isCredential({ 0: whole, 1: sureName, 2: sign = '', 3: value = '', inde
   if (/^auth/i.test(whole)) return /^[('"]/.test(value);
   const inner = unquoted(value);
   if (isProse || !/^[\w.~+/=:-]+$/.test(inner) || !/[a-z]/i.test(inner)) return false;
+  // A variable of the environment is in capitals. `cache_key` and `forward_pass` are the program's.
+  if (whole.startsWith('_')) return /^_[A-Z]/.test(whole) && (!whole.startsWith('_KEY') || looksRandom(inner));
   const standsAlone = !/(?:\w|\w-)$/.test(input.slice(Math.max(index - 2, 0), index));
   return (standsAlone && sign !== ': ') || looksRandom(inner);
 }
@@ -85,17 +91,18 @@ function withoutNamedSecrets(text: string): string {
 
 /** For any text, also what a user wrote for others to read: a link keeps its query. */
 export function withoutSecrets(text: string): string {
-  if (!mayHoldSecret(text)) return text;
+  if (!MAY_HOLD_SECRET.test(text)) return text;
   return withoutNamedSecrets(withoutUrlLogins(text))
     .replace(SCHEME, (whole, scheme: string, value: string) =>
       /^[A-Z]?[a-z]+\.?$/.test(value) && (scheme === 'Basic' || /^(?:token|auth)/i.test(value))
         ? whole
         : `${scheme} ${MASK}`,
     )
+    .replace(WEBHOOK, `$1${MASK}`)
     .replace(MARKED_KEY, MASK);
 }
 
 /** For a log's text, where a query may be a signature under any name, and a link to media is a caller's. */
 export function withoutSecretsOrLinks(text: string): string {
-  return mayHoldSecret(text) ? withoutSecrets(text.replace(MEDIA_URL, MASK).replace(QUERY, MASK)) : text;
+  return MAY_HOLD_SECRET.test(text) ? withoutSecrets(text.replace(MEDIA, MASK).replace(QUERY, MASK)) : text;
 }

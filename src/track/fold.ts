@@ -7,6 +7,7 @@ import type { Rule } from '../model/rule.js';
 import { keep } from '../text/keep.js';
 import type { Notes } from '../text/notes.js';
 import { beforePrompt } from '../text/safe-text.js';
+import { withoutSecretsOrLinks } from '../text/secrets.js';
 import { Books } from './account.js';
 import { BACKLOG } from './backlog.js';
 import { Episodes } from './episodes.js';
@@ -44,7 +45,7 @@ function subjectText(entry: Entry, event: Event): string {
 
 function subjectOf(text: string, event: Event, at: Moment, worker: WorkerState | null): Subject {
   return {
-    text: beforePrompt(text.slice(0, LIMITS.matchChars)),
+    text: beforePrompt(withoutSecretsOrLinks(text).slice(0, LIMITS.matchChars)),
     event,
     duringStart: worker?.starting ?? false,
     wasServing: worker?.serving ?? false,

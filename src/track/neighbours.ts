@@ -44,7 +44,7 @@ function standsAlone({ kind }: Event): boolean {
   return kind === 'transfer' || kind === 'response' || kind === 'router';
 }
 
-/** Keeps the lines around each sighting. They were masked on their way in, all but the request log's. */
+/** Keeps the lines around each sighting. Callers' text was cut on their way in, from all but the request log's. */
 export class Neighbours {
   private readonly writers = new Map<Origin, Writer>();
   private readonly stacks = new Map<Stack, Neighbourhood>();

@@ -2,6 +2,7 @@ import type { Entry } from '../model/entry.js';
 import type { Stack } from '../model/neighbourhood.js';
 import { parseStackLine } from '../parse/stack.js';
 import { detach, keep } from '../text/keep.js';
+import { withoutSecretsOrLinks } from '../text/secrets.js';
 
 const END_LENGTH = 200;
 /** The innermost frames say what a thread is doing. Native ones come first and would crowd out Python's. */
@@ -26,7 +27,7 @@ export class StackReader {
 
   /** False when the line is no part of a stack. */
   read(entry: Entry): boolean {
-    const { message } = entry;
+    const message = withoutSecretsOrLinks(entry.message);
     // The name of a C++ template can be very long, and its library comes last.
     const ends = message.length > 2 * END_LENGTH ? message.slice(0, END_LENGTH) + message.slice(-END_LENGTH) : message;
     const line = parseStackLine(ends, this.inPyspy);

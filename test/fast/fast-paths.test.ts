@@ -123,7 +123,7 @@ test('the fast paths change nothing in lines that are almost the usual ones', as
   );
 });
 
-test('a line that the scout finds plain still loses a key that the server printed', async () => {
+test('a line loses a key that the server printed, on every path', async () => {
   const lines = [
     launch(0, "api_key='k3y4711zzzzzz'"),
     serving(1),

@@ -32,7 +32,7 @@ test.each([
     '2026-06-18 20:00:00  INFO http_request{method=POST uri=/v1/completions version=HTTP/1.1 request_id="c-1" status_code=200 latency="1.5s"}: sglang_router_rs::response: /opt/sgl-router/src/middleware.rs:1: finished processing request',
     'response',
   ],
-  ["a library's line", '[aiter] loading a kernel', 'other'],
+  ["a library's line", '[aiter] loading a kernel', 'head only'],
   ['a failed request', access(0, 500), 'head only'],
 ])('the scout reads %s, even beside a line that is not ASCII', (_name, line, kind) => {
   const offer = pacedScout().offer(Buffer.from(text([line, 'took 5 µs', line])));

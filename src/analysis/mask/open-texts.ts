@@ -1,5 +1,9 @@
+import { LIMITS } from '../../input/limits.js';
 import { momentOf, type Entry, type Moment } from '../../model/entry.js';
+import type { Recognition } from '../../model/recognition.js';
+import type { Rule } from '../../model/rule.js';
 import type { Cut } from '../../text/callers-text.js';
+import { MatcherSet } from '../../track/matcher-set.js';
 
 /** journald and Docker split a long line at a multiple of this. */
 const SPLIT_BYTES = 16 * 1024;
@@ -13,6 +17,7 @@ const MAX_OPEN = 256;
 const OWN_OUTPUT =
   /^(?:Traceback \(most recent|During handling of the above|The above exception was|Fatal Python error|terminate called|INFO: {5}|\[?[IWEF]\d{3,4} \d\d:)/;
 const EXCEPTION = /^[\w.]{0,200}(?:Error|Exception): /;
+const ENDS_PROCESS: readonly Recognition['harm'][] = ['fatal', 'fault', 'stop'];
 
 interface OpenText {
   since: Moment;
@@ -46,6 +51,9 @@ function goesOn({ extent, until, since, lines }: OpenText, entry: Entry): boolea
 /** Follows callers' texts that go on past the line that announced them, where nothing marks them as such. */
 export class OpenTexts {
   private readonly byWriter = new Map<string, OpenText>();
+  private matchers: MatcherSet | undefined;
+
+  constructor(private readonly rules: readonly Rule[]) {}
 
   /** Takes note of a line that has a caller's text in it. */
   note(entry: Entry, open: Cut['open']): void {
@@ -65,11 +73,30 @@ export class OpenTexts {
     const open = this.byWriter.get(writer);
     if (!open) return false;
     const inside = goesOn(open, entry);
+    if (inside && this.tellsOfTheEnd(open, entry)) {
+      if (!open.until) this.byWriter.delete(writer);
+      return false;
+    }
     open.lines++;
     const next =
       open.extent === 'lines' ? (open.until && entry.text.includes(open.until) ? null : 'lines') : splitOf(entry);
     if (inside && next) open.extent = next;
     else this.byWriter.delete(writer);
     return inside;
+  }
+
+  /**
+   * A shell, a job's scheduler or a driver reports a death without a stamp, and no later line makes up for its loss.
+   * Where closing words are still due, the text most likely does go on, so only a certain death counts.
+   */
+  private tellsOfTheEnd({ extent, until }: OpenText, { prefix, message }: Entry): boolean {
+    // An exception of the program's own comes under a traceback.
+    if (extent === 'split' || prefix !== 'none' || EXCEPTION.test(message)) return false;
+    this.matchers ??= new MatcherSet(this.rules);
+    const state = { duringStart: false, wasServing: true, isAnswering: false, hasDied: false };
+    const candidates = this.matchers.candidates(message, 'other') ?? [];
+    const subject = { text: message.slice(0, LIMITS.matchChars), event: { kind: 'other' } as const, ...state };
+    const harm = this.matchers.best(candidates, subject)?.matcher.harm ?? 'none';
+    return until || extent === 'piece' ? harm === 'fatal' : ENDS_PROCESS.includes(harm);
   }
 }

@@ -3,6 +3,7 @@ import { LIMITS } from '../../input/limits.js';
 import type { Entry } from '../../model/entry.js';
 import type { ConfigValue, Event } from '../../model/event.js';
 import { printable } from '../../text/safe-text.js';
+import { withoutSecretsOrLinks } from '../../text/secrets.js';
 import { asPython } from '../../track/config.js';
 
 const ARGUMENTS = /server_args=|\b(?:Server|Router)Args\(/;
@@ -13,7 +14,7 @@ function python(value: ConfigValue): string {
   return typeof value === 'string' ? `'${value}'` : asPython(value);
 }
 
-/** What a case keeps of a masked line. The arguments line is rebuilt from the settings known to be safe. */
+/** What a case keeps of a line. The arguments line is rebuilt from the settings known to be safe. */
 export function scrub({ text, message, clock, stamp }: Entry, event: Event): string {
   if (event.kind === 'pod')
     return savedForm({
@@ -25,7 +26,7 @@ export function scrub({ text, message, clock, stamp }: Entry, event: Event): str
     const settings = Object.entries(event.config).map(([key, value]) => `${key}=${python(value)}`);
     return `${printable(text.slice(0, text.length - message.length))}server_args=ServerArgs(${settings.join(', ')})`;
   }
-  const opening = printable(text.slice(0, LIMITS.matchChars));
+  const opening = printable(withoutSecretsOrLinks(text).slice(0, LIMITS.matchChars));
   const at = opening.search(ARGUMENTS);
   return (at < 0 ? opening : `${opening.slice(0, at)}…`).replace(NUMBER_RUN, '…');
 }

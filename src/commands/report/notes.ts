@@ -1,6 +1,6 @@
 import type { Analysis } from '../../model/analysis.js';
 import { UsageError } from '../../text/errors.js';
-import { safeText } from '../../text/safe-text.js';
+import { beforePrompt, printable, withoutSecrets } from '../../text/safe-text.js';
 import type { ResponderNotes } from './document.js';
 import { splitStamp } from './note-time.js';
 
@@ -59,7 +59,7 @@ export function parseNotes(source: string, analysis: Analysis, warn?: (message: 
       throw new UsageError(
         `Line ${entry.line} of the notes: "${stamped.stamp}" is not a real time. Write it as 20:08 or 2026-06-18 20:08:30.`,
       );
-    const text = safeText(stamped?.text ?? entry.text);
+    const text = withoutSecrets(beforePrompt(printable(stamped?.text ?? entry.text))).trim();
     const [, name = '', number, value] = FIELD.exec(text) ?? [];
     const field = name.toLowerCase();
     if (stamped) {

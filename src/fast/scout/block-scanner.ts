@@ -1,9 +1,4 @@
-import { PLAIN_WORDS } from '../../input/accelerator.js';
 import { forEachRun } from '../../input/lines.js';
-import type { Entry } from '../../model/entry.js';
-import type { Event } from '../../model/event.js';
-import { mayHoldCallersText } from '../../text/callers-text.js';
-import { mayHoldSecret } from '../../text/secrets.js';
 import { CommonLines } from '../common-lines.js';
 import { HeadFinder } from '../head-finder.js';
 import { TapeWriter } from './tape.js';
@@ -29,14 +24,12 @@ export class BlockScanner {
       const line = text.slice(at, end);
       const plain = allPlain || !NOT_PLAIN.test(line);
       const head = plain ? this.heads.find(line, bytes, at) : null;
-      writer.add(offset + end, plain, head, head && this.read(head.shape.prefix, line.slice(head.shape.messageAt)));
+      writer.add(
+        offset + end,
+        plain,
+        head,
+        head && this.common.readRoutine(head.shape.prefix, line.slice(head.shape.messageAt)),
+      );
     }
-  }
-
-  private read(prefix: Entry['prefix'], message: string): Event | null {
-    return (
-      this.common.readRoutine(prefix, message) ??
-      (mayHoldCallersText(message) || mayHoldSecret(message) ? null : PLAIN_WORDS)
-    );
   }
 }

@@ -59,6 +59,23 @@ const SECRETS: Form[] = [
   (v) => `refused hf_${v}00000000`,
   (v) => `model_loader_extra_config='{"odd": "${v}"}'`,
   (v) => `hicache_storage_backend_extra_config={'a': {'b': 1}, 'odd': '${v}'}`,
+  (v) => `Invalid API key: ${v}`,
+  (v) => `Incorrect API key provided: ${v}`,
+  (v) => `AZURE_STORAGE_KEY=${v}`,
+  (v) => `{'license_key': '${v}'}`,
+  (v) => `REDIS_PASS=${v}`,
+  (v) => `MYSQL_PWD=${v}`,
+  (v) => `refused github_pat_11${v}_0000000000`,
+  (v) => `refused glpat-${v}00000000`,
+  (v) => `refused xoxb-1234-${v}0000`,
+  (v) => `refused AIza${v}00000000000000000000`,
+  (v) => `404 for https://hooks.slack.com/services/T01/B02/${v}`,
+  (v) => `404 for https://discord.com/api/webhooks/12/${v}`,
+  (v) => `404 for https://open.feishu.cn/open-apis/bot/v2/hook/${v}`,
+  (v) => `404 for https://api.telegram.org/bot1234567:${v}/sendMessage`,
+  (v) => `Max retries exceeded with url: /services/T01/B02/${v}`,
+  (v) => `Cookie: theme=dark; sid=${v}; other="${v}"`,
+  (v) => `No such file: '/uploads/${v} passport.png'`,
 ];
 
 /** SGLang's messages that hold a caller's text without --log-requests. */
@@ -110,6 +127,9 @@ async function allOutputs(files: Record<string, string>) {
     ['report', '-f', 'issue'],
     ['trace', room(1)],
     ['trace', room(1), '-f', 'json'],
+    ['report', '-f', 'html'],
+    ['metrics'],
+    ['metrics', '-f', 'csv'],
     ['metrics', '-f', 'jsonl'],
     ['capture', '-o', 'case'],
   ];
@@ -137,20 +157,43 @@ test('planted values are in no output of any command', async () => {
       value,
       fc.shuffledSubarray(SECRETS, { minLength: 4, maxLength: 4 }),
       fc.shuffledSubarray(CALLERS_TEXT, { minLength: 3, maxLength: 3 }),
-      async (key, planted, [a, b, c, d], texts) => {
+      fc.shuffledSubarray(SECRETS, { minLength: 8, maxLength: 8 }),
+      async (key, planted, [a, b, c, d], texts, more) => {
+        const [starting, unknown, above, source, cause, below, dumped, routed] = more.map((form) => form(planted));
         const outputs = await allOutputs({
           'server.log': text([
-            launch(0, `admin_api_key='${key}'`),
+            launch(0, `admin_api_key='${key}', served_model_name='https://b.example/m?odd=${planted}'`),
+            at(0, `Fetching with ${starting}`, 'TP0'),
             ready(1),
             serving(2),
             access(22, 500, `POST /generate?who=${planted}`),
             transferFailure(23, 1, `Lost connection with prefill instance, ${a(planted)} ${key}`),
             at(24, `Error for room ${room(1)}: ${b(planted)}`, 'TP0'),
             ...texts.map((form) => at(25, form(`Error ${planted} room=${room(1)}`), 'TP0')),
-            crash(26, `RuntimeError: it broke with ${key} and ${c(planted)}`),
+            at(25, `ERROR odd ${unknown}`, 'TP0'),
+            at(25, `Calling with ${above}`, 'TP0'),
+            crash(26, '  File "/sglang/srt/a.py", line 1, in connect'),
+            `    connect(${source})`,
+            `OSError: it broke with ${cause}`,
+            'During handling of the above exception, another exception occurred:',
+            'Traceback (most recent call last):',
+            `  File "/sglang/srt/a.py", line 1, in run`,
+            `RuntimeError: it broke with ${key} and ${c(planted)}`,
+            `then ${below}`,
             `ERROR then ${d(planted)}`,
             sigquit(27),
           ]),
+          'router.log': text([
+            routerReply(22, 500).replace(' version=', `?who=${planted} version=`),
+            router(26, `Error from worker: ${routed}`),
+          ]),
+          'native.log': text([
+            serving(2),
+            'Fatal Python error: Aborted',
+            'Current thread 0x00007f00 (most recent call first):',
+            `  File "/sglang/srt/a.py", line 1 in run ${dumped}`,
+          ]),
+          'stuck.log': text([launch(0), at(1, `Fetching with ${starting}`, 'TP0')]),
         });
         const leaks = Object.entries(outputs).filter(([, output]) => /Zq7|7770\d\d/.test(output));
         expect(leaks.map(([name]) => name)).toEqual([]);
@@ -159,6 +202,28 @@ test('planted values are in no output of any command', async () => {
     ),
     { seed: 20_260_618, numRuns: Number(process.env.PROPERTY_RUNS ?? 8), endOnFailure: true },
   );
+});
+
+test.each([300, 600, 4000])('no secret is cut in half at %i characters', async (limit) => {
+  const forms = ['redis://me:Zq7planted4711@cache', 'hf_Zq7planted47110000000000', 'Zq7ownkey47110000'];
+  // A long value before it shrinks when it is masked, which brings the place of the cut into view.
+  const lines = times(12, (back) =>
+    forms.map((form) => `password=${'p'.repeat(limit - 25 - 6 * back)} ${form} ${'and so on '.repeat(9)}`),
+  ).flat();
+  const outputs = await allOutputs({
+    'server.log': text([
+      launch(0, "api_key='Zq7ownkey47110000'"),
+      serving(1),
+      transferFailure(21, 1, 'Lost connection with prefill instance'),
+      ...lines.map((line, n) => [
+        at(22 + 11 * n, `Error ${line} room=${room(1)}`, 'TP0'),
+        crash(22 + 11 * n, `OSError: ${line}`),
+        line,
+        launch(23 + 11 * n),
+      ]),
+    ]),
+  });
+  expect(Object.keys(outputs).filter((name) => outputs[name].includes('Zq7'))).toEqual([]);
 });
 
 const quoted = async (exception: string, before: string[] = []) => {
@@ -249,7 +314,9 @@ describe("callers' text", () => {
     ];
     const analysis = await diagnose([serving(0), at(21, call.join('\n')), serving(22)]);
     expect([outline(analysis), analysis.clock]).toEqual([HEALTHY, (await diagnose([serving(0), serving(22)])).clock]);
-    expect(analysis.notes).toEqual([{ id: 'callers-text', text: "Left out as the rest of a caller's text: 8 lines." }]);
+    expect(analysis.notes).toMatchObject([
+      { id: 'callers-text', text: "Left out as the rest of a caller's text: 8 lines." },
+    ]);
   });
 
   test('the last line of a tool call is known without the first', async () => {
@@ -266,6 +333,43 @@ describe("callers' text", () => {
     ['another process', ['Jun 18 20:00:21 h sglang[5]: Key string: a', `Jun 18 20:00:21 h sglang[6]: ${OOM}`]],
   ])('a crash is still seen after %s', async (_, lines) => {
     expect(outline(await diagnose(lines)).incidents).toEqual(['gpu-oom']);
+  });
+
+  test.each([
+    'Model attempted to call undefined function: get_weather',
+    'Key string: a ::= b',
+    'Error in template, prompt: hello',
+  ])('the end of the process is seen after "%s"', async (warning) => {
+    for (const death of [
+      'slurmstepd: error: Detected 1 oom_kill event in StepId=7.0. Some of the step tasks have been OOM Killed.',
+      'serve.sh: line 3:   417 Killed                  python3 -m sglang.launch_server',
+      'serve.sh: line 3:   417 Segmentation fault      (core dumped) python3 -m sglang.launch_server',
+      'Memory access fault by GPU node-2 (Agent handle: 0x1) on address 0x7f00. Reason: Unknown.',
+    ]) {
+      const { incidents } = outline(await diagnose([serving(0), death]));
+      expect(incidents).toHaveLength(1);
+      expect(outline(await diagnose([serving(0), at(21, warning), death])).incidents).toEqual(incidents);
+    }
+  });
+
+  test('where closing words are due, only a certain death is read', async () => {
+    const after = (line: string) => diagnose([serving(0), at(21, "Failed to parse 'a"), line, 'Zq7 error']);
+    expect(outline(await after('Segmentation fault, says Zq7'))).toEqual(HEALTHY);
+    const killed = await after('slurmstepd: error: Detected 1 oom_kill event in StepId=7.0.');
+    expect([outline(killed).incidents, JSON.stringify(killed).includes('Zq7')]).toEqual([['host-oom'], false]);
+  });
+
+  test("an error under a loader of media loses the caller's file, and keeps its reason", async () => {
+    const under = (exception: string) => [
+      ...crash(21, '  File "/sglang/srt/utils/common.py", line 9, in load_image'),
+      '    image = Image.open(image_file)',
+      exception,
+    ];
+    const shown = JSON.stringify(await diagnose([serving(0), under("OSError: no such file: 'Zq7 scan' in /up/Zq7")]));
+    expect([shown.includes('no such file'), shown.includes('Zq7')]).toEqual([true, false]);
+    expect(outline(await diagnose([serving(0), under(OOM)])).incidents).toEqual(['gpu-oom']);
+    const later = await diagnose([serving(0), under('OSError: x'), launch(400), crash(401, "OSError: no '/srv/x'")]);
+    expect(JSON.stringify(later)).toContain("no '/srv/x'");
   });
 
   test("a request's id cannot hide its status, and the router's copy of a reply is cut", async () => {
@@ -287,6 +391,9 @@ describe('ordinary text', () => {
     '#token: 9000, #new-token: 300, max_total_tokens=16000, token=128001',
     "eos_token='</s>', mask_token=<|MASK|>, pad_token=None, unk_token='unk'",
     'unexpected token: foo',
+    'missing key: model.layers.0.mlp.weight, cache_key=abc123def456, SORT_KEY=name, forward_pass=12',
+    'PWD=/srv/run1 and num_key_value_heads=8, bypass=1, weight_key=layers.0.w13',
+    'see https://docs.example.org/hooks/index.html and /site-packages/torch/utils/hooks/remove_handle_1',
     '-----Inter-Token Latency-----',
     'SGLANG_DEEPEP_NUM_MAX_DISPATCH_TOKENS_PER_RANK=256 with --max-total-tokens 16000',
     'set HF_TOKEN or pass a Bearer token. Basic usage needs api_key=None',
