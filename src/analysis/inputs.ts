@@ -96,8 +96,11 @@ export async function resolveInputs(
   );
   const units = options.units?.length ? unitSources(options.units, windowArguments(options, session)) : [];
   const { selector, namespace, signal } = options;
+  const since = session.settings.window?.span().from;
   const pods = selector
-    ? await (await import('../input/kubernetes/gather.js')).gatherPods({ selector, namespace, signal }, session.notes)
+    ? await (
+        await import('../input/kubernetes/gather.js')
+      ).gatherPods({ selector, namespace, since, signal }, session.notes)
     : { sources: [], unreadable: [] };
   return {
     sources: [...sources, ...streams, ...units, ...pods.sources],

@@ -97,8 +97,36 @@ describeWith(['kubectl'], '-l, with the real kubectl and a mock API server', () 
 
   test('a pod that kept crashing and was rolled back is noted, and is not still down', async () => {
     const events = [event(NEW, 30, 'BackOff', 'Back-off restarting failed container')];
-    const { status, analysis } = await gathered({ pods: [pod(OLD)], events, logs: { [OLD]: BEFORE } });
-    expect([status, analysis.notes]).toEqual([0, [{ id: 'pod-gone', text: expect.stringContaining(NEW) }]]);
+    const namespace = { pods: [pod(OLD)], events, logs: { [OLD]: BEFORE } };
+    const { analysis } = await gathered(namespace);
+    expect(analysis).toMatchObject({
+      incidents: [],
+      notes: [{ id: 'pod-gone', text: expect.stringContaining(NEW), unread: true }],
+    });
+    expect((await gathered(namespace, [...SELECT, '--since', '2026-06-18 20:00:35 UTC'])).status).toBe(0);
+  });
+
+  test('a node that does not answer costs only its own pods, and is not put down to KUBECONFIG', async () => {
+    const { stderr, analysis } = await gathered({
+      pods: [pod(OLD), pod(OLD_PEER)],
+      logs: { [OLD]: BEFORE },
+      onDeadNode: [OLD_PEER],
+    });
+    expect([stderr, analysis.workers.map(({ name }) => name)]).toEqual(['', [OLD]]);
+    expect(analysis.notes).toMatchObject([
+      { id: 'node-silent', text: expect.stringContaining(`${OLD_PEER}: its node did not answer`), unread: true },
+    ]);
+  });
+
+  test("the kubelet's excuse in place of a log is a lost log, unless that ended before the window", async () => {
+    const body = 'unable to retrieve container logs for containerd://0123abcd';
+    const namespace = { ...KILLED, logs: { ...KILLED.logs, [`${OLD} previous`]: { body } } };
+    const { analysis } = await gathered(namespace);
+    expect(outline(analysis).incidents).toEqual(['host-oom']);
+    expect(analysis.notes).toMatchObject([
+      { id: 'log-gone', text: expect.stringContaining('--previous'), unread: true },
+    ]);
+    expect((await gathered(namespace, [...SELECT, '--since', '2026-06-18 20:01:25 UTC'])).status).toBe(0);
   });
 
   test('a selector reaches the server as typed, and no shell sees it', async () => {

@@ -10,7 +10,9 @@ export interface Namespace {
   pods: ReturnType<typeof pod>[];
   events?: ReturnType<typeof event>[];
   /** By `POD` and `POD previous`. */
-  logs?: Record<string, Lines>;
+  logs?: Record<string, Lines | { body: string }>;
+  /** Pods whose kubelet the API server cannot reach. */
+  onDeadNode?: string[];
   /** Requests whose path matches get this status. */
   refuses?: [RegExp, number];
   /** Is called in place of answering a request for the pods. */
@@ -38,7 +40,7 @@ function stamped(lines: Lines) {
   });
 }
 
-function answer({ pods, events = [], logs = {}, refuses }: Namespace, url: URL): [number, object | string] {
+function answer({ pods, events = [], logs = {}, onDeadNode, refuses }: Namespace, url: URL): [number, object | string] {
   const failure = (code: number, message: string): [number, object] => [
     code,
     { kind: 'Status', apiVersion: 'v1', status: 'Failure', reason: REASONS[code], code, message },
@@ -64,8 +66,14 @@ function answer({ pods, events = [], logs = {}, refuses }: Namespace, url: URL):
   const found = pods.find(({ metadata }) => metadata.name === name);
   if (!found) return failure(404, `pods "${name}" not found`);
   if (!log) return [200, found];
+  if (onDeadNode?.includes(name))
+    return failure(
+      500,
+      `Get "https://node-b:10250/containerLogs/prod/${name}/sglang": dial tcp node-b:10250: i/o timeout`,
+    );
   const lines = query('container') === 'sglang' && logs[query('previous') ? `${name} previous` : name];
   if (!lines) return failure(400, `previous terminated container "sglang" in pod "${name}" not found`);
+  if (typeof lines === 'object' && 'body' in lines) return [200, lines.body];
   return [200, query('timestamps') ? stamped(lines) : text(lines)];
 }
 

@@ -6,6 +6,8 @@ import type { Chunks } from '../sources/chunks.js';
 /** kubectl itself waits for ever on a server that accepts the call and says nothing. */
 const LONGEST_SILENCE = 60_000;
 
+export const NODE_SILENT = 'its node did not answer';
+
 const CURES: readonly [RegExp, (said: string) => string][] = [
   [
     /forbidden/i,
@@ -15,6 +17,8 @@ const CURES: readonly [RegExp, (said: string) => string][] = [
     /Unauthorized|must be logged in|provide credentials|getting credentials/,
     (said) => `the cluster refused the login: ${said}. Log in again, and try kubectl get pods.`,
   ],
+  // The API server answered, and passes on what came of its own call to the pod's kubelet.
+  [/:10250\b|\/containerLogs\/|dialing backend/, (said) => `${NODE_SILENT}: ${said}. Check kubectl get nodes.`],
   [
     /connection to the server|Unable to connect|dial tcp|no configuration has been provided|context deadline/,
     (said) => `the cluster cannot be reached: ${said}. Check KUBECONFIG and kubectl config current-context.`,
