@@ -21,7 +21,11 @@ async function cluster(fault: (request) => [number, object] | null | undefined =
   }));
   const fields = { '@timestamp': typed('date'), log: typed('text'), 'kubernetes.pod_name': typed('keyword') };
   const hours = { buckets: [{ key: records[0].time, doc_count: records.length }] };
-  const aggregations = { hours, groups: { buckets: [] } };
+  const aggregations = {
+    hours,
+    indexes: { buckets: [{ key: 'logs', doc_count: records.length }] },
+    groups: { buckets: [] },
+  };
   const requests: { call: string; login?: string }[] = [];
   const server = createServer(async (request, response) => {
     const body = JSON.parse((await request.toArray()).join('') || '{}');
@@ -46,6 +50,7 @@ test('it only reads, with the login from the environment', async () => {
   expect((await run()).status).toBe(0);
   expect([...new Set(requests.map(({ call }) => call))]).toEqual([
     'GET /logs/_field_caps',
+    'POST /logs/_search',
     'POST /logs/_search/point_in_time',
     'POST /_search',
     'DELETE /_search/point_in_time',

@@ -57,6 +57,39 @@ describe.skipIf(!hasOpenSearch)('--store (needs OpenSearch)', () => {
     expect(stdout).not.toContain(DUMMY_KEY);
   });
 
+  test('of 62 daily indexes with 5 shards, a window holds only its own, and the start is found in another', async () => {
+    const records = journal('queue-meltdown');
+    const since = new Date(at(2)).toISOString();
+    const ship = (some) => some.map(SHIPPERS.fluentBitJournal);
+    const [before, within] = [records.filter(({ time }) => time < at(2)), records.filter(({ time }) => time >= at(2))];
+    const mappings = { properties: { '@timestamp': { type: 'date' } } };
+    for (let day = 0; day < 60; day++)
+      await server.load(`daily-${day}`, [{ '@timestamp': at(1440 * (day - 60)) }], mappings, 5);
+    await server.load('daily-60', ship(before), {}, 5);
+    await server.load('daily-61', ship(within), {}, 5);
+    await server.call('PUT', '/daily-*/_alias/every-day');
+    const whole = await fromStore(await server.load('undivided', ship(records)), {}, { since });
+    expect(whole.incidents.map(({ rootCause }) => rootCause.id)).toEqual(['unbounded-queue']);
+    for (const name of ['daily-*', 'every-day']) {
+      const analysis = await fromStore(`${server.url}/${name}`, {}, { since });
+      expect(analysis.sources).toMatchObject([{ error: null, lines: whole.sources[0].lines }]);
+      expect([answerOf(analysis), analysis.totals]).toEqual([answerOf(whole), whole.totals]);
+    }
+
+    const all = await fromStore(`${server.url}/daily-*`, {}, { since: '2026-01-01' });
+    expect(all.sources[0].error).toMatch(/10 of 310 shards failed .*Narrow --since/);
+    expect(all.notes).toContainEqual(expect.objectContaining({ id: 'partial-store', unread: true }));
+    await server.call('DELETE', '/daily-*');
+  }, 300_000);
+
+  test("an alias's filter holds", async () => {
+    const filter = { range: { '@timestamp': { lt: at(1), format: 'epoch_millis' } } };
+    await server.call('PUT', '/calm/_alias/first-minute', { filter });
+    const { sources } = await fromStore(`${server.url}/first-minute`, { all: true });
+    expect(sources[0].lines).toBeLessThan(calm.length);
+    expect(sources).toMatchObject([{ error: null, lines: calm.filter(({ time }) => time < at(1)).length }]);
+  });
+
   test('plan recommends what it does for the file', async () => {
     const whole = await json(sgltriage(['plan', '-f', 'json'], { input: journalOf(meltdown) }));
     const plan = await json(command(['plan'], meltdownUrl, '-f', 'json'));

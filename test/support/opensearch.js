@@ -48,8 +48,8 @@ export function connect(url) {
   }
 
   /** A document's `_id` becomes its id. Without one the server makes it up, as it does for most shippers. */
-  async function load(index, documents, mappings = {}) {
-    const settings = { number_of_shards: 3, number_of_replicas: 0, refresh_interval: -1 };
+  async function load(index, documents, mappings = {}, shards = 3) {
+    const settings = { number_of_shards: shards, number_of_replicas: 0, refresh_interval: -1 };
     await call('PUT', `/${index}`, { settings, mappings });
     for (let at = 0; at < documents.length; at += BULK_DOCUMENTS) {
       const lines = documents.slice(at, at + BULK_DOCUMENTS).flatMap(({ _id, ...rest }) => [{ index: { _id } }, rest]);

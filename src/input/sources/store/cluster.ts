@@ -12,6 +12,11 @@ const KEEP_ALIVE = '5m';
 const BACK_OFF = [200, 600, 1800];
 /** A cluster that has stopped answering is not waited for again, as the point in time expires by itself. */
 const CLOSING_TIMEOUT = 2000;
+/** Index names go in the request line, of which the cluster takes 4 KB. */
+const LONGEST_NAMES = 3500;
+const MOST_INDEXES = 10_000;
+const TOO_MANY_SHARDS = /too many Point In Time contexts/i;
+const FEWER_SHARDS = 'Narrow --since and --until, or name fewer indexes.';
 
 export interface Hit {
   _index: string;
@@ -40,6 +45,10 @@ export interface Answer<Aggregations = unknown> {
 
 /** For each field, its types in the indexes. */
 export type Capabilities = Record<string, Record<string, { searchable: boolean; aggregatable: boolean }>>;
+
+interface Indexes {
+  indexes: { buckets: { key: string; doc_count: number }[] };
+}
 
 type Request = Promise<{ body: unknown }> & { abort?: () => void };
 
@@ -70,25 +79,31 @@ export class Cluster {
     return fields;
   }
 
-  /** From now on every search sees the same documents, whatever is written or rolled over meanwhile. */
-  async freeze(): Promise<void> {
+  /**
+   * From now on `search` sees the same documents, whatever is written or rolled over meanwhile. A node allows points in
+   * time on 300 shards, so only the indexes with a match for `query` are held. False when there is none.
+   */
+  async freeze(query: Fields): Promise<boolean> {
+    const index = await this.indexesWith(query);
+    if (index.length === 0) return false;
     const answer = await this.send<Answer>(() =>
-      this.client.createPit({ index: [this.address.index], keep_alive: KEEP_ALIVE, allow_partial_pit_creation: true }),
+      this.client.createPit({ index, keep_alive: KEEP_ALIVE, allow_partial_pit_creation: true }),
     );
     this.pointInTime = answer.pit_id ?? '';
     this.noteLosses(answer);
+    return true;
   }
 
   async search<Aggregations>(request: Fields): Promise<Answer<Aggregations>> {
-    const body = { ...request, pit: { id: this.pointInTime, keep_alive: KEEP_ALIVE }, track_total_hits: false };
-    // The cluster is told of the limit too, so that it does not work on for nobody.
-    const limit = `${Math.ceil(this.timeoutSeconds) + 1}s`;
-    const answer = await this.send<Answer<Aggregations>>(() =>
-      this.client.search({ body, cancel_after_time_interval: limit }),
-    );
+    const pit = { id: this.pointInTime, keep_alive: KEEP_ALIVE };
+    const answer = await this.searchIn<Aggregations>(undefined, { ...request, pit });
     this.pointInTime = answer.pit_id ?? this.pointInTime;
-    this.noteLosses(answer);
     return answer;
+  }
+
+  /** Every index of the pattern, as it is now. */
+  searchAll(request: Fields): Promise<Answer> {
+    return this.searchIn([this.address.index], request);
   }
 
   async close(): Promise<void> {
@@ -99,12 +114,38 @@ export class Cluster {
     await this.client.close();
   }
 
+  private async indexesWith(query: Fields): Promise<string[]> {
+    const count = async (index: string[]): Promise<{ names: string[]; lines: number }> => {
+      const aggs = { indexes: { terms: { field: '_index', size: MOST_INDEXES } } };
+      const { aggregations } = await this.searchIn<Indexes>(index, { size: 0, query, aggs });
+      const buckets = aggregations?.indexes.buckets ?? [];
+      return { names: buckets.map(({ key }) => key), lines: buckets.reduce((sum, each) => sum + each.doc_count, 0) };
+    };
+    const pattern = [this.address.index];
+    const { names } = await count(pattern);
+    if (names.length === 0 || names.join() === pattern.join()) return names;
+    if (encodeURIComponent(names.join()).length > LONGEST_NAMES) return pattern;
+    // An alias may show only some of its indexes' documents. It is counted last, since the indexes grow meanwhile.
+    return (await count(names)).lines > (await count(pattern)).lines ? pattern : names;
+  }
+
+  private async searchIn<Aggregations>(index: string[] | undefined, request: Fields): Promise<Answer<Aggregations>> {
+    const body = { ...request, track_total_hits: false };
+    // The cluster is told of the limit too, so that it does not work on for nobody.
+    const limit = `${Math.ceil(this.timeoutSeconds) + 1}s`;
+    const answer = await this.send<Answer<Aggregations>>(() =>
+      this.client.search({ index, body, cancel_after_time_interval: limit }),
+    );
+    this.noteLosses(answer);
+    return answer;
+  }
+
   private noteLosses({ timed_out: timedOut, _shards: { total, successful, failed, failures } }: Answer): void {
     // A shard that has no copy on any node is not counted as failed.
     const lost = Math.max(failed, total - successful);
     const reason = this.quote(lookUp(failures?.[0], 'reason.reason'));
-    if (lost > 0)
-      this.incomplete ??= `${lost} of ${plural(total, 'shard')} failed${reason}. Check _cluster/health, and run it again.`;
+    const cure = TOO_MANY_SHARDS.test(reason) ? FEWER_SHARDS : 'Check _cluster/health, and run it again.';
+    if (lost > 0) this.incomplete ??= `${lost} of ${plural(total, 'shard')} failed${reason}. ${cure}`;
     if (timedOut) this.incomplete ??= 'the search timed out in the cluster. Narrow --since and --until.';
   }
 

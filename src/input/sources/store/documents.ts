@@ -82,8 +82,9 @@ export class Documents {
     }
   }
 
+  /** From any index, also those that have no line of the window. */
   async latest(query: Query, size: number): Promise<Document[]> {
-    const { hits } = await this.cluster.search({ ...this.request('desc'), query, size });
+    const { hits } = await this.cluster.searchAll({ ...this.request('desc'), query, size });
     return hits.hits.map((hit) => this.documentOf(hit));
   }
 

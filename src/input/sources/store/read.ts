@@ -56,8 +56,7 @@ class Reading {
     const only = filter ? { query_string: { query: filter, default_operator: 'AND' } } : { match_all: {} };
     const documents = new Documents(cluster, layout, only);
     const feeder = (this.feeder = new Feeder(this.summary.name, layout, this.context));
-    await cluster.freeze();
-    const slices = await slicesOf(documents, window);
+    const slices = (await cluster.freeze(documents.within(window))) ? await slicesOf(documents, window) : [];
     const total = slices.reduce((sum, { lines }) => sum + lines, 0);
     if (total === 0)
       return this.note(
@@ -104,8 +103,8 @@ class Reading {
       );
   }
 
-  note(id: string, text: string): void {
-    this.context.notes.add(id, () => text);
+  note(id: string, text: string, unread = false): void {
+    this.context.notes.add(id, () => text, { unread });
   }
 
   /** `strays` has its earliest last. Those that are due are put in their places and taken off it. */
@@ -146,6 +145,7 @@ export async function readStore(
     reading.note(
       'partial-store',
       'The store gave only part of its lines, so a fault may be missing and a silence unreal.',
+      true,
     );
   return summary;
 }
