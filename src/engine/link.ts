@@ -1,5 +1,7 @@
 import type { Finding, Link, Rule } from '../model/rule.js';
+import { countWhile } from '../text/bisect.js';
 import { groupBy } from '../text/group-by.js';
+import { memoise } from '../text/memoise.js';
 import { compareScores } from '../text/scores.js';
 import { compareNames } from '../text/wording.js';
 import { arePeers, workedDuring } from '../track/history.js';
@@ -142,20 +144,20 @@ function slackFor({ strength, harm }: Finding): number {
 /** Of one rule's findings, so many of the latest are tried as causes. Any older one has a successor that serves. */
 const NEAREST = 64;
 
+const byWorker = memoise((findings: readonly Finding[]) => groupBy(findings, ({ worker }) => worker));
+
 function nearby(findings: readonly Finding[], effect: Finding): readonly Finding[] {
   const latest = effect.causedBy + slackFor(effect);
-  let [low, high] = [0, findings.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((findings[middle] as Finding).explainsFrom <= latest) low = middle + 1;
-    else high = middle;
-  }
-  if (low <= NEAREST) return findings.slice(0, low);
-  // In a large fleet the latest may all be other workers', so its own are looked for further back.
-  const older = findings
-    .slice(Math.max(low - 16 * NEAREST, 0), low - NEAREST)
-    .filter(({ worker }) => worker === effect.worker);
-  return [...older.slice(-4), ...findings.slice(low - NEAREST, low)];
+  const last = (some: readonly Finding[], most: number): Finding[] => {
+    const end = countWhile(some, ({ explainsFrom }) => explainsFrom <= latest);
+    return some.slice(Math.max(end - most, 0), end);
+  };
+  const near = last(findings, NEAREST);
+  if (near.length < NEAREST) return near;
+  // In a large fleet the latest may all be other workers', so a few of its own are added.
+  const among = near.filter(({ worker }) => worker === effect.worker).length;
+  const own = last(byWorker(findings).get(effect.worker) ?? [], among + 4);
+  return [...own.slice(0, own.length - among), ...near];
 }
 
 export function linkFindings(findings: readonly Finding[], rules: ReadonlyMap<string, Rule>): Tree[] {

@@ -63,8 +63,9 @@ export function overviewOf(told: readonly Told[]): Omit<Fleet, 'differences'> {
     told.map(({ incident }) => incident),
     ({ rootCause: { title, worker } }) => `${title}\n${worker}`,
   );
+  const open = new Set(broken.map(({ incident }) => incident));
   const standing = ({ incidents }: Fleet['groups'][number]): number[] =>
-    broken.some(({ incident }) => incident === incidents[0]) ? [1, 0] : [0, incidents.length];
+    open.has(incidents[0] as number) ? [1, 0] : [0, incidents.length];
   return {
     broken: [...groupBy(broken, ({ worker }) => worker).values()].flatMap(([first]) => first ?? []),
     groups: [...byCause.values()].map(groupOf).sort((a, b) => compareScores(standing(b), standing(a))),

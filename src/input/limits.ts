@@ -4,7 +4,7 @@ export const LIMITS = {
   /** How far into a line rules look. */
   matchChars: 4000,
   tracebackLines: 5000,
-  workers: 1000,
+  workers: 10_000,
   ranksPerWorker: 1024,
   runsPerWorker: 500,
   distinctRequests: 1_500_000,

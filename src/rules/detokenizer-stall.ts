@@ -3,6 +3,7 @@ import type { Observed, Sighting } from '../model/observed.js';
 import type { Finding } from '../model/rule.js';
 import { formatDuration } from '../text/wording.js';
 import { workedDuring } from '../track/history.js';
+import { sightingsIn } from '../track/lookup.js';
 import { defineRule } from './shared/define.js';
 import { logEnd } from './shared/findings.js';
 import { judgeStall, PROBE_TIMEOUT, SCHEDULER_SILENCE, silenceBefore } from './shared/stalls.js';
@@ -24,10 +25,9 @@ function review(finding: Finding, sighting: Sighting, log: Observed): Finding {
   const { lastReply, unanswered } = run;
   // Its first probe can fail long after the stall began, because a busy scheduler's probes are not even tried.
   const stuckSince = lastReply && unanswered > 1 && timeOf(lastReply) < judged.begin ? timeOf(lastReply) : judged.begin;
-  const isFirst = !log.sightings.some(
+  const isFirst = !sightingsIn(log, run).some(
     (other) =>
       other.matcher === sighting.matcher &&
-      other.run === run &&
       other.first.order < sighting.first.order &&
       other.first.order > (lastReply?.order ?? -1),
   );

@@ -2,6 +2,7 @@ import { set } from '../deployment/change.js';
 import type { Vendor } from '../deployment/setting.js';
 import type { Sighting } from '../model/observed.js';
 import type { Advice, Matcher } from '../model/rule.js';
+import { sightingsBy } from '../track/lookup.js';
 import { deploymentAt, fitted, verifiedBy } from './shared/cures.js';
 import { defineRule } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
@@ -146,9 +147,7 @@ export const gpuHardware = defineRule({
   lookalikes: ['gpu-oom', 'host-oom'],
   ruleOut: (story) => {
     if (!hasKernelLog(story)) return { needs: KERNEL_LINES };
-    return story.log.sightings.some(({ ruleId }) => ruleId === ID)
-      ? null
-      : { reason: 'the kernel lines show no hardware Xid' };
+    return sightingsBy(story.log, ID).length > 0 ? null : { reason: 'the kernel lines show no hardware Xid' };
   },
   restart: () => ({
     answer: 'does-not-help',

@@ -3,6 +3,7 @@ import { timeOf } from '../model/entry.js';
 import type { Observed, Sighting } from '../model/observed.js';
 import type { Advice, Finding, Matcher, Story } from '../model/rule.js';
 import { formatNumber } from '../text/wording.js';
+import { sightingsIn } from '../track/lookup.js';
 import { fitted, toStart, verifiedBy } from './shared/cures.js';
 import { isFurtherNode } from '../track/nodes.js';
 import { defineRule } from './shared/define.js';
@@ -60,9 +61,7 @@ const FREEING = 120_000;
 /** It began with the first echo of the kill in the log. An error of the server's own before that keeps its place. */
 function reviewOomKilled(finding: Finding, { run }: Sighting, log: Observed): Finding {
   const isNear = (time: number): boolean => time <= finding.begin && time >= finding.begin - FREEING;
-  const errors = log.sightings.filter(
-    (other) => other.run === run && !other.status && /^fa(?:tal|ult)$/.test(other.matcher.harm),
-  );
+  const errors = sightingsIn(log, run).filter((other) => !other.status && /^fa(?:tal|ult)$/.test(other.matcher.harm));
   if (errors.some(({ matcher, first }) => matcher.strength !== 'echo' && isNear(timeOf(first)))) return finding;
   const begin = Math.min(finding.begin, ...errors.map(({ first }) => timeOf(first)).filter(isNear));
   const silentFrom = Math.max(run.lastProgress ? timeOf(run.lastProgress) : -Infinity, begin - FREEING);

@@ -1,6 +1,7 @@
 import { timeOf } from '../model/entry.js';
 import type { Observed, Sighting } from '../model/observed.js';
 import type { Finding, Matcher } from '../model/rule.js';
+import { sightingsOn } from '../track/lookup.js';
 import { defineRule } from './shared/define.js';
 
 /** Any open port gets the odd bad request. */
@@ -24,9 +25,8 @@ function review(finding: Finding, { worker, first, last, lines }: Sighting, log:
   const { rejectedRequests, skippedRequests } = worker.stats;
   const requests = worker.stats.requests + skippedRequests;
   // A line that gives the reason speaks for the status.
-  const explained = log.sightings.some(
+  const explained = sightingsOn(log, worker).some(
     (other) =>
-      other.worker === worker &&
       other.ruleId !== finding.ruleId &&
       (other.matcher.strength ?? 'named') === 'named' &&
       timeOf(other.first) <= timeOf(last) + 1000 &&

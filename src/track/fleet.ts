@@ -2,8 +2,8 @@ import { LIMITS } from '../input/limits.js';
 import { fileOrigin } from '../input/sources/rotation.js';
 import { momentOf, type Entry, type Origin } from '../model/entry.js';
 import type { Event } from '../model/event.js';
+import { UsageError } from '../text/errors.js';
 import { groupBy } from '../text/group-by.js';
-import type { Notes } from '../text/notes.js';
 import { printable } from '../text/safe-text.js';
 import { clip, formatNumber } from '../text/wording.js';
 import { roleShownBy } from './roles.js';
@@ -16,18 +16,18 @@ type Named = Pick<WorkerState, 'name' | 'role' | 'host' | 'origin' | 'run' | 'un
 
 /** Gives every worker the shortest name that tells it from the others. */
 export function assignNames(shown: readonly Named[]): void {
-  const qualifiers: ((worker: Named, twins: Named[]) => string)[] = [
+  const qualifiers: ((worker: Named, index: number) => string)[] = [
     ({ name, role }) =>
       role === 'unknown' || role === 'unified' ? name : name === 'server' ? role : `${name}/${role}`,
     ({ name, host }) => (host ? `${name}@${host}` : name),
     ({ name, origin }) => (origin.host ? name : origin.key),
     ({ name, run }) => (run.config?.port ? `${name}:${run.config.port}` : name),
-    (worker, twins) => `${worker.name}#${twins.indexOf(worker) + 1}`,
+    ({ name }, index) => `${name}#${index + 1}`,
   ];
   for (const worker of shown) worker.name = (worker.unit || worker.origin.name).replace(/\.service$/, '');
   for (const qualify of qualifiers) {
     for (const twins of groupBy(shown, ({ name }) => name).values()) {
-      const names = twins.map((worker) => qualify(worker, twins));
+      const names = twins.map(qualify);
       if (new Set(names).size > 1) twins.forEach((worker, index) => (worker.name = names[index] as string));
     }
   }
@@ -41,10 +41,7 @@ export class Fleet {
   /** Origins are interned, and looking one up is faster than comparing its key. */
   private readonly byOrigin = new Map<Origin, WorkerGroup>();
 
-  constructor(
-    private readonly setup: LaneSetup,
-    private readonly notes: Notes,
-  ) {}
+  constructor(private readonly setup: LaneSetup) {}
 
   writerOf(entry: Entry, event: Event): WorkerState {
     const group = this.byOrigin.get(entry.origin) ?? this.groupOf(entry.origin);
@@ -65,23 +62,18 @@ export class Fleet {
   }
 
   private addGroup(key: string): WorkerGroup {
-    const full = this.workers.length >= LIMITS.workers;
-    if (full) {
-      const limit = formatNumber(LIMITS.workers);
-      this.notes.add(
-        'worker-limit',
-        () => `More than the limit of ${limit} workers: the rest are counted as one. Narrow the input.`,
-      );
-    }
-    const group = this.groups.get(full ? '' : key) ?? new WorkerGroup((entry) => this.addWorker(entry, full));
-    this.groups.set(full ? '' : key, group);
+    const group = new WorkerGroup((entry) => this.addWorker(entry));
+    this.groups.set(key, group);
     return group;
   }
 
-  private addWorker(entry: Entry, overflow: boolean): WorkerState {
-    // Beyond the limit there is room for one worker of each role.
-    if (this.workers.length >= LIMITS.workers + 5) return this.workers.at(-1) as WorkerState;
-    const origin = overflow ? { key: '', host: '', name: 'other workers', pid: 0 } : entry.origin;
+  private addWorker(entry: Entry): WorkerState {
+    // Workers that were counted as one would hide each other's deaths.
+    if (this.workers.length >= LIMITS.workers)
+      throw new UsageError(
+        `The input has more than the limit of ${formatNumber(LIMITS.workers)} workers. Give it in parts, such as one namespace or one group of hosts at a time.`,
+      );
+    const { origin } = entry;
     const worker = new WorkerState(origin, momentOf(entry), this.setup, origin.key === fileOrigin(entry.source).key);
     if (origin.name.endsWith('.service')) worker.unit = origin.name;
     this.workers.push(worker);

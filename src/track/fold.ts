@@ -82,7 +82,7 @@ export class Fold {
       books: new Books(),
       sightings: this.sightings,
     };
-    this.fleet = new Fleet(setup, notes);
+    this.fleet = new Fleet(setup);
     this.units = new Units(this.fleet);
     this.matchers = new MatcherSet(rules);
     this.services = new Services(setup, this.matchers, notes);

@@ -1,6 +1,9 @@
 // A server on several nodes. Only the first prints the ready line and, without DP attention, batches.
 import { timeOf } from '../model/entry.js';
+import type { Config } from '../model/event.js';
 import type { Observed, Run, Worker } from '../model/observed.js';
+import { groupBy } from '../text/group-by.js';
+import { memoise } from '../text/memoise.js';
 import { latestConfig } from './history.js';
 
 export function isFurtherNode({ config }: Pick<Run, 'config'>): boolean {
@@ -11,17 +14,21 @@ export function spansNodes({ config }: Run): boolean {
   return Number(config?.nnodes) > 1;
 }
 
+const serverOf = (config: Config | null): string =>
+  JSON.stringify([config?.nnodes, config?.dist_init_addr, config?.disaggregation_mode]);
+
+const firstNodes = memoise(({ workers }: Observed) =>
+  groupBy(
+    workers.filter((worker) => latestConfig(worker)?.node_rank === 0),
+    (worker) => serverOf(latestConfig(worker)),
+  ),
+);
+
 /** The first node of a further node's server, when the log has it and leaves no doubt which it is. */
-export function firstNodeOf({ workers }: Observed, worker: Worker): Worker | undefined {
+export function firstNodeOf(log: Observed, worker: Worker): Worker | undefined {
   const config = latestConfig(worker);
   if (!config || !isFurtherNode({ config })) return undefined;
-  const firsts = workers.filter((other) => {
-    const theirs = latestConfig(other);
-    return (
-      theirs?.node_rank === 0 &&
-      ['nnodes', 'dist_init_addr', 'disaggregation_mode'].every((key) => theirs[key] === config[key])
-    );
-  });
+  const firsts = firstNodes(log).get(serverOf(config)) ?? [];
   return firsts.length === 1 ? firsts[0] : undefined;
 }
 

@@ -63,6 +63,7 @@ export class Sightings {
   private unlistedCrashes = 0;
   private unlistedDowntime = 0;
   private nextId = 1;
+  private capacity: number = LIMITS.sightings;
   private readonly current = new Map<WorkerState, Map<Matcher, Tracked>>();
   private requests = new RequestTable();
   private readonly neighbours = new Neighbours();
@@ -172,7 +173,11 @@ export class Sightings {
     worker: WorkerState,
     rank: string,
   ): Tracked {
-    if (this.byId.size >= LIMITS.sightings) this.makeRoom();
+    if (this.byId.size >= this.capacity) {
+      this.makeRoom();
+      // Each worker's last death is kept, so in a large fleet little may have gone.
+      this.capacity = Math.max(LIMITS.sightings, 1.25 * this.byId.size);
+    }
     const exception = event.kind === 'exception' ? event : null;
     const frames = exception?.frames ?? [];
     // A traceback is written at once, so the time on its first line is that of its last.

@@ -156,11 +156,8 @@ export class WorkerGroup {
   }
 
   private add(entry: Entry): Member {
-    const worker = this.create(entry);
-    const existing = this.members.find((member) => member.worker === worker);
-    if (existing) return existing;
     const member = {
-      worker,
+      worker: this.create(entry),
       lowestPid: 0,
       highestPid: 0,
       printers: new Map(),

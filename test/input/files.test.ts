@@ -206,15 +206,6 @@ describe('limits', () => {
     expect([noteIds(analysis), outline(analysis).incidents]).toEqual([['traceback-limit'], ['model-load-failure']]);
   });
 
-  test('too many workers are folded into one, and totals stay exact', async () => {
-    const analysis = await diagnose(times(1200, (n) => `w${n} | ${prefill(0)}`));
-    expect([noteIds(analysis), analysis.workers.length, analysis.totals.prefillBatches]).toEqual([
-      ['worker-limit'],
-      1001,
-      1200,
-    ]);
-  });
-
   test('too many kinds of unknown error are cut off', async () => {
     const word = (n: number) => [...String(n)].map((digit) => 'ghijklmnop'[Number(digit)]).join('');
     expect(noteIds(await diagnose(times(1100, (n) => at(0, `ERROR ${word(n)}`, 'TP0'))))).toEqual(['template-limit']);

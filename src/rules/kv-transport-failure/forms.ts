@@ -2,6 +2,7 @@
 import { set } from '../../deployment/change.js';
 import type { Sighting } from '../../model/observed.js';
 import type { Advice, Matcher, Story } from '../../model/rule.js';
+import { sightingsIn } from '../../track/lookup.js';
 import { deploymentAt, fitted } from '../shared/cures.js';
 import { passesThrough } from '../shared/exceptions.js';
 import * as cure from './advice.js';
@@ -31,7 +32,7 @@ export const OMENS: readonly Matcher[] = [
 ];
 
 export function omenOf({ log, root }: Story): Sighting | undefined {
-  return log.sightings.find(({ run, matcher }) => run === root.run && OMENS.includes(matcher));
+  return sightingsIn(log, root.run).find(({ matcher }) => OMENS.includes(matcher));
 }
 
 /** The advice for a line that says only that something failed. What an omen of the same run asks for comes first. */

@@ -2,8 +2,10 @@
 import { timeOf } from '../../model/entry.js';
 import type { Observed, Sighting, Worker } from '../../model/observed.js';
 import type { Finding } from '../../model/rule.js';
+import { memoise } from '../../text/memoise.js';
 import { formatDuration } from '../../text/wording.js';
 import { workAfter, workedDuring } from '../../track/history.js';
+import { sightingsBy, sightingsOn, withRole } from '../../track/lookup.js';
 import { episodesOf, logEnd, makeFinding } from '../shared/findings.js';
 import { judgeStall, PROBE_TIMEOUT, SCHEDULER_SILENCE, silenceBefore } from '../shared/stalls.js';
 
@@ -22,16 +24,21 @@ function comeInARush(failures: readonly Sighting[]): boolean {
   return times.some((time, index) => (times[index + 2] ?? Infinity) - time <= RUSH);
 }
 
+const waitsForPrefill = memoise((log: Observed): Sighting[] =>
+  log.sightings.filter(
+    ({ worker, first, text }) =>
+      worker.role === 'decode' &&
+      first.text.includes('Decode transfer failed') &&
+      /AbortReq|WaitingForInput/.test(text),
+  ),
+);
+
 /** Idle and hung look alike. What shows a hang is requests that fail for want of this worker while it says nothing. */
 export function silences(worker: Worker, log: Observed): Finding[] {
-  const waitingForIt = (sighting: Sighting): boolean =>
+  const failures =
     worker.role === 'prefill'
-      ? sighting.worker.role === 'decode' &&
-        sighting.first.text.includes('Decode transfer failed') &&
-        /AbortReq|WaitingForInput/.test(sighting.text)
-      : sighting.worker === worker && sighting.matcher.ledger === 'abort' && worker.role !== 'decode';
-  const failures = log.sightings.filter(waitingForIt);
-  const otherPrefills = log.workers.filter((other) => other !== worker && other.role === 'prefill');
+      ? waitsForPrefill(log)
+      : sightingsOn(log, worker).filter(({ matcher }) => matcher.ledger === 'abort' && worker.role !== 'decode');
   if (failures.length === 0) return [];
 
   return worker.work.flatMap(({ to }, index) => {
@@ -55,7 +62,9 @@ export function silences(worker: Worker, log: Observed): Finding[] {
     if (
       !run ||
       end - begin < SHORTEST_HANG ||
-      otherPrefills.some((other) => (workAfter(other, begin + 15_000)?.time ?? Infinity) < end)
+      withRole(log, 'prefill').some(
+        (other) => other !== worker && (workAfter(other, begin + 15_000)?.time ?? Infinity) < end,
+      )
     )
       return [];
 
@@ -65,9 +74,7 @@ export function silences(worker: Worker, log: Observed): Finding[] {
       ({ rises, last }) => timeOf(last) >= begin && rises.some(({ reading }) => timeOf(reading.mark) <= end),
     );
     // A peer that is seen to have gone is not hanging.
-    const gone = log.sightings.some(
-      ({ ruleId, first }) => ruleId === 'pd-peer-lost' && timeOf(first) > begin && timeOf(first) <= end,
-    );
+    const gone = sightingsBy(log, 'pd-peer-lost').some(({ first }) => timeOf(first) > begin && timeOf(first) <= end);
     if (starved || gone || !comeInARush(failed)) return [];
     const summary = `no batch for ${formatDuration((end - begin) / 1000)} while requests wait and fail`;
     const open = !next && !ending;

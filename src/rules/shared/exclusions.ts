@@ -1,8 +1,10 @@
 import { timeOf } from '../../model/entry.js';
 import { SERIES, type Worker } from '../../model/observed.js';
 import type { Exclusion, Story } from '../../model/rule.js';
+import { memoise } from '../../text/memoise.js';
 import { shellWord } from '../../text/wording.js';
-import { arePeers, servers, workAfter } from '../../track/history.js';
+import { workAfter } from '../../track/history.js';
+import { peerServers } from '../../track/lookup.js';
 
 export const KERNEL_LINES = 'no kernel lines (add: journalctl -k)';
 
@@ -25,15 +27,19 @@ export function hasKernelLog({ log, worker, begin, end }: Story): boolean {
 
 /** Whether a server involved shows batches in the minute before the story or during it. */
 export function printedBatches(story: Story): boolean {
-  return involvedServers(story).some(({ accounts, stats }) =>
-    story.begin < 0
-      ? stats.prefillBatches >= 5
-      : accounts.some((account) => account.slices(story.begin - 60_000, story.end).some(({ waiting }) => waiting >= 0)),
+  return peerServers(story.log, story.worker).some((group) =>
+    group.some(({ accounts, stats }) =>
+      story.begin < 0
+        ? stats.prefillBatches >= 5
+        : accounts.some((account) =>
+            account.slices(story.begin - 60_000, story.end).some(({ waiting }) => waiting >= 0),
+          ),
+    ),
   );
 }
 
 export function involvedServers({ log, worker }: Story): Worker[] {
-  return servers(log).filter((server) => arePeers(server, worker));
+  return peerServers(log, worker).flat();
 }
 
 /** No server died, and the one in question went on working in the same run. */
@@ -51,17 +57,28 @@ export function diedOfSomethingElse({ root }: Story): { reason: string } | null 
   return ownError && !/memory|alloc/i.test(root.summary) ? { reason: 'the first error is not about memory' } : null;
 }
 
-/** The highest KV usage around the story, or NaN. Downsampling keeps peaks, so this is never too low. */
-export function peakUsageDuring(story: Story): number {
+const higher = (peak: number, usage: number): number => (usage > peak || Number.isNaN(peak) ? usage : peak);
+
+/** The highest KV usage among some servers in each step of their series. */
+const usagePeaks = memoise((servers: readonly Worker[]) => {
   const column = SERIES.indexOf('kvUsage');
-  const usages = involvedServers(story).flatMap(({ series }) =>
-    series
-      .rows()
-      .flatMap(({ time, values }) =>
-        time + series.stepMs >= story.begin - 10_000 && time <= story.end ? (values[column] ?? []) : [],
-      ),
-  );
-  return usages.reduce((peak, usage) => (usage > peak || Number.isNaN(peak) ? usage : peak), NaN);
+  const steps = new Map<string, { from: number; to: number; usage: number }>();
+  for (const { series } of servers)
+    for (const { time, values } of series.rows()) {
+      const key = `${time} ${series.stepMs}`;
+      const usage = higher(steps.get(key)?.usage ?? NaN, values[column] ?? NaN);
+      steps.set(key, { from: time, to: time + series.stepMs, usage });
+    }
+  return [...steps.values()];
+});
+
+/** The highest KV usage around the story, or NaN. Downsampling keeps peaks, so this is never too low. */
+export function peakUsageDuring({ log, worker, begin, end }: Story): number {
+  let peak = NaN;
+  for (const group of peerServers(log, worker))
+    for (const { from, to, usage } of usagePeaks(group))
+      if (to >= begin - 10_000 && from <= end) peak = higher(peak, usage);
+  return peak;
 }
 
 export function fetchCommand({ unit, pod }: Worker): string {

@@ -1,6 +1,7 @@
 import { timeOf } from '../../model/entry.js';
 import type { Observed, Sighting } from '../../model/observed.js';
 import { LAST_WORDS } from '../../track/history.js';
+import { sightingsIn } from '../../track/lookup.js';
 import { defineRule } from '../shared/define.js';
 import { figures } from '../shared/exceptions.js';
 import { nameRanks, silentRanks } from '../shared/ranks.js';
@@ -9,7 +10,7 @@ import { nameRanks, silentRanks } from '../shared/ranks.js';
 function vanished({ run, first, exception }: Sighting, log: Observed): string | null {
   // A fragment may simply lack a rank's lines, and PyTorch's own lines do not carry SGLang's rank tags.
   if (!run.launch || !exception?.fatal) return null;
-  const reports = log.sightings.filter((each) => each.run === run && timeOf(each.last) >= timeOf(first) - LAST_WORDS);
+  const reports = sightingsIn(log, run).filter((each) => timeOf(each.last) >= timeOf(first) - LAST_WORDS);
   const silent = silentRanks(reports);
   return silent.length > 0 ? nameRanks(silent) : null;
 }

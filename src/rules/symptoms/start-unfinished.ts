@@ -3,6 +3,7 @@ import type { Observed, Run, Worker } from '../../model/observed.js';
 import type { Finding } from '../../model/rule.js';
 import { formatDuration, shellWord } from '../../text/wording.js';
 import { cameUp, servers } from '../../track/history.js';
+import { sightingsIn } from '../../track/lookup.js';
 import { isFurtherNode } from '../../track/nodes.js';
 import { defineRule } from '../shared/define.js';
 import { logEnd, makeFinding } from '../shared/findings.js';
@@ -18,7 +19,7 @@ function unfinished(log: Observed, worker: Worker, run: Run): Finding[] {
   const { launch, lastWords, stop, death } = run;
   const mark = lastWords ?? launch;
   if (!mark || run.unlogged || cameUp(run) || (death && !stop)) return [];
-  const errors = log.sightings.filter((sighting) => sighting.run === run);
+  const errors = sightingsIn(log, run);
   // An error after its last words, or a node that never serves by itself, is not this rule's.
   if (
     errors.some(

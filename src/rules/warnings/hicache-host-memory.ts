@@ -5,6 +5,7 @@ import type { Advice, Finding, Story } from '../../model/rule.js';
 import { formatNumber, listed, plural } from '../../text/wording.js';
 import { numberSetting } from '../../track/config.js';
 import { latestConfiguredRun, quoteSettings } from '../../track/history.js';
+import { sightingsIn } from '../../track/lookup.js';
 import { verifiedBy } from '../shared/cures.js';
 import { defineRule } from '../shared/define.js';
 import { makeFinding } from '../shared/findings.js';
@@ -23,7 +24,7 @@ function demand(run: Run, log: Observed): { gigabytes: number; because: string; 
       marks: quoteSettings(run, ['hicache_size', 'tp_size']),
     };
   }
-  const pools = log.sightings.filter((sighting) => sighting.ruleId === ID && sighting.run === run);
+  const pools = sightingsIn(log, run).filter(({ ruleId }) => ruleId === ID);
   const gigabytes = pools.reduce((sum, { amount }) => sum + amount, 0);
   return gigabytes > 0
     ? { gigabytes, because: 'the sum of its host pools', marks: pools.map(({ first }) => first) }

@@ -27,10 +27,11 @@ function fitsRole(word: string | undefined, { role }: Service): boolean {
   return word === role || (role !== 'router' && word !== 'router' && (!word || role === 'unknown'));
 }
 
-function podNamedBy({ parts }: Service, pods: readonly string[]): string | undefined {
+function podNamedBy({ parts }: Service, pods: ReadonlyMap<string, unknown>): string | undefined {
   const named = parts.toReversed().flatMap(({ origin, isFile }) => {
     const name = withoutNodePath(origin.name);
-    return pods.filter((pod) => pod === name || (isFile && pathNames(origin.key, pod)));
+    if (isFile) return [...pods.keys()].filter((pod) => pod === name || pathNames(origin.key, pod));
+    return pods.has(name) ? [name] : [];
   });
   return named.sort((a, b) => b.length - a.length)[0];
 }
@@ -61,7 +62,7 @@ function ownerOfUnnamed(services: readonly Service[]): Service[] {
 
 export function findOwners(byPod: ReadonlyMap<string, readonly Statement[]>, services: readonly Service[]): Owners {
   const pods = [...byPod.keys()];
-  const named = new Map<string | undefined, Service[]>(groupBy(services, (service) => podNamedBy(service, pods)));
+  const named = new Map<string | undefined, Service[]>(groupBy(services, (service) => podNamedBy(service, byPod)));
   named.set(UNNAMED_POD, ownerOfUnnamed(services));
   const workloads = new Set(
     services.flatMap(({ newest }) => deployedAs(newest)?.workload ?? workloadOf(withoutNodePath(newest.origin.name))),
@@ -90,7 +91,8 @@ export function findOwners(byPod: ReadonlyMap<string, readonly Statement[]>, ser
     const statements = aboutServers(byPod.get(pod) ?? []);
     return [...groupBy(statements, ownerOf)].map(([service, own]) => ({ pod, service, statements: own }));
   });
-  return { claims, foreign: pods.filter((pod) => !ours.includes(pod)) };
+  const claimed = new Set(ours);
+  return { claims, foreign: pods.filter((pod) => !claimed.has(pod)) };
 }
 
 /** `llm-1.log` is not the log of the pod `llm-0`. */

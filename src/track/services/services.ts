@@ -17,7 +17,7 @@ import { deployedAs, joinRelaunches, joinRollouts } from './succession.js';
 
 /** A pod's status has a handful of statements. More are repeats of its events, and the oldest go. */
 const STATEMENTS_PER_POD = 200;
-const MAX_PODS = 20 * LIMITS.workers;
+const MAX_PODS = 2 * LIMITS.workers;
 
 type Found = Pick<Observed, 'sightings' | 'episodes' | 'templates'>;
 type Gathered = Found & Pick<Observed, 'workers' | 'succession' | 'pods'>;
@@ -28,13 +28,13 @@ function namesOf({ parts }: Service): string[] {
 }
 
 /** A name must be true of all that it stands for, so it is never that of the latest pod alone. */
-function nameOf(service: Service, all: readonly Service[]): string {
+function nameOf(service: Service, byWorkload: ReadonlyMap<string | undefined, Service[]>): string {
   const names = namesOf(service);
   const [first = '', last = ''] = [names[0], names.at(-1)];
   if (names.length === 1) return service.parts.length === 1 ? service.origin.name : first;
   const [from, to] = [deploymentPodIn(first), deploymentPodIn(last)];
   if (!from || !to) return service.pod || `${first}→${last}`;
-  const hasPeers = all.some((other) => other !== service && deployedAs(other.newest)?.workload === to.workload);
+  const hasPeers = byWorkload.get(to.workload)?.some((other) => other !== service);
   return hasPeers ? `${to.workload}-${from.suffix}→${to.suffix}` : to.workload;
 }
 
@@ -54,7 +54,7 @@ export class Services {
     const known = this.statements.get(fact.pod) ?? [];
     if (known.length === 0 && this.statements.size >= MAX_PODS) {
       const text = `The status of more than the limit of ${formatNumber(MAX_PODS)} pods: the rest is left out.`;
-      return this.notes.add('pod-limit', () => text);
+      return this.notes.add('pod-limit', () => text, { unread: true });
     }
     if (known.push({ fact, mark: keep(entry) }) > STATEMENTS_PER_POD) known.shift();
     this.statements.set(fact.pod, known);
@@ -86,10 +86,11 @@ export class Services {
       parts.some((part) => telling.has(part)),
     );
 
+    const byWorkload = groupBy(services, ({ newest }) => deployedAs(newest)?.workload);
     const owners = new Map<Worker, Service>();
     for (const service of services) {
       if (service.parts.length === 1 && !described.has(service) && !service.forerunner) continue;
-      service.origin = { ...service.origin, name: nameOf(service, services) };
+      service.origin = { ...service.origin, name: nameOf(service, byWorkload) };
       service.pod ||= deployedAs(service.newest)?.pod ?? '';
       for (const part of service.parts) owners.set(part, service);
     }

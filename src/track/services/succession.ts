@@ -7,6 +7,8 @@ import {
 } from '../../input/kubernetes/pod-names.js';
 import { timeOf } from '../../model/entry.js';
 import type { Config } from '../../model/event.js';
+import type { Run } from '../../model/observed.js';
+import { countWhile } from '../../text/bisect.js';
 import { groupBy } from '../../text/group-by.js';
 import { compareScores } from '../../text/scores.js';
 import { compareNames } from '../../text/wording.js';
@@ -19,10 +21,13 @@ import type { Service } from './service.js';
 const PROMPT_RELAUNCH = 1_800_000;
 /** How long a pod that is being replaced may go on draining and printing. */
 const DRAIN = 600_000;
+/** So many on each side of a start are tried as the one before it. That keeps a large fleet's time linear. */
+const NEAREST = 500;
 
 /** What is asked of a service many times over. */
 interface Life {
   service: Service;
+  role: Service['role'];
   /** Its pod's or container's name. Empty when it is known only by its file. */
   name: string;
   deployed: DeploymentPod | null;
@@ -49,6 +54,7 @@ function lifeOf(service: Service): Life {
   const died = run.death !== null || (!cameUp(run) && Boolean(runs.at(-2)?.death));
   return {
     service,
+    role: service.role,
     name: newest.isFile && name === newest.origin.name ? '' : name,
     deployed: deploymentPodIn(service.pod) ?? deployedAs(newest),
     path: wordsOfPath(newest.origin.key),
@@ -69,8 +75,8 @@ function agreeIn(key: string, { config: a }: Life, { config: b }: Life): boolean
 }
 
 function sameKind(a: Life, b: Life): boolean {
-  const [own, other] = [a.service.role, b.service.role];
-  const alike = own === other || ([own, other].includes('unknown') && ![own, other].includes('router'));
+  const alike =
+    a.role === b.role || (a.role === 'unknown' ? b.role !== 'router' : b.role === 'unknown' && a.role !== 'router');
   return alike && !differIn('node_rank', a, b);
 }
 
@@ -80,7 +86,7 @@ function mayFollow(a: Life, b: Life): boolean {
 }
 
 /** A log that begins in the middle of a run may be that of a peer which was there all along. A router prints no start. */
-function isSeenToStart({ service: { runs, role } }: Life): boolean {
+function isSeenToStart({ service: { runs }, role }: Life): boolean {
   return Boolean(runs[0]?.launch ?? runs[0]?.unlogged) || role === 'router';
 }
 
@@ -88,12 +94,12 @@ function beginsAfter(a: Life, b: Life): boolean {
   return b.begin >= a.end && a.last <= b.begin + DRAIN && (a.ending === 'stopped' || !workAfter(a.service, b.begin));
 }
 
-/** The same pod in another file or on another node, or the same server launched into another file. */
+/** Of two with one name: the same pod in another file or on another node, or the same server launched into another file. */
 function isRelaunch(a: Life, b: Life, all: readonly Life[]): boolean {
   if (!beginsAfter(a, b)) return false;
-  if (a.deployed || b.deployed) return a.deployed?.pod === b.deployed?.pod;
+  if (a.deployed) return true;
   const [from, to] = [a.service.origin, b.service.origin];
-  if (a.name !== b.name || from.key === to.key || differIn('port', a, b)) return false;
+  if (from.key === to.key || differIn('port', a, b)) return false;
   // A log store's key for a pod goes on with its container. A unit or a program belongs to its host.
   if (from.host || to.host) return isNumberedPod(a.name) && from.key.includes(`/${a.name}/`);
   if (from.pid !== 0 || to.pid !== 0) return false;
@@ -101,7 +107,7 @@ function isRelaunch(a: Life, b: Life, all: readonly Life[]): boolean {
   const paths = onNode ? 'alike' : comparePaths(a.path, b.path);
   if (paths === 'elsewhere') return false;
   if (isNumberedPod(a.name) && paths === 'alike') return true;
-  if (!isSeenToStart(b) || (a.service.role === 'router' && !a.ending)) return false;
+  if (!isSeenToStart(b) || (a.role === 'router' && !a.ending)) return false;
   if (paths === 'alike') return a.ending !== null || agreeIn('port', a, b);
   // An idle replica prints nothing either, and every machine of a fleet has the same port and model.
   if (!a.ending) return false;
@@ -135,24 +141,38 @@ function isReplacement(a: Life, b: Life): boolean {
   return beginsAfter(a, b) || takesOverFrom(a, b);
 }
 
+const endedBy = (lives: readonly Life[], time: number): number => countWhile(lives, ({ end }) => end <= time);
+
 /** Joins each to at most one before it. Of several, the one that was stopped for it is the likelier, then the nearest. */
-function join(unsorted: readonly Life[], follows: (a: Life, b: Life, all: readonly Life[]) => boolean): Service[] {
+function join(unsorted: readonly Life[], follows: (a: Life, b: Life) => boolean): Service[] {
   const lives = unsorted.toSorted(
     (a, b) => a.begin - b.begin || compareNames(a.service.origin.key, b.service.origin.key),
   );
   const successors = new Map<Life, Life>();
-  lives.forEach((next, index) => {
+  // Those that have begun and have no successor yet, by their ends.
+  const [ended, silent]: [Life[], Life[]] = [[], []];
+  for (const next of lives) {
     const merit = ({ ending, end }: Life): number[] => [
       Number(ending !== null),
       Number(ending === 'stopped' && next.deployed !== null),
       -Math.abs(end - next.begin),
     ];
-    const [earlier] = lives
-      .slice(0, index)
-      .filter((life) => !successors.has(life) && mayFollow(life, next) && follows(life, next, lives))
-      .sort((a, b) => compareScores(merit(b), merit(a)));
-    if (earlier) successors.set(earlier, next);
-  });
+    let earlier: Life | undefined;
+    for (const open of [ended, silent]) {
+      const at = endedBy(open, next.begin);
+      // One that merely fell silent cannot be followed before its last line.
+      for (const life of open.slice(Math.max(at - NEAREST, 0), open === ended ? at + NEAREST : at)) {
+        if (!mayFollow(life, next) || !follows(life, next)) continue;
+        if (!earlier || compareScores(merit(life), merit(earlier)) > 0) earlier = life;
+      }
+    }
+    const listOf = ({ ending }: Life): Life[] => (ending ? ended : silent);
+    if (earlier) {
+      successors.set(earlier, next);
+      listOf(earlier).splice(listOf(earlier).indexOf(earlier), 1);
+    }
+    listOf(next).splice(endedBy(listOf(next), next.end), 0, next);
+  }
   for (const life of lives.toReversed()) {
     const next = successors.get(life);
     if (next) life.service.continueWith(next.service);
@@ -162,7 +182,10 @@ function join(unsorted: readonly Life[], follows: (a: Life, b: Life, all: readon
 }
 
 export function joinRelaunches(services: readonly Service[]): Service[] {
-  return join(services.map(lifeOf), isRelaunch);
+  const lives = services.map(lifeOf);
+  const namesakes = groupBy(lives, ({ deployed, name }) => (deployed ? `pod ${deployed.pod}` : `name ${name}`));
+  const kept = new Set([...namesakes.values()].flatMap((some) => join(some, (a, b) => isRelaunch(a, b, lives))));
+  return services.filter((service) => kept.has(service));
 }
 
 /** Each pod also learns the last flags that worked under an earlier template, whether or not that pod is gone. */
@@ -170,12 +193,16 @@ export function joinRollouts(services: readonly Service[]): Service[] {
   const kept = new Set(services);
   const deployed = services.map(lifeOf).filter((life) => life.deployed);
   for (const pods of groupBy(deployed, (life) => life.deployed?.workload).values()) {
-    const newestFirst = pods.toSorted((a, b) => b.begin - a.begin);
-    for (const pod of pods) {
-      const older = newestFirst.filter((a) => a.deployed?.revision !== pod.deployed?.revision && mayFollow(a, pod));
-      const runs = older.flatMap(({ service }) => service.runs.findLast((run) => run.config && cameUp(run)) ?? []);
-      pod.service.forerunner = runs[0] ?? null;
-      kept.delete(pod.service);
+    const goodRun = ({ service }: Life): Run | undefined => service.runs.findLast((run) => run.config && cameUp(run));
+    const newestFirst = pods.filter(goodRun).sort((a, b) => b.begin - a.begin);
+    for (const [revision, alike] of groupBy(pods, (pod) => pod.deployed?.revision)) {
+      const others = newestFirst.filter((other) => other.deployed?.revision !== revision);
+      for (const pod of alike) {
+        const from = countWhile(others, ({ begin }) => begin >= pod.begin);
+        const older = others.slice(from, from + NEAREST).find((other) => mayFollow(other, pod));
+        pod.service.forerunner = (older && goodRun(older)) ?? null;
+        kept.delete(pod.service);
+      }
     }
     for (const service of join(pods, isReplacement)) kept.add(service);
   }
