@@ -38,6 +38,9 @@ export interface AnalyseOptions {
   signal?: AbortSignal;
 }
 
+/** The engine links nothing to a cause that is further back. */
+const JOURNAL_MARGIN = 1_800_000;
+
 function checkSelection({ selector, namespace }: AnalyseOptions): void {
   if (selector?.trim() === '') throw new UsageError('The selector is empty. Give labels, as in -l app=sglang.');
   if (namespace !== undefined && selector === undefined)
@@ -56,32 +59,33 @@ export async function openSession(options: AnalyseOptions): Promise<Session> {
     now: options.now ?? Date.now(),
     zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
   });
-  // Pods' logs begin on different days, so for them as for units a bare time of day is today's.
+  // journalctl's users expect the machine's zone.
+  const isJournal = Boolean(options.units?.length) && !options.selector && !options.store;
+  const windowZone = zone ?? (isJournal && (options.since ?? options.until) ? wallClock().zone : undefined);
+  // The logs of pods and units begin on different days, so for them a bare time of day is today's.
   const [since, until] = [options.since, options.until].map((time) =>
-    options.selector && time && /^\d\d?:\d\d/.test(time) ? `${dateIn(zone ?? 'UTC', wallClock().now)} ${time}` : time,
+    (options.selector || isJournal) && time && /^\d\d?:\d\d/.test(time)
+      ? `${dateIn(windowZone ?? 'UTC', wallClock().now)} ${time}`
+      : time,
   );
   // Loaded on demand: zod and the YAML parser each cost more than a small diagnosis.
   const window =
     since === undefined && until === undefined
       ? undefined
-      : new (await import('../input/time/window.js')).TimeWindow(since, until, zone, wallClock);
+      : new (await import('../input/time/window.js')).TimeWindow(since, until, windowZone, wallClock);
   const rules = options.rules?.length
     ? await (await import('./own-rules.js')).loadRules(options.rules)
     : BUILT_IN_RULES;
-  // journalctl applies the window itself, in the machine's zone as its users expect.
-  return new Session({
-    rules,
-    zone,
-    window: options.units?.length && !options.selector && !options.store && !zone ? undefined : window,
-    waitSeconds,
-    hostMemoryGb,
-    numaMemoryGb,
-  });
+  return new Session({ rules, zone, window, waitSeconds, hostMemoryGb, numaMemoryGb });
 }
 
-/** journalctl's own flags for the window. */
+/** journalctl's own flags for the window, with enough around it to show what led up to it and what came of it. */
 export function windowArguments({ since, until }: AnalyseOptions, { settings: { window } }: Session): string[] {
-  const [from = since, to = until] = window?.instants() ?? [];
+  const span = window?.span();
+  const instant = (time = NaN): string | undefined =>
+    Number.isFinite(time) ? `@${Math.max(Math.floor(time / 1000), 0)}` : undefined;
+  const from = instant(span && span.from - JOURNAL_MARGIN) ?? since;
+  const to = instant(span && span.to + JOURNAL_MARGIN) ?? until;
   return [...(from === undefined ? [] : [`--since=${from}`]), ...(to === undefined ? [] : [`--until=${to}`])];
 }
 

@@ -3,6 +3,7 @@ import { accelerator } from '../fast/index.js';
 import type { Accelerator } from '../input/accelerator.js';
 import type { ReadContext } from '../input/source-reader.js';
 import { Clocks } from '../input/time/clocks.js';
+import { WindowEdges } from '../input/time/window-edges.js';
 import type { TimeWindow } from '../input/time/window.js';
 import type { Analysis, SourceSummary } from '../model/analysis.js';
 import type { Entry, Skipped } from '../model/entry.js';
@@ -15,8 +16,10 @@ import { keep } from '../text/keep.js';
 import { Notes } from '../text/notes.js';
 import { printable, safeText, withoutSecrets } from '../text/safe-text.js';
 import { clip, plural } from '../text/wording.js';
+import { isoTime } from '../text/zone.js';
 import { followFirstNodes } from '../track/nodes.js';
 import { Fold } from '../track/fold.js';
+import { OutsideCounts } from '../track/window-tally.js';
 import { Mask } from './mask/mask.js';
 
 export interface SessionSettings {
@@ -45,6 +48,8 @@ export class Session implements ReadContext {
   private readonly parser: Parser;
   private sample: string | null = null;
   private outsideWindow = 0;
+  private readonly edges = new WindowEdges();
+  private readonly outsideCounts = new OutsideCounts(() => this.fold.counts());
 
   constructor(readonly settings: SessionSettings) {
     this.accelerator = settings.accelerator === undefined ? accelerator() : settings.accelerator;
@@ -69,7 +74,14 @@ export class Session implements ReadContext {
   /** All that was kept of the log. An analysis must have aligned the clocks. */
   observed(): Observed {
     const { waitSeconds, hostMemoryGb, numaMemoryGb } = this.settings;
-    return { ...followFirstNodes(this.fold.observed()), waitSeconds, hostMemoryGb, numaMemoryGb };
+    const log = { ...followFirstNodes(this.fold.observed()), waitSeconds, hostMemoryGb, numaMemoryGb };
+    if (this.outsideWindow === 0) return log;
+    const { failedTransfers = 0, unparsedBatches = 0 } = this.outsideCounts.counts();
+    return {
+      ...log,
+      unparsedBatches: log.unparsedBatches - unparsedBatches,
+      window: { ...this.edges.span(), failedTransfers: log.failedTransfers - failedTransfers },
+    };
   }
 
   analysis(sources: SourceSummary[], { series = true } = {}): Analysis {
@@ -77,11 +89,14 @@ export class Session implements ReadContext {
     const clock = this.clocks.align(this.fold.traffic);
     const log = this.observed();
     const notes = this.notes.list();
-    if (this.outsideWindow > 0)
+    if (this.outsideWindow > 0) {
+      const { first, last } = this.edges.lines('inside');
+      [clock.start, clock.end] = first <= last ? [isoTime(first), isoTime(last)] : [null, null];
       notes.push({
         id: 'outside-window',
-        text: `Left out by --since or --until: ${plural(this.outsideWindow, 'line')}.`,
+        text: `Outside --since or --until, and read only to explain what is inside: ${plural(this.outsideWindow, 'line')}.`,
       });
+    }
     if (log.unparsedBatches > 0)
       notes.push({
         id: 'unparsed-batches',
@@ -102,14 +117,15 @@ export class Session implements ReadContext {
   protected addParsed(entry: Entry, event: Event): void {
     if (this.sample === null && event.kind !== 'request' && !entry.fact && entry.text.trim() !== '')
       this.sample = keep(entry).text;
-    const place = this.settings.window?.place(entry) ?? 'inside';
-    // A pod that cannot start is dated by when its wait began, and is still waiting.
-    if (place === 'inside' || (place === 'before' && entry.fact?.current && entry.fact.what === 'cannot-start')) {
-      if (!entry.fact || tellsOfTheSpan(entry, entry.fact)) this.clocks.include(entry);
-      return this.fold.add(entry, event);
+    const isDated = !entry.fact || tellsOfTheSpan(entry, entry.fact);
+    if (isDated) this.clocks.include(entry);
+    if (this.settings.window) {
+      const place = this.settings.window.place(entry);
+      entry.outside = place !== 'inside';
+      if (entry.outside) this.outsideWindow++;
+      if (isDated) this.edges.add(entry, place);
+      this.outsideCounts.note(entry);
     }
-    this.outsideWindow++;
-    // A server's name, role and flags still hold when its start lies before the window.
-    if (place === 'before' && (event.kind === 'launch' || event.kind === 'unit')) this.fold.addEarlier(entry, event);
+    this.fold.add(entry, event);
   }
 }

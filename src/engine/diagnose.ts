@@ -13,6 +13,7 @@ import { linkFindings } from './link.js';
 import { nominate } from './nominate.js';
 import { inOrderOfUrgency, overviewOf } from './overview.js';
 import { compareWithPeers } from './peer-differences.js';
+import { beginsMidway, isReported, liesInWindow, reportedPart } from './reported.js';
 import { describeServices } from './service-notes.js';
 import { unlistedNote, unlistedTotals } from './unlisted.js';
 import { describeWarnings } from './warnings.js';
@@ -60,7 +61,9 @@ function totalsOf(log: Observed, { sources }: InputFacts, incidents: readonly In
       );
     return Math.max(at('router'), at('unified', 'unknown') + Math.max(at('prefill'), at('decode')));
   };
-  const inIncidents = incidents.reduce((total, { impact }) => total + impact.failedRequests, 0);
+  const inIncidents = incidents
+    .filter((each) => liesInWindow(log, each))
+    .reduce((total, { impact }) => total + impact.failedRequests, 0);
   return {
     lines: sources.reduce((total, { lines }) => total + lines, 0),
     prefillBatches: sum(log.workers, ({ stats }) => stats.prefillBatches),
@@ -87,12 +90,14 @@ function otherPrograms({ otherPrograms: [first] }: Observed): Analysis['notes'] 
 }
 
 /** From what the fold kept to the verdict. All knowledge of particular causes is in the rules. */
-export function diagnose(log: Observed, ruleList: readonly Rule[], input: InputFacts, withSeries: boolean): Analysis {
+export function diagnose(whole: Observed, ruleList: readonly Rule[], input: InputFacts, withSeries: boolean): Analysis {
   const rules = new Map(ruleList.map((rule) => [rule.id, rule]));
-  const stories = adoptTimeless(
-    linkFindings(nominate(log, rules), rules).map((tree) => storyOf(tree, log)),
+  const known = adoptTimeless(
+    linkFindings(nominate(whole, rules), rules).map((tree) => storyOf(tree, whole)),
     rules,
   );
+  const stories = known.filter(isReported);
+  const log = reportedPart(whole, stories);
   const cancelRate = routineCancelRate(stories, log.end - Date.parse(input.clock.start ?? '') || Infinity);
   const harmful = new Set(stories.filter((story) => didHarm(story, rules.get(story.root.ruleId) as Rule, cancelRate)));
   const partial = input.notes.some(({ id }) => id === 'partial-store');
@@ -102,26 +107,27 @@ export function diagnose(log: Observed, ruleList: readonly Rule[], input: InputF
   const incidents = told.map(({ incident }) => incident);
   if (partial || input.notes.some(({ id }) => id === 'suppressed-messages'))
     for (const { impact } of incidents) impact.atLeast = true;
+  for (const { story, incident } of told) incident.impact.atLeast ||= beginsMidway(story);
   const warnings = describeWarnings(
     stories.filter((story) => !harmful.has(story)),
     rules,
   );
 
-  const findingsOn = new Map<Worker, Finding[]>(log.workers.map((worker) => [worker, []]));
+  const findingsOn = new Map<string, Finding[]>(log.workers.map(({ name }) => [name, []]));
   // A stall is dated from the last work, which can lie before the fault that caused it.
   for (const { findings, begin } of stories)
     for (const finding of findings)
-      findingsOn.get(finding.worker)?.push(finding.begin < begin ? { ...finding, begin } : finding);
+      findingsOn.get(finding.worker.name)?.push(finding.begin < begin ? { ...finding, begin } : finding);
   const verdict = incidents.length > 0 ? 'incident' : partial ? 'inconclusive' : quietVerdict(log, warnings, rules);
   const workers = log.workers
     .filter(({ role }) => role !== 'host')
-    .map((worker) => summariseWorker(worker, findingsOn.get(worker) ?? [], withSeries))
+    .map((worker) => summariseWorker(worker, findingsOn.get(worker.name) ?? [], withSeries))
     .sort((a, b) => compareNames(a.name, b.name));
   return {
     schemaVersion: 1,
     verdict,
     incidents,
-    fleet: { ...overviewOf(told), differences: compareWithPeers(log, told, workers, rules) },
+    fleet: { ...overviewOf(told), differences: compareWithPeers(whole, told, workers, rules) },
     warnings,
     totals: totalsOf(log, input, incidents),
     unlisted: unlistedTotals(log),

@@ -57,6 +57,8 @@ export interface Entry extends Mark {
   prefix: 'server' | 'router' | 'none';
   /** For a line of a pod's status, whose meaning only the lines around it give. */
   fact?: PodFact;
+  /** Whether it lies outside `--since` and `--until`, when either is given. Such a line is known, but not reported. */
+  outside?: boolean;
 }
 
 /** Milliseconds since 1970 UTC. Negative in a log without a clock, where only order and nearness mean anything. */

@@ -79,6 +79,15 @@ export interface WorkerStats {
   peakKvUsage: Peak | null;
 }
 
+/** What tells a worker's figures within `--since` and `--until` from those of the whole log. */
+export interface WindowFigures {
+  /** It wrote a stamped line in the window. */
+  readonly seen: boolean;
+  readonly peaks: Pick<WorkerStats, 'peakQueue' | 'peakKvUsage' | 'peakBacklog'>;
+  /** The part of each count that came from lines outside. */
+  counts(): Record<string, number>;
+}
+
 export const SERIES = [
   'backlogSeconds',
   'queue',
@@ -148,6 +157,8 @@ export interface Worker {
   /** The sources of its lines. */
   readonly sources: ReadonlySet<string>;
   readonly stats: Readonly<WorkerStats>;
+  /** Only on its `parts`, and only when there is a window. */
+  readonly tally?: WindowFigures;
   readonly series: SeriesView;
   readonly speeds: SpeedsView;
   /** One for each scheduler. */
@@ -204,6 +215,8 @@ export interface Episode {
   readonly worker: Worker;
   readonly run: Run;
   readonly rank: string;
+  /** Its queue was there on the first batch line of a run whose start is missing, so how it came about is unknown. */
+  readonly midway: boolean;
   /** The batch line before the first one. */
   readonly before: Mark | null;
   /** The first of the unbroken run of lines with a queue that led into it. */
@@ -262,6 +275,8 @@ export interface Observed {
   readonly unparsedBatches: number;
   /** The time of the last line. */
   readonly end: number;
+  /** What `--since` and `--until` chose to be reported. All else here covers the whole log. */
+  readonly window?: { from: number; to: number; failedTransfers: number };
   /** The team's target for a first token. */
   readonly waitSeconds?: number;
   readonly hostMemoryGb?: number;

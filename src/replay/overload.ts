@@ -25,6 +25,7 @@ export function isThin({ requests, stretch }: Load): boolean {
 }
 
 function replayOverload(log: Observed, episode: Episode): Overload | null {
+  if (episode.midway) return null;
   const load = loadOf(stretchOf(log, episode));
   const fit = load && !isThin(load) ? fitOf(load) : null;
   if (!load || !fit || fit.disagreement) return null;
@@ -32,7 +33,7 @@ function replayOverload(log: Observed, episode: Episode): Overload | null {
   return { load, fit, goal, options: optionsFor(load, goal) };
 }
 
-/** Null when the log is too thin, or the replay does not agree with it. */
+/** Null when the log is too thin, lacks the overload's beginning, or the replay does not agree with it. */
 export function overloadOf(log: Observed, episode: Episode): Overload | null {
   const known = replayed.get(log) ?? new Map<Episode, Overload | null>();
   if (!known.has(episode)) replayed.set(log, known.set(episode, replayOverload(log, episode)));

@@ -56,12 +56,24 @@ function pressedSpan(episode: Episode, slices: readonly Slice[]): Scheduler['pre
 }
 
 /** From `begin` to `end` and around them, within the run. Prefill workers share their callers; unified servers need not. */
-export function stretchAround(log: Observed, worker: Worker, run: Run, begin: number, end: number): Stretch {
+export function stretchAround(
+  log: Observed,
+  worker: Worker,
+  run: Run,
+  begin: number,
+  end: number,
+  limits = { from: -Infinity, to: Infinity },
+): Stretch {
   // Lines that were not fetched from a store would be replayed as a time without load.
   const gapBefore = worker.gaps.findLast(({ to }) => timeOf(to) <= end);
   const gapAfter = worker.gaps.find(({ to }) => timeOf(to) > end);
-  const runFrom = Math.max(run.launch ? timeOf(run.launch) : -Infinity, gapBefore ? timeOf(gapBefore.to) : -Infinity);
+  const runFrom = Math.max(
+    limits.from,
+    run.launch ? timeOf(run.launch) : -Infinity,
+    gapBefore ? timeOf(gapBefore.to) : -Infinity,
+  );
   const runTo = Math.min(
+    limits.to,
     run.lastProgress ? timeOf(run.lastProgress) + 999 : Infinity,
     gapAfter ? timeOf(gapAfter.from) + 999 : Infinity,
   );
@@ -72,7 +84,7 @@ export function stretchAround(log: Observed, worker: Worker, run: Run, begin: nu
     (other) => other === worker || (worker.role === 'prefill' && other.role === 'prefill'),
   );
   // The last answers, and the other workers' last passes, come after this worker's last batch.
-  const read = (account: Account): Slice[] => account.slices(from, whole && !run.death && !run.stop ? Infinity : to);
+  const read = (account: Account): Slice[] => account.slices(from, whole && !run.death && !run.stop ? limits.to : to);
   const all = group.flatMap(({ accounts }) => accounts.flatMap(read)).sort((a, b) => a.time - b.time);
   if (sum(all, ({ started }) => started) > MAX_REQUESTS) {
     const timeAt = (slices: Slice[], requests: number): number | undefined =>
@@ -108,12 +120,12 @@ export function stretchOf(log: Observed, episode: Episode): Stretch {
   return stretchAround(log, episode.worker, episode.run, episodeBegin(episode), timeOf(episode.end ?? episode.last));
 }
 
-/** For a log with no backlog: around the minute in which a scheduler computed most. Null when none computed anything. */
+/** For a log or window with no backlog: around the minute in which a scheduler computed most. Null when none computed anything. */
 export function busiestStretch(log: Observed): Stretch | null {
   let best: { worker: Worker; time: number; tokens: number } | null = null;
   for (const worker of log.workers.filter(isServer)) {
     for (const account of worker.accounts) {
-      const slices = account.slices(-Infinity, Infinity);
+      const slices = account.slices(log.window?.from ?? -Infinity, log.window?.to ?? Infinity);
       let [oldest, tokens] = [0, 0];
       for (const { time, computedTokens } of slices) {
         tokens += computedTokens;
@@ -125,7 +137,7 @@ export function busiestStretch(log: Observed): Stretch | null {
   if (!best) return null;
   const { worker, time } = best;
   const run = worker.runs.findLast(({ launch }) => !launch || timeOf(launch) <= time) ?? worker.runs[0];
-  return run ? stretchAround(log, worker, run, time - 60_000, time) : null;
+  return run ? stretchAround(log, worker, run, time - 60_000, time, log.window) : null;
 }
 
 export const isPressed = ({ pressed }: Scheduler, time: number): boolean =>

@@ -59,6 +59,15 @@ function callersLeft(log: Observed, episode: Episode): boolean {
   return aborts.length + vanishedAt(slicesOf(episode)).length > 0;
 }
 
+/** Without the flags, a limit shows as 503s from which on the queue grows no further. */
+function seemsHeld(episode: Episode): boolean {
+  const refusing = slicesOf(episode).filter(({ refusals }) => refusals > 0);
+  const before = slicesOf(episode).filter(({ time }) => time <= (refusing[0]?.time ?? NaN));
+  // A line counts the queue after a batch was taken from it.
+  const { waiting, batch } = episode.deepest;
+  return sum(refusing, ({ refusals }) => refusals) >= FEW && peakOf(before, 'waiting') + batch.newSequences >= waiting;
+}
+
 function isBacklog(episode: Episode, log: Observed): boolean {
   const { worker, run, peak, deepest } = episode;
   const { batch, waiting, backlogSeconds } = peak.reading;
@@ -67,7 +76,10 @@ function isBacklog(episode: Episode, log: Observed): boolean {
   if (batch.role === 'prefill' && batch.handshakeQueue > waiting / 2 && !bottleneckOf(log, episode)) return false;
   // A queue that its limit holds is bounded, unless the limit is too high to save the callers.
   const held =
-    !isDisaggregated(worker) && deepest.waiting + deepest.batch.newSequences >= (queueLimit(run.config) ?? Infinity);
+    !isDisaggregated(worker) &&
+    (run.config
+      ? deepest.waiting + deepest.batch.newSequences >= (queueLimit(run.config) ?? Infinity)
+      : seemsHeld(episode));
   return !held || callersLeft(log, episode);
 }
 
@@ -107,7 +119,7 @@ function extraRequests(log: Observed, episode: Episode): Request[] {
 
 function trigger(log: Observed, episode: Episode): Step[] {
   const { queueBegan, peak, before } = episode;
-  if (!queueBegan || !before) return [];
+  if (!queueBegan || !before || episode.midway) return [];
   const extra = extraRequests(log, episode);
   const tokens = sum(extra, ({ promptTokens }) => promptTokens) / extra.length || peak.reading.promptTokens;
   const mean = tokens > 0 ? `${formatNumber(Number(tokens.toPrecision(2)))} tokens` : '';

@@ -1,6 +1,6 @@
 import { LIMITS } from '../input/limits.js';
 import { elapsed, momentOf, timeOf, type Clock, type Entry, type Moment, type Skipped } from '../model/entry.js';
-import type { Batch, Event, Launch, PythonException, Response, UnitChange } from '../model/event.js';
+import type { Batch, Event, PythonException, Response } from '../model/event.js';
 import type { Gauges, Observed, Worker } from '../model/observed.js';
 import type { Subject } from '../model/recognition.js';
 import type { Rule } from '../model/rule.js';
@@ -122,17 +122,9 @@ export class Fold {
     }
   }
 
-  /** Takes the name, role and flags from a start that is otherwise left out of the analysis. */
-  addEarlier(entry: Entry, event: Launch | UnitChange): void {
-    if (event.kind === 'unit') {
-      if (event.action === 'started') this.units.apply(entry, event);
-      return;
-    }
-    const worker = this.fleet.writerOf(entry, event);
-    worker.configure(entry, event.config);
-    this.units.claim(worker, entry, 'started');
-    // The start itself is outside the window, and so is the line that says it succeeded.
-    worker.run.launch = null;
+  /** The counts that belong to no worker. */
+  counts(): Pick<Observed, 'failedTransfers' | 'unparsedBatches'> {
+    return { failedTransfers: this.sightings.failedTransfers, unparsedBatches: this.unparsedBatches };
   }
 
   /** Lines of this entry's writer were counted before it, and not fetched. */
@@ -176,8 +168,7 @@ export class Fold {
         matcher.harm !== 'none' && namesOurStack ? first : [],
       ),
       kernelLogs: this.kernelLogs.list(),
-      failedTransfers: this.sightings.failedTransfers,
-      unparsedBatches: this.unparsedBatches,
+      ...this.counts(),
       end: [...ends, ...statusEnds].reduce((latest, end) => Math.max(latest, end), -Infinity),
     };
   }

@@ -42,6 +42,7 @@ export class Lane {
   private readonly open: (OpenEpisode | null)[];
   private readonly pipelined: boolean;
   private last: { entry: Entry; batch: Batch } | null = null;
+  private firstOrder: number | undefined;
   private queueBegan: Reading | null = null;
 
   constructor(
@@ -60,6 +61,7 @@ export class Lane {
 
   /** The warm-up request and health probes are no `work`. */
   add(entry: Entry, batch: Batch, isWork: boolean): void {
+    this.firstOrder ??= entry.order;
     const slice = this.account.at(entry);
     this.meter.update(batch, entry, slice);
     this.book(slice, batch, isWork);
@@ -153,6 +155,7 @@ export class Lane {
       worker: this.worker,
       run: this.run,
       rank: this.rank,
+      midway: !this.run.launch && !this.run.ready && open.queueBegan?.mark.order === this.firstOrder,
       before: open.before && keep(open.before),
       queueBegan: open.queueBegan && kept(open.queueBegan),
       rises: open.rises.map(copy),

@@ -35,6 +35,7 @@ export interface Tracked extends Sighting {
   /** A test's or a script's, going by its frames. */
   byScript: boolean;
   pid: number;
+  readonly outside: Entry['outside'];
 }
 
 function keptException(exception: PythonException): PythonException {
@@ -163,6 +164,8 @@ export class Sightings {
 
   private currentFor(matcher: Matcher, entry: Entry, worker: WorkerState): Tracked | undefined {
     const sighting = this.current.get(worker)?.get(matcher);
+    // A window's failed requests are counted to the line.
+    if (matcher.ledger && sighting?.outside !== entry.outside) return undefined;
     return sighting?.run === worker.run && Math.abs(elapsed(sighting.first, entry)) < WINDOW ? sighting : undefined;
   }
 
@@ -202,6 +205,7 @@ export class Sightings {
         (!matcher.anyProgram && event.kind !== 'unit' && frames.length === 0) || namesOurStack([kept, ...frames]),
       inRequest: raisedInRequest(exception),
       pid: entry.origin.pid,
+      outside: entry.outside,
       byScript: isScriptError(kept, exception),
       linesByRank: new Map(),
       lines: 0,

@@ -24,6 +24,7 @@ import { isRepeat, runsWorthKeeping } from './run-list.js';
 import { Series } from './series.js';
 import type { Sightings } from './sightings.js';
 import { Speeds } from './speeds.js';
+import { higher, WindowTally } from './window-tally.js';
 import { WorkSpans } from './work-spans.js';
 
 export interface LaneSetup {
@@ -66,10 +67,6 @@ export function newRun(number: number, launch: Mark | null): Run {
 /** The text of the arguments line is never kept: it has the API key in it. */
 function withoutArguments(entry: Entry): Mark {
   return keep({ ...entry, text: 'server_args=…' });
-}
-
-function higher(peak: Peak | null, value: number, mark: Mark): Peak | null {
-  return value > (peak ? peak.value : -1) ? { value, mark: keep(mark) } : peak;
 }
 
 /** The life of one server or router, as the fold sees it. */
@@ -117,6 +114,7 @@ export class WorkerState implements Worker {
     peakKvUsage: null,
   };
   loggedFailures = 0;
+  tally: WindowTally | undefined;
   private failureStorm: { last: Moment; transfer: number; reply: number } | null = null;
   private readonly recentBatches: Entry[] = [];
   private rankTotals = new RankTotals();
@@ -173,7 +171,12 @@ export class WorkerState implements Worker {
   }
 
   wrote(entry: Entry): void {
+    // Of a start before the window a log store gives only the arguments, and not the line that says it succeeded.
+    if (!entry.outside && this.tally?.isOutside && this.lastLine.order === this.run.configLine?.order)
+      this.run.launch = null;
     this.lastLine = entry;
+    if (entry.outside !== undefined)
+      (this.tally ??= new WindowTally(() => ({ ...this.stats, loggedFailures: this.loggedFailures }))).note(entry);
     if (entry.prefix === 'none' || (entry.origin === this.lastOrigin && entry.source === this.lastSource)) return;
     this.lastOrigin = entry.origin;
     if (entry.source !== this.lastSource) this.sources.add((this.lastSource = entry.source));
@@ -349,6 +352,7 @@ export class WorkerState implements Worker {
     const isWork = !this.starting && !(batch.newTokens <= 1 && !(batch.cachedTokens > 0));
     lane.add(entry, batch, isWork);
     const { backlogSeconds, waiting } = lane.meter;
+    this.tally?.addBatch(entry, batch, backlogSeconds);
     if (backlogSeconds < NOTICEABLE_SECONDS || waiting < 2)
       this.calmBacklog = higher(this.calmBacklog, backlogSeconds, entry);
     const totals = lane.scheduler === '' ? batch : this.rankTotals.add(lane.scheduler, entry, batch);

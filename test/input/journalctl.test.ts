@@ -131,6 +131,33 @@ describeWith(['journalctl', 'systemd-journal-remote'], 'the real journalctl', ()
     );
   });
 
+  test("-u fetches a unit's last start when it lies days before the window", async () => {
+    const DAY = 86_400_000;
+    const records = recordsOf('queue-meltdown');
+    const up = records.findLastIndex(({ message }) => message.includes('fired up'));
+    const later = (days: number) => (record) => ({
+      ...record,
+      time: record.time + days * DAY,
+      message: record.message.replace('2026-06-18', `2026-06-${18 + days}`),
+    });
+    const stale = (record) => ({ ...record, message: record.message.replace(/tp_size(\D+)\d/, 'tp_size$12') });
+    const [start, rest] = [records.slice(0, up + 1), records.slice(up + 1)];
+    const file = journal('old-start', () =>
+      [...start.map(stale), ...start.map(later(2)), ...rest.map(later(5))].map(journalFields),
+    );
+    const bin = scratch({ journalctl: `#!/bin/sh\nexec ${findProgram('journalctl')} --file ${file} "$@"\n` });
+    chmodSync(path.join(bin, 'journalctl'), 0o755);
+    const { stdout } = await sgltriage(
+      ['-u', 'sglang-*', '--since', '2026-06-23 20:08Z', '--until', '2026-06-23 20:09Z', '-f', 'json'],
+      { env: { PATH: `${bin}:${process.env.PATH}` } },
+    );
+    const [found, whole] = [JSON.parse(stdout), await analyse(fixturePath('queue-meltdown'))];
+    const configs = ({ workers }) => workers.map(({ name, config }) => [name, config]);
+    expect(configs(found)).toEqual(configs(whole));
+    expect(found.incidents.map(({ actions }) => actions[0].changes)).toEqual([whole.incidents[0].actions[0].changes]);
+    expect(found.clock.start).toMatch(/T20:08/);
+  });
+
   test("-u runs journalctl for the units and for the kernel's lines, with no shell", async () => {
     const script = `#!/bin/sh\nprintf '%s\\n' "$@" >> "$0.args"\nexec ${findProgram('journalctl')} --file ${journal('host-oom-kill')} "$@"\n`;
     const bin = scratch({ journalctl: script });
@@ -147,7 +174,7 @@ describeWith(['journalctl', 'systemd-journal-remote'], 'the real journalctl', ()
       'journalctl -k',
     ]);
     expect(readFileSync(path.join(bin, 'journalctl.args'), 'utf8').split('\n')).toEqual(
-      expect.arrayContaining(['--all', '$(reboot)', '--since=2026-06-18 20:00:00 UTC']),
+      expect.arrayContaining(['--all', '$(reboot)', `--since=@${Date.parse('2026-06-18T19:30Z') / 1000}`]),
     );
   });
 });

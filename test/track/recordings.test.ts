@@ -69,18 +69,26 @@ test("the server's warm-up request is no caller's", async () => {
   expect((await analyse(recording('benchmark'))).totals.requests).toBe(CLIENTS.seen.benchmark.requests);
 });
 
+const burstFrom = (from: string, to: string) => {
+  let time = from;
+  const lines = readFileSync(recording('burst')[0], 'utf8').split('\n');
+  const kept = lines.filter((line) => (time = /^\[\S+ (\S{8})/.exec(line)?.[1] ?? time) >= from && time <= to);
+  return { name: 'server.log', stream: [kept.join('\n')] };
+};
+
 test('in the middle of an overload, a restart is advised against with the time that the drain needs', async () => {
-  const { incidents } = await analyse(recording('burst'), { until: '2026-12-25 14:43:11' });
+  const { incidents } = await analyse(burstFrom('00:00:00', '14:43:11'));
   expect(incidents[0].restart).toEqual({
     answer: 'does-not-help',
     reason: expect.stringContaining('drains in about 90 s'),
   });
 });
 
-test('a window that starts inside the overload cannot rule out a slowdown', async () => {
+test('a log that starts inside the overload cannot rule out a slowdown', async () => {
   expect(await screenOf('burst')).toContain('Throughput collapse: prefill held 2,967 tokens/s');
-  expect(await screenOf('burst', '--since', '14:42:20')).toMatch(
-    /UNCHECKED.*Throughput collapse: no speed from before it/,
+  const { incidents } = await analyse(burstFrom('14:42:20', '23:59:59'));
+  expect(incidents[0].unchecked.map(({ needs }) => needs)).toContainEqual(
+    expect.stringContaining('no speed from before it'),
   );
 });
 

@@ -48,7 +48,10 @@ export function describeState({ state, start, end, recovery, impact }: Incident,
   const at = (time: string): string => `${shortTime(time, clock)} ${zoneName(clock)}`;
   if (recovery) {
     const lasted = secondsBetween(start, recovery.time);
-    const when = recovery.time && lasted !== null ? ` at ${at(recovery.time)}, after ${formatDuration(lasted)}` : '';
+    // It may have begun before the first line.
+    const least = impact.atLeast && start === clock.start ? 'at least ' : '';
+    const when =
+      recovery.time && lasted !== null ? ` at ${at(recovery.time)}, after ${least}${formatDuration(lasted)}` : '';
     return recovery.restarted ? `Recovered with a restart${when}.` : `Recovered by itself${when}.`;
   }
   const away = impact.workers.find(({ down }) => down && impact.restarts === 0);

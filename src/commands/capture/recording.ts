@@ -22,6 +22,8 @@ export interface RecordedLine {
   time: number;
   stamp: number;
   worth: Worth;
+  /** `--since` or `--until` leaves it out, unless an incident needs it. */
+  outside: boolean;
   text: string;
 }
 
@@ -62,18 +64,21 @@ export class Recording extends Session {
   protected override addParsed(entry: Entry, event: Event): void {
     super.addParsed(entry, event);
     const worth = this.worthOf(entry, event);
-    const place = this.settings.window?.place(entry) ?? 'inside';
-    if (worth === 'private' || place === 'after' || (place === 'before' && event.kind !== 'launch')) return;
+    if (worth === 'private') return;
+    // A server's flags still hold when its start lies before the window.
+    const outside = entry.outside && !(event.kind === 'launch' && this.settings.window?.place(entry) === 'before');
     const text = scrub(entry, event);
     if (event.kind !== 'batch' && event.kind !== 'response' && this.hosts.size < MAX_HOSTS)
       for (const host of hostsNamedIn(text)) this.hosts.add(detach(host));
-    this.spool.append([this.writerNumber(entry), entry.line, entry.stamp, worth, text].join('\t'));
+    this.spool.append(
+      [this.writerNumber(entry), entry.line, entry.stamp, worth, outside ? 'outside' : '', text].join('\t'),
+    );
   }
 
   /** Call it after the analysis, which resolves the clocks. */
   forEach(visit: (line: RecordedLine) => void): void {
     this.spool.forEach((row) => {
-      const [writer, line, stampText, worth, text = ''] = row.split('\t');
+      const [writer, line, stampText, worth, outside, text = ''] = row.split('\t');
       const { source, origin, clock, worker } = this.writers[Number(writer)] as Writer;
       const stamp = Number(stampText);
       visit({
@@ -84,6 +89,7 @@ export class Recording extends Session {
         time: clock.resolve(stamp),
         stamp,
         worth: worth as Worth,
+        outside: outside !== '',
         text,
       });
     });

@@ -41,6 +41,7 @@ class MeasuringSession extends Session {
     this.warmedUp = warmUpMs > 0 ? new Session(settings) : null;
     this.fold.onEvent = (entry, event) => this.noteWarmUp(entry, event);
     (this.warmedUp ?? this).fold.onEvent = (entry, event, placement) => {
+      if (entry.outside) return;
       this.cited.observe(entry, event, placement);
       this.load.observe(entry, event, placement);
     };
@@ -82,7 +83,7 @@ class MeasuringSession extends Session {
 
   private noteWarmUp(entry: Entry, event: Event): void {
     const { clock, stamp } = entry;
-    if (clock.kind === 'none' || LIFECYCLE.includes(event.kind)) return;
+    if (entry.outside || clock.kind === 'none' || LIFECYCLE.includes(event.kind)) return;
     if (isWork(event) && stamp < (this.firstWork.get(clock) ?? Infinity)) this.firstWork.set(clock, stamp);
     if (stamp < (this.firstWork.get(clock) ?? -Infinity) + this.warmUpMs) this.warmUpLine = entry.order;
   }

@@ -50,7 +50,8 @@ function fieldsOf(message: string, batch: Batch, backlogSeconds: number): Pick<B
 
 async function firstPass(sources: readonly Source[], session: Session, { signal }: ReadOptions): Promise<Foresight> {
   const workers = new Set<Worker>();
-  session.fold.onEvent = (_, { kind }, { worker }) => void (kind === 'batch' && workers.add(worker));
+  session.fold.onEvent = ({ outside }, { kind }, { worker }) =>
+    void (kind === 'batch' && !outside && workers.add(worker));
   await readSources(sources, session, { signal });
   session.clocks.align(session.fold.traffic);
   session.fold.observed();
@@ -71,7 +72,7 @@ export async function readBatchRows(
     rereadable ? await firstPass(sources, new Session(session.settings), options) : null,
   );
   session.fold.onEvent = (entry, event, { worker, gauges }) => {
-    if (event.kind !== 'batch') return;
+    if (event.kind !== 'batch' || entry.outside) return;
     onRow({
       time: naming.timeOf(entry),
       worker: session.mask.release(naming.nameOf(worker)),

@@ -15,6 +15,7 @@ import { plural } from '../../text/wording.js';
 import { isoTime } from '../../text/zone.js';
 import { episodeBegin, NOTICEABLE_SECONDS } from '../../track/backlog.js';
 import { numberSetting } from '../../track/config.js';
+import { overlapsWindow } from '../../track/window.js';
 import { assumptionsOf, demandOf } from './describe.js';
 import type { Plan } from './schema.js';
 
@@ -60,6 +61,7 @@ export function checkOptions(options: PlanOptions): void {
 function worstBacklog(log: Observed, { incidents }: Analysis): Episode | undefined {
   const backlogs = backlogsOf(log)
     .filter(({ peak }) => peak.level >= NOTICEABLE_SECONDS)
+    .filter((episode) => overlapsWindow(log, episodeBegin(episode), timeOf(episode.last)))
     .sort((a, b) => b.peak.level - a.peak.level);
   const { start, end } = incidents.find(({ plan }) => plan.length > 0) ?? {};
   const during = (episode: Episode): boolean =>
@@ -99,14 +101,14 @@ export function planFor(log: Observed, analysis: Analysis, options: Planning): P
     assumptions: [],
   };
   const about = { clock: analysis.clock, sources: analysis.sources };
-  if (!load || isThin(load))
+  if (!load || isThin(load) || episode?.midway)
     return {
       schemaVersion: 1,
       status: 'too-thin',
       reason:
         stretch && isTooDeep(stretch)
           ? `A queue of more than ${plural(MAX_REQUESTS, 'request')} cannot be replayed. Choose the time before it with --until.`
-          : `The log is too thin to replay. ${whyThin(analysis, load)}`,
+          : `The log is too thin to replay. ${episode?.midway ? 'It begins when the queue is already there. Pass the lines before it too.' : whyThin(analysis, load)}`,
       ...nothing,
       ...about,
     };

@@ -75,7 +75,7 @@ export class RequestIndex extends Session {
 
   protected override addParsed(entry: Entry, event: Event): void {
     super.addParsed(entry, event);
-    if (this.placed === entry || (this.settings.window?.place(entry) ?? 'inside') !== 'inside') return;
+    if (this.placed === entry || entry.outside) return;
     const mention = parseMention(entry.message, null);
     if (!mention) return;
     const { key, pid, name } = entry.origin;
@@ -101,6 +101,7 @@ export class RequestIndex extends Session {
     this.placed = entry;
     if (this.lastWriters.size >= MAX_ORIGINS) this.lastWriters.clear();
     this.lastWriters.set(`${entry.origin.key} ${entry.origin.pid}`, worker).set(entry.origin.key, worker);
+    if (entry.outside) return;
     if (event.kind === 'batch') {
       if (gauges) this.loads.push({ at: this.placeOf(entry, worker), figures: figuresOf(event, gauges) });
       return;

@@ -138,6 +138,7 @@ export class Watcher implements ReadContext {
   }
 
   private observe(entry: Entry, event: Event, { worker, gauges }: Placement): void {
+    if (entry.outside) return;
     if (event.kind !== 'batch') {
       if (event.kind === 'response' ? event.status >= 400 : event.kind !== 'request') this.pacer.eventful = true;
       return;

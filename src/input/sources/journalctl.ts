@@ -8,12 +8,12 @@ const PERMISSION_HINT = /not seeing messages|insufficient permissions/;
 /** With `--follow`, journalctl gives that hint and then waits for ever on a journal that it cannot see. */
 const WAIT_AFTER_HINT = 3000;
 
-/** With `followUntil`, it goes on printing new lines until that signal fires. */
-async function* run(args: readonly string[], followUntil?: AbortSignal): Chunks {
+/** With `followUntil`, it goes on printing new lines until that signal fires. `signal` only ends it. */
+async function* run(args: readonly string[], followUntil?: AbortSignal, signal = followUntil): Chunks {
   const { spawn } = await import('node:child_process');
   const child = spawn('journalctl', [...OUTPUT, ...(followUntil ? ['--follow', '--no-tail'] : []), ...args], {
     stdio: ['ignore', 'pipe', 'pipe'],
-    signal: followUntil,
+    signal,
   });
   let complaint = '';
   let empty = true;
@@ -51,15 +51,27 @@ export function journalFileSource(file: string): Source {
   return { name: file, reopens: false, open: () => run([`--file=${file.replace(/[*?[\\]/g, '\\$&')}`]) };
 }
 
-/** Two runs, because journalctl cannot combine `--unit` with the kernel's lines. */
+/** Two runs, because journalctl cannot combine `--unit` with the kernel's lines. A `--since=@SECONDS` adds each unit's last start. */
 export function unitSources(
   units: readonly string[],
   extraArgs: readonly string[],
   followUntil?: AbortSignal,
 ): Source[] {
-  const opener = (args: string[]) => (): Chunks => run(args, followUntil);
+  const since = Number(extraArgs.find((flag) => flag.startsWith('--since=@'))?.slice('--since=@'.length));
+  async function* unitLines(): Chunks {
+    if (since > 0) {
+      const { unitStarts } = await import('./unit-starts.js');
+      yield* unitStarts(units, extraArgs, since, (args, signal) => run(args, undefined, signal));
+    }
+    yield* run([...units.flatMap((unit) => ['-u', unit]), ...extraArgs], followUntil);
+  }
   return [
-    { name: 'journalctl', reopens: false, open: opener([...units.flatMap((unit) => ['-u', unit]), ...extraArgs]) },
-    { name: 'journalctl -k', reopens: false, kernelOnly: true, open: opener([...extraArgs, '_TRANSPORT=kernel']) },
+    { name: 'journalctl', reopens: false, open: unitLines },
+    {
+      name: 'journalctl -k',
+      reopens: false,
+      kernelOnly: true,
+      open: () => run([...extraArgs, '_TRANSPORT=kernel'], followUntil),
+    },
   ];
 }

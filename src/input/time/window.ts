@@ -3,6 +3,7 @@ import { UsageError } from '../../text/errors.js';
 import { parseSeconds } from '../../text/quantities.js';
 import { fromWallTime, parseZone, zoneOffset } from '../../text/zone.js';
 import { DAY, hasYear, inNearestYear } from './stamps.js';
+import type { Place } from './window-edges.js';
 
 const DAY_WORDS: Record<string, number> = { yesterday: -1, today: 0, tomorrow: 1 };
 const ABSOLUTE =
@@ -18,6 +19,8 @@ export interface WallClock {
 interface Bound {
   utc: number;
   wall: number;
+  /** For a relative time, the machine's wall time is one reading of a stamp without a zone, and UTC is the other. */
+  relative?: true;
   /** Only a time of day was given, so the date is the log's. */
   undated: boolean;
 }
@@ -46,10 +49,11 @@ function parseBound(flag: string, text: string, zone: string | undefined, wallCl
     const inZone = zone ?? machineZone;
     const days = DAY_WORDS[text];
     if (days !== undefined) {
-      return atInstant(fromWallTime(inZone, (Math.floor(atInstant(now, inZone).wall / DAY) + days) * DAY), inZone);
+      const midnight = fromWallTime(inZone, (Math.floor(atInstant(now, inZone).wall / DAY) + days) * DAY);
+      return { ...atInstant(midnight, inZone), relative: true };
     }
     const time = text === 'now' ? now : relative(text, now);
-    return time === null || Number.isNaN(time) ? refuse() : atInstant(time, inZone);
+    return time === null || Number.isNaN(time) ? refuse() : { ...atInstant(time, inZone), relative: true };
   }
 
   const [, date, hours, minutes = '0', seconds = '0', ownZone] = ABSOLUTE.exec(text) ?? [];
@@ -77,12 +81,10 @@ export class TimeWindow {
     const to = until === undefined ? null : parseBound('--until', until.trim(), zone, wallClock);
     if (from && to && from.undated === to.undated && from.utc > to.utc)
       throw new UsageError('--since is after --until. Swap them.');
+    // The wider reading hides nothing.
+    if (from?.relative && !zone) from.wall = Math.min(from.wall, from.utc);
+    if (to?.relative && !zone) to.wall = Math.max(to.wall, to.utc);
     this.bounds = [from, to];
-  }
-
-  /** Both ends as journalctl's `@seconds`, where they are given with a date. */
-  instants(): (string | undefined)[] {
-    return this.bounds.map((bound) => (bound && !bound.undated ? `@${Math.floor(bound.utc / 1000)}` : undefined));
   }
 
   /** Both ends in milliseconds. One that is missing is infinite, and one without a date is NaN. */
@@ -92,7 +94,7 @@ export class TimeWindow {
   }
 
   /** Lines without a wall-clock time cannot be placed, so they are kept. */
-  place({ clock, stamp }: Moment): 'before' | 'inside' | 'after' {
+  place({ clock, stamp }: Moment): Place {
     if (clock.kind === 'none') return 'inside';
     const [since, until] = this.bounds;
     const isLocal = clock.kind === 'local';
