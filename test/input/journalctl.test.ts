@@ -152,7 +152,7 @@ describeWith(['journalctl', 'systemd-journal-remote'], 'the real journalctl', ()
       { env: { PATH: `${bin}:${process.env.PATH}` } },
     );
     const [found, whole] = [JSON.parse(stdout), await analyse(fixturePath('queue-meltdown'))];
-    const configs = ({ workers }) => workers.map(({ name, config }) => [name, config]);
+    const configs = ({ workers }) => Object.fromEntries(workers.map(({ role, config }) => [role, config]));
     expect(configs(found)).toEqual(configs(whole));
     expect(found.incidents.map(({ actions }) => actions[0].changes)).toEqual([whole.incidents[0].actions[0].changes]);
     expect(found.clock.start).toMatch(/T20:08/);
