@@ -94,7 +94,8 @@ function roughLimit(log: Observed, episode: Episode): Advice[] {
   const running = isDisaggregated(worker) ? peakOf(decodeDuring(log, episode), 'running') : peak.reading.batch.running;
   const answering = (running || 0) * decoders.flatMap(({ accounts }) => accounts).length;
   const inert = isDisaggregated(worker) ? INERT : '';
-  if (decoders.length === 0)
+  // An overload starves decode, so only the time before it shows how many are usually being answered.
+  if (decoders.length === 0 || (episode.midway && isDisaggregated(worker)))
     return [
       {
         text: `Cap requests in flight, in a proxy before the router, at decode's usual #running-req plus ${queued}: ${sized}.${inert}`,
