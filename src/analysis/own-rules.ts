@@ -9,7 +9,7 @@ import { describeError, UsageError } from '../text/errors.js';
 import { printable } from '../text/safe-text.js';
 import { suggestion } from '../text/suggest.js';
 import { Session } from './session.js';
-import { YamlFile } from './yaml-file.js';
+import { quoted, YamlFile } from './yaml-file.js';
 
 function fires(rule: Rule, example: string): boolean {
   const session = new Session({ rules: [rule, ...BUILT_IN_RULES] });
@@ -20,6 +20,16 @@ function fires(rule: Rule, example: string): boolean {
   const { sightings, episodes } = session.fold.observed();
   return (
     sightings.some(({ ruleId }) => ruleId === rule.id) || episodes.some(({ detectorId }) => detectorId === rule.id)
+  );
+}
+
+/** A path can look the same, so an example that fires settles it. */
+function refuseSlashes(file: YamlFile, index: number, { pattern = '', examples }: OwnRule, rule: Rule): void {
+  const [, body, flags = ''] = /^\/((?:[^/\\]|\\.)+)\/([gimsux]*)$/.exec(pattern) ?? [];
+  if (!body || examples?.fires?.some((example) => fires(rule, example))) return;
+  throw file.error(
+    ['rules', index, 'pattern'],
+    `${pattern} would match its slashes too. Write ${quoted(`${flags.includes('i') ? '(?i)' : ''}${body}`)}, or begin with [/] if they are part of the text.`,
   );
 }
 
@@ -83,6 +93,7 @@ export async function loadRules(paths: readonly string[]): Promise<Rule[]> {
   const ownRules = entries.map(({ file, index, own }) => {
     own.explains.forEach((effect, position) => requireKnown(effect, ids, file, ['rules', index, 'explains', position]));
     const rule = compileRule(own);
+    refuseSlashes(file, index, own, rule);
     checkExamples(file, index, own, rule);
     return rule;
   });

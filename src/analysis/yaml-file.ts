@@ -1,9 +1,31 @@
-import { isMap, isNode, isScalar, LineCounter, parseDocument, type Document } from 'yaml';
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document, type Scalar } from 'yaml';
 import { z } from 'zod';
 import { UsageError } from '../text/errors.js';
+import { ambiguity } from '../text/quantities.js';
+import { printable } from '../text/safe-text.js';
 import { suggestion } from '../text/suggest.js';
 
 type Path = readonly PropertyKey[];
+
+/** The keys whose values are free text. After an id, a number or a file's name, a `#` can only begin a comment. */
+const FREE_TEXT: readonly PropertyKey[] = [
+  'pattern',
+  'fires',
+  'silent',
+  'title',
+  'explanation',
+  'advice',
+  'verify',
+  'reason',
+];
+
+export const quoted = (text: string): string => `'${text.replaceAll("'", "''")}'`;
+
+function* scalarsOf(node: unknown, path: Path = []): Generator<[Scalar, Path]> {
+  if (isScalar(node)) yield [node, path];
+  else if (isSeq(node)) for (const [index, item] of node.items.entries()) yield* scalarsOf(item, [...path, index]);
+  else if (isMap(node)) for (const { key, value } of node.items) yield* scalarsOf(value, [...path, String(key)]);
+}
 
 /** The keys that the schema allows at a path, for suggesting one. */
 function keysAt(schema: z.ZodType, path: Path): string[] {
@@ -22,9 +44,11 @@ export class YamlFile {
 
   constructor(
     private readonly name: string,
-    text: string,
+    private readonly text: string,
   ) {
     this.document = parseDocument(text, { lineCounter: this.lines, prettyErrors: false });
+    // Before the errors, because a value that is cut inside brackets causes one that says less.
+    for (const [scalar, path] of scalarsOf(this.document.contents)) this.keepAsTyped(scalar, path);
     const [error] = this.document.errors;
     if (error)
       throw new UsageError(`${name}:${this.lines.linePos(error.pos[0]).line}: not valid YAML: ${error.message}`);
@@ -40,7 +64,10 @@ export class YamlFile {
     // Most likely the step that was to fill it has failed, and a gate would then pass on its defaults.
     if (value === null) throw this.error([], 'the file is empty. Check the step that writes it.');
     const result = schema.safeParse(value, {
-      error: ({ input, code }) => (input === undefined && code !== 'custom' ? 'this key is required.' : undefined),
+      error: ({ input, code }) => {
+        if (code === 'invalid_type' && typeof input === 'string') return ambiguity(input);
+        return input === undefined && code !== 'custom' ? 'this key is required.' : undefined;
+      },
     });
     if (result.success) return result.data;
     // A mistyped key also makes the right one go missing, and the typo is the one to report.
@@ -59,6 +86,28 @@ export class YamlFile {
   error(path: Path, problem: string): UsageError {
     const key = path.map((part) => (typeof part === 'number' ? `[${part}]` : `.${String(part)}`)).join('');
     return new UsageError(`${this.name}:${this.lineOf(path)}: ${key && `${key.replace(/^\./, '')}: `}${problem}`);
+  }
+
+  /** YAML reads some unquoted values as less than what was typed. */
+  private keepAsTyped(scalar: Scalar, path: Path): void {
+    if (scalar.type !== 'PLAIN' || !scalar.range) return;
+    const [start, end] = scalar.range;
+    const typed = this.text.slice(start, end);
+    const [rest = ''] = this.text.slice(end).split(/\r?\n/, 1);
+    // People put a space after the # of a comment, and none in #queue-req or #on-call.
+    if (FREE_TEXT.includes(path.findLast((part) => typeof part === 'string') ?? '') && /^\s*#+[^\s#]/.test(rest))
+      throw this.error(
+        path,
+        printable(
+          `YAML takes "${rest.trim()}" for a comment. Write ${quoted((typed + rest).trim())} in these quotes, or put a space after the # if it is one.`,
+        ),
+      );
+    if (typeof scalar.value !== 'number') return;
+    // Inside braces, the comma of 30,000 ends the value.
+    const split = ambiguity(typed + (/^,\d+/.exec(rest)?.[0] ?? ''));
+    if (split && !ambiguity(typed)) throw this.error(path, split);
+    // As a number, 30.000 would reach the schema as 30.
+    if (split) scalar.value = typed;
   }
 
   private lineOf(path: Path): number {

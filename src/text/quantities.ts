@@ -35,3 +35,21 @@ export function parseGigabytes(text: string): number {
   const [, amount, unit = ''] = /^(\d{1,9}(?:\.\d{1,9})?) ?(?:([mgt]i?)b?)?$/.exec(text.trim().toLowerCase()) ?? [];
   return Number(amount) * (GIGABYTES[unit] ?? NaN);
 }
+
+/** Why a typed number, with any unit, has two readings, or null. Either mark groups thousands in some countries. */
+export function ambiguity(text: string): string | null {
+  const [, whole, digits = '', unit = ''] = /^([1-9]\d{0,2})[.,](\d{3})( ?[a-z]*)$/i.exec(text.trim()) ?? [];
+  if (!whole) return null;
+  const decimal = digits.endsWith('0') ? Number(`${whole}.${digits}`) : `${whole}.${digits}0`;
+  return `${text} can be read in two ways. Write ${whole}${digits}${unit} or ${decimal}${unit}.`;
+}
+
+/** A limit of two months, where two minutes were meant, would never be reached. */
+export function timeAmbiguity(text: string): string | null {
+  return /\d ?M\b/.test(text) ? `M can mean minutes or months in ${text}. Write m or months.` : ambiguity(text);
+}
+
+/** Every server has 10 GB and none has 10 TB, so 503.512G has one reading, and 1.024G has two. */
+export function sizeAmbiguity(text: string): string | null {
+  return parseGigabytes(text) >= 10 ? null : ambiguity(text);
+}

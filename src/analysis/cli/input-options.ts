@@ -1,5 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { parseGigabytes } from '../../text/quantities.js';
+import { parseGigabytes, sizeAmbiguity } from '../../text/quantities.js';
 import { wholeSeconds } from './duration-option.js';
 import type { StoreFlags } from './store-options.js';
 
@@ -22,6 +22,8 @@ export function repeated(value: string, earlier: string[] = []): string[] {
 }
 
 function memory(text: string): number {
+  const doubt = sizeAmbiguity(text);
+  if (doubt) throw new InvalidArgumentError(doubt);
   const gigabytes = parseGigabytes(text);
   if (!(gigabytes > 0)) throw new InvalidArgumentError('Give a size such as 480G.');
   return gigabytes;

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Batch } from '../../model/event.js';
 import type { Gauges } from '../../model/observed.js';
 import { formatVersion } from '../../model/version.js';
-import { parseSeconds } from '../../text/quantities.js';
+import { parseSeconds, timeAmbiguity } from '../../text/quantities.js';
 
 export const METRICS = {
   backlogSeconds: (_batch, gauges) => gauges.backlogSeconds,
@@ -19,14 +19,21 @@ export const METRICS = {
 
 const duration = z
   .union([z.string(), z.number().nonnegative()])
+  .refine((value) => typeof value === 'number' || !timeAmbiguity(value), {
+    error: ({ input }) => timeAmbiguity(String(input)),
+  })
   .transform((value) => parseSeconds(String(value)))
   .refine((seconds) => seconds >= 0, 'expected a time such as 30s or 2m.');
 
 const pattern = z
   .string()
+  // A YAML block ends in a line break, which no line has.
+  .overwrite((source) => source.replace(/\n$/, ''))
   .min(1)
   .max(2000)
   .superRefine((source, context) => {
+    if (source.includes('\b'))
+      context.addIssue({ code: 'custom', message: 'in double quotes, \\b is a backspace. Use single quotes.' });
     try {
       if (RE2JS.compile(source).matcher('').find())
         context.addIssue({ code: 'custom', message: 'this pattern matches every line. Make it require some text.' });
@@ -37,6 +44,19 @@ const pattern = z
       });
     }
   });
+
+/** A threshold outside its metric's range is passed always or never. */
+function rangeProblem(name: string, side: 'above' | 'below', value: number): string | null {
+  const most = name === 'kvUsage' ? 1 : Infinity;
+  if (side === 'above' ? value >= 0 && value < most : value > 0 && value <= most) return null;
+  const range = most === 1 ? 'a share from 0 to 1' : '0 or more';
+  const always = side === 'above' ? value < 0 : value > most;
+  const fix =
+    value > most && value < 100
+      ? `For ${value}%, write ${Number((value / 100).toFixed(6))}.`
+      : 'Give a value inside that range.';
+  return `${name} is ${range}, so it is ${always ? 'always' : 'never'} ${side} ${value}. ${fix}`;
+}
 
 const runbook = z.url({ protocol: /^https?$/, error: 'expected a URL that begins with https:// or http://.' });
 
@@ -55,6 +75,11 @@ const ownRuleSchema = z
         role: z.enum(['prefill', 'decode']).optional(),
       })
       .refine(({ above, below }) => (above === undefined) !== (below === undefined), 'give either above or below.')
+      .superRefine((metric, context) => {
+        const side = metric.above === undefined ? 'below' : 'above';
+        const message = rangeProblem(metric.name, side, metric[side] ?? 0);
+        if (message) context.addIssue({ code: 'custom', path: [side], message });
+      })
       .optional(),
     harm: z.enum(['none', 'requests', 'crash']).default('none'),
     explains: z.array(z.string()).default([]),
