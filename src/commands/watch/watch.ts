@@ -1,6 +1,8 @@
 import { limitHeapGrowth } from '../../analysis/cli/heap.js';
+import { complain } from '../../analysis/cli/terminal.js';
 import { resolveInputs, windowArguments, type AnalyseOptions, type Input } from '../../analysis/inputs.js';
 import type { Session } from '../../analysis/session.js';
+import { newFiles, newUnits, type Search } from '../../input/sources/follow-new.js';
 import { followSources } from '../../input/sources/follow-sources.js';
 import { unitSources } from '../../input/sources/journalctl.js';
 import type { Source } from '../../input/sources/source.js';
@@ -13,13 +15,18 @@ const TICK = 250;
 /** Enough of the journal to learn each worker's speed, and to see trouble that is already under way. */
 const JOURNAL_HISTORY = '-15min';
 
+interface Followed {
+  sources: Source[];
+  searches: Search[];
+}
+
 /** Unlike a batch run, a watch does not go on without one of its inputs: nobody would be there to notice. */
 export async function sourcesToFollow(
   inputs: readonly Input[],
   options: AnalyseOptions,
   session: Session,
   signal: AbortSignal,
-): Promise<Source[]> {
+): Promise<Followed> {
   if (options.selector)
     throw new UsageError(
       'watch cannot follow -l, because kubectl does not follow a pod across a restart or a rollout. Pipe in a program that does:\n' +
@@ -29,14 +36,22 @@ export async function sourcesToFollow(
   const { sources, unreadable } = await resolveInputs(inputs, { ...options, units: [] }, session);
   const [missing] = unreadable;
   if (missing) throw new UsageError(`Cannot read ${missing.name}: ${missing.error}`);
-  if (units.length > 0) sources.push(...unitSources(units, windowArguments({ ...options, since }, session), signal));
-  if (sources.length === 0) throw new UsageError('There is no log in that folder. Name the log files themselves.');
-  return sources;
+  const paths = inputs.filter((input) => typeof input === 'string');
+  const searches = newFiles(paths, sources, complain);
+  if (units.length > 0) {
+    const window = windowArguments({ ...options, since }, session);
+    const follow = (names: readonly string[]): Source[] => unitSources(names, window, signal);
+    // Listed first, so that a unit which appears in between is read twice and not missed.
+    searches.push(...(await newUnits(units, follow, signal, complain)));
+    sources.push(...follow(units));
+  }
+  if (sources.length === 0) complain('There is no log in that folder yet. Waiting for one.');
+  return { sources, searches };
 }
 
 /** Follows the sources until they end or `stop` is aborted, and gives the final diagnosis. */
 export async function watch(
-  sources: readonly Source[],
+  { sources, searches }: Followed,
   watcher: Watcher,
   stop: AbortController,
   afterTick?: () => void,
@@ -55,7 +70,7 @@ export async function watch(
     }, TICK);
   });
   try {
-    return watcher.finish(await Promise.race([followSources(sources, watcher, stop), ticking]));
+    return watcher.finish(await Promise.race([followSources(sources, watcher, stop, searches), ticking]));
   } finally {
     clearInterval(timer);
     stop.abort();

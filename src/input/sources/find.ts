@@ -23,12 +23,16 @@ function pathSource(name: string, bytes: number | null, found: boolean): Source 
 }
 
 /** Turns paths into sources. A folder stands for the logs below it, and a file named twice is read once. */
-export async function findSources(paths: readonly string[]): Promise<{ sources: Source[]; unreadable: Unreadable[] }> {
+export async function findSources(
+  paths: readonly string[],
+  passOver?: ReadonlySet<string>,
+): Promise<{ sources: Source[]; unreadable: Unreadable[] }> {
   const sources: Source[] = [];
   const unreadable: Unreadable[] = [];
   const visited = new Set<string>();
 
   async function visit(name: string, inFolder: boolean): Promise<void> {
+    if (passOver?.has(name)) return;
     try {
       const info = await stat(name, { bigint: true });
       const identity = `${info.dev}:${info.ino}`;

@@ -1,10 +1,13 @@
 import { setMaxListeners } from 'node:events';
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { SourceSummary } from '../../model/analysis.js';
 import { timeOf, type Entry } from '../../model/entry.js';
 import { LogOpener, oldestFirst, type Log } from '../logs.js';
 import { Ledger } from '../overlap/ledger.js';
 import type { ReadContext } from '../source-reader.js';
 import { Feed, PIPE_PATIENCE, type Surroundings } from './feed.js';
+import type { Search } from './follow-new.js';
 import { OpenFiles } from './open-files.js';
 import type { Source } from './source.js';
 
@@ -35,6 +38,7 @@ class Follow {
   private readonly running = new Set<Feed>();
   /** The sources that have not yet shown what they hold. */
   private readonly unopened: Set<Source>;
+  private readonly late = new WeakSet<Source>();
   /** How many logs were waiting when they were last put in order. */
   private sorted = 0;
   private current: Feed | undefined;
@@ -47,10 +51,12 @@ class Follow {
     private readonly sources: readonly Source[],
     private readonly context: ReadContext,
     private readonly stop: AbortController,
+    private readonly searches: readonly Search[],
   ) {
     const { clocks, notes, accelerator } = context;
     const { signal } = stop;
     setMaxListeners(0, signal);
+    signal.addEventListener('abort', () => this.wake());
     this.unopened = new Set(sources);
     this.opener = new LogOpener(notes, { signal, live: true, several: true });
     const onChange = (feed: Feed): void => this.changed(feed);
@@ -74,12 +80,13 @@ class Follow {
     }, PIPE_PATIENCE);
     try {
       for (const source of sources) if (source.reopens) await this.open(source);
+      for (const search of this.searches) void this.keepSearching(search);
       for (;;) {
         if (this.unopened.size === 0 || !this.patient) this.merge();
-        if (this.unopened.size + this.waiting.length + this.running.size + this.busy.size === 0)
-          return this.feeds.map((feed) => feed.summary());
         // A watch that has lost an input must not go on looking healthy, and the kernel's lines alone tell nothing.
         if (this.lostInput || !this.needsMore()) stop.abort();
+        if (this.unopened.size + this.waiting.length + this.running.size + this.busy.size === 0 && !this.expectsMore())
+          return this.feeds.map((feed) => feed.summary());
         await new Promise<void>((resolve) => (this.wake = resolve));
       }
     } finally {
@@ -93,6 +100,23 @@ class Follow {
     for (const log of await this.opener.open(source)) this.waiting.push(log);
     this.unopened.delete(source);
     this.wake();
+  }
+
+  private async keepSearching({ interval, find }: Search): Promise<void> {
+    const { signal } = this.stop;
+    while (await sleep(interval, true, { signal }).catch(() => false)) {
+      for (const source of await find()) {
+        if (signal.aborted) return;
+        this.late.add(source);
+        this.unopened.add(source);
+        if (source.reopens) await this.open(source);
+        else void this.open(source);
+      }
+    }
+  }
+
+  private expectsMore(): boolean {
+    return !this.stop.signal.aborted && this.searches.some(({ awaited }) => awaited);
   }
 
   private merge(): void {
@@ -126,24 +150,29 @@ class Follow {
     if (feed.next) this.busy.add(feed);
     else if (feed.caughtUp) this.busy.delete(feed);
     if (feed.ended) this.running.delete(feed);
-    this.lostInput ||= feed.ended && feed.log.error !== null && !feed.log.source.kernelOnly;
+    const { log } = feed;
+    // Other programs' temporary files come and go in a folder.
+    if (log.error !== null && log.source.isFile && this.late.has(log.source) && !existsSync(log.source.name))
+      log.error = null;
+    this.lostInput ||= feed.ended && log.error !== null && !log.source.kernelOnly;
     this.wake();
   }
 
   private needsMore(): boolean {
     for (const { log } of this.running) if (!log.source.kernelOnly) return true;
-    return this.waiting.length > 0 || [...this.unopened].some(({ kernelOnly }) => !kernelOnly);
+    return this.expectsMore() || this.waiting.length > 0 || [...this.unopened].some(({ kernelOnly }) => !kernelOnly);
   }
 }
 
 /**
  * Reads all sources at once, until they end or `stop` is aborted. Their old lines are merged by time, so that the past
- * is replayed as it happened. New lines are passed on as they come.
+ * is replayed as it happened. New lines are passed on as they come, and so are the sources that `searches` find.
  */
 export function followSources(
   sources: readonly Source[],
   context: ReadContext,
   stop: AbortController,
+  searches: readonly Search[],
 ): Promise<SourceSummary[]> {
-  return new Follow(sources, context, stop).run();
+  return new Follow(sources, context, stop, searches).run();
 }

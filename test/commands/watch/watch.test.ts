@@ -1,4 +1,4 @@
-import { appendFileSync, chmodSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, chmodSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
@@ -151,6 +151,28 @@ describe('files', () => {
     expect(eventsIn(watch.output.stdout)).toEqual(MELTDOWN);
   });
 
+  test('a folder that is empty at first is waited on', async () => {
+    const folder = scratch();
+    const watch = startWatch([folder]);
+    await eventually(() => expect(watch.output.stderr).toContain('Waiting for one'));
+    writeFileSync(`${folder}/server.log`, text(after));
+    await watch.until('incident-opened gpu-oom');
+    expect((await watch.stop()).event).toBe('stopped');
+  });
+
+  test("a folder's new log is followed, and rotated copies and links are not", async () => {
+    const folder = scratch({ 'a.log': text(backlogLine(0)) });
+    const watch = startWatch([folder]);
+    await watch.until(BACKLOG);
+    for (const name of ['a.log.1', 'a.log-20260618', 'notes.md']) writeFileSync(`${folder}/${name}`, text(before));
+    writeFileSync(`${folder}/old.log.gz`, gzipSync(text(before)));
+    symlinkSync('a.log', `${folder}/latest.log`);
+    writeFileSync(`${folder}/z.log`, text(after));
+    await watch.until('incident-opened gpu-oom');
+    const { sources } = (await watch.stop()).diagnosis;
+    expect(sources).toMatchObject([{ name: `${folder}/a.log` }, { name: `${folder}/z.log` }]);
+  });
+
   test('an archive is read once', async () => {
     const file = path.join(scratch({ 'server.log.gz': gzipSync(text(before)) }), 'server.log.gz');
     expect(await sgltriage(['watch', file])).toMatchObject({ status: 0, stdout: expect.stringContaining('has ended') });
@@ -158,11 +180,15 @@ describe('files', () => {
 });
 
 describe('units', () => {
-  function withJournalctl(script: string) {
-    const folder = scratch({ journalctl: `#!/bin/sh\necho "$$ $*" >> "$0.calls"\n${script}\n` });
+  function withJournalctl(script: string, units = 'sglang-a.service\n') {
+    const list = 'case "$*" in *--field*) exec cat "$0.units";; esac';
+    const folder = scratch({
+      'journalctl.units': units,
+      journalctl: `#!/bin/sh\n${list}\necho "$$ $*" >> "$0.calls"\n${script}\n`,
+    });
     chmodSync(path.join(folder, 'journalctl'), 0o755);
     const calls = () => readFileSync(path.join(folder, 'journalctl.calls'), 'utf8').trim().split('\n');
-    return { env: { PATH: `${folder}:${process.env.PATH}` }, calls };
+    return { env: { PATH: `${folder}:${process.env.PATH}` }, calls, folder };
   }
 
   test('journalctl follows the units and the kernel, and ends with the watch', async () => {
@@ -178,6 +204,22 @@ describe('units', () => {
     for (const call of calls()) expect(() => process.kill(parseInt(call), 0)).toThrow('ESRCH');
   });
 
+  test.each([
+    ['beside another', 'sglang-a.service\n', 'exec sleep 120'],
+    ['when none fitted at first', '', 'echo "Failed to add filter for units: No data available" >&2; exit 1'],
+  ])('a unit that is added later is followed, %s', async (_, units, atFirst) => {
+    const { env, calls, folder } = withJournalctl(
+      `case "$*" in *sglang-b*) cat ${fixturePath('queue-meltdown')};; *sglang*) ${atFirst};; esac; exec sleep 120`,
+      units,
+    );
+    const watch = startWatch(['-u', 'sglang-*'], env);
+    await eventually(() => expect(calls()).toHaveLength(2));
+    appendFileSync(path.join(folder, 'journalctl.units'), 'sglang-b.service\nnginx.service\n');
+    await watch.until('incident-recovered unbounded-queue');
+    await watch.stop();
+    expect(calls().slice(2)).toEqual([expect.stringMatching(/--follow .*-u sglang-b.service --since=-15min$/)]);
+  });
+
   test('a journal that may not be read is an error, not an endless wait', async () => {
     const { env } = withJournalctl(
       'echo "Hint: You are currently not seeing messages from other users" >&2; exec sleep 120',
@@ -189,6 +231,7 @@ describe('units', () => {
 
 test.each([
   [['missing.log'], 'Cannot read missing.log: no such file'],
+  [['-u', 'sglang-[9-0]'], 'has a wrong [ ]'],
   [['--silence', 'soon'], 'such as 10s'],
   [['--metrics-port', '70000'], 'from 0 to 65535'],
   [['--metrics-host', '127.0.0.1'], 'Add --metrics-port'],
