@@ -20,7 +20,7 @@ const RENDERERS: Record<GateOutputFlags['format'], (report: Report, toFile: bool
 /** Each format. Other programs print PASS and FAIL too, and a job's log may quote a result, so both ends count. */
 const EARLIER_RESULT = new RegExp(
   [
-    /^(?:FAIL|PASS|WAIVED|CAN'T TELL) {2,}\S[^]*\nRESULT {2,}[A-Z' ]+\s+\([^()]*\)\n$/,
+    /^(?:FAIL|PASS|WAIVED|CAN'T TELL) {2}[^]*\nRESULT {2}[^(]{1,40}\([^()]{1,200}\)\n$/,
     /^\{\n(?: {2}"\w+": .*\n)? {2}"command": "(?:check|test)",\n {2}"status": [^]*\n\}\n$/,
     /^<\?xml .*\n<testsuites .*\n {2}<testsuite name="sgltriage\.(?:check|test)"/,
     /^## sgltriage (?:check|test): /,

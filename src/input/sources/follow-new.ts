@@ -96,7 +96,7 @@ export async function newUnits(
   signal: AbortSignal,
   complain: Complain,
 ): Promise<Search[]> {
-  const globs = units.filter((unit) => /[*?]|\[.+\]/.test(unit));
+  const globs = units.filter((unit) => /[*?[]/.test(unit));
   if (globs.length === 0) return [];
   const patterns = globs.map(globToRegExp);
   const warn = once(complain);
