@@ -40,6 +40,12 @@ describe.each([80, 97, 120, 150])('at %i columns', (width) => {
   });
 });
 
+test('two cut lines of a short paste are enough, but not one that is still being written', async () => {
+  const cut = HEALTHY.map((line) => line.slice(0, 80));
+  expect(unread(await diagnose(cut.slice(1, 3)))).toEqual([expect.stringContaining('at 80 columns')]);
+  expect(unread(await diagnose([HEALTHY, cut[0]]))).toEqual([]);
+});
+
 test.each<[string, string | Buffer]>([
   ['half a character of a progress bar', Buffer.from('Loading:  50%|\xe2\x96\x88\xe2\x96 | 1/2\n', 'latin1')],
   ['a hole', `${'\0'.repeat(900)}\n`],

@@ -64,6 +64,8 @@ export class CutLines {
     if (text.length < Math.max(this.longest, NARROWEST) || text.includes('%|')) return false;
     if (text.length > this.longest) this.longestTemplates.clear();
     this.longest = text.length;
-    return this.longestTemplates.add(punctuationOf(text)).size >= ENOUGH;
+    const { size } = this.longestTemplates.add(punctuationOf(text));
+    // A short paste has few lines to show it, so there the two signs add up.
+    return size >= ENOUGH || (size > 1 && this.unfinished.has(text.length));
   }
 }
