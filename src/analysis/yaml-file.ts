@@ -41,12 +41,15 @@ function keysAt(schema: z.ZodType, path: Path): string[] {
 export class YamlFile {
   private readonly lines = new LineCounter();
   private readonly document: Document;
+  readonly text: string;
 
   constructor(
     private readonly name: string,
-    private readonly text: string,
+    saved: string,
   ) {
-    this.document = parseDocument(text, { lineCounter: this.lines, prettyErrors: false });
+    // Text from a web page has no-break spaces, with which a key is not read and a pattern never fires.
+    this.text = saved.replaceAll('\u00a0', ' ').replace(/\r(?!\n)/g, '\n');
+    this.document = parseDocument(this.text, { lineCounter: this.lines, prettyErrors: false });
     // Before the errors, because a value that is cut inside brackets causes one that says less.
     for (const [scalar, path] of scalarsOf(this.document.contents)) this.keepAsTyped(scalar, path);
     const [error] = this.document.errors;

@@ -35,6 +35,8 @@ test.each([
   "pattern: 'Tried to' #seen in June",
   'pattern: |\n      Tried to',
   'pattern: (?i)tried to',
+  'pattern:\u00a0Tried\u00a0to',
+  'pattern: Tried to\r    title: Mine',
 ])('the rule %j fires', async (line) => {
   expect((await diagnose(line)).stdout).toContain('"mine"');
 });

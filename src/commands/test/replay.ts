@@ -38,8 +38,7 @@ interface LoadedCase extends Case {
 async function load(found: Case, flagOptions: AnalyseOptions): Promise<LoadedCase> {
   const file = path.join(found.folder, EXPECTED_FILE);
   if (!found.hasExpectation) return { ...found, file, options: flagOptions };
-  const text = await readText(file);
-  const yaml = new YamlFile(file, text);
+  const yaml = new YamlFile(file, await readText(file));
   const expected = yaml.parse(expectationSchema);
   const options = mergeOptions(optionsIn(file, expected), flagOptions);
   const ids = await knownIds(options);
@@ -47,7 +46,7 @@ async function load(found: Case, flagOptions: AnalyseOptions): Promise<LoadedCas
   requireKnownIds(yaml, ids, 'incidents', causes, 'cause');
   requireKnownIds(yaml, ids, 'warnings', expected.warnings);
   requireKnownIds(yaml, [...ids, ...STEP_IDS], 'absent', expected.absent);
-  return { ...found, file, options, written: { text, expected } };
+  return { ...found, file, options, written: { text: yaml.text, expected } };
 }
 
 function judge(id: string, expected: Partial<Expectation>, analysis: Analysis): Result {
