@@ -82,3 +82,17 @@ test.each([
   const { totals, ...analysis } = JSON.parse(spawnSgltriage([folder, flag, '-f', 'json'], { env: { TZ } }).stdout);
   expect([causes(analysis), totals.prefillBatches]).toEqual([['gpu-oom'], 1]);
 });
+
+test('watch announces no outage that was over before the window', async () => {
+  const input = text([up, crash(30, OOM), launch(600), ready(630), serving(632, 300)]);
+  const { stdout } = await sgltriage(['watch', '--since', iso(700)], { input });
+  expect([stdout.includes('gpu-oom'), stdout.includes('HEALTHY')]).toEqual([false, true]);
+});
+
+test.each([
+  ['a cause from before the window', [BURST, '--since', '14:43', '--until', '14:44'], 'unbounded-queue'],
+  ['no incident from before it', ['fixtures/meltdown-then-bad-fix', '--since', '20:12'], 'invalid-config'],
+])('capture keeps %s', async (_, args, cause) => {
+  const { stdout } = await sgltriage(['capture', ...args, '-o', `${scratch()}/case`]);
+  expect(stdout).toContain(`Same diagnosis: ${cause} (recovered)\n`);
+});

@@ -4,9 +4,6 @@ import type { RecordedLine, Recording } from './recording.js';
 /** Seconds kept on each side of the trouble. A slowdown shows only against the speed before it, so may need more. */
 const MARGINS = [15, 60, 240, 1200, 7200];
 
-/** Around trouble that reaches out of the window. It is the longest calm that a recovery needs. */
-const BEYOND_WINDOW = 240_000;
-
 export type Selection = (line: RecordedLine) => boolean;
 
 interface Span {
@@ -61,19 +58,17 @@ export function* selections(recording: Recording, analysis: Analysis): Generator
     return { from: Math.min(...known), to: Math.max(...known) };
   });
 
-  const reach = analysis.incidents.length + analysis.warnings.length > 0 ? BEYOND_WINDOW : -Infinity;
-  const isChosen = ({ outside, time }: RecordedLine): boolean =>
-    !outside || spans.some(({ from, to }) => time >= from - reach && time <= to + reach);
-
-  for (const margin of [...MARGINS.map((seconds) => seconds * 1000), Infinity]) {
-    const isNear = (time: number): boolean =>
-      margin === Infinity || spans.some(({ from, to }) => time >= from - margin && time <= to + margin);
-    // Lines that nothing recognises are the likeliest to hold something private, so they stay only when needed.
-    for (const kept of [['known'], ['known', 'other']])
-      yield (line) =>
-        isChosen(line) &&
-        (line.worth === 'lifecycle' ||
-          line.worth === 'status' ||
-          (isNear(line.time) && (kept.includes(line.worth) || cited.has(placeOf(line)))));
-  }
+  // Lines outside the window may hold another incident, so they are tried only when those inside are not enough.
+  for (const beyondWindow of analysis.notes.some(({ id }) => id === 'outside-window') ? [false, true] : [false])
+    for (const margin of [...MARGINS.map((seconds) => seconds * 1000), Infinity]) {
+      const isNear = (time: number): boolean =>
+        margin === Infinity || spans.some(({ from, to }) => time >= from - margin && time <= to + margin);
+      // Lines that nothing recognises are the likeliest to hold something private, so they stay only when needed.
+      for (const kept of [['known'], ['known', 'other']])
+        yield (line) =>
+          (!line.outside || (beyondWindow && isNear(line.time))) &&
+          (line.worth === 'lifecycle' ||
+            line.worth === 'status' ||
+            (isNear(line.time) && (kept.includes(line.worth) || cited.has(placeOf(line)))));
+    }
 }

@@ -73,7 +73,7 @@ export class Watcher implements ReadContext {
   }
 
   add(entry: Entry): void {
-    if (this.pacer.isDue(entry, this.last) && this.last) {
+    if (this.pacer.isDue(entry, this.last) && this.last && !this.isBeforeWindow()) {
       this.evaluate();
       this.pacer.pay(this.view);
     }
@@ -91,7 +91,8 @@ export class Watcher implements ReadContext {
     const paused = lines.added === lines.atLastTick;
     lines.atLastTick = lines.added;
     if (lines.added === lines.evaluated) this.track(this.quiet());
-    else if (paused || this.settings.wallClock() - this.lastEvaluation >= LONGEST_DELAY) this.evaluate(this.quiet());
+    else if (paused || (this.settings.wallClock() - this.lastEvaluation >= LONGEST_DELAY && !this.isBeforeWindow()))
+      this.evaluate(this.quiet());
     this.settings.replay?.tick(this.quiet(), this.latestOnClock);
   }
 
@@ -131,6 +132,11 @@ export class Watcher implements ReadContext {
       causes: [...rules.filter(({ kind }) => kind === 'cause').map(({ id }) => id), 'unknown'],
       warnings: [...rules.map(({ id }) => id), SILENCE_ID],
     };
+  }
+
+  /** Until the reading gets to `--since`, any outage would seem to last into the window. */
+  private isBeforeWindow(): boolean {
+    return this.last !== null && this.session.settings.window?.place(this.last) === 'before';
   }
 
   private quiet(): number {
