@@ -58,6 +58,9 @@ export function* selections(recording: Recording, analysis: Analysis): Generator
     return { from: Math.min(...known), to: Math.max(...known) };
   });
 
+  const isEarlierStart = ({ worth, time }: RecordedLine): boolean =>
+    worth === 'lifecycle' && spans.some(({ to }) => time <= to);
+
   // Lines outside the window may hold another incident, so they are tried only when those inside are not enough.
   for (const beyondWindow of analysis.notes.some(({ id }) => id === 'outside-window') ? [false, true] : [false])
     for (const margin of [...MARGINS.map((seconds) => seconds * 1000), Infinity]) {
@@ -66,7 +69,7 @@ export function* selections(recording: Recording, analysis: Analysis): Generator
       // Lines that nothing recognises are the likeliest to hold something private, so they stay only when needed.
       for (const kept of [['known'], ['known', 'other']])
         yield (line) =>
-          (!line.outside || (beyondWindow && isNear(line.time))) &&
+          (!line.outside || (beyondWindow && (isNear(line.time) || isEarlierStart(line)))) &&
           (line.worth === 'lifecycle' ||
             line.worth === 'status' ||
             (isNear(line.time) && (kept.includes(line.worth) || cited.has(placeOf(line)))));
