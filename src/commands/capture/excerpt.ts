@@ -2,7 +2,7 @@ import { fileOrigin } from '../../input/sources/rotation.js';
 import { hasYear } from '../../input/time/stamps.js';
 import type { SourceSummary } from '../../model/analysis.js';
 import type { Origin } from '../../model/entry.js';
-import { Redactor } from '../../text/redactor.js';
+import type { Redactor } from '../../text/redactor.js';
 import { LineFile } from './line-file.js';
 import type { RecordedLine, Recording } from './recording.js';
 import type { Selection } from './trim.js';
@@ -52,7 +52,7 @@ export function writeExcerpt(
   selection: Selection,
   files: Map<string, LineFile>,
 ): void {
-  const redactor = new Redactor([...recording.hosts]);
+  const { redactor } = recording;
   const [fileNames, idents] = [new Names(redactor), new Names(redactor)];
   const inputs = new Map(
     sources.map(({ name, formats }) => [name, { own: fileOrigin(name), bare: formats[0] === 'plain' }]),

@@ -3,8 +3,7 @@ import type { Clock, Entry, Origin } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
 import type { Worker } from '../../model/observed.js';
 import { parseStackLine } from '../../parse/stack.js';
-import { hostsNamedIn } from '../../text/host-names.js';
-import { detach } from '../../text/keep.js';
+import { Redactor } from '../../text/redactor.js';
 import { mentionsError } from '../../track/templates.js';
 import { LineFile } from './line-file.js';
 import { scrub } from './scrub.js';
@@ -37,15 +36,13 @@ interface Writer {
 const TRACEBACK = 'Traceback (most recent call last)';
 /** Rules read a few lines past the one that they matched. */
 const FOLLOWING_LINES = 4;
-/** They are joined into one pattern. A later host is still replaced where its context shows it. */
-const MAX_HOSTS = 2000;
 
 /**
  * A session that also spools each line, out of its envelope and scrubbed, so that even a pipe can be gone over
  * again. The envelopes are not kept: a journal's fields hold the command line, and with it the API key.
  */
 export class Recording extends Session {
-  readonly hosts = new Set<string>();
+  readonly redactor = new Redactor();
   private readonly spool = new LineFile();
   private readonly writers: Writer[] = [];
   private readonly writerNumbers = new Map<string, number>();
@@ -68,8 +65,7 @@ export class Recording extends Session {
     // A server's flags still hold when its start lies before the window.
     const outside = entry.outside && !(event.kind === 'launch' && this.settings.window?.place(entry) === 'before');
     const text = scrub(entry, event);
-    if (event.kind !== 'batch' && event.kind !== 'response' && this.hosts.size < MAX_HOSTS)
-      for (const host of hostsNamedIn(text)) this.hosts.add(detach(host));
+    if (event.kind !== 'batch' && event.kind !== 'response') this.redactor.learn(text);
     this.spool.append(
       [this.writerNumber(entry), entry.line, entry.stamp, worth, outside ? 'outside' : '', text].join('\t'),
     );
@@ -119,7 +115,8 @@ export class Recording extends Session {
     let number = this.writerNumbers.get(key);
     if (number === undefined) {
       this.writerNumbers.set(key, (number = this.writers.push({ source, origin, clock }) - 1));
-      this.hosts.add(origin.host);
+      this.redactor.learnWriter(origin.host);
+      this.redactor.learnFile(source);
     }
     return number;
   }

@@ -1,6 +1,5 @@
 import path from 'node:path';
 import type { Analysis } from '../../model/analysis.js';
-import { hostsNamedIn } from '../../text/host-names.js';
 import { mapStrings } from '../../text/map-strings.js';
 import { Redactor } from '../../text/redactor.js';
 
@@ -29,20 +28,22 @@ const VOCABULARY = new Set([
 ]);
 const HOST_WITH_PORT = /:\/\/([a-z][\w.-]+):\d/gi;
 
-/** A host that an envelope or a line names once may stand bare elsewhere, as in a note or a file's name. */
-function hostsIn(material: Material): string[] {
-  const hosts = material.analysis.workers.flatMap(({ host }) => host ?? []);
-  const named: string[] = [];
-  const collect = (text: string): string => {
+function redactorFor(material: Material): Redactor {
+  const redactor = new Redactor();
+  const { workers, sources } = material.analysis;
+  const hosts = workers.flatMap(({ host }) => host ?? []);
+  for (const host of hosts) redactor.learnWriter(host);
+  for (const { name } of sources) redactor.learnFile(name);
+  const learn = (text: string): string => {
     for (const [, host = ''] of text.matchAll(HOST_WITH_PORT)) hosts.push(host);
-    named.push(...hostsNamedIn(text));
+    redactor.learn(text);
     return text;
   };
-  mapStrings(material, collect, VOCABULARY);
-  return [
-    ...named,
-    ...hosts.flatMap((host) => (/^[a-z].*\./i.test(host) ? [host, host.slice(0, host.indexOf('.'))] : host)),
-  ];
+  mapStrings(material, learn, VOCABULARY);
+  // A note may call a host by the first part of its name, even when that is a plain word.
+  for (const host of hosts)
+    for (const name of [host, host.replace(/^([a-z][\w-]*)\..*/i, '$1')]) redactor.learnHost(name);
+  return redactor;
 }
 
 /** Gives a stand-in to each folder that was named by an absolute path, or that holds a file which was. */
@@ -66,7 +67,7 @@ function folderRedactor({ analysis, command }: Material): (text: string) => stri
 
 /** Redacts every string before any is rendered, so that a field added later cannot be forgotten. */
 export function redactAll<Given extends Material>(material: Given): Given {
-  const redactor = new Redactor(hostsIn(material));
+  const redactor = redactorFor(material);
   const withoutFolders = folderRedactor(material);
   return mapStrings(material, (text) => redactor.redact(withoutFolders(text)), VOCABULARY);
 }
