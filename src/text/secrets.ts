@@ -33,9 +33,9 @@ const MEDIA = new RegExp(
   'gi',
 );
 const QUERY = /(?<=[\w/*]\?)(?:[\w.%[\]-]{1,100}=|(?<=:\/\/\S{1,2000})\w)(?:[^\s'"]*[^\s'":,.)])?/g;
-/** Each pattern above needs one of these. Most lines have none. */
+/** Each pattern above needs one of these. Most lines have none, and a batch line's counts of tokens are none. */
 const MAY_HOLD_SECRET =
-  /[?@]|:\/\/|['"]\/|url: |\/bot|;base64|(?:keys?|token|provided|_pwd|_pat)(?:\\?["'=:]| [=:])|--[a-z]|secret|pass|credential|auth|cookie|extra[-_]config|bearer |basic |\b(?:sk-|glpat-|nvapi-|xox|xapp-|hf_|gh._|github_pat|AIza|ya29|A[KS]IA|eyJ)/i;
+  /[?@]|:\/\/|['"]\/|url: |\/bot|;base64|(?:keys?|token(?!: \d{1,12},)|provided|_pwd|_pat)(?:\\?["'=:]| [=:])|--[a-z]|secret|pass|credential|auth|cookie|extra[-_]config|bearer |basic |\b(?:sk-|glpat-|nvapi-|xox|xapp-|hf_|gh._|github_pat|AIza|ya29|A[KS]IA|eyJ)/i;
 
 /** Unlike a word or a number, such a value does not turn up in a log by chance. */
 export function looksRandom(value: string): boolean {
