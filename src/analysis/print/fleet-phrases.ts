@@ -12,7 +12,7 @@ export function describeFleet({ incidents, workers, unlisted, fleet: { groups, b
   const struck = new Set(groups.map(({ worker }) => worker));
   const where =
     workers.length > 1
-      ? `${struck.size} of ${plural(Math.max(workers.length, struck.size), 'worker')}`
+      ? `${formatNumber(struck.size)} of ${plural(Math.max(workers.length, struck.size), 'worker')}`
       : [...struck].join(', ');
   const unsure = incidents.filter(({ state }) => state !== 'recovered').length;
   const now =
