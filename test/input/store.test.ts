@@ -1,5 +1,5 @@
 // Against a real OpenSearch, with three shards to each index. It is slow to start, so all that needs it is in this file.
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { analyse, type Analysis } from '../../src/index.js';
 import { DUMMY_KEY, fixtureText, scratch, sgltriage } from '../support/cli.js';
 import { hasOpenSearch, startOpenSearch } from '../support/opensearch.js';
@@ -57,16 +57,21 @@ describe.skipIf(!hasOpenSearch)('--store (needs OpenSearch)', () => {
     expect(stdout).not.toContain(DUMMY_KEY);
   });
 
-  test('of 62 daily indexes with 5 shards, a window holds only its own, and the start is found in another', async () => {
+  test('of more daily indexes than a node can hold, a window holds only its own, and the start is found in another', async () => {
     const records = journal('queue-meltdown');
     const since = new Date(at(2)).toISOString();
     const ship = (some) => some.map(SHIPPERS.fluentBitJournal);
     const [before, within] = [records.filter(({ time }) => time < at(2)), records.filter(({ time }) => time >= at(2))];
+    // The default of 300 shards takes minutes to reach.
+    const allow = (shards: number | null) =>
+      server.call('PUT', '/_cluster/settings', { transient: { 'search.max_open_pit_context': shards } });
+    await allow(10);
+    onTestFinished(() => allow(null));
     const mappings = { properties: { '@timestamp': { type: 'date' } } };
-    for (let day = 0; day < 60; day++)
-      await server.load(`daily-${day}`, [{ '@timestamp': at(1440 * (day - 60)) }], mappings, 5);
-    await server.load('daily-60', ship(before), {}, 5);
-    await server.load('daily-61', ship(within), {}, 5);
+    for (let day = 0; day < 2; day++)
+      await server.load(`daily-${day}`, [{ '@timestamp': at(1440 * (day - 2)) }], mappings, 5);
+    await server.load('daily-2', ship(before), {}, 5);
+    await server.load('daily-3', ship(within), {}, 5);
     await server.call('PUT', '/daily-*/_alias/every-day');
     const whole = await fromStore(await server.load('undivided', ship(records)), {}, { since });
     expect(whole.incidents.map(({ rootCause }) => rootCause.id)).toEqual(['unbounded-queue']);
@@ -77,7 +82,7 @@ describe.skipIf(!hasOpenSearch)('--store (needs OpenSearch)', () => {
     }
 
     const all = await fromStore(`${server.url}/daily-*`, {}, { since: '2026-01-01' });
-    expect(all.sources[0].error).toMatch(/10 of 310 shards failed .*Narrow --since/);
+    expect(all.sources[0].error).toMatch(/\d+ of 20 shards failed .*Narrow --since/);
     expect(all.notes).toContainEqual(expect.objectContaining({ id: 'partial-store', unread: true }));
     await server.call('DELETE', '/daily-*');
   }, 300_000);
