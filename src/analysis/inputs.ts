@@ -120,6 +120,11 @@ export async function readInputs(
 ): Promise<SourceSummary[]> {
   const { sources, unreadable } = await resolveInputs(inputs, options, session);
   const read = await readSources(sources, session, options);
+  for (const input of inputs) session.silentSources.named.add(typeof input === 'string' ? input : input.name);
   if (options.store) read.push(await (await import('./store-search.js')).searchStore(options.store, session, options));
+  if (options.signal?.aborted)
+    session.notes.add('interrupted', () => 'The reading was interrupted before the end of the input.', {
+      unread: true,
+    });
   return [...read, ...unreadable.map(({ name, error }) => ({ name, lines: 0, formats: [], error }))];
 }

@@ -21,6 +21,7 @@ import { followFirstNodes } from '../track/nodes.js';
 import { Fold } from '../track/fold.js';
 import { OutsideCounts } from '../track/window-tally.js';
 import { Mask } from './mask/mask.js';
+import { SilentSources } from './silent-sources.js';
 
 export interface SessionSettings {
   rules: readonly Rule[];
@@ -42,6 +43,7 @@ function tellsOfTheSpan({ clock }: Entry, { what }: PodFact): boolean {
 export class Session implements ReadContext {
   readonly notes = new Notes();
   readonly mask: Mask;
+  readonly silentSources = new SilentSources();
   readonly clocks: Clocks;
   readonly fold: Fold;
   readonly accelerator: Accelerator | null;
@@ -88,7 +90,7 @@ export class Session implements ReadContext {
     const { rules } = this.settings;
     const clock = this.clocks.align(this.fold.traffic);
     const log = this.observed();
-    const notes = this.notes.list();
+    const notes = [...this.notes.list(), ...this.silentSources.notes(sources, log)];
     if (this.outsideWindow > 0) {
       const { first, last } = this.edges.lines('inside');
       [clock.start, clock.end] = first <= last ? [isoTime(first), isoTime(last)] : [null, null];
@@ -115,6 +117,7 @@ export class Session implements ReadContext {
   }
 
   protected addParsed(entry: Entry, event: Event): void {
+    this.silentSources.observe(entry, event);
     if (this.sample === null && event.kind !== 'request' && !entry.fact && entry.text.trim() !== '')
       this.sample = keep(entry).text;
     const isDated = !entry.fact || tellsOfTheSpan(entry, entry.fact);

@@ -4,7 +4,6 @@ import type { Finding, Rule } from '../model/rule.js';
 import { countFailedRequests } from '../rules/shared/findings.js';
 import { printable } from '../text/safe-text.js';
 import { compareNames } from '../text/wording.js';
-import { hasPrefillBatches } from '../track/history.js';
 import { detailsOf } from './details.js';
 import { earliestTemplates } from './evidence.js';
 import { adoptTimeless, didHarm, routineCancelRate, storyOf } from './harm.js';
@@ -16,38 +15,11 @@ import { compareWithPeers } from './peer-differences.js';
 import { beginsMidway, isReported, liesInWindow, reportedPart } from './reported.js';
 import { describeServices } from './service-notes.js';
 import { unlistedNote, unlistedTotals } from './unlisted.js';
+import { judgeHealth } from './verdict.js';
 import { describeWarnings } from './warnings.js';
 import { summariseWorker } from './workers.js';
 
 export type InputFacts = Pick<Analysis, 'clock' | 'sources' | 'notes' | 'sample'>;
-
-/** A fragment this short that ends in an unknown error cannot be called healthy. */
-const FEW_BATCHES = 20;
-
-/** "Healthy" is a claim too: it needs lines that show a server at work. */
-function quietVerdict(
-  log: Observed,
-  warnings: Analysis['warnings'],
-  rules: ReadonlyMap<string, Rule>,
-): Analysis['verdict'] {
-  if (warnings.some(({ id }) => rules.get(id)?.kind === 'cause')) return 'degraded';
-  const atWork = log.workers.some(
-    ({ stats, runs }) =>
-      stats.prefillBatches + stats.decodeBatches + stats.requests > 0 ||
-      runs.some(({ ready, unlogged }) => ready && !unlogged),
-  );
-  const endsInError = log.templates.some(
-    ({ severe, run, last, worker }) =>
-      severe &&
-      // A router has no batches, and the servers' show how it went on.
-      (worker.role !== 'router' || !hasPrefillBatches(log)) &&
-      !run.stop &&
-      run.batches < FEW_BATCHES &&
-      last.order > Math.max(run.lastProgress?.order ?? -1, run.ready?.order ?? -1),
-  );
-  if (endsInError || (!atWork && !warnings.some(({ open }) => open))) return 'inconclusive';
-  return warnings.length > 0 ? 'degraded' : 'healthy';
-}
 
 function totalsOf(log: Observed, { sources }: InputFacts, incidents: readonly Incident[]): Analysis['totals'] {
   const sum = (workers: readonly Worker[], pick: (worker: Worker) => number): number =>
@@ -100,12 +72,11 @@ export function diagnose(whole: Observed, ruleList: readonly Rule[], input: Inpu
   const log = reportedPart(whole, stories);
   const cancelRate = routineCancelRate(stories, log.end - Date.parse(input.clock.start ?? '') || Infinity);
   const harmful = new Set(stories.filter((story) => didHarm(story, rules.get(story.root.ruleId) as Rule, cancelRate)));
-  const partial = input.notes.some(({ id }) => id === 'partial-store');
   const told = inOrderOfUrgency([...harmful].map((story) => ({ story, incident: describeIncident(story, rules) })));
   if (withSeries)
     for (const { story, incident } of told) incident.details = detailsOf(story, rules.get(story.root.ruleId) as Rule);
   const incidents = told.map(({ incident }) => incident);
-  if (partial || input.notes.some(({ id }) => id === 'suppressed-messages'))
+  if (input.notes.some(({ unread }) => unread))
     for (const { impact } of incidents) impact.atLeast = true;
   for (const { story, incident } of told) incident.impact.atLeast ||= beginsMidway(story);
   const warnings = describeWarnings(
@@ -118,7 +89,8 @@ export function diagnose(whole: Observed, ruleList: readonly Rule[], input: Inpu
   for (const { findings, begin } of stories)
     for (const finding of findings)
       findingsOn.get(finding.worker.name)?.push(finding.begin < begin ? { ...finding, begin } : finding);
-  const verdict = incidents.length > 0 ? 'incident' : partial ? 'inconclusive' : quietVerdict(log, warnings, rules);
+  const totals = totalsOf(log, input, incidents);
+  const { verdict, doubts } = judgeHealth(log, { ...input, incidents, warnings, totals }, rules);
   const workers = log.workers
     .filter(({ role }) => role !== 'host')
     .map((worker) => summariseWorker(worker, findingsOn.get(worker.name) ?? [], withSeries))
@@ -126,10 +98,11 @@ export function diagnose(whole: Observed, ruleList: readonly Rule[], input: Inpu
   return {
     schemaVersion: 1,
     verdict,
+    doubts,
     incidents,
     fleet: { ...overviewOf(told), differences: compareWithPeers(whole, told, workers, rules) },
     warnings,
-    totals: totalsOf(log, input, incidents),
+    totals,
     unlisted: unlistedTotals(log),
     workers,
     unexplained: earliestTemplates(log.templates.filter(({ wordless }) => !wordless || verdict !== 'healthy')),

@@ -2,6 +2,7 @@ import { timeOf } from '../model/entry.js';
 import type { Sighting, Observed } from '../model/observed.js';
 import type { Harm, Finding, Rule, Story } from '../model/rule.js';
 import { countLostRequests, outageStart, sightingsOf } from '../rules/shared/findings.js';
+import { endsProgram } from '../track/authors.js';
 import { LAST_WORDS, workAfter } from '../track/history.js';
 import type { Tree } from './link.js';
 import { WORKED_ON } from './windows.js';
@@ -29,6 +30,7 @@ export function harmOf(sighting: Sighting, log: Observed): Harm {
   const { matcher, exception, worker } = sighting;
   if (matcher.harm === 'stop') return 'none';
   if (matcher.harm === 'fatal' || exception?.fatal) return 'down';
+  if (endsProgram(exception) && !survived(sighting)) return 'down';
   // Another line gave a better reason for each of its requests.
   if (matcher.ledger && sighting.requests === 0) return 'none';
   if (matcher.harm !== 'fault' && matcher.harm !== 'disruption') return matcher.harm;
@@ -36,6 +38,20 @@ export function harmOf(sighting: Sighting, log: Observed): Harm {
   if (worker.role === 'host') return log.workers.some(({ recognised }) => recognised) ? 'none' : 'down';
   if (survived(sighting) || exception?.handled) return 'none';
   return matcher.harm === 'disruption' || (sighting.inRequest && !sighting.duringStart) ? 'failed' : 'down';
+}
+
+/** An error or a silence can put a server out of service. It is called down only when its process is seen to end. */
+export function isSeenToEnd({ harm, worker, run, sighting }: Finding): boolean {
+  if (harm !== 'down') return false;
+  if (run.death || run.stop || run !== worker.runs.at(-1)) return true;
+  if (!sighting) return false;
+  const { exception, duringStart, matcher } = sighting;
+  const inThread = /threading\.py:_bootstrap/.test(exception?.frames[0] ?? '');
+  // The echoes that count as harm are a shell's or a supervisor's word of an exit, or a crash's last line.
+  return (
+    endsProgram(exception) ||
+    (exception ? duringStart && !inThread : matcher.harm === 'fault' && matcher.strength === 'echo')
+  );
 }
 
 export function storyOf({ root, findings, excused }: Tree, log: Observed): Story {

@@ -6,6 +6,7 @@ import { countedSightings, countLostRequests, logEnd, outageStart, sightingsOf }
 import { compareNames } from '../text/wording.js';
 import { backAt, cameUp, servers } from '../track/history.js';
 import { failedStarts } from './chain.js';
+import { isSeenToEnd } from './harm.js';
 import { mayLackRequests } from './unlisted.js';
 
 const SPARK_POINTS = 32;
@@ -96,6 +97,7 @@ export function measureImpact(story: Story, replayed?: number): Incident['impact
         ),
         countedRequests: counted.reduce((sum, each) => sum + (each.worker === worker ? each.requests : 0), 0),
         down: findings.some((finding) => finding.worker === worker && finding.harm === 'down'),
+        ended: findings.some((finding) => finding.worker === worker && isSeenToEnd(finding)),
         downSeconds: downSeconds(story, worker),
         linesByRank: linesByRank(own),
       };

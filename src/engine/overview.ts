@@ -1,6 +1,7 @@
 // Many incidents at a glance: what is still broken, and what keeps coming back.
 import type { Fleet, Incident } from '../model/analysis.js';
 import type { Finding, Story } from '../model/rule.js';
+import { isSeenToEnd } from './harm.js';
 import { groupBy } from '../text/group-by.js';
 import { compareScores } from '../text/scores.js';
 import { backAt, isServer } from '../track/history.js';
@@ -57,7 +58,7 @@ export function overviewOf(told: readonly Told[]): Omit<Fleet, 'differences'> {
   const broken = told.filter(isBroken).map(({ story, incident }) => {
     const down = neverBack(story);
     const worker = (down?.worker ?? story.worker).name;
-    return { worker, incident: incident.number, since: incident.start, down: down !== undefined };
+    return { worker, incident: incident.number, since: incident.start, down: down !== undefined && isSeenToEnd(down) };
   });
   const byCause = groupBy(
     told.map(({ incident }) => incident),

@@ -5,13 +5,14 @@ import { backAt, cameUp, isServer, lastGoodRun } from '../track/history.js';
 import { spansNodes } from '../track/nodes.js';
 import { failedStarts } from './chain.js';
 import { sentence } from './evidence.js';
+import { isSeenToEnd } from './harm.js';
 
 function fromHistory(story: Story, rule: Rule): Restart {
   const { findings, root, worker } = story;
   const lastDown = findings.findLast(({ harm, worker: struck }) => harm === 'down' && isServer(struck));
   if (!lastDown) {
     return rule.kind === 'cause'
-      ? { answer: 'does-not-help', reason: 'no process is down, and the cause would still be there' }
+      ? { answer: 'does-not-help', reason: 'no process is seen to end, and the cause would still be there' }
       : { answer: 'unknown', reason: 'no process is seen to be down, and the log does not show the cause' };
   }
   const { name } = lastDown.worker;
@@ -25,8 +26,12 @@ function fromHistory(story: Story, rule: Rule): Restart {
       finding.sighting &&
       (finding.run.batches === 0 ? struckAtStart(finding.sighting) : finding.sighting.duringStart),
   );
+  const ended = findings.some((finding) => finding.worker === lastDown.worker && isSeenToEnd(finding));
   if (cameUp(lastDown.run) && !atStart)
-    return { answer: 'helps', reason: `${name} is down${together}. It may fail again until the cause is mended` };
+    return {
+      answer: 'helps',
+      reason: `${name} ${ended ? 'is down' : 'logs no work after it'}${together}. It may fail again until the cause is mended`,
+    };
   const repeats = failedStarts(story).size > 1;
   if (!repeats && rule.family !== 'fault')
     return { answer: 'unknown', reason: 'one start failed, and the log does not show whether the next will' };

@@ -1,5 +1,6 @@
 import type { Incident } from '../model/analysis.js';
 import { timeOf, type Mark } from '../model/entry.js';
+import type { Worker } from '../model/observed.js';
 import type { Story } from '../model/rule.js';
 import { logEnd } from '../rules/shared/findings.js';
 import { isoTime } from '../text/zone.js';
@@ -19,10 +20,18 @@ function calmNeeded({ findings }: Story): number {
 }
 
 /** With no server's batch lines to go by, the router's good replies are the only sign of work. */
-function routerReplyAfter({ log, end }: Story): Mark | undefined {
+function routerReplyAfter({ log, end }: Story, margin: number): Mark | undefined {
   return log.workers
     .flatMap(({ role, runs }) => (role === 'router' && runs.at(-1)?.lastReply) || [])
-    .find((reply) => timeOf(reply) > end + SHORTEST_CALM);
+    .find((reply) => timeOf(reply) > end + margin);
+}
+
+/** Work on a server is no success for a caller while the router in front fails, or while a server stays dead. */
+function stillFails(story: Story, involved: readonly Worker[]): boolean {
+  const { log, worker } = story;
+  const isDead = ({ runs }: Worker): boolean => runs.at(-1)?.death != null;
+  if (involved.length > 0) return false;
+  return worker.runs.some(({ lastReply }) => lastReply) ? !routerReplyAfter(story, 0) : servers(log).some(isDead);
 }
 
 export function assessState(story: Story): Pick<Incident, 'state' | 'recovery'> {
@@ -44,9 +53,19 @@ export function assessState(story: Story): Pick<Incident, 'state' | 'recovery'> 
     .map((worker) => (worker.work.length === 0 && firstNodeOf(log, worker)) || worker)
     .filter((worker) => worker.work.length > 0 || worker.runs.some(({ death }) => death));
   const successes =
-    witnesses.length > 0 ? witnesses.map((worker) => workAfter(worker, end)?.mark) : [routerReplyAfter(story)];
+    witnesses.length > 0
+      ? witnesses.map((worker) => workAfter(worker, end)?.mark)
+      : [routerReplyAfter(story, SHORTEST_CALM)];
   const [success] = successes;
-  if (success && successes.every(Boolean) && !open && (causeEnded || calm >= calmNeeded(story))) {
+  const staysDead = lastDown?.run.death != null && back === Infinity;
+  if (
+    success &&
+    successes.every(Boolean) &&
+    !open &&
+    !staysDead &&
+    !stillFails(story, involved) &&
+    (causeEnded || calm >= calmNeeded(story))
+  ) {
     const time = back < Infinity ? Math.max(back, end) : end;
     return { state: 'recovered', recovery: { time: isoTime(time), restarted, evidence: toEvidence(success) } };
   }

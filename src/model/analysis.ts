@@ -11,6 +11,7 @@ export type Warning = z.infer<typeof schema.warningSchema>;
 export type WorkerSummary = z.infer<typeof schema.workerSchema>;
 export type Health = WorkerSummary['health'];
 export type Unexplained = Analysis['unexplained'][number];
+export type Doubt = Analysis['doubts'][number];
 export type Note = Analysis['notes'][number];
 export type SourceSummary = Analysis['sources'][number];
 export type PlanRow = z.infer<typeof schema.planRowSchema>;

@@ -40,6 +40,10 @@ export interface Run {
   /** Someone asked it to stop. */
   stop: Mark | null;
   death: Mark | null;
+  /** Set when it was up, and the next start came with no sign of its end: its last batch line and what it then held. */
+  cutOff: { last: Mark; running: number; queued: number } | null;
+  /** Its batches are more than a warm-up, so it is up even when it has no ready line, as an offline engine has none. */
+  pastWarmUp: boolean;
   /** Only its pod's status shows it. */
   unlogged: boolean;
 }

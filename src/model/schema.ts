@@ -76,6 +76,7 @@ const impactSchema = z.object({
         .default(0)
         .describe("Its share of the incident's failedRequests. What the shares lack of that left no line"),
       down: z.boolean().describe('It died, never came up or stopped making progress'),
+      ended: z.boolean().default(false).describe('Its process is seen to end'),
       downSeconds: measure.describe('Null when it was not down, or the log has no clock'),
       linesByRank: z.record(z.string(), count),
     }),
@@ -253,7 +254,14 @@ export const differenceSchema = z.object({
 
 export const fleetSchema = z.object({
   broken: z
-    .array(z.object({ worker: z.string(), incident: count, since: time, down: z.boolean() }))
+    .array(
+      z.object({
+        worker: z.string(),
+        incident: count,
+        since: time,
+        down: z.boolean().describe('Its process is seen to end'),
+      }),
+    )
     .describe('Workers whose incident is ongoing, or that are not seen to come back'),
   groups: z
     .array(
@@ -280,9 +288,21 @@ const noteSchema = z.object({
   unread: z.boolean().optional().describe('Part of the input was not read or not understood'),
 });
 
+const doubtSchema = z.object({
+  id: z.string(),
+  reason: z.string(),
+  next: z.string().describe('What would settle it. Empty when the reason says so'),
+  worker: z.string().nullable(),
+  evidence: z.array(evidenceSchema),
+});
+
 export const analysisSchema = z.object({
   schemaVersion: z.literal(1),
   verdict: z.enum(['incident', 'degraded', 'healthy', 'inconclusive']),
+  doubts: z
+    .array(doubtSchema)
+    .default([])
+    .describe('Why the log cannot be called healthy. With any, and no incident, the verdict is inconclusive'),
   incidents: z.array(incidentSchema).describe('Ongoing first, then those not seen to come back, then the worse'),
   fleet: fleetSchema.default({ broken: [], groups: [], differences: [] }),
   warnings: z.array(warningSchema).describe('Worst first'),

@@ -92,6 +92,12 @@ export const externalStop = defineRule({
       harm: 'stop',
       summary: 'its process tree is ended on request',
     },
+    {
+      phrases: ['Offline Throughput Benchmark Result'],
+      strength: 'generic',
+      harm: 'stop',
+      summary: 'the offline job finishes',
+    },
     // Stops that nobody planned for this moment.
     {
       on: ['other', 'unit'],

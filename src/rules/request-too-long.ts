@@ -101,6 +101,7 @@ export const requestTooLong = defineRule({
       excuses: true,
       perRequest: true,
     },
+    { effects: ['self', 'requests-rejected'], scope: 'peers', withinSeconds: 1 },
     { effects: ['pd-handshake-timeout'], scope: 'peers', withinSeconds: 330, perRequest: true },
   ],
   lookalikes: ['kv-transport-failure', 'unbounded-queue'],

@@ -21,25 +21,38 @@ function rejected(statuses: readonly number[] | null, summary: string, text: str
   };
 }
 
-function review(finding: Finding, { worker, first, last, lines }: Sighting, log: Observed): Finding | null {
+/** Most requests were refused, or every one since the last success. 408 and 429 count too. */
+function shutsCallersOut({ ruleId, worker, run, first }: Sighting, log: Observed): boolean {
+  const refusals = sightingsOn(log, worker).filter((other) => other.ruleId === ruleId);
+  const count = (some: readonly Sighting[]): number => some.reduce((sum, { lines }) => sum + lines, 0);
+  const { requests, skippedRequests } = worker.stats;
+  const lastSuccess = run.lastReply?.order ?? -1;
+  const toTheEnd = first.order > lastSuccess ? refusals.filter((other) => other.first.order > lastSuccess) : [];
+  return (
+    count(toTheEnd) >= FEWEST_FOR_AN_INCIDENT ||
+    count(refusals) >= Math.max(FEWEST_FOR_AN_INCIDENT, (requests + skippedRequests) / 2)
+  );
+}
+
+function review(finding: Finding, sighting: Sighting, log: Observed): Finding | null {
+  const { worker, first, last, lines } = sighting;
   const { rejectedRequests, skippedRequests } = worker.stats;
   const requests = worker.stats.requests + skippedRequests;
+  const harmful = shutsCallersOut(sighting, log);
   // A line that gives the reason speaks for the status.
-  const explained = sightingsOn(log, worker).some(
+  const reason = sightingsOn(log, worker).find(
     (other) =>
       other.ruleId !== finding.ruleId &&
       (other.matcher.strength ?? 'named') === 'named' &&
       timeOf(other.first) <= timeOf(last) + 1000 &&
       timeOf(other.last) >= timeOf(first) - 1000,
   );
-  if (explained) return null;
-  const noneServed = rejectedRequests >= Math.max(requests, FEWEST_FOR_AN_INCIDENT);
-  const summary = `${finding.summary}: ${rejectedRequests} of ${requests} in all`;
+  if (reason && !(harmful && reason.matcher.harm === 'none')) return null;
   return {
     ...finding,
-    summary,
+    summary: rejectedRequests > 0 ? `${finding.summary}: ${rejectedRequests} of ${requests} in all` : finding.summary,
     quiet: rejectedRequests < WORTH_A_WARNING * requests,
-    ...(noneServed && { harm: 'failed', unlogged: lines }),
+    ...(harmful && { harm: 'failed', unlogged: lines }),
   };
 }
 

@@ -8,11 +8,26 @@ const SERVER_FRAME = /sglang\/srt\/(?!utils)|sglang_router\//;
 /** Whole names of folders, files and modules: `retrieval` is no `eval`. */
 const HARNESS =
   /\/(?:unittest|_pytest|lm_eval|sglang\/test|sglang\/benchmark)\/|(?:^|[/ ])(?:test_|bench_|run_eval)\w{0,80}\.py:|'sglang\.(?:bench|test)/;
+/** What unittest and pytest print around a test's traceback. */
+const HARNESS_REPORT = /^(?:ERROR|FAIL(?:ED)?):? (?:(?:test|setUp|tearDown)\w* \(|\((?:errors|failures)=|\S+\.py::)/;
 const REQUEST_FRAME =
   /starlette\/|fastapi\/|uvicorn\/|entrypoints\/openai|multimodal\/processors|tokenizer_manager\.py:(?:generate_request|_tokenize|_validate|_wait_one)/;
 
 export function namesOurStack(parts: readonly string[]): boolean {
   return parts.some((part) => OUR_STACK.test(part));
+}
+
+export function isHarnessReport(text: string): boolean {
+  return HARNESS_REPORT.test(text);
+}
+
+/** It was raised in SGLang's code and nothing caught it, up to the top of the program. */
+export function endsProgram(exception: PythonException | null): boolean {
+  return (
+    raisedInServer(exception) &&
+    !exception?.handled &&
+    /:(?:<module>|_run_module_as_main)$/.test(exception?.frames[0] ?? '')
+  );
 }
 
 export function raisedInServer(exception: PythonException | null): boolean {

@@ -207,7 +207,7 @@ export class Fold {
   }
 
   private addOther(entry: Entry, event: Event): void {
-    if (entry.message.startsWith(PYTHON_BALANCER)) this.writerOf(entry, event).recognised = true;
+    if (PYTHON_BALANCER.test(entry.message)) this.writerOf(entry, event).recognised = true;
     const worker = entry.prefix === 'server' || entry.rank !== '' ? this.writerOf(entry, event) : null;
     this.examine(entry, event, worker);
     if (!UVICORN_LEVEL.test(entry.message)) worker?.speak(entry);

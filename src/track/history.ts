@@ -3,14 +3,11 @@ import type { Config } from '../model/event.js';
 import type { Observed, Run, Worker } from '../model/observed.js';
 import { asPython } from './config.js';
 
-/** So many batches show that a server is up even when its ready line is missing. */
-export const BATCHES_PAST_WARM_UP = 40;
-
 /** Other ranks can print for a little while after one has died. Work later than this means that the server is back. */
 export const LAST_WORDS = 30_000;
 
 export function cameUp(run: Run): boolean {
-  return run.launch === null || run.ready !== null || run.batches >= BATCHES_PAST_WARM_UP;
+  return run.launch === null || run.ready !== null || run.pastWarmUp;
 }
 
 export function isServer({ role }: Worker): boolean {
@@ -86,6 +83,9 @@ export function workedDuring({ work }: Worker, from: number, to: number): boolea
 /** When a worker that went down in `run` was back, or Infinity. */
 export function backAt(worker: Worker, run: Run, time: number): number {
   const later = worker.runs.find((each) => each.number > run.number && cameUp(each));
+  // Work after a death begins a new run. With none, work that is stamped later is another server's in the same file.
+  if (run.death && run === worker.runs.at(-1) && !(run.lastProgress && run.lastProgress.order > run.death.order))
+    return Infinity;
   return Math.min(
     // In a rolling update the next pod is ready before this one ends.
     later?.ready ? Math.max(timeOf(later.ready), worker.parts.length > 1 ? time : -Infinity) : Infinity,

@@ -6,7 +6,7 @@ const PREFILL_MESSAGE =
   /^(?:Session \S+ (?:failed|recovered)|Transfer thread failed|Some requests timed out when boot)/;
 const DECODE_MESSAGE =
   /^(?:Lost connection with prefill|(?:Error fetching|Could not fetch) prefill|Some requests fail to receive)/;
-export const PYTHON_BALANCER = 'WARNING:sglang_router.mini_lb:';
+export const PYTHON_BALANCER = /^(?:WARNING:sglang_router\.mini_lb:|\[MiniLB\] |MiniLB is only for debugging)/;
 const PD_EVENT_LOOP = /:event_loop\w{0,20}_disagg_(prefill|decode)/;
 
 function configuredRole({ disaggregation_mode: mode }: Config): Role {
@@ -32,7 +32,7 @@ export function roleShownBy(entry: Entry, event: Event): Role {
     case 'exception':
       return (PD_EVENT_LOOP.exec(event.frames.join('\n'))?.[1] as Role | undefined) ?? 'unknown';
     case 'other':
-      if (entry.message.startsWith(PYTHON_BALANCER)) return 'router';
+      if (PYTHON_BALANCER.test(entry.message)) return 'router';
       return PREFILL_MESSAGE.test(entry.message)
         ? 'prefill'
         : DECODE_MESSAGE.test(entry.message)

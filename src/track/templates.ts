@@ -5,6 +5,7 @@ import { detach, keep } from '../text/keep.js';
 import type { Notes } from '../text/notes.js';
 import { safeText } from '../text/safe-text.js';
 import { formatNumber } from '../text/wording.js';
+import { isHarnessReport } from './authors.js';
 import { carriesOn } from './matcher-set.js';
 import type { WorkerState } from './worker.js';
 
@@ -39,7 +40,7 @@ export class Templates {
 
   add(text: string, entry: Entry, worker: WorkerState, atErrorLevel: boolean): void {
     const opening = text.slice(0, OPENING_CHARS);
-    if (carriesOn(opening) || ANNOUNCES_TRACEBACK.test(opening)) return;
+    if (carriesOn(opening) || ANNOUNCES_TRACEBACK.test(opening) || isHarnessReport(opening)) return;
     const key = `${worker.origin.key} ${worker.role} ${worker.runs.length}\n${opening.replace(VARIABLE, 'N')}`;
     const template = this.byKey.get(key) ?? this.open(key, opening, entry, worker, atErrorLevel);
     if (!template) return;

@@ -1,9 +1,14 @@
+import { mayBeRepeatedHour } from '../input/time/summer-time.js';
 import type { Entry } from '../model/entry.js';
 import type { Event, Launch } from '../model/event.js';
 import type { Role } from '../model/observed.js';
 import type { WorkerState } from './worker.js';
 
 const MAX_PIDS = 4096;
+/** The ranks of one server write a little out of order. */
+const OUT_OF_ORDER = 5000;
+/** Stamps that go back more often than this are lines in no order, and not one server's log after another's. */
+const MAX_SERVERS_IN_TURN = 64;
 
 interface Member {
   worker: WorkerState;
@@ -25,6 +30,14 @@ function accepts(member: Member, role: Role): boolean {
   return role === 'unknown' || own === role || (own === 'unknown' && role !== 'router' && role !== 'host');
 }
 
+/** A server cannot start while it is still working, nor work before its own death and after it. */
+function isAnotherServer({ worker: { run } }: Member, entry: Entry, { kind }: Event): boolean {
+  if (kind !== 'launch' && !(run.death && (kind === 'batch' || kind === 'milestone'))) return false;
+  const last = run.death ?? run.lastProgress;
+  if (!last || last.clock.kind !== entry.clock.kind || entry.clock.kind === 'none') return false;
+  return entry.stamp < last.stamp - OUT_OF_ORDER && !mayBeRepeatedHour(last.stamp, entry.stamp);
+}
+
 function best<Item>(items: readonly Item[], cost: (item: Item) => number): Item | undefined {
   return items.reduce<Item | undefined>(
     (chosen, item) => (chosen === undefined || cost(item) < cost(chosen) ? item : chosen),
@@ -38,6 +51,8 @@ function best<Item>(items: readonly Item[], cost: (item: Item) => number): Item 
  */
 export class WorkerGroup {
   private readonly members: Member[] = [];
+  /** Servers whose log has ended, in a file that goes on with another's. */
+  private readonly finished: Member[] = [];
   private readonly byPid = new Map<number, Member>();
   /** Who answers requests from a pid that has shown no role. It holds until another pid is bound. */
   private readonly guesses = new Map<number, Member>();
@@ -47,11 +62,15 @@ export class WorkerGroup {
   constructor(private readonly create: (entry: Entry) => WorkerState) {}
 
   get workers(): WorkerState[] {
-    return this.members.map(({ worker }) => worker);
+    return [...this.finished, ...this.members].map(({ worker }) => worker);
   }
 
   place(entry: Entry, event: Event, role: Role): WorkerState {
-    const member = this.find(entry, event, role);
+    let member = this.find(entry, event, role);
+    if (entry.origin.pid === 0 && isAnotherServer(member, entry, event) && this.finished.length < MAX_SERVERS_IN_TURN) {
+      this.finished.push(...this.members.splice(this.members.indexOf(member), 1));
+      member = this.add(entry);
+    }
     if (role !== 'unknown') {
       member.worker.role = role;
       member.lastSure = entry.order;

@@ -16,7 +16,7 @@ import { keep } from '../text/keep.js';
 import type { Books, SchedulerAccount } from './account.js';
 import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS } from './backlog.js';
 import { numberSetting } from './config.js';
-import { BATCHES_PAST_WARM_UP, cameUp, LAST_WORDS } from './history.js';
+import { cameUp, LAST_WORDS } from './history.js';
 import { Lane, schedulerOf } from './lane.js';
 import { RankTotals } from './rank-totals.js';
 import { noteResolved } from './resolved.js';
@@ -36,6 +36,8 @@ export interface LaneSetup {
 
 const ANSWERING = 20_000;
 const LAST_BATCHES = 6;
+/** The warm-up is one short request for each scheduler, perhaps beside a probe. It ends before 40 decode steps. */
+const WARM_UP = { requests: 2, steps: 40 };
 /** A failed transfer and an error reply further apart than this are two requests. */
 const SAME_FAILURE = 60_000;
 
@@ -60,6 +62,8 @@ export function newRun(number: number, launch: Mark | null): Run {
     restartCounter: 0,
     stop: null,
     death: null,
+    cutOff: null,
+    pastWarmUp: false,
     unlogged: false,
   };
 }
@@ -123,6 +127,7 @@ export class WorkerState implements Worker {
   private roomForRuns: number = LIMITS.runsPerWorker;
   private pageSize = 1;
   private repliesBeforeReady = 0;
+  private repliesSinceBatch = 0;
   private readonly workSpans = new WorkSpans();
   /** Null for a rank that only repeats another's batches, as later pipeline stages do. */
   private readonly lanes = new Map<string, Lane | null>();
@@ -231,6 +236,7 @@ export class WorkerState implements Worker {
   beginRun(launch: Mark | null): void {
     const { run } = this;
     if (this.ended || run.ready || run.lastProgress || run.config) {
+      if (launch && !this.ended && cameUp(run)) run.cutOff = this.cutOff();
       for (const episode of this.unfinishedEpisodes()) this.setup.onEpisode(episode);
       this.lanes.clear();
       this.recentBatches.length = 0;
@@ -272,8 +278,7 @@ export class WorkerState implements Worker {
       this.run.ready = keep(entry);
       // The server's own warm-up request, of which PD sends one to each DP rank, is no caller's.
       this.stats.requests -= Math.min(this.repliesBeforeReady, numberSetting(this.run.config, 'dp_size') ?? 1);
-      if (this.runs.length === 1 && this.run.batches < BATCHES_PAST_WARM_UP)
-        this.stats.newTokens = this.stats.cachedTokens = 0;
+      if (this.runs.length === 1 && !this.run.pastWarmUp) this.stats.newTokens = this.stats.cachedTokens = 0;
     }
   }
 
@@ -285,10 +290,11 @@ export class WorkerState implements Worker {
   reply(entry: Entry, status: number): void {
     const { run, stats } = this;
     stats.requests++;
+    this.repliesSinceBatch++;
     if (status < 300) {
       run.lastReply = entry;
       run.unanswered = 0;
-      if (!run.ready && run.batches < BATCHES_PAST_WARM_UP) this.repliesBeforeReady++;
+      if (!run.ready && !run.pastWarmUp) this.repliesBeforeReady++;
       if (this.accounts[0] && !this.starting) this.accounts[0].at(entry).replies++;
     } else if (status >= 500 || status === 408 || status === 429) {
       stats.failedResponses++;
@@ -340,6 +346,8 @@ export class WorkerState implements Worker {
     const { run, stats } = this;
     this.recentBatches[run.batches++ % LAST_BATCHES] = entry;
     run.lastProgress = entry;
+    run.pastWarmUp ||= this.isPastWarmUp(batch);
+    this.repliesSinceBatch = 0;
     if (batch.phase === 'prefill') stats.prefillBatches++;
     else stats.decodeBatches++;
     stats.peakQueue = higher(stats.peakQueue, batch.queue, entry);
@@ -367,6 +375,22 @@ export class WorkerState implements Worker {
       stats.cachedTokens += batch.cachedTokens || 0;
     }
     return lane;
+  }
+
+  private isPastWarmUp({ phase, running, queue }: Batch): boolean {
+    const { batches, config } = this.run;
+    const steps = phase === 'decode' ? (numberSetting(config, 'decode_log_interval') ?? WARM_UP.steps) : 0;
+    return running + queue > WARM_UP.requests || Math.max(steps, batches) >= WARM_UP.steps;
+  }
+
+  private cutOff(): Run['cutOff'] {
+    const last = this.lastBatches().at(-1) ?? this.run.ready;
+    if (!last || this.inGap) return null;
+    const sum = (count: (batch: Batch) => number): number =>
+      this.latest().reduce((total, { batch }) => total + (count(batch) || 0), 0);
+    const queued = sum(({ queue }) => queue);
+    const held = Math.max(sum(({ running }) => running) + queued - this.repliesSinceBatch, 0);
+    return { last: keep(last), running: Math.max(held - queued, 0), queued: Math.min(queued, held) };
   }
 
   private thinRuns(): void {

@@ -83,8 +83,12 @@ export function describeImpact({ impact }: Incident): string {
         ? [`about ${plural(estimate, 'request')} lost in flight`]
         : []),
     ...workers
-      .flatMap(({ name, down, downSeconds }) =>
-        down ? [`${name} down${downSeconds ? ` for ${formatDuration(downSeconds)}` : ''}`] : [],
+      .flatMap(({ name, down, ended, downSeconds }) =>
+        down
+          ? [
+              `${ended ? `${name} down` : `no work on ${name}`}${downSeconds ? ` for ${formatDuration(downSeconds)}` : ''}`,
+            ]
+          : [],
       )
       .slice(0, 3),
     ...(restarts > 0 ? [plural(restarts, 'restart')] : []),

@@ -36,42 +36,27 @@ function showWarning(
   if (withAdvice && !verbose) showTeamAdvice(screen, warning);
 }
 
-function showInconclusive(screen: Screen, analysis: Analysis): void {
-  const { totals, workers, sample, unexplained } = analysis;
-  if (analysis.notes.some(({ id }) => id === 'partial-store')) {
-    const text = 'No incident in the lines that the store gave, but it did not give them all.';
-    return screen.section("CAN'T TELL", [text], { paint: screen.colours.yellow });
-  }
-  const starting = workers.find(({ health }) => health === 'starting');
-  if (starting && unexplained.length === 0) {
-    const { name, lastWords } = starting;
-    screen.section('NOT READY', [`${name} is still starting where the log ends.`], { paint: screen.colours.yellow });
-    if (lastWords) screen.section('LAST WORDS', [`${clip(lastWords.text, 200)} (${citation(lastWords, analysis)})`]);
-    return screen.section('DO', [
-      'Wait if its processes are busy in top: loading and compiling can take many minutes. If they are idle, run py-spy dump on sglang::scheduler, and check that every node has started.',
-    ]);
-  }
-  let why = 'These lines show neither a known failure nor a server at work.';
-  if (workers.length === 0)
-    why = totals.lines === 0 ? 'The input is empty.' : 'No SGLang line and no known failure in the input.';
-  else if (unexplained.length > 0) why = 'No rule knows these errors, and no work is logged after them.';
-  if (workers.length === 0 && analysis.notes.some(({ id }) => id === 'outside-window')) {
-    const text =
-      'No SGLang line lies within --since and --until. Run it without them to see which times the log covers.';
-    return screen.section("CAN'T TELL", [text], { paint: screen.colours.yellow });
-  }
-  screen.section("CAN'T TELL", [why], { paint: screen.colours.yellow });
+function showDoubts(screen: Screen, analysis: Analysis, verbose: boolean): void {
+  const { verdict, doubts, workers, sample, unexplained } = analysis;
+  const shown = verbose ? doubts : doubts.slice(0, WARNINGS);
+  const more = doubts.length > shown.length ? [`and ${doubts.length - shown.length} more (see --verbose)`] : [];
+  const paint = screen.colours.yellow;
+  const reasons = [...shown.map(({ reason }) => reason), ...more];
+  if (verdict === 'incident') return screen.section('INCOMPLETE', reasons, { paint });
+
+  screen.section("CAN'T TELL", reasons, { paint });
+  const [lastWords] = doubts.find(({ id }) => id === 'not-ready')?.evidence ?? [];
+  if (lastWords) screen.section('LAST WORDS', [`${clip(lastWords.text, 200)} (${citation(lastWords, analysis)})`]);
   if (sample) screen.section('SAMPLE', [sample]);
-  if (workers.length === 0) screen.section('EXPECTED', ['[2026-06-18 20:08:02 TP0] Prefill batch, #new-seq: 1, …']);
+  if (sample) screen.section('EXPECTED', ['[2026-06-18 20:08:02 TP0] Prefill batch, #new-seq: 1, …']);
   if (unexplained.length > 0)
     screen.section(
       'UNEXPLAINED',
       unexplained.slice(0, 5).map((each) => describeUnexplained(each, analysis)),
     );
-  screen.section('TRY', [
-    "journalctl -a -u 'sglang-*' --since -1h | sgltriage",
-    "or pass each server's whole log, standard error included.",
-  ]);
+  const steps = [...new Set(shown.map(({ next }) => next))].filter(Boolean);
+  if (steps.length > 0) screen.section('DO', steps);
+  if (workers.length === 0) screen.section('TRY', ["journalctl -a -u 'sglang-*' --since -1h | sgltriage"]);
 }
 
 function showQuiet(screen: Screen, { verdict, totals, warnings, sources }: Analysis): void {
@@ -117,9 +102,9 @@ export function renderTerminal(analysis: Analysis, options: TerminalOptions): st
 /** `rows` limits the lists of an overview. */
 function render(analysis: Analysis, options: TerminalOptions, rows: number): string {
   const { verbose = false } = options;
-  const { verdict, incidents, warnings, notes, clock, unexplained, workers } = analysis;
+  const { verdict, doubts, incidents, warnings, notes, clock, unexplained, workers } = analysis;
   const screen = new Screen(options);
-  if (verdict === 'inconclusive') showInconclusive(screen, analysis);
+  if (verdict === 'inconclusive') showDoubts(screen, analysis, verbose);
   else if (verdict !== 'incident') showQuiet(screen, analysis);
 
   const isOverview = incidents.length > FEW_INCIDENTS;
@@ -134,7 +119,7 @@ function render(analysis: Analysis, options: TerminalOptions, rows: number): str
   if (!isOverview) showDifferences(screen, analysis.fleet, verbose ? Infinity : WARNINGS);
   const shownWarnings = verbose ? warnings : warnings.slice(0, isOverview ? 0 : incidents.length > 0 ? 1 : WARNINGS);
   shownWarnings.forEach((warning, index) =>
-    showWarning(screen, warning, analysis, verbose || (index === 0 && incidents.length === 0), verbose),
+    showWarning(screen, warning, analysis, verbose || (index === 0 && verdict === 'degraded'), verbose),
   );
   const hidden = [...new Set(warnings.slice(shownWarnings.length).map(({ id }) => id))];
   if (hidden.length > 0) screen.section(isOverview ? 'WARNINGS' : 'MORE', [`${hidden.join(', ')} (see --verbose)`]);
@@ -145,7 +130,9 @@ function render(analysis: Analysis, options: TerminalOptions, rows: number): str
       unexplained.map((each) => describeUnexplained(each, analysis)),
     );
   if (verbose && workers.length > 0) showWorkers(screen, analysis);
-  const remarks = [...notes.map(({ text }) => text), ...clock.assumptions];
+  if (verdict === 'incident' && doubts.length > 0) showDoubts(screen, analysis, verbose);
+  const told = new Set(doubts.map(({ reason }) => reason));
+  const remarks = [...notes.map(({ text }) => text).filter((text) => !told.has(text)), ...clock.assumptions];
   const shownRemarks = isOverview ? remarks.slice(0, Math.ceil(rows / 3)) : remarks;
   if (shownRemarks.length < remarks.length)
     shownRemarks.push(`and ${plural(remarks.length - shownRemarks.length, 'more note')} (see --verbose)`);

@@ -69,7 +69,7 @@ async function loadBaseline(
   const gaps = missingEvidence(run.analysis);
   return {
     baseline: { ...afterWarmUp(run), ...(gaps.length > 0 && { verdict: 'inconclusive' }) },
-    notes: [...gaps, ...run.inputGaps].map(({ message }) => `In the baseline: ${message}`),
+    notes: gaps.map(({ message }) => `In the baseline: ${message}`),
   };
 }
 

@@ -19,8 +19,6 @@ export interface MeasuredRun {
   figures: Figures & Pick<Analysis, 'workers'>;
   /** Null without a warm-up, or without a clock to place it by. */
   warmUpEnd: string | null;
-  /** The inputs that gave nothing, or not all that they hold. */
-  inputGaps: Result[];
   /** For what is cited beside the analysis. */
   mask: Mask;
 }
@@ -58,7 +56,7 @@ export function checkRun(
   const { analysis, figures, warmUpEnd } = run;
   const problems = problemsOf(analysis);
   const waivers = new Waivers(settings.waivers);
-  const gaps = [...missingEvidence(analysis), ...run.inputGaps, ...checkWarmUp(run, settings.warmup)];
+  const gaps = [...missingEvidence(analysis), ...checkWarmUp(run, settings.warmup)];
   const causes = checkCauses(
     problems.filter((problem) => !endedInWarmUp(problem, run)),
     settings.failOn ?? ['incident'],

@@ -7,7 +7,6 @@ import type { Clock, Entry, Skipped } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
 import { isoTime } from '../../text/zone.js';
 import { CitedLines } from './cited-lines.js';
-import { InputSurvey } from './input-survey.js';
 import type { MeasuredRun } from './judge.js';
 import { LoadMeter } from './load.js';
 
@@ -25,8 +24,6 @@ function isWork(event: Event): boolean {
 class MeasuringSession extends Session {
   private readonly cited = new CitedLines();
   private readonly load = new LoadMeter();
-  private readonly survey = new InputSurvey();
-  private wholeText = '';
   private readonly warmedUp: Session | null;
   /** Clocks cannot be compared during the fold, so each has its own. */
   private readonly firstWork = new Map<Clock, number>();
@@ -48,7 +45,6 @@ class MeasuringSession extends Session {
   }
 
   override add(entry: Entry, scouted?: Event | null): void {
-    this.wholeText = entry.text;
     super.add(entry, scouted);
     if (entry.order !== this.warmUpLine) this.warmedUp?.add(entry, scouted);
   }
@@ -58,7 +54,7 @@ class MeasuringSession extends Session {
     this.warmedUp?.skip(before, skipped);
   }
 
-  measured(sources: SourceSummary[], named: readonly string[]): MeasuredRun {
+  measured(sources: SourceSummary[]): MeasuredRun {
     const analysis = this.analysis(sources, { series: false });
     const counted = this.warmedUp?.analysis(sources, { series: false }) ?? analysis;
     const start = Math.min(...[...this.firstWork].map(([clock, stamp]) => clock.resolve(stamp)));
@@ -70,15 +66,9 @@ class MeasuringSession extends Session {
         lines: this.cited.list(counted),
         load: this.load.peak(),
       },
-      inputGaps: this.survey.gaps(analysis, named),
       mask: this.mask,
       warmUpEnd: isoTime(start + this.warmUpMs),
     };
-  }
-
-  protected override addParsed(entry: Entry, event: Event): void {
-    super.addParsed(entry, event);
-    this.survey.observe(entry, event, this.wholeText);
   }
 
   private noteWarmUp(entry: Entry, event: Event): void {
@@ -97,8 +87,5 @@ export async function measure(
   const session = new MeasuringSession((await openSession(options)).settings, warmUpSeconds * 1000);
   const sources = await readInputs(inputs, { ...options, afterChunk: limitHeapGrowth }, session);
   requireReadable(sources);
-  return session.measured(
-    sources,
-    inputs.map((input) => (typeof input === 'string' ? input : input.name)),
-  );
+  return session.measured(sources);
 }

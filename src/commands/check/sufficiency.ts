@@ -1,10 +1,7 @@
 import { cannotTell, type Result } from '../../analysis/gate/report.js';
 import type { Analysis } from '../../model/analysis.js';
-import { listed, plural } from '../../text/wording.js';
+import { listed } from '../../text/wording.js';
 import type { Figures } from './metrics.js';
-
-/** After these, a part of the input is unread, and the crash may be in that part. */
-const UNREAD_INPUT = ['damaged-archive', 'binary-input'];
 
 /** The server's own warm-up and probes are no work. An analysis of the first release cannot tell them apart. */
 export function showsWork({ totals, workers }: Figures): boolean {
@@ -14,32 +11,14 @@ export function showsWork({ totals, workers }: Figures): boolean {
   return prompts || totals.decodeBatches + totals.requests > 0;
 }
 
-function whyTooLittle(analysis: Analysis): string | null {
-  const { totals, workers, verdict } = analysis;
-  if (totals.lines === 0) return 'The input is empty. Check the step that collects the log.';
-  if (workers.length === 0)
-    return "No SGLang line in the input. Pass each server's whole log, standard error included.";
-  if (verdict !== 'incident' && !showsWork(analysis) && totals.unparsedBatches === 0)
-    return 'The log shows no batch and no request of a caller. Check that the load reached the server.';
-  return verdict === 'inconclusive' && totals.unparsedBatches === 0
-    ? 'The log ends in errors that no rule knows. Run sgltriage on it to see them.'
-    : null;
-}
-
 /** The reasons why finding nothing wrong in this log would prove nothing. */
-export function missingEvidence(analysis: Analysis): Result[] {
-  const { totals, notes } = analysis;
-  const tooLittle = whyTooLittle(analysis);
-  const unparsed = `Could not read ${plural(totals.unparsedBatches, 'batch line')}: the format may be new. Upgrade sgltriage.`;
-  return [
-    ...(tooLittle ? [cannotTell('evidence', tooLittle)] : []),
-    ...(totals.unparsedBatches > 0 ? [cannotTell('batch-format', unparsed)] : []),
-    ...notes.filter(({ id }) => UNREAD_INPUT.includes(id)).map(({ id, text }) => cannotTell(id, text)),
-  ];
+export function missingEvidence({ doubts }: Analysis): Result[] {
+  return doubts.map(({ id, reason, next, evidence }) => ({ ...cannotTell(id, `${reason} ${next}`.trim()), evidence }));
 }
 
-export function inputNotes({ notes }: Analysis): string[] {
-  return notes.filter(({ id }) => !UNREAD_INPUT.includes(id) && id !== 'unparsed-batches').map(({ text }) => text);
+export function inputNotes({ notes, doubts }: Analysis): string[] {
+  const told = new Set(doubts.map(({ reason }) => reason));
+  return notes.map(({ text }) => text).filter((text) => !told.has(text));
 }
 
 export function checkRoles({ workers }: Analysis, roles: readonly string[]): Result[] {

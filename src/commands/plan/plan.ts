@@ -130,6 +130,15 @@ export function planFor(log: Observed, analysis: Analysis, options: Planning): P
     misfit ??
     (near && rows.length === 1 ? `the replay shows no trouble, but the log has an incident (${headline(near)})` : null);
   const healthy = rows.length === 1 && !disagreement;
+  const doubts = analysis.doubts.map(({ reason }) => reason);
+  if (healthy && doubts.length > 0)
+    return {
+      schemaVersion: 1,
+      status: 'too-thin',
+      reason: `The replay shows no trouble, but the log is incomplete. ${doubts.join(' ')}`,
+      ...nothing,
+      ...about,
+    };
   return {
     schemaVersion: 1,
     status: disagreement ? 'disagrees' : healthy ? 'healthy' : 'overloaded',
@@ -167,7 +176,7 @@ export function planFor(log: Observed, analysis: Analysis, options: Planning): P
         : []),
       ...assumptionsOf(load, goal, options),
       ...(skippedLines(analysis) > 0 ? [SKIPPED] : []),
-      ...analysis.notes.flatMap(({ id, text }) => (id === 'partial-store' ? text : [])),
+      ...doubts,
     ],
     ...about,
   };

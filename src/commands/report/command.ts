@@ -40,12 +40,9 @@ async function run(paths: string[], { output, force = false, ...flags }: Flags):
   const analysis = await readLogs(paths, flags);
   const unreadable = complainOfUnreadable(analysis);
   if (unreadable) process.exitCode = EXIT.usage;
+  else if (analysis.verdict === 'inconclusive') process.exitCode = EXIT.inconclusive;
   if (analysis.verdict === 'inconclusive' && analysis.workers.length === 0) {
-    if (unreadable) return;
-    const why =
-      analysis.totals.lines === 0 ? 'the input is empty' : 'the input has no SGLang line and no known failure';
-    complain(`No report: ${why}. Pass each server's whole log, and check any --since and --until.`);
-    process.exitCode = EXIT.inconclusive;
+    if (!unreadable) complain(`No report. ${analysis.doubts.map(({ reason, next }) => `${reason} ${next}`).join(' ')}`);
     return;
   }
 

@@ -35,11 +35,11 @@ function withCharts(sections: readonly Section[]): Section[] {
 
 /** Evidence that was never read can change the verdict, so the reader hears of it at the top. */
 function summary(blocks: readonly Block[], { analysis }: Material): Section {
-  const unread = analysis.sources.filter(({ error }) => error !== null).length;
+  const doubts = analysis.verdict === 'incident' ? analysis.doubts.map(({ reason }) => reason) : [];
   return section(
     'Summary',
     blocks,
-    unread > 0 ? paragraph(`${plural(unread, 'input')} could not be read, so this report may be incomplete.`) : [],
+    doubts.length > 0 ? paragraph(`This report may be incomplete. ${doubts.join(' ')}`) : [],
     analysis.notes.filter(({ id }) => id === 'finding-limit').map(({ text }) => paragraph(text)),
   );
 }

@@ -29,10 +29,12 @@ function showVerdict(screen: Screen, { incidents, warnings, analysis, lines }: W
   if (hidden > 0) screen.section('MORE', [`${hidden} not shown`]);
   if (incidents.length + warnings.length > 0) return;
 
-  if (analysis.verdict === 'inconclusive') {
+  if (analysis.workers.length === 0) {
     const why = lines === 0 ? 'No line has arrived yet.' : 'No line so far shows an SGLang server at work.';
     return screen.section('WAITING', [why], { paint: yellow });
   }
+  const [doubt] = analysis.doubts;
+  if (doubt) return screen.section("CAN'T TELL", [clip(doubt.reason, 160)], { paint: yellow });
   const past =
     analysis.incidents.length > 0 ? ` Earlier: ${plural(analysis.incidents.length, 'incident')}, recovered.` : '';
   screen.section('HEALTHY', [`No incident and no warning now.${past}`], { paint: green });

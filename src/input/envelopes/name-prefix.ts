@@ -21,9 +21,13 @@ function namePrefix(
   };
 }
 
-/** `docker compose logs`. A log level before a bar is some logger's format, not a container. */
+/** `docker compose logs`, and its word that a container exited. A log level before a bar is some logger's format, not a container. */
 export const compose = (): Envelope =>
-  namePrefix('compose', /[a-z]/i, /^(?!(?:INFO|WARN|WARNING|ERROR|DEBUG) )([a-zA-Z][\w.-]{0,127}) {1,64}\|(?: |$)/);
+  namePrefix(
+    'compose',
+    /[a-z]/i,
+    /^(?!(?:INFO|WARN|WARNING|ERROR|DEBUG) )([a-zA-Z][\w.-]{0,127})(?: {1,64}\|(?: |$)| (?=exited with code \d))/,
+  );
 
 /** `kubectl logs --prefix`. */
 export const kubectl = (): Envelope => namePrefix('kubectl', /\[/, /^\[pod\/([\w.-]{1,253})\/[\w.-]{1,253}\](?: |$)/);

@@ -11,6 +11,7 @@ import { sightingsOf } from '../shared/findings.js';
 import { KILLED_CHILD } from '../shared/kills.js';
 import { lastResort } from '../shared/last-resort.js';
 import { factOf, podMatcher, previousLog, thePod } from '../shared/pods.js';
+import { silentDeaths } from './silent-death.js';
 
 const FINISHED_RUN = 100;
 const SIGNALS: Record<string, string> = {
@@ -69,13 +70,22 @@ function advise({ findings, worker }: Story): Advice[] {
   if (said && sightings[0]) return lastResort({ ...sightings[0], text: said.text });
   const crash = sightings.find((sighting) => innermostFrames(sighting).length > 0);
   if (crash) return lastResort({ ...crash, text: isSegfault(crash) ? 'Segmentation fault' : crash.text });
+  if (sightings.length === 0)
+    return [
+      {
+        text: `Ask what ended ${worker.name}: its supervisor (docker inspect, kubectl describe pod or systemctl status) has the exit code, and journalctl -k shows an OOM kill. A process that gets SIGKILL prints nothing.`,
+        verify: 'sgltriage names a cause from those lines.',
+      },
+    ];
   const reported = sightings.find(({ status }) => status);
   if (reported?.run.unlogged || (reported && factOf(reported).what === 'restarted'))
     return [fetchPrevious(factOf(reported))];
   const exitCode = reported && factOf(reported).exitCode;
   const code = exitCode
     ? String(exitCode)
-    : sightings.map((sighting) => figures(sighting, /(?:exit ?code[:= ]{1,2}|status=)(-?\d+)/)[0]).find(Boolean);
+    : sightings
+        .map((sighting) => figures(sighting, /(?:(?:exit ?|with )code[:= ]{1,2}|status[= ])(-?\d+)/)[0])
+        .find(Boolean);
   return [
     {
       text: `Fetch the whole log of ${worker.name}${fetchCommand(worker)} with standard error, and journalctl -k: the reason is not in these lines.${code ? exitMeaning(Number(code)) : ''}`,
@@ -139,6 +149,23 @@ export const processDied = defineRule({
       strength: 'echo',
       harm: 'fatal',
     },
+    {
+      on: ['unit'],
+      pattern: /Failed with result '(?:exit-code|signal|core-dump|oom-kill|watchdog)'/,
+      when: ({ hasDied }) => !hasDied,
+      strength: 'echo',
+      harm: 'fault',
+    },
+    {
+      // Compose, supervisord, Slurm and mpirun. 130 and 143 are what Ctrl-C and SIGTERM leave.
+      phrases: ['exited with code ', '; not expected)', 'srun: error: ', 'exited on signal '],
+      pattern:
+        /^(?:\S+ )?exited with code (?!0|130|143)\d|exited: \S+ \(.{1,60}; not expected\)|srun: error: .{1,200}: (?:Exited with exit code|Killed|Out Of Memory|Aborted)|exited on signal (?!15|2 )\d/,
+      strength: 'echo',
+      harm: 'fault',
+      anyProgram: true,
+      inWarnings: true,
+    },
     podMatcher(
       ({ what }) => what === 'exited' || what === 'back-off',
       (fact) => `the container of ${thePod(fact)} ${fact.what === 'exited' ? 'ends' : 'keeps ending'}`,
@@ -168,6 +195,7 @@ export const processDied = defineRule({
     },
   ],
   review,
+  find: silentDeaths,
   explains: [
     { effects: ['self'], scope: 'worker', withinSeconds: 300, only: 'down' },
     { effects: ['stall'], scope: 'run', withinSeconds: 600, only: 'down' },

@@ -30,14 +30,6 @@ function names(workers: readonly WorkerSummary[]): string {
   return listed(workers.length > MOST_NAMED ? [...named, plural(workers.length - MOST_NAMED, 'other')] : named);
 }
 
-function whyInconclusive({ totals, workers, unexplained }: Analysis): string {
-  if (totals.lines === 0) return 'The input is empty.';
-  if (workers.length === 0) return 'The input has no SGLang line and no known failure.';
-  return unexplained.length > 0
-    ? 'No rule knows the errors in this log, and no work is logged after them.'
-    : 'These lines show neither a known failure nor a server at work.';
-}
-
 function describeRequests(analysis: Analysis): string {
   const { requests, failedRequests, rejectedRequests } = analysis.totals;
   const it = skippedLines(analysis) > 0 ? 'The part that was fetched' : 'It';
@@ -58,13 +50,11 @@ function describeWarnings({ warnings }: Analysis): string {
 }
 
 export function quietSummary({ analysis, notes }: Material): Block[] {
-  const { verdict, warnings, clock, workers } = analysis;
+  const { verdict, doubts, warnings, clock, workers } = analysis;
   if (verdict === 'inconclusive') {
-    const why = whyInconclusive(analysis);
-    return [
-      ...opinions(notes.conclusions, why),
-      paragraph(strong(why), " Run the report again on each server's whole log, standard error included."),
-    ];
+    const why = doubts.map(({ reason }) => reason).join(' ');
+    const steps = [...new Set(doubts.map(({ next }) => next))].filter(Boolean);
+    return [...opinions(notes.conclusions, why), paragraph(strong(why), ...steps.map((step) => ` ${step}`))];
   }
   const finding =
     warnings.length > 0 ? `No incident, ${plural(warnings.length, 'warning')}.` : 'No incident and no warning.';

@@ -52,7 +52,7 @@ function whatHappened(incident: Incident, analysis: Analysis): Span[] {
   const downs = impact.workers.filter(({ down }) => down);
   const down = downs.find(({ name }) => name === rootCause.worker) ?? downs[0];
   const trouble = down
-    ? `${rootCause.atStart ? 'failed to start and ' : ''}was down${forHowLong(down.downSeconds, incident)}`
+    ? `${rootCause.atStart ? 'failed to start and ' : ''}${down.ended || rootCause.atStart ? 'was down' : 'did no work'}${forHowLong(down.downSeconds, incident)}`
     : `${backlog || incident.plan.length > 0 ? 'could not keep up' : 'had trouble'}${forHowLong(secondsLasted(incident), incident)}`;
   const saw = whatCallersSaw(incident);
   return [

@@ -1,0 +1,61 @@
+import path from 'node:path';
+import { STATUS_FORMAT } from '../input/kubernetes/statement.js';
+import { fileOrigin } from '../input/sources/rotation.js';
+import type { Note, SourceSummary } from '../model/analysis.js';
+import type { Entry } from '../model/entry.js';
+import type { Event } from '../model/event.js';
+import type { Observed } from '../model/observed.js';
+import { groupBy } from '../text/group-by.js';
+
+/** A quiet kernel prints nothing, so only the name says what such a file is. */
+const KERNEL_LOG = /kern|dmesg/i;
+
+function isTelling({ prefix, rank, text }: Entry, event: Event): boolean {
+  if (prefix === 'server' && rank !== '') return true;
+  if (event.kind === 'unit') return /sgl/i.test(text);
+  if (event.kind === 'response') return event.inference || prefix !== 'none';
+  if (event.kind === 'noise') return event.ours === true;
+  // The script that collects the logs can end in a traceback too.
+  return event.kind !== 'other' && event.kind !== 'exception';
+}
+
+/** Finds the logs that hold nothing of SGLang's. Each may stand for a server whose log was not collected. */
+export class SilentSources {
+  /** The inputs as they were given. In a folder, only a file that calls itself a log must be one. */
+  readonly named = new Set<string>();
+  private readonly telling = new Map<string, boolean>();
+  private lastTelling = '';
+
+  observe(entry: Entry, event: Event): void {
+    const { source } = entry;
+    if (source === this.lastTelling) return;
+    if (this.telling.get(source) || isTelling(entry, event)) this.lastTelling = source;
+    this.telling.set(source, source === this.lastTelling);
+  }
+
+  notes(sources: readonly SourceSummary[], { workers, sightings }: Observed): Note[] {
+    // With no server anywhere, that is said once for all.
+    if (workers.length === 0) return [];
+    const cited = new Set(sightings.map(({ first }) => first.source));
+    const gives = ({ name, lines, formats, error }: SourceSummary): boolean =>
+      // These have nothing to report, or have been reported.
+      error !== null ||
+      formats.includes(STATUS_FORMAT) ||
+      formats.includes('binary') ||
+      cited.has(name) ||
+      // Lines that gave no entry repeat another source's.
+      (this.telling.get(name) ?? (lines > 0 || KERNEL_LOG.test(path.basename(name))));
+    const isMeant = ({ name }: SourceSummary): boolean => this.named.has(name) || fileOrigin(name).key.endsWith('.log');
+    // A log that has just been rotated is empty, and its lines are in its older files.
+    return [...groupBy(sources, ({ name }) => fileOrigin(name).key).values()].flatMap((files) => {
+      const [file] = files;
+      if (!file || !files.some(isMeant) || files.some(gives)) return [];
+      const what = file.lines === 0 ? 'is empty' : 'holds no SGLang line';
+      return {
+        id: 'input',
+        text: `${file.name} ${what}. Check the step that collects it, or leave it out.`,
+        unread: true,
+      };
+    });
+  }
+}

@@ -1,0 +1,104 @@
+// Health is earned: the input was read whole, each server is accounted for at its end, and requests were served.
+import type { Analysis, Doubt } from '../model/analysis.js';
+import type { Mark } from '../model/entry.js';
+import type { Observed, Worker } from '../model/observed.js';
+import type { Rule } from '../model/rule.js';
+import { formatNumber, plural } from '../text/wording.js';
+import { cameUp, hasPrefillBatches, latestConfig, servers } from '../track/history.js';
+import { isFurtherNode } from '../track/nodes.js';
+import { toEvidence } from './evidence.js';
+
+type Findings = Pick<Analysis, 'incidents' | 'warnings' | 'totals' | 'sources' | 'notes'>;
+
+/** A fragment this short that ends in an unknown error cannot be called healthy. */
+const FEW_BATCHES = 20;
+/** Ranks write over each other's lines now and then, and a log that is still written ends in half a line. */
+const GARBLED_SHARE = 0.01;
+const WHOLE_LOG = "Pass each server's whole log, standard error included.";
+
+function doubt(id: string, reason: string, next: string, worker?: Worker, mark?: Mark | null): Doubt {
+  return { id, reason, next, worker: worker?.name ?? null, evidence: mark ? [toEvidence(mark)] : [] };
+}
+
+function unreadInput({ sources, notes, totals }: Findings): Doubt[] {
+  const { unparsedBatches, prefillBatches, decodeBatches } = totals;
+  const batches = prefillBatches + decodeBatches;
+  const unparsed = `Could not read ${plural(unparsedBatches, 'batch line')}: the format may be new.`;
+  return [
+    ...sources.flatMap(({ name, error }) => (error ? doubt('unreadable', `Cannot read ${name}: ${error}`, '') : [])),
+    ...notes.flatMap(({ id, text, unread }) => (unread ? doubt(id, text, '') : [])),
+    ...(unparsedBatches > (batches > 0 ? Math.max(1, GARBLED_SHARE * batches) : 0)
+      ? [doubt('batch-format', unparsed, 'Upgrade sgltriage.')]
+      : []),
+  ];
+}
+
+function unaccountedServers(log: Observed, { incidents }: Findings): Doubt[] {
+  const inIncident = new Set(
+    incidents.flatMap(({ state, impact }) => (state === 'recovered' ? [] : impact.workers.map(({ name }) => name))),
+  );
+  const starting = servers(log).flatMap((worker) => {
+    const run = worker.runs.at(-1);
+    if (!run || cameUp(run) || run.stop || isFurtherNode(run) || inIncident.has(worker.name)) return [];
+    const next =
+      'Wait if its processes are busy in top: loading and compiling can take many minutes. If they are idle, run py-spy dump on sglang::scheduler, and check that every node has started.';
+    return doubt('not-ready', `${worker.name} is still starting where the log ends.`, next, worker, run.lastWords);
+  });
+  const error = log.templates.find(
+    ({ severe, run, last, worker }) =>
+      severe &&
+      !inIncident.has(worker.name) &&
+      // A router has no batches, and the servers' show how it went on.
+      (worker.role !== 'router' || !hasPrefillBatches(log)) &&
+      !run.stop &&
+      run.batches < FEW_BATCHES &&
+      last.order > Math.max(run.lastProgress?.order ?? -1, run.ready?.order ?? -1),
+  );
+  const reason = 'No rule knows these errors, and no work is logged after them.';
+  return [...(error ? [doubt('ends-in-errors', reason, WHOLE_LOG, error.worker, error.first)] : []), ...starting];
+}
+
+function unservedRequests(log: Observed, found: Findings, rules: ReadonlyMap<string, Rule>): Doubt[] {
+  const { totals, warnings, notes } = found;
+  if (log.workers.length === 0) {
+    if (notes.some(({ id }) => id === 'outside-window')) {
+      const next = 'Run it without them to see which times the log covers.';
+      return [doubt('evidence', 'No SGLang line lies within --since and --until.', next)];
+    }
+    const reason = totals.lines === 0 ? 'The input is empty.' : 'No SGLang line and no known failure in the input.';
+    return [doubt('evidence', reason, WHOLE_LOG)];
+  }
+  // The server's own warm-up and its probes are no caller's work.
+  const served = log.workers.some(
+    ({ stats, work }) =>
+      work.length + stats.skippedRequests > 0 || stats.requests > stats.failedResponses + stats.rejectedRequests,
+  );
+  // A line about a full pool or a cut prompt shows a server at work too. A caller who left does not.
+  const showsWork = warnings.some(({ id }) => rules.get(id)?.family === 'load') && totals.failedRequests === 0;
+  if (served || showsWork) return [];
+
+  const failed = totals.failedRequests + totals.rejectedRequests;
+  const reason =
+    failed > 0
+      ? `No request is seen to be served, and ${formatNumber(failed)} failed or were given up.`
+      : 'The log shows no batch and no request of a caller.';
+  const level = log.workers.map((worker) => latestConfig(worker)?.log_level).find(Boolean);
+  const next =
+    totals.prefillBatches + totals.decodeBatches > 0 || level === 'info'
+      ? 'Check that the load reached the server, and pass its log for that time.'
+      : `${WHOLE_LOG} At --log-level warning or error SGLang prints no batch line: run it with --log-level info.`;
+  return [doubt('evidence', reason, next)];
+}
+
+/** The one place that decides whether a log is healthy. Every command goes by its answer. */
+export function judgeHealth(
+  log: Observed,
+  found: Findings,
+  rules: ReadonlyMap<string, Rule>,
+): Pick<Analysis, 'verdict' | 'doubts'> {
+  const doubts = [...unreadInput(found), ...unaccountedServers(log, found)];
+  if (found.incidents.length > 0) return { verdict: 'incident', doubts };
+  if (!doubts.some(({ worker }) => worker !== null)) doubts.push(...unservedRequests(log, found, rules));
+  if (doubts.length > 0) return { verdict: 'inconclusive', doubts };
+  return { verdict: found.warnings.length > 0 ? 'degraded' : 'healthy', doubts };
+}
