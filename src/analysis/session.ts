@@ -90,7 +90,8 @@ export class Session implements ReadContext {
     const { rules } = this.settings;
     const clock = this.clocks.align(this.fold.traffic);
     const log = this.observed();
-    const notes = [...this.notes.list(), ...this.silentSources.notes(sources, log)];
+    const notes = this.notes.list();
+    notes.push(...this.silentSources.notes(sources, log, notes));
     if (this.outsideWindow > 0) {
       const { first, last } = this.edges.lines('inside');
       [clock.start, clock.end] = first <= last ? [isoTime(first), isoTime(last)] : [null, null];

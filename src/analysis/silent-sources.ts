@@ -6,6 +6,9 @@ import type { Entry } from '../model/entry.js';
 import type { Event } from '../model/event.js';
 import type { Observed } from '../model/observed.js';
 import { groupBy } from '../text/group-by.js';
+import { keep } from '../text/keep.js';
+import { safeText } from '../text/safe-text.js';
+import { clip } from '../text/wording.js';
 
 /** A quiet kernel prints nothing, so only the name says what such a file is. */
 const KERNEL_LOG = /kern|dmesg/i;
@@ -23,19 +26,22 @@ function isTelling({ prefix, rank, text }: Entry, event: Event): boolean {
 export class SilentSources {
   /** The inputs as they were given. In a folder, only a file that calls itself a log must be one. */
   readonly named = new Set<string>();
-  private readonly telling = new Map<string, boolean>();
+  /** The first line of each source, until one shows that it is SGLang's. Then null. */
+  private readonly firstLines = new Map<string, string | null>();
   private lastTelling = '';
 
   observe(entry: Entry, event: Event): void {
     const { source } = entry;
     if (source === this.lastTelling) return;
-    if (this.telling.get(source) || isTelling(entry, event)) this.lastTelling = source;
-    this.telling.set(source, source === this.lastTelling);
+    const first = this.firstLines.get(source);
+    if (first === null || isTelling(entry, event)) this.firstLines.set((this.lastTelling = source), null);
+    else if (first === undefined) this.firstLines.set(source, event.kind === 'other' ? keep(entry).text : '');
   }
 
-  notes(sources: readonly SourceSummary[], { workers, sightings }: Observed): Note[] {
+  notes(sources: readonly SourceSummary[], { workers, sightings }: Observed, others: readonly Note[]): Note[] {
     // With no server anywhere, that is said once for all.
     if (workers.length === 0) return [];
+    const overlaps = others.some(({ id }) => id === 'overlapping-input');
     const cited = new Set(sightings.map(({ first }) => first.source));
     const gives = ({ name, lines, formats, error }: SourceSummary): boolean =>
       // These have nothing to report, or have been reported.
@@ -43,14 +49,16 @@ export class SilentSources {
       formats.includes(STATUS_FORMAT) ||
       formats.includes('binary') ||
       cited.has(name) ||
-      // Lines that gave no entry repeat another source's.
-      (this.telling.get(name) ?? (lines > 0 || KERNEL_LOG.test(path.basename(name))));
+      this.firstLines.get(name) === null ||
+      (!this.firstLines.has(name) && (KERNEL_LOG.test(path.basename(name)) || (overlaps && lines > 0)));
     const isMeant = ({ name }: SourceSummary): boolean => this.named.has(name) || fileOrigin(name).key.endsWith('.log');
     // A log that has just been rotated is empty, and its lines are in its older files.
     return [...groupBy(sources, ({ name }) => fileOrigin(name).key).values()].flatMap((files) => {
       const [file] = files;
       if (!file || !files.some(isMeant) || files.some(gives)) return [];
-      const what = file.lines === 0 ? 'is empty' : 'holds no SGLang line';
+      const first = this.firstLines.get(file.name);
+      const begins = first ? `. It begins "${clip(safeText(first), 100)}"` : '';
+      const what = first === undefined ? 'is empty' : `holds no SGLang line${begins}`;
       return {
         id: 'input',
         text: `${file.name} ${what}. Check the step that collects it, or leave it out.`,

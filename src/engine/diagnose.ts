@@ -76,8 +76,7 @@ export function diagnose(whole: Observed, ruleList: readonly Rule[], input: Inpu
   if (withSeries)
     for (const { story, incident } of told) incident.details = detailsOf(story, rules.get(story.root.ruleId) as Rule);
   const incidents = told.map(({ incident }) => incident);
-  if (input.notes.some(({ unread }) => unread))
-    for (const { impact } of incidents) impact.atLeast = true;
+  if (input.notes.some(({ unread }) => unread)) for (const { impact } of incidents) impact.atLeast = true;
   for (const { story, incident } of told) incident.impact.atLeast ||= beginsMidway(story);
   const warnings = describeWarnings(
     stories.filter((story) => !harmful.has(story)),

@@ -12,7 +12,7 @@ type Findings = Pick<Analysis, 'incidents' | 'warnings' | 'totals' | 'sources' |
 
 /** A fragment this short that ends in an unknown error cannot be called healthy. */
 const FEW_BATCHES = 20;
-/** Ranks write over each other's lines now and then, and a log that is still written ends in half a line. */
+/** Ranks write over each other's lines now and then. */
 const GARBLED_SHARE = 0.01;
 const WHOLE_LOG = "Pass each server's whole log, standard error included.";
 
@@ -27,9 +27,7 @@ function unreadInput({ sources, notes, totals }: Findings): Doubt[] {
   return [
     ...sources.flatMap(({ name, error }) => (error ? doubt('unreadable', `Cannot read ${name}: ${error}`, '') : [])),
     ...notes.flatMap(({ id, text, unread }) => (unread ? doubt(id, text, '') : [])),
-    ...(unparsedBatches > (batches > 0 ? Math.max(1, GARBLED_SHARE * batches) : 0)
-      ? [doubt('batch-format', unparsed, 'Upgrade sgltriage.')]
-      : []),
+    ...(unparsedBatches > GARBLED_SHARE * batches ? [doubt('batch-format', unparsed, 'Upgrade sgltriage.')] : []),
   ];
 }
 
@@ -70,8 +68,9 @@ function unservedRequests(log: Observed, found: Findings, rules: ReadonlyMap<str
   }
   // The server's own warm-up and its probes are no caller's work.
   const served = log.workers.some(
-    ({ stats, work }) =>
-      work.length + stats.skippedRequests > 0 || stats.requests > stats.failedResponses + stats.rejectedRequests,
+    ({ stats }) =>
+      stats.newTokens + stats.cachedTokens + stats.decodeBatches + stats.skippedRequests > 0 ||
+      stats.requests > stats.failedResponses + stats.rejectedRequests,
   );
   // A line about a full pool or a cut prompt shows a server at work too. A caller who left does not.
   const showsWork = warnings.some(({ id }) => rules.get(id)?.family === 'load') && totals.failedRequests === 0;

@@ -2,6 +2,7 @@ import { mayBeRepeatedHour } from '../input/time/summer-time.js';
 import type { Entry } from '../model/entry.js';
 import type { Event, Launch } from '../model/event.js';
 import type { Role } from '../model/observed.js';
+import { cameUp } from './history.js';
 import type { WorkerState } from './worker.js';
 
 const MAX_PIDS = 4096;
@@ -33,6 +34,8 @@ function accepts(member: Member, role: Role): boolean {
 /** A server cannot start while it is still working, nor work before its own death and after it. */
 function isAnotherServer({ worker: { run } }: Member, entry: Entry, { kind }: Event): boolean {
   if (kind !== 'launch' && !(run.death && (kind === 'batch' || kind === 'milestone'))) return false;
+  // Starts that keep failing are one server's, whose clock may have been set back between two of them.
+  if (run.number > 0 && !cameUp(run)) return false;
   const last = run.death ?? run.lastProgress;
   if (!last || last.clock.kind !== entry.clock.kind || entry.clock.kind === 'none') return false;
   return entry.stamp < last.stamp - OUT_OF_ORDER && !mayBeRepeatedHour(last.stamp, entry.stamp);

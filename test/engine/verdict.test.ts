@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { analyse, plan } from '../../src/index.js';
-import { scratch, sgltriage } from '../support/cli.js';
+import { fixtureText, scratch, sgltriage } from '../support/cli.js';
 import {
   access,
   at,
@@ -31,7 +31,7 @@ const OOM = 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 
 
 describe('the input is read whole', () => {
   test('every command gives status 3 and the reason for an empty log beside a healthy one', async () => {
-    const cwd = scratch({ 'a.log': text([life(0), serving(50, 200)]), 'b.log': '' });
+    const cwd = scratch({ 'a.log': fixtureText('planned-restart'), 'b.log': '' });
     for (const command of [[], ['-f', 'json'], ['check'], ['plan'], ['report']]) {
       const { status, stdout } = await sgltriage([...command, 'a.log', 'b.log'], { cwd });
       expect(status, command.join(' ')).toBe(3);
@@ -39,11 +39,10 @@ describe('the input is read whole', () => {
     }
     expect((await sgltriage(['report', '-o', 'r.md', 'a.log', 'b.log'], { cwd })).status).toBe(3);
     expect(readFileSync(`${cwd}/r.md`, 'utf8')).toContain('b.log is empty');
-    expect((await sgltriage(['plan', 'a.log'], { cwd })).status).toBe(0);
   });
 
   test('a reading that was interrupted is not healthy', async () => {
-    const log = { name: '-', stream: [text([life(0), serving(50, 200)])] };
+    const log = { name: '-', stream: [fixtureText('planned-restart')] };
     const interrupted = () => {
       const stop = new AbortController();
       return { signal: stop.signal, afterChunk: () => stop.abort() };
@@ -51,12 +50,12 @@ describe('the input is read whole', () => {
     const analysis = await analyse(log, interrupted());
     expect(analysis.verdict).toBe('inconclusive');
     expect(doubts(analysis)).toEqual(['interrupted']);
+    expect((await plan(log)).status).toBe('healthy');
     expect((await plan(log, interrupted())).status).toBe('too-thin');
   });
 
-  test('one garbled batch line is no doubt, and many are', async () => {
+  test('batch lines that cannot be read are a doubt, unless they are very few', async () => {
     const garbled = at(50, 'Decode batch, #running-requests=4', 'TP0');
-    expect((await diagnose([life(0), garbled])).verdict).toBe('healthy');
     expect(doubts(await diagnose([life(0), garbled, garbled]))).toEqual(['batch-format']);
     expect((await diagnose([life(0), serving(50, 300), garbled, garbled])).verdict).toBe('healthy');
   });

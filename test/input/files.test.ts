@@ -136,7 +136,7 @@ describe('bad input', () => {
     const lines = recordsOf('queue-meltdown').map((record) => JSON.stringify(journalFields(record)));
     const analysis = await diagnose(lines.with(3, lines[3].slice(0, 80)));
     expect([essence(analysis), analysis.notes]).toEqual([
-      essence(clean),
+      essence({ ...clean, totals: { ...clean.totals, failedAtLeast: true } }),
       [{ id: 'broken-json', count: 1, unread: true, text: expect.stringContaining('line 4') }],
     ]);
   });

@@ -94,7 +94,7 @@ test.each([
 ])('healthy lines are not green when %s', async (message, partial) => {
   const { run } = await cluster(({ fetches }) => (fetches ? [200, partial] : undefined));
   const { stdout, stderr } = await run();
-  expect(stdout).toMatch(/^CAN'T TELL +No incident in the lines that the store gave/);
+  expect(stdout).toMatch(/^CAN'T TELL +Cannot read http/);
   expect(stderr).toContain(message);
   expect(JSON.parse((await run(['-f', 'json'])).stdout).verdict).toBe('inconclusive');
   expect([(await run()).status, (await run(['check'])).status]).toEqual([2, 2]);

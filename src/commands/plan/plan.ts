@@ -100,6 +100,7 @@ export function planFor(log: Observed, analysis: Analysis, options: Planning): P
     fit: null,
     assumptions: [],
   };
+  const doubts = analysis.doubts.flatMap(({ id, reason }) => (id === 'evidence' ? [] : reason));
   const about = { clock: analysis.clock, sources: analysis.sources };
   if (!load || isThin(load) || episode?.midway)
     return {
@@ -108,7 +109,7 @@ export function planFor(log: Observed, analysis: Analysis, options: Planning): P
       reason:
         stretch && isTooDeep(stretch)
           ? `A queue of more than ${plural(MAX_REQUESTS, 'request')} cannot be replayed. Choose the time before it with --until.`
-          : `The log is too thin to replay. ${episode?.midway ? 'It begins when the queue is already there. Pass the lines before it too.' : whyThin(analysis, load)}`,
+          : `The log is too thin to replay. ${episode?.midway ? 'It begins when the queue is already there. Pass the lines before it too.' : [...doubts, whyThin(analysis, load)].join(' ')}`,
       ...nothing,
       ...about,
     };
@@ -130,8 +131,7 @@ export function planFor(log: Observed, analysis: Analysis, options: Planning): P
     misfit ??
     (near && rows.length === 1 ? `the replay shows no trouble, but the log has an incident (${headline(near)})` : null);
   const healthy = rows.length === 1 && !disagreement;
-  const doubts = analysis.doubts.map(({ reason }) => reason);
-  if (healthy && doubts.length > 0)
+  if (healthy && analysis.doubts.length > 0)
     return {
       schemaVersion: 1,
       status: 'too-thin',

@@ -41,7 +41,8 @@ export class CutLines {
   /** The width, when this line shows that there is one. Otherwise 0. */
   add(line: string): number {
     const { length } = line;
-    if (length < NARROWEST) return 0;
+    // A JSON record that closes is whole.
+    if (length < NARROWEST || (line.startsWith('{') && line.endsWith('}'))) return 0;
     if (length > WIDEST) {
       if (this.longest <= WIDEST && HAS_TIME.test(line)) this.longest = Infinity;
       return 0;

@@ -11,7 +11,7 @@ import { sightingsOf } from '../shared/findings.js';
 import { KILLED_CHILD } from '../shared/kills.js';
 import { lastResort } from '../shared/last-resort.js';
 import { factOf, podMatcher, previousLog, thePod } from '../shared/pods.js';
-import { silentDeaths } from './silent-death.js';
+import { silentDeaths } from '../process-died/silent-death.js';
 
 const FINISHED_RUN = 100;
 const SIGNALS: Record<string, string> = {

@@ -49,7 +49,7 @@ describe('an input that gave nothing', () => {
     expect((await check(files, ['a', 'c'])).outline).toEqual([1, 'failed gpu-oom']);
   });
 
-  test.each([(line: string) => `<e m="${line}"/>`, (line: string) => `<e text="${line}"/>`])(
+  test.each([(line: string) => `e m="${line}"`, (line: string) => `e text="${line}"`])(
     'batch lines in an unknown wrapping, alone or after others: %#',
     async (wrap) => {
       const wrapped = text(times(3, (n) => wrap(prefill(80 + n, { queue: 90 }))));
@@ -58,7 +58,7 @@ describe('an input that gave nothing', () => {
         [text(serving(0, 2)) + wrapped, 4],
       ] as const)
         expect(await check({ a: HEALTHY, b: content }, ['a', 'b', '--max-queue', '5'])).toEqual({
-          outline: [3, 'inconclusive wrapping'],
+          outline: [3, 'inconclusive unknown-wrapping'],
           message: expect.stringContaining(
             `b has 3 batch lines in a wrapping that was not understood, from line ${line}.`,
           ),
@@ -82,27 +82,17 @@ describe('lines that journald suppressed', () => {
 
   test.each([
     [
-      ['--max-failed-requests', '1199'],
-      [3, 'inconclusive max-failed-requests'],
-    ],
-    [['--max-failed-requests', '1200'], [0]],
-    [
-      ['--max-restarts', '0'],
-      [3, 'inconclusive max-restarts'],
+      ['--max-failed-requests', '1200'],
+      [3, 'inconclusive suppressed-messages'],
     ],
     [
-      ['--max-queue', '9000', '--max-kv-usage', '90%'],
-      [3, 'inconclusive max-queue', 'inconclusive max-kv-usage'],
-    ],
-    [
-      ['--max-backlog', '1m'],
-      [3, 'inconclusive max-backlog'],
+      ['--min-requests', '20'],
+      [3, 'inconclusive suppressed-messages'],
     ],
     [
       ['--max-kv-usage', '1%'],
-      [1, 'failed max-kv-usage'],
+      [1, 'failed max-kv-usage', 'inconclusive suppressed-messages'],
     ],
-    [['--min-requests', '20'], [0]],
   ])('%j', async (flags, outline) => expect((await check({ a: text(LOG) }, ['a', ...flags])).outline).toEqual(outline));
 });
 
@@ -187,6 +177,7 @@ test('requests that were rejected are failures, and no load', async () => {
   const log = HEALTHY + text(times(600, (n) => access(80 + n / 10, 401)));
   expect((await check({ log }, ['log', '--min-requests', '500', '--max-failed-requests', '0'])).outline).toEqual([
     1,
+    'failed requests-rejected',
     'failed max-failed-requests',
     'failed min-requests',
   ]);

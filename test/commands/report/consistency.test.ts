@@ -97,7 +97,8 @@ describe.each(FIXTURES)('%s', (_, files) => {
         const inAppendix = number(workers.find(({ Worker }) => Worker === row.Worker)!['Failures seen']);
         expect(inAppendix).toBeGreaterThanOrEqual(seen);
         if (parts.length === 1) expect(inAppendix).toBe(seen);
-        if (row['Time down']) expect(lead(markdown)).toMatch(new RegExp(`down for (at least )?${row['Time down']}`));
+        if (row['Time down'])
+          expect(lead(markdown)).toMatch(new RegExp(`(was down|did no work) for (at least )?${row['Time down']}`));
       }
     }
 

@@ -332,7 +332,7 @@ describe('files and exit status', () => {
     const { status, stdout, stderr } = await sgltriage(['report', MELTDOWN, 'missing.log']);
     expect(status).toBe(2);
     expect(stderr).toContain('Cannot read missing.log');
-    expect(part(stdout, 'Summary')).toContain('1 input could not be read');
+    expect(part(stdout, 'Summary')).toContain('This report may be incomplete. Cannot read missing.log');
   });
 
   test.each(['', 'Dear diary,\nnothing happened.\n'])('the input %j gives no report', async (input) => {
@@ -345,7 +345,9 @@ describe('files and exit status', () => {
   });
 
   test('a log that settles nothing is never called healthy', async () => {
-    const markdown = await report([], { input: text([launch(0), at(1, 'Load weight begin.', 'TP0')]) });
+    const input = text([launch(0), at(1, 'Load weight begin.', 'TP0')]);
+    const { status, stdout: markdown } = await sgltriage(['report'], { input });
+    expect(status).toBe(3);
     expect(markdown).toMatch(/^# Health report: Too little evidence/);
   });
 });

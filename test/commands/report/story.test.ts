@@ -34,7 +34,7 @@ describe('the summary', () => {
 
   test('keeps the doubts of the diagnosis', async () => {
     expect(lead(await report(recording('pd-prefill-rank-frozen')))).toMatch(
-      /down for at least 1m 25s.*at least 35 requests failed\. This probably happened because.*was not over/,
+      /did no work for at least 1m 25s.*at least 35 requests failed\. This probably happened because.*was not over/,
     );
     expect(lead(await report([], { input: text([launch(0), ready(1), serving(2), sigquit(31)]) }))).toContain(
       "The log shows that one of the server's processes ended unexpectedly, but not why.",

@@ -67,6 +67,7 @@ export default {
     at(0, 'Container sglang failed startup probe, will be restarted'),
     at(0, 'INFO:     Shutting down'),
     [serving(-20), at(0, 'kill_process_tree called: parent_pid=1, include_parent=False, pid=1')],
+    [serving(-20), '====== Offline Throughput Benchmark Result ======='],
     crash(0, 'KeyboardInterrupt'),
     'Jun 18 20:00:00 h systemd[1]: sglang.service: Main process exited, code=killed, status=15/TERM',
   ],

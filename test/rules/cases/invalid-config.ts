@@ -225,6 +225,7 @@ export default {
         [
           launch(0, 'page_size=1'),
           ready(5),
+          at(50, 'INFO:     Shutting down'),
           launch(60, 'page_size=64'),
           crash(70, 'ValueError: This layout is not supported.', building),
         ],
@@ -247,6 +248,7 @@ export default {
       log: [
         launch(0, 'page_size=1, tp_size=2'),
         ready(5),
+        at(50, 'INFO:     Shutting down'),
         launch(60, 'page_size=64, tp_size=4'),
         crash(70, 'ValueError: This backend does not take --page-size; use --block-size instead.', building),
       ],

@@ -61,6 +61,11 @@ export default {
       'Killed',
       'asyncio.exceptions.CancelledError',
       'EOFError',
+      'exited with code 137',
+      'WARN exited: llm (exit status 1; not expected)',
+      'srun: error: n1: task 0: Killed',
+      'mpirun noticed that process rank 0 on node n1 exited on signal 9 (Killed).',
+      "sglang.service: Failed with result 'signal'.",
     ].map((line) => [serving(0), line]),
     [
       'Jun 18 20:00:00 gpu01 sglang.service[7]: ' + ready(0),
