@@ -34,8 +34,8 @@ function accepts(member: Member, role: Role): boolean {
 /** A server cannot start while it is still working, nor work before its own death and after it. */
 function isAnotherServer({ worker: { run } }: Member, entry: Entry, { kind }: Event): boolean {
   if (kind !== 'launch' && !(run.death && (kind === 'batch' || kind === 'milestone'))) return false;
-  // Starts that keep failing are one server's, whose clock may have been set back between two of them.
-  if (run.number > 0 && !cameUp(run)) return false;
+  // A start after a stop, or in a crash loop, is the same server's. Its clock may have been set back meanwhile.
+  if (run.stop ? !run.death : run.number > 0 && !cameUp(run)) return false;
   const last = run.death ?? run.lastProgress;
   if (!last || last.clock.kind !== entry.clock.kind || entry.clock.kind === 'none') return false;
   return entry.stamp < last.stamp - OUT_OF_ORDER && !mayBeRepeatedHour(last.stamp, entry.stamp);

@@ -44,16 +44,16 @@ describe('a week of 15 workers', () => {
   });
 
   test.each([
-    [1, 'cuda-fault', 'ongoing', 'gpu11.log'],
-    [5, 'gpu-oom', 'recovered', 'gpu03.log'],
-  ])('capture --incident %i takes that one alone', async (number, cause, state, file) => {
+    [1, 'cuda-fault', 'ongoing'],
+    [5, 'gpu-oom', 'recovered'],
+  ])('capture --incident %i takes that one alone', async (number, cause, state) => {
     const cwd = folder(FLEET);
     expect(await sgltriage(['capture', 'logs', '--incident', `${number}`, '-o', 'case'], { cwd })).toMatchObject({
       status: 0,
       stderr: '',
     });
     expect(parse(readFileSync(`${cwd}/case/expected.yaml`, 'utf8')).incidents).toMatchObject([{ cause, state }]);
-    expect(readdirSync(`${cwd}/case`).sort()).toEqual(['expected.yaml', file]);
+    expect(readdirSync(`${cwd}/case`).sort()).toEqual(['expected.yaml', 'host-1.log']);
     expect((await sgltriage(['test', 'case'], { cwd })).status).toBe(0);
   });
 });

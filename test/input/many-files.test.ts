@@ -57,7 +57,10 @@ test('watch counts overlapping exports once', async () => {
   const journal = fixtureText('queue-meltdown');
   const expected = essence((await watched([], journal)).at(-1).diagnosis);
   const folder = scratch({ 'a.log.gz': gzipSync(journal), 'b.log.gz': gzipSync(journal) });
-  for (const changes of [await watched([folder]), await watched([], journal + journal)])
+  for (const changes of [
+    await watched([`${folder}/a.log.gz`, `${folder}/b.log.gz`]),
+    await watched([], journal + journal),
+  ])
     expect(essence(changes.at(-1).diagnosis)).toEqual(expected);
 });
 
@@ -75,7 +78,7 @@ test('watch announces nothing anew when the clock is set back', async () => {
 
 test('watch skips a binary file beside a log', async () => {
   const folder = scratch({ 'server.log.gz': gzipSync(text(serving(0))), core: `\x7fELF\n${OOM}\n` });
-  expect((await watched([folder])).at(-1).diagnosis).toMatchObject({
+  expect((await watched([`${folder}/server.log.gz`, `${folder}/core`])).at(-1).diagnosis).toMatchObject({
     verdict: 'healthy',
     notes: [{ id: 'binary-input' }],
   });

@@ -58,9 +58,9 @@ describe('an input that gave nothing', () => {
         [text(serving(0, 2)) + wrapped, 4],
       ] as const)
         expect(await check({ a: HEALTHY, b: content }, ['a', 'b', '--max-queue', '5'])).toEqual({
-          outline: [3, 'inconclusive unknown-wrapping'],
+          outline: [3, 'inconclusive unknown-wrapping', ...(line === 1 ? ['inconclusive input'] : [])],
           message: expect.stringContaining(
-            `b has 3 batch lines in a wrapping that was not understood, from line ${line}.`,
+            `b has 3 SGLang lines in a wrapping that was not understood, from line ${line}.`,
           ),
         });
     },

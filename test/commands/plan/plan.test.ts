@@ -172,7 +172,7 @@ test('a garbled count is an unreadable line, and a queue too deep to replay is n
     text([serving(0), times(40, (step) => prefill(20 + 2 * step, { queue, pending: 900_000 }))]);
   const garbled = withQueue(100).replace('#new-seq: 1,', '#new-seq: 120260618,');
   const { notes, verdict } = JSON.parse((await sgltriage(['-f', 'json'], { input: garbled })).stdout);
-  expect([verdict, notes.map(({ id }) => id)]).toEqual(['degraded', ['unparsed-batches']]);
+  expect([verdict, notes.map(({ id }) => id)]).toEqual(['inconclusive', ['unparsed-batches']]);
   expect(await screen([], { input: withQueue(900_000) })).toMatchObject({
     status: 3,
     text: expect.stringContaining('A queue of more than 20,000 requests cannot be replayed'),
