@@ -94,6 +94,10 @@ export function writeJournal(file, megabytes, hosts = 1) {
       for (let turn = 0; turn < 5 * hosts; turn++)
         add(request(stamps, `gpu${String((turn % hosts) + 1).padStart(2, '0')}`, hosts === 1));
     }
+    // The meltdown begins with a start, and a start with no stop before it is a death.
+    const { journal, own } = stampsAt(MELTDOWN_BEGINS - 1);
+    for (const service of ['prefill.sh[32000]', 'decode.sh[31600]'])
+      add(`${journal} gpu01 serve_${service}: [${own}] INFO:     Shutting down\n`);
     add(MELTDOWN);
   });
 }

@@ -14,7 +14,7 @@ type Findings = Pick<Analysis, 'incidents' | 'warnings' | 'totals' | 'sources' |
 const FEW_BATCHES = 20;
 /** Ranks write over each other's lines now and then. */
 const GARBLED_SHARE = 0.01;
-const WHOLE_LOG = "Pass each server's whole log, standard error included.";
+const WHOLE_LOG = "Pass each server's whole log, unfiltered and with standard error.";
 
 function doubt(id: string, reason: string, next: string, worker?: Worker, mark?: Mark | null): Doubt {
   return { id, reason, next, worker: worker?.name ?? null, evidence: mark ? [toEvidence(mark)] : [] };
@@ -85,7 +85,7 @@ function unservedRequests(log: Observed, found: Findings, rules: ReadonlyMap<str
   const next =
     totals.prefillBatches + totals.decodeBatches > 0 || level === 'info'
       ? 'Check that the load reached the server, and pass its log for that time.'
-      : `${WHOLE_LOG} At --log-level warning or error SGLang prints no batch line: run it with --log-level info.`;
+      : `${WHOLE_LOG} At --log-level warning or error SGLang prints no batch lines: run it with --log-level info.`;
   return [doubt('evidence', reason, next)];
 }
 
