@@ -57,8 +57,13 @@ test('every cause and step id can still be gated on', async () => {
 });
 
 test.each<{ args: string[]; keys: string[] }>(surface.json)('the JSON keys of $args are still there', async (call) => {
+  // A key that was null or an empty list in that release may have keys below it now.
   const now = keysOf(JSON.parse((await sgltriage(call.args)).stdout));
-  expect(call.keys.filter((key) => !now.some((each) => each.startsWith(key)))).toEqual([]);
+  expect(
+    call.keys.filter(
+      (key) => !now.some((each) => each === key || each.startsWith(`${key}.`) || each.startsWith(`${key}[]`)),
+    ),
+  ).toEqual([]);
 });
 
 test('the exports and the CSV columns are still there', async () => {
