@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { fixtureText, sgltriage } from './support/cli.js';
 import { serving, text } from './support/lines.js';
 import { JOURNALS, recordsOf } from './support/records.js';
+import { propertyRuns } from './support/sample.js';
 
 const HEALTHY = text(serving(-3600, 60));
 const status = async (input: string | Buffer) => (await sgltriage([], { input })).status;
@@ -28,7 +29,7 @@ const JOININGS: Record<string, (log: string, junk: Uint8Array) => (string | Uint
   'as gzip': (log) => [HEALTHY, gzipSync(log)],
 };
 
-test('no cut, wrap or appended junk turns an incident into status 0', { timeout: 120_000 }, async () => {
+test('no cut, wrap or appended junk turns an incident into status 0', async () => {
   const bare = (name: string) => text(recordsOf(name).map(({ message }) => message));
   const logs = new Map<string, string>();
   for (const name of JOURNALS) {
@@ -53,6 +54,6 @@ test('no cut, wrap or appended junk turns an incident into status 0', { timeout:
         expect([1, 3]).toContain(await status(input));
       },
     ),
-    { seed: 20_260_618, numRuns: Number(process.env.PROPERTY_RUNS ?? 60), endOnFailure: true },
+    { seed: 20_260_618, numRuns: propertyRuns(60), endOnFailure: true },
   );
 });

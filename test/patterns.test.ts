@@ -4,6 +4,7 @@ import { analyse as findBacktracking } from 'scslre';
 import ts from 'typescript';
 import { expect, test, vi } from 'vitest';
 import { ROOT } from './support/cli.js';
+import { propertyRuns } from './support/sample.js';
 
 const sources = readdirSync(`${ROOT}/src`, { recursive: true, encoding: 'utf8' }).filter((file) =>
   file.endsWith('.ts'),
@@ -96,7 +97,7 @@ test('a line of one piece repeated up to the limit is read, behind any prefix', 
     ),
     {
       seed: 20_260_618,
-      numRuns: Number(process.env.PROPERTY_RUNS ?? 80),
+      numRuns: propertyRuns(80),
       endOnFailure: true,
       examples: [['2026-06-18 20:00:00 ERROR http_request{', ['smg::']]],
     },

@@ -6,8 +6,9 @@ import { simulate } from './support/cluster.js';
 import { ENVELOPES } from './support/envelopes.js';
 import { diagnose, diagnoseFiles, text } from './support/lines.js';
 import { essence, JOURNALS, recordsOf } from './support/records.js';
+import { propertyRuns } from './support/sample.js';
 
-const runs = (numRuns: number) => ({ seed: 20_260_618, numRuns: Number(process.env.PROPERTY_RUNS ?? numRuns) });
+const runs = (numRuns: number) => ({ seed: 20_260_618, numRuns: propertyRuns(numRuns) });
 const read = (stream: (Buffer | string)[]) => analyse({ name: 'log', stream });
 
 test('any chunking gives the same analysis', async () => {

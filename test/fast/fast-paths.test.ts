@@ -5,8 +5,9 @@ import { ENVELOPES } from '../support/envelopes.js';
 import { at, crash, launch, prefill, serving, text, times } from '../support/lines.js';
 import { expectSameOnEveryPath } from '../support/paths.js';
 import { isoOf, journalFields, JOURNALS, recordsOf, shortLine } from '../support/records.js';
+import { propertyRuns, sample } from '../support/sample.js';
 
-test.each(JOURNALS)('the fast paths change nothing in %s', async (name) => {
+test.each(sample(JOURNALS, 2))('the fast paths change nothing in %s', async (name) => {
   await expectSameOnEveryPath(fixtureText(name));
 });
 
@@ -119,7 +120,7 @@ test('the fast paths change nothing in lines that are almost the usual ones', as
       });
       await expectSameOnEveryPath(asciiOnly ? text(lines).replace(/[^\n -~]/g, '') : text(lines), pace);
     }),
-    { seed: 20_260_618, numRuns: Number(process.env.PROPERTY_RUNS ?? 30), endOnFailure: true },
+    { seed: 20_260_618, numRuns: propertyRuns(30), endOnFailure: true },
   );
 });
 

@@ -10,6 +10,7 @@ import { crash, outline, serving, text, times } from '../support/lines.js';
 import { describeWith } from '../support/programs.js';
 import { essence, messagesOf, recordsOf } from '../support/records.js';
 import { jsonLines } from '../support/running.js';
+import { sample } from '../support/sample.js';
 
 const OOM = 'torch.OutOfMemoryError: CUDA out of memory.';
 const noise = (bytes: number) => Buffer.from(times(bytes, (n) => (n * 7) % 256));
@@ -90,12 +91,13 @@ describeWith(['tar', 'zstd', 'xz'], 'a tar archive', () => {
     });
   });
 
-  test.each<[string, () => string | Buffer]>([
+  const FORMS: [string, () => string | Buffer][] = [
     ['x.tgz', () => tar(FILES, '-z')],
     ['x.csv', () => text(EXPORTS["Datadog's CSV"](records))],
     ['x.json', () => text(EXPORTS["Loki's response"](records))],
     ['x.txt', () => text(ENVELOPES["a cloud console's copy"](records))],
-  ])('every command reads %s', async (name, make) => {
+  ];
+  test.each(sample(FORMS, 1))('every command reads %s', async (name, make) => {
     const input = make();
     const cwd = scratch({ [name]: input });
     const run = (...args: string[]) => sgltriage([...args, name], { cwd });

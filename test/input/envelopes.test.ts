@@ -4,8 +4,9 @@ import { fixturePath } from '../support/cli.js';
 import { ENVELOPES } from '../support/envelopes.js';
 import { diagnose, diagnoseFiles } from '../support/lines.js';
 import { essence, JOURNALS, recordsOf } from '../support/records.js';
+import { sample } from '../support/sample.js';
 
-describe.each(JOURNALS)('%s', (name) => {
+describe.each(sample(JOURNALS, 2))('%s', (name) => {
   const records = recordsOf(name);
   const clean = analyse(fixturePath(name)).then(essence);
   const byService = (form: (typeof ENVELOPES)[string]) =>

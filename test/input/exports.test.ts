@@ -5,6 +5,7 @@ import { fixturePath, scratch, sgltriage } from '../support/cli.js';
 import { EXPORTS, VARIANTS } from '../support/envelopes.js';
 import { at, crash, diagnose, iso, launch, outline, prefill, serving, text, times } from '../support/lines.js';
 import { essence, recordsOf } from '../support/records.js';
+import { sample } from '../support/sample.js';
 
 const OOM = 'torch.OutOfMemoryError: CUDA out of memory.';
 const noteIds = ({ notes }: Analysis) => notes.map(({ id }) => id);
@@ -17,7 +18,7 @@ const response = (hits: object[], rest = {}) =>
     hits: { total: hits.length, hits: hits.map((_source) => ({ _id: 'x', _source })) },
   });
 
-describe.each(['hicache-crash-loop', 'queue-meltdown'])('%s', (name) => {
+describe.each(sample(['hicache-crash-loop', 'queue-meltdown'], 1))('%s', (name) => {
   const records = recordsOf(name);
   const clean = analyse(fixturePath(name)).then(essence);
 

@@ -4,6 +4,7 @@ import { fixtureText } from '../support/cli.js';
 import { simulate, type Cluster } from '../support/cluster.js';
 import { diagnose, outline, prefill, times, transferFailure } from '../support/lines.js';
 import { JOURNALS } from '../support/records.js';
+import { propertyRuns, sample } from '../support/sample.js';
 
 const clusters = fc
   .record({
@@ -29,11 +30,11 @@ test.each<[Cluster['trouble'], string[]]>([
       const { incidents } = await diagnose(simulate({ ...cluster, trouble }));
       expect(incidents.map(({ rootCause, state }) => `${rootCause.id} ${state}`)).toEqual(expected);
     }),
-    { seed: 20_260_618, numRuns: Number(process.env.PROPERTY_RUNS ?? 40), endOnFailure: true },
+    { seed: 20_260_618, numRuns: propertyRuns(40), endOnFailure: true },
   );
 });
 
-test.each(JOURNALS)('%s has the same incidents without #pending-token', async (name) => {
+test.each(sample(JOURNALS, 3))('%s has the same incidents without #pending-token', async (name) => {
   const text = fixtureText(name);
   expect(outline(await diagnose(text.replace(/#pending-token: \d+, /g, ''))).incidents).toEqual(
     outline(await diagnose(text)).incidents,

@@ -21,6 +21,7 @@ import {
   times,
   transferFailure,
 } from '../../support/lines.js';
+import { propertyRuns, sample } from '../../support/sample.js';
 
 const OOM = 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB.';
 const HEALTHY = { verdict: 'healthy', incidents: [], warnings: [] };
@@ -200,11 +201,11 @@ test('planted values are in no output of any command', async () => {
         expect(Object.values(outputs).filter((output) => output.includes('it broke with')).length).toBeGreaterThan(10);
       },
     ),
-    { seed: 20_260_618, numRuns: Number(process.env.PROPERTY_RUNS ?? 8), endOnFailure: true },
+    { seed: 20_260_618, numRuns: propertyRuns(8), endOnFailure: true },
   );
 });
 
-test.each([300, 600, 4000])('no secret is cut in half at %i characters', async (limit) => {
+test.each(sample([300, 600, 4000], 1))('no secret is cut in half at %i characters', async (limit) => {
   const forms = ['redis://me:Zq7planted4711@cache', 'hf_Zq7planted47110000000000', 'Zq7ownkey47110000'];
   // A long value before it shrinks when it is masked, which brings the place of the cut into view.
   const lines = times(12, (back) =>

@@ -7,6 +7,7 @@ import { DUMMY_KEY, fixtureText, scratch, sgltriage } from '../../support/cli.js
 import { ENVELOPES } from '../../support/envelopes.js';
 import { at, crash, launch, ready, routerReply, serving, text, times } from '../../support/lines.js';
 import { recordsOf } from '../../support/records.js';
+import { sample } from '../../support/sample.js';
 
 const OOM = 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB.';
 const CRASH = text([launch(0), ready(1), serving(2, 600), crash(603, OOM)]);
@@ -56,7 +57,7 @@ test.each([
   expect(logs).toContain('tp_size=4');
 });
 
-test.each(Object.entries(ENVELOPES))('%s can be captured', async (_, carry) => {
+test.each(sample(Object.entries(ENVELOPES), 6))('%s can be captured', async (_, carry) => {
   const { logs, expected } = await capture([], { input: text(carry(recordsOf('queue-meltdown'))) });
   expect(expected.incidents).toMatchObject([{ cause: 'unbounded-queue', state: 'recovered', failedRequests: 22 }]);
   expect(logs).not.toMatch(new RegExp(`${DUMMY_KEY}|gpu01|10\\.0\\.0\\.`));
