@@ -2,7 +2,8 @@ import type { Step } from '../model/analysis.js';
 import { timeOf } from '../model/entry.js';
 import type { Sighting } from '../model/observed.js';
 import { STRENGTH_ORDER } from '../model/recognition.js';
-import type { Finding, Rule, StepDraft, Story } from '../model/rule.js';
+import type { Finding, StepDraft, Story } from '../model/finding.js';
+import type { Rule } from '../model/rule.js';
 import { countFailedRequests, sightingsOf } from '../rules/shared/findings.js';
 import { groupBy } from '../text/group-by.js';
 import { compareScores } from '../text/scores.js';
@@ -54,7 +55,7 @@ function draftOf(
 ): Draft {
   const marks = [lead, ...findings.slice(0, MAX_EVIDENCE)].flatMap((finding) => finding.marks);
   const draft = { id, role, summary: withSpread(lead, findings), basis: lead.basis, marks, worker: lead.worker.name };
-  return { ...draft, sightings: [...new Set(sightingsOf(findings))], ...lead.asOf?.(firstFailure) };
+  return { ...draft, sightings: [...new Set(sightingsOf(findings))], ...(lead.episode && lead.asOf?.(firstFailure)) };
 }
 
 export function failedStarts({ findings, worker }: Story): Set<Finding['run']> {

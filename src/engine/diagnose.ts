@@ -1,6 +1,7 @@
 import type { Analysis, Incident } from '../model/analysis.js';
 import type { Observed, Worker } from '../model/observed.js';
-import type { Finding, Rule } from '../model/rule.js';
+import type { Finding } from '../model/finding.js';
+import type { Rule } from '../model/rule.js';
 import { countFailedRequests } from '../rules/shared/findings.js';
 import { printable } from '../text/safe-text.js';
 import { compareNames } from '../text/wording.js';

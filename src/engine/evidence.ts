@@ -1,7 +1,8 @@
 import type { Action, Evidence, Unexplained } from '../model/analysis.js';
 import { timeOf, type Mark } from '../model/entry.js';
 import type { ErrorTemplate } from '../model/observed.js';
-import type { Advice, Matcher, Rule, Story } from '../model/rule.js';
+import type { Story } from '../model/finding.js';
+import type { Advice, Matcher, Rule } from '../model/rule.js';
 import { printable, safeText } from '../text/safe-text.js';
 import { clip, compareNames } from '../text/wording.js';
 import { isoTime } from '../text/zone.js';

@@ -1,6 +1,7 @@
 import { timeOf } from '../model/entry.js';
 import type { Sighting, Observed } from '../model/observed.js';
-import type { Harm, Finding, Rule, Story } from '../model/rule.js';
+import type { Harm, Finding, Story } from '../model/finding.js';
+import type { Rule } from '../model/rule.js';
 import { countLostRequests, outageStart, sightingsOf } from '../rules/shared/findings.js';
 import { endsProgram } from '../track/authors.js';
 import { LAST_WORDS, workAfter } from '../track/history.js';

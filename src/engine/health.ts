@@ -1,7 +1,7 @@
 import type { Health, WorkerSummary } from '../model/analysis.js';
 import { timeOf, type Mark } from '../model/entry.js';
 import type { Run, Worker } from '../model/observed.js';
-import type { Finding } from '../model/rule.js';
+import type { Finding } from '../model/finding.js';
 import { isoTime } from '../text/zone.js';
 import { workAfter } from '../track/history.js';
 import { toEvidence } from './evidence.js';

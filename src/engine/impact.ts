@@ -1,7 +1,7 @@
 import type { Incident } from '../model/analysis.js';
 import { timeOf } from '../model/entry.js';
 import { SERIES, type Sighting, type Worker } from '../model/observed.js';
-import type { Finding, Story } from '../model/rule.js';
+import type { Finding, Story } from '../model/finding.js';
 import { countedSightings, countLostRequests, logEnd, outageStart, sightingsOf } from '../rules/shared/findings.js';
 import { compareNames } from '../text/wording.js';
 import { backAt, cameUp, servers } from '../track/history.js';

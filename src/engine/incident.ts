@@ -1,6 +1,7 @@
 import type { Incident } from '../model/analysis.js';
 import { timeOf } from '../model/entry.js';
-import type { Rule, Story } from '../model/rule.js';
+import type { Story } from '../model/finding.js';
+import type { Rule } from '../model/rule.js';
 import { struckAtStart } from '../rules/shared/exceptions.js';
 import { isoTime } from '../text/zone.js';
 import { cameUp } from '../track/history.js';

@@ -1,4 +1,5 @@
-import type { Family, Finding, Link, Rule } from '../model/rule.js';
+import type { Finding, Link } from '../model/finding.js';
+import type { Family, Rule } from '../model/rule.js';
 import { FAMILY_LINKS, OUTAGE } from '../rules/shared/families.js';
 
 /** Load that ends a process is a fault like any other. */

@@ -1,4 +1,5 @@
-import type { Finding, Link, Rule } from '../model/rule.js';
+import type { Finding, Link } from '../model/finding.js';
+import type { Rule } from '../model/rule.js';
 import { countWhile } from '../text/bisect.js';
 import { groupBy } from '../text/group-by.js';
 import { memoise } from '../text/memoise.js';

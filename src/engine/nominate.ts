@@ -1,6 +1,7 @@
 import { timeOf } from '../model/entry.js';
 import type { Observed, Sighting } from '../model/observed.js';
-import type { Finding, Matcher, Rule, RuleId } from '../model/rule.js';
+import type { Finding, FindingBase, LineFinding } from '../model/finding.js';
+import type { Matcher, Rule, RuleId } from '../model/rule.js';
 import { makeFinding } from '../rules/shared/findings.js';
 import { backAt, cameUp, LAST_WORDS } from '../track/history.js';
 import { harmOf } from './harm.js';
@@ -37,14 +38,14 @@ function outageBegan({ worker, run }: Sighting): number {
   return timeOf(previous?.stop ?? run.launch);
 }
 
-function fromSighting(sighting: Sighting, log: Observed): Finding {
+function fromSighting(sighting: Sighting, log: Observed): LineFinding {
   const { worker, run, rank, first, last, text } = sighting;
   const ruleId = sighting.ruleId as RuleId;
   const matcher: Matcher = sighting.matcher;
   const harm = harmOf(sighting, log);
   const [begin, end] = [timeOf(first), timeOf(last)];
   const downUntil = harm === 'down' ? Math.min(backAt(worker, run, end), end + LONGEST_OUTAGE) : end;
-  return makeFinding({
+  const finding = makeFinding({
     ruleId,
     stepId: matcher.stepId ?? ruleId,
     worker,
@@ -63,8 +64,8 @@ function fromSighting(sighting: Sighting, log: Observed): Finding {
     summary: typeof matcher.summary === 'function' ? matcher.summary(sighting) : (matcher.summary ?? text.trim()),
     marks: [first, ...(sighting.status?.support ?? [])],
     open: sighting.status?.stillDown ?? false,
-    sighting,
   });
+  return { ...finding, sighting };
 }
 
 /** Every finding that the rules make of the log. */
@@ -72,8 +73,8 @@ export function nominate(log: Observed, rules: ReadonlyMap<string, Rule>): Findi
   const sighted = log.sightings.flatMap((sighting) => {
     const finding = fromSighting(sighting, log);
     const review = rules.get(sighting.ruleId)?.review;
-    const reviewed = review ? review(finding, sighting, log) : finding;
-    return reviewed ? { ...reviewed, ruleId: finding.ruleId } : [];
+    const reviewed: Omit<FindingBase, 'ruleId'> | null = review ? review(finding, sighting, log) : finding;
+    return reviewed ? { ...reviewed, ruleId: finding.ruleId, sighting } : [];
   });
   return [...withoutStartUpNoise(sighted), ...[...rules.values()].flatMap((rule) => rule.find?.(log) ?? [])];
 }

@@ -1,6 +1,6 @@
 // Many incidents at a glance: what is still broken, and what keeps coming back.
 import type { Fleet, Incident } from '../model/analysis.js';
-import type { Finding, Story } from '../model/rule.js';
+import type { Finding, Story } from '../model/finding.js';
 import { isSeenToEnd } from './harm.js';
 import { groupBy } from '../text/group-by.js';
 import { compareScores } from '../text/scores.js';

@@ -5,7 +5,8 @@ import { oddFlags, peerGroups, runAt, type OddFlag } from '../deployment/peers.j
 import type { Action, Incident, PeerDifference, WorkerSummary } from '../model/analysis.js';
 import type { ConfigValue } from '../model/event.js';
 import type { Observed, Run, Worker } from '../model/observed.js';
-import type { Rule, Story } from '../model/rule.js';
+import type { Story } from '../model/finding.js';
+import type { Rule } from '../model/rule.js';
 import { groupBy } from '../text/group-by.js';
 import { clip, plural } from '../text/wording.js';
 import { keyName } from '../track/config.js';

@@ -2,7 +2,7 @@
 import type { Incident } from '../model/analysis.js';
 import { timeOf, type Moment } from '../model/entry.js';
 import type { Observed, Peak, Run, Worker } from '../model/observed.js';
-import type { Story } from '../model/rule.js';
+import type { Story } from '../model/finding.js';
 import { backAt, isServer } from '../track/history.js';
 import { overlapsWindow } from '../track/window.js';
 

@@ -1,5 +1,6 @@
 import type { Incident } from '../model/analysis.js';
-import type { Matcher, Restart, Rule, Story } from '../model/rule.js';
+import type { Story } from '../model/finding.js';
+import type { Matcher, Restart, Rule } from '../model/rule.js';
 import { struckAtStart } from '../rules/shared/exceptions.js';
 import { backAt, cameUp, isServer, lastGoodRun } from '../track/history.js';
 import { spansNodes } from '../track/nodes.js';

@@ -1,7 +1,7 @@
 import type { Incident } from '../model/analysis.js';
 import { timeOf, type Mark } from '../model/entry.js';
 import type { Worker } from '../model/observed.js';
-import type { Story } from '../model/rule.js';
+import type { Story } from '../model/finding.js';
 import { logEnd } from '../rules/shared/findings.js';
 import { isoTime } from '../text/zone.js';
 import { backAt, cameUp, isServer, servers, workAfter } from '../track/history.js';

@@ -3,7 +3,7 @@ import { LIMITS } from '../input/limits.js';
 import type { Analysis } from '../model/analysis.js';
 import { timeOf } from '../model/entry.js';
 import type { Observed } from '../model/observed.js';
-import type { Story } from '../model/rule.js';
+import type { Story } from '../model/finding.js';
 import { countFailedRequests } from '../rules/shared/findings.js';
 import { formatDuration, formatNumber, listed, plural } from '../text/wording.js';
 

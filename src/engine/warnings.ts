@@ -1,5 +1,6 @@
 import type { Warning } from '../model/analysis.js';
-import type { Rule, Story } from '../model/rule.js';
+import type { Story } from '../model/finding.js';
+import type { Rule } from '../model/rule.js';
 import { countFailedRequests, sightingsOf } from '../rules/shared/findings.js';
 import { groupBy } from '../text/group-by.js';
 import { compareScores } from '../text/scores.js';

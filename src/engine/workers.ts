@@ -1,7 +1,7 @@
 import type { WorkerSummary } from '../model/analysis.js';
 import { timeOf } from '../model/entry.js';
 import { SERIES, type Peak, type Reading, type Worker } from '../model/observed.js';
-import type { Finding } from '../model/rule.js';
+import type { Finding } from '../model/finding.js';
 import { printable } from '../text/safe-text.js';
 import { compareNames } from '../text/wording.js';
 import { isoTime } from '../text/zone.js';

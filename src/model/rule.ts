@@ -1,9 +1,9 @@
-import type { Action, Incident, PlanRow, Step } from './analysis.js';
-import type { Mark } from './entry.js';
+import type { Action, Incident, PlanRow } from './analysis.js';
 import type { Batch, Config } from './event.js';
+import type { Finding, Link, StepDraft, Story } from './finding.js';
 import type { Stack } from './neighbourhood.js';
-import type { Episode, Gauges, Observed, Run, Sighting, Worker } from './observed.js';
-import type { Recognition, Strength } from './recognition.js';
+import type { Gauges, Observed, Sighting } from './observed.js';
+import type { Recognition } from './recognition.js';
 
 /** Its keys are the ids of the built-in rules. rules/index.ts fills it in. */
 // eslint-disable-next-line @typescript-eslint/no-empty-object-type
@@ -37,84 +37,6 @@ export interface Detector {
   /** Shorter episodes are dropped. */
   minLines?: number;
   minSeconds?: number;
-}
-
-/** `down`: a process died, never came up or stopped making progress. `cancelled` is harm only when something drove it. */
-export type Harm = 'down' | 'failed' | 'cancelled' | 'none';
-
-/** A nomination. Whether it is a cause or an effect is for the engine to decide. Times are in milliseconds. */
-export interface Finding {
-  ruleId: RuleId;
-  stepId: string;
-  worker: Worker;
-  run: Run;
-  rank: string;
-  begin: number;
-  end: number;
-  /** The earliest time of an effect that it can explain. */
-  explainsFrom: number;
-  /** Until when it was in force: a crash holds until the worker is back. */
-  holdsUntil: number;
-  /** The latest time at which its own cause can have begun. */
-  causedBy: number;
-  strength: Strength;
-  harm: Harm;
-  /** Still in force on the last line that could show it. */
-  open: boolean;
-  /** Not worth a warning when it stands alone. */
-  quiet: boolean;
-  probable: boolean;
-  basis: Step['basis'];
-  summary: string;
-  marks: Mark[];
-  /** Among findings of one kind, the highest speaks for all. */
-  level: number;
-  /** For something that grows: how it stood at a time, so that a chain can show it before what it led to. */
-  asOf?: (time: number) => Pick<Finding, 'summary' | 'marks'>;
-  /** Requests that it certainly cost, although no line says so. */
-  unlogged?: number;
-  sighting?: Sighting;
-  episode?: Episode;
-}
-
-/** What a finding can explain. */
-export interface Link {
-  /** `self` is another finding of the same rule. */
-  effects: readonly (Family | RuleId | 'self')[];
-  /** `run`: the same life of one process. `peers`: any worker that depends on it. */
-  scope: 'run' | 'worker' | 'peers';
-  /** How long after the cause ceased to hold an effect may still begin. */
-  withinSeconds: number;
-  /**
-   * `down`: only when the cause took its worker down. `root`: only when nothing explains the cause itself.
-   * `episode`: only when batch lines show it to last.
-   */
-  only?: 'down' | 'root' | 'episode';
-  /** The cause strikes single requests, so it explains no more failures than it has, and nothing that follows from those. */
-  perRequest?: boolean;
-  /** The effects are to be expected, and do no harm of their own. */
-  excuses?: boolean;
-}
-
-/** A root finding with all that it explains. */
-export interface Story {
-  log: Observed;
-  root: Finding;
-  /** In order of time, the root included. */
-  findings: readonly Finding[];
-  /** The worker that the cause struck. */
-  worker: Worker;
-  begin: number;
-  end: number;
-}
-
-export interface StepDraft<Id extends string = string> {
-  id: Id;
-  role: Step['role'];
-  summary: string;
-  /** Defaults to `observed` when there are marks. */
-  basis?: Step['basis'];
-  marks: readonly Mark[];
 }
 
 /** `reason` rules a cause out; `needs` says what would show it. */

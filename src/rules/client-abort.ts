@@ -1,6 +1,6 @@
 import { timeOf } from '../model/entry.js';
 import type { Episode, Observed } from '../model/observed.js';
-import type { Finding } from '../model/rule.js';
+import type { Finding } from '../model/finding.js';
 import { vanishedAt } from '../replay/departures.js';
 import { groupBy } from '../text/group-by.js';
 import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS, slicesOf } from '../track/backlog.js';

@@ -1,6 +1,6 @@
 import { timeOf } from '../model/entry.js';
 import type { Observed, Sighting } from '../model/observed.js';
-import type { Finding } from '../model/rule.js';
+import type { Finding } from '../model/finding.js';
 import { formatDuration } from '../text/wording.js';
 import { workedDuring } from '../track/history.js';
 import { sightingsIn } from '../track/lookup.js';

@@ -1,6 +1,6 @@
 import { timeOf } from '../model/entry.js';
 import type { Sighting } from '../model/observed.js';
-import type { Finding } from '../model/rule.js';
+import type { Finding } from '../model/finding.js';
 import { plural } from '../text/wording.js';
 import { backAt, cameUp } from '../track/history.js';
 import { defineRule } from './shared/define.js';

@@ -1,7 +1,8 @@
 import { deploymentOf } from '../deployment/deployment.js';
 import { timeOf } from '../model/entry.js';
 import type { Observed, Sighting } from '../model/observed.js';
-import type { Advice, Finding, Matcher, Story } from '../model/rule.js';
+import type { Finding, Story } from '../model/finding.js';
+import type { Advice, Matcher } from '../model/rule.js';
 import { formatNumber } from '../text/wording.js';
 import { sightingsIn } from '../track/lookup.js';
 import { fitted, toStart, verifiedBy } from './shared/cures.js';

@@ -1,6 +1,7 @@
 import { deploymentOf } from '../deployment/deployment.js';
 import type { Reading } from '../model/observed.js';
-import type { Advice, Matcher, Story } from '../model/rule.js';
+import type { Story } from '../model/finding.js';
+import type { Advice, Matcher } from '../model/rule.js';
 import { FULL_POOL } from '../replay/bottleneck.js';
 import { formatNumber, plural } from '../text/wording.js';
 import { restartUnderLoad } from './shared/admission.js';

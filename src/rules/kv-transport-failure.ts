@@ -1,4 +1,5 @@
-import type { Advice, Story } from '../model/rule.js';
+import type { Story } from '../model/finding.js';
+import type { Advice } from '../model/rule.js';
 import { workAfter } from '../track/history.js';
 import { liftBlacklist, toTransfer } from './kv-transport-failure/advice.js';
 import { BLACKLISTING, FORMS, omenOf, OMENS } from './kv-transport-failure/forms.js';

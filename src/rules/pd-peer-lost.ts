@@ -1,7 +1,8 @@
 import { set } from '../deployment/change.js';
 import { timeOf } from '../model/entry.js';
 import type { Sighting, Worker } from '../model/observed.js';
-import type { Advice, Finding, Restart, Story } from '../model/rule.js';
+import type { Finding, Story } from '../model/finding.js';
+import type { Advice, Restart } from '../model/rule.js';
 import { isDisaggregated } from '../track/history.js';
 import { deploymentAt, verifiedBy } from './shared/cures.js';
 import { defineRule } from './shared/define.js';

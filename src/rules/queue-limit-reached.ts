@@ -1,6 +1,6 @@
 import { timeOf } from '../model/entry.js';
 import type { Episode, Observed, Sighting } from '../model/observed.js';
-import type { Story, Finding } from '../model/rule.js';
+import type { Story, Finding } from '../model/finding.js';
 import { refusedStreams } from '../replay/departures.js';
 import { backlogsOf } from '../replay/stretch.js';
 import { episodeBegin, slicesOf } from '../track/backlog.js';

@@ -1,6 +1,7 @@
 import { timeOf } from '../model/entry.js';
 import type { Observed, Sighting } from '../model/observed.js';
-import type { Finding, Matcher } from '../model/rule.js';
+import type { Finding } from '../model/finding.js';
+import type { Matcher } from '../model/rule.js';
 import { sightingsOn } from '../track/lookup.js';
 import { defineRule } from './shared/define.js';
 

@@ -1,6 +1,6 @@
 import { timeOf } from '../model/entry.js';
 import type { Sighting } from '../model/observed.js';
-import type { Finding } from '../model/rule.js';
+import type { Finding } from '../model/finding.js';
 import { formatDuration } from '../text/wording.js';
 import { workBefore } from '../track/history.js';
 import { advise, restart } from './scheduler-hang/advice.js';

@@ -1,7 +1,8 @@
 import { deploymentOf } from '../deployment/deployment.js';
 import { timeOf } from '../model/entry.js';
 import type { Episode, Observed, Reading } from '../model/observed.js';
-import type { Advice, Finding, StepDraft, Story } from '../model/rule.js';
+import type { EpisodeFinding, StepDraft, Story } from '../model/finding.js';
+import type { Advice } from '../model/rule.js';
 import { bottleneckOf, decodeDuring, peakOf, type Bottleneck } from '../replay/bottleneck.js';
 import { abortsAt, vanishedAt } from '../replay/departures.js';
 import { overloadOf } from '../replay/overload.js';
@@ -83,7 +84,7 @@ function isBacklog(episode: Episode, log: Observed): boolean {
   return !held || callersLeft(log, episode);
 }
 
-function toFinding(episode: Episode, log: Observed): Finding {
+function toFinding(episode: Episode, log: Observed): EpisodeFinding {
   const { peak, rises } = episode;
   const limit = bottleneckOf(log, episode);
   const finding = episodeFinding(ID, episode, log, `the worst backlog is ${describe(peak.reading, limit)}`);

@@ -1,7 +1,8 @@
 import { set, type Change } from '../../deployment/change.js';
 import { deploymentOf, numberFlag, type Deployment } from '../../deployment/deployment.js';
 import type { Sighting } from '../../model/observed.js';
-import type { Advice, Story } from '../../model/rule.js';
+import type { Story } from '../../model/finding.js';
+import type { Advice } from '../../model/rule.js';
 import { hundredths, now, verifiedBy } from '../shared/cures.js';
 import { framesOf, struckAtStart } from '../shared/exceptions.js';
 import { bypassInUse, bypassOnStack } from '../shared/features.js';

@@ -1,7 +1,8 @@
 import { set, type Change } from '../../deployment/change.js';
 import { deploymentOf, type Deployment } from '../../deployment/deployment.js';
 import type { Sighting } from '../../model/observed.js';
-import type { Advice, Story } from '../../model/rule.js';
+import type { Story } from '../../model/finding.js';
+import type { Advice } from '../../model/rule.js';
 import { verifiedBy } from '../shared/cures.js';
 import { figures } from '../shared/exceptions.js';
 import { sightingsOf } from '../shared/findings.js';

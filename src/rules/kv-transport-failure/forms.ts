@@ -1,7 +1,8 @@
 // The lines of Mooncake, NIXL, UCX and mori, and SGLang's reports of them.
 import { set } from '../../deployment/change.js';
 import type { Sighting } from '../../model/observed.js';
-import type { Advice, Matcher, Story } from '../../model/rule.js';
+import type { Story } from '../../model/finding.js';
+import type { Advice, Matcher } from '../../model/rule.js';
 import { sightingsIn } from '../../track/lookup.js';
 import { deploymentAt, fitted } from '../shared/cures.js';
 import { passesThrough } from '../shared/exceptions.js';

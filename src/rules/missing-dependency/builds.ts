@@ -1,7 +1,8 @@
 // Kernels that fail to compile while the server starts or runs.
 import { set } from '../../deployment/change.js';
 import type { Sighting } from '../../model/observed.js';
-import type { Advice, Matcher, Story } from '../../model/rule.js';
+import type { Story } from '../../model/finding.js';
+import type { Advice, Matcher } from '../../model/rule.js';
 import { fitted, toStart } from '../shared/cures.js';
 import { all, figures, ofType, passesThrough } from '../shared/exceptions.js';
 import { reasonBelow } from '../shared/neighbours.js';

@@ -1,7 +1,7 @@
 // A server that starts again with no stop and no error before it was killed, or crashed without a word.
 import { timeOf, type Mark } from '../../model/entry.js';
 import type { Observed, Run, Worker } from '../../model/observed.js';
-import type { Finding } from '../../model/rule.js';
+import type { Finding } from '../../model/finding.js';
 import { plural } from '../../text/wording.js';
 import { changedFlags } from '../../track/config.js';
 import { servers } from '../../track/history.js';

@@ -1,7 +1,8 @@
 import { remove, set } from '../../deployment/change.js';
 import { deploymentOf, numberFlag, type Deployment } from '../../deployment/deployment.js';
 import { timeOf } from '../../model/entry.js';
-import type { Advice, Restart, Story } from '../../model/rule.js';
+import type { Story } from '../../model/finding.js';
+import type { Advice, Restart } from '../../model/rule.js';
 import { formatDuration } from '../../text/wording.js';
 import { backAt } from '../../track/history.js';
 import { verifiedBy } from '../shared/cures.js';

@@ -1,7 +1,7 @@
 // Hangs that no watchdog has reported.
 import { timeOf } from '../../model/entry.js';
 import type { Observed, Sighting, Worker } from '../../model/observed.js';
-import type { Finding } from '../../model/rule.js';
+import type { Finding } from '../../model/finding.js';
 import { memoise } from '../../text/memoise.js';
 import { formatDuration } from '../../text/wording.js';
 import { workAfter, workedDuring } from '../../track/history.js';
@@ -105,6 +105,6 @@ export function behindFailedProbe(sighting: Sighting): Finding[] {
   if (probed || timeOf(run.lastProgress) >= timeOf(first) - SCHEDULER_SILENCE) return [];
   const summary = `health checks fail: no output for ${formatDuration(silenceBefore(sighting) / 1000)}`;
   const parts = { ruleId: ID, worker, run, summary, end: timeOf(last), probable: true } as const;
-  const finding = judgeStall(makeFinding({ ...parts, marks: [first], sighting }), sighting);
+  const finding = judgeStall({ ...makeFinding({ ...parts, marks: [first] }), sighting }, sighting);
   return finding.harm === 'down' ? [finding] : [];
 }

@@ -2,7 +2,7 @@
 import { timeOf } from '../../model/entry.js';
 import type { Frame, Stack } from '../../model/neighbourhood.js';
 import type { Sighting } from '../../model/observed.js';
-import type { StepDraft, Story } from '../../model/rule.js';
+import type { StepDraft, Story } from '../../model/finding.js';
 import { groupBy } from '../../text/group-by.js';
 import { formatDuration } from '../../text/wording.js';
 import { workBefore } from '../../track/history.js';

@@ -2,7 +2,8 @@
 import { set } from '../../deployment/change.js';
 import { deploymentOf } from '../../deployment/deployment.js';
 import type { Episode, Observed } from '../../model/observed.js';
-import type { Advice, Restart, Rule, Story } from '../../model/rule.js';
+import type { Story } from '../../model/finding.js';
+import type { Advice, Restart, Rule } from '../../model/rule.js';
 import { decodeDuring, peakOf } from '../../replay/bottleneck.js';
 import { ACCEPTABLE_WAIT_SECONDS, waitTarget, type Option } from '../../replay/options.js';
 import { describeWorkers, ifServesNoMore, overloadOf, rowsOf, type Overload } from '../../replay/overload.js';

@@ -2,7 +2,8 @@
 import { changesOf, type Change } from '../../deployment/change.js';
 import { deploymentOf, type Deployment } from '../../deployment/deployment.js';
 import type { Sighting } from '../../model/observed.js';
-import type { Advice, Restart, Story } from '../../model/rule.js';
+import type { Story } from '../../model/finding.js';
+import type { Advice, Restart } from '../../model/rule.js';
 import { backAt, cameUp, lastGoodRun } from '../../track/history.js';
 
 export const STARTS = 'The server reaches "ready to roll".';

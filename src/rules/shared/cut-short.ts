@@ -2,7 +2,8 @@
 import { timeOf } from '../../model/entry.js';
 import type { Stack } from '../../model/neighbourhood.js';
 import type { Observed, Sighting } from '../../model/observed.js';
-import type { Finding, RuleId } from '../../model/rule.js';
+import type { Finding } from '../../model/finding.js';
+import type { RuleId } from '../../model/rule.js';
 import { LAST_WORDS } from '../../track/history.js';
 import { makeFinding } from './findings.js';
 
@@ -32,7 +33,8 @@ export function probableEnd(ruleId: RuleId, sighting: Sighting, parts: Pick<Find
   const { worker, run, rank, first } = sighting;
   const begin = timeOf(first);
   if (run.lastProgress && timeOf(run.lastProgress) - begin > LAST_WORDS) return [];
-  return [makeFinding({ ruleId, worker, run, rank, begin, harm: 'down', probable: true, sighting, ...parts })];
+  const finding = makeFinding({ ruleId, worker, run, rank, begin, harm: 'down', probable: true, ...parts });
+  return [{ ...finding, sighting }];
 }
 
 /** For a rule's `find`: the segfaults and cut tracebacks that end inside a library. */

@@ -1,6 +1,7 @@
 import { timeOf } from '../../model/entry.js';
 import { SERIES, type Worker } from '../../model/observed.js';
-import type { Exclusion, Story } from '../../model/rule.js';
+import type { Story } from '../../model/finding.js';
+import type { Exclusion } from '../../model/rule.js';
 import { memoise } from '../../text/memoise.js';
 import { shellWord } from '../../text/wording.js';
 import { workAfter } from '../../track/history.js';

@@ -1,4 +1,5 @@
-import type { Family, Link } from '../../model/rule.js';
+import type { Link } from '../../model/finding.js';
+import type { Family } from '../../model/rule.js';
 
 /** What others suffer while a server is away. The router's breaker stays open for a minute after it is back. */
 export const OUTAGE: Link = { effects: ['failed-request'], scope: 'peers', withinSeconds: 90, only: 'down' };

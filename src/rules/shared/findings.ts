@@ -1,13 +1,14 @@
 import { timeOf, type Mark } from '../../model/entry.js';
 import type { Episode, Observed, Sighting } from '../../model/observed.js';
-import type { RuleId, Finding } from '../../model/rule.js';
+import type { EpisodeFinding, Finding, FindingBase } from '../../model/finding.js';
+import type { RuleId } from '../../model/rule.js';
 import { groupBy } from '../../text/group-by.js';
 import { cameUp } from '../../track/history.js';
 
-type Essentials = Pick<Finding, 'ruleId' | 'worker' | 'run' | 'summary' | 'marks'> & Partial<Finding>;
+type Essentials = Pick<FindingBase, 'ruleId' | 'worker' | 'run' | 'summary' | 'marks'> & Partial<FindingBase>;
 
 /** A harmless, observed finding at its first mark, unless told otherwise. */
-export function makeFinding(parts: Essentials): Finding {
+export function makeFinding(parts: Essentials): FindingBase {
   const begin = parts.begin ?? timeOf(parts.marks[0] as Mark);
   const end = parts.end ?? begin;
   return {
@@ -32,12 +33,12 @@ export function makeFinding(parts: Essentials): Finding {
 /** An episode that no line has ended counts as open only if the log ends soon after it. */
 const STILL_OPEN = 60_000;
 
-export function episodeFinding(ruleId: RuleId, episode: Episode, log: Observed, summary: string): Finding {
+export function episodeFinding(ruleId: RuleId, episode: Episode, log: Observed, summary: string): EpisodeFinding {
   const { worker, run, rank, peak, rises } = episode;
   const begin = timeOf((rises[0] ?? peak).reading.mark);
   const end = timeOf(episode.end ?? episode.last);
   const open = !episode.end && !run.death && !run.stop && logEnd(log, end, episode) - end <= STILL_OPEN;
-  return makeFinding({
+  const finding = makeFinding({
     ruleId,
     worker,
     run,
@@ -48,8 +49,8 @@ export function episodeFinding(ruleId: RuleId, episode: Episode, log: Observed, 
     end,
     open,
     level: peak.level,
-    episode,
   });
+  return { ...finding, episode };
 }
 
 export function episodesOf(log: Observed, detectorId: string): Episode[] {

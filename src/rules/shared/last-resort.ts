@@ -2,7 +2,8 @@
 import { set } from '../../deployment/change.js';
 import type { Deployment } from '../../deployment/deployment.js';
 import type { Sighting } from '../../model/observed.js';
-import type { Advice, Restart, Story } from '../../model/rule.js';
+import type { Story } from '../../model/finding.js';
+import type { Advice, Restart } from '../../model/rule.js';
 import { deploymentAt, failsAgain, verifiedBy } from './cures.js';
 import { framesOf, raisedIn, struckAtStart } from './exceptions.js';
 import { bypassOnStack } from './features.js';

@@ -1,7 +1,7 @@
 // What the lines around an error add to it.
 import type { Mark } from '../../model/entry.js';
 import type { Sighting } from '../../model/observed.js';
-import type { Finding } from '../../model/rule.js';
+import type { Finding } from '../../model/finding.js';
 import { clip } from '../../text/wording.js';
 
 /** A build tool's account of a failure, which says only that there was one. */

@@ -1,6 +1,6 @@
 import { timeOf } from '../../model/entry.js';
 import type { Sighting } from '../../model/observed.js';
-import type { Finding } from '../../model/rule.js';
+import type { Finding } from '../../model/finding.js';
 import { cameUp } from '../../track/history.js';
 import { figures } from './exceptions.js';
 

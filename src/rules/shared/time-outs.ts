@@ -1,4 +1,4 @@
-import type { StepDraft, Story } from '../../model/rule.js';
+import type { StepDraft, Story } from '../../model/finding.js';
 
 /** No line shows a caller giving up, so this step is always inferred. */
 export function timeOutStep(summary: string): StepDraft<'callers-time-out'> {

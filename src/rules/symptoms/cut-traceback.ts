@@ -1,5 +1,6 @@
 import type { Sighting } from '../../model/observed.js';
-import type { Advice, Finding } from '../../model/rule.js';
+import type { Finding } from '../../model/finding.js';
+import type { Advice } from '../../model/rule.js';
 import { deploymentAt, verifiedBy } from '../shared/cures.js';
 import { isCut } from '../shared/cut-short.js';
 import { defineRule } from '../shared/define.js';

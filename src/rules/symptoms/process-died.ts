@@ -1,7 +1,8 @@
 import type { Mark } from '../../model/entry.js';
 import type { Sighting } from '../../model/observed.js';
 import type { PodFact } from '../../model/pod.js';
-import type { Advice, Finding, Story } from '../../model/rule.js';
+import type { Finding, Story } from '../../model/finding.js';
+import type { Advice } from '../../model/rule.js';
 import { plural, shellWord } from '../../text/wording.js';
 import { innermostFrames, isSegfault } from '../shared/cut-short.js';
 import { defineRule } from '../shared/define.js';

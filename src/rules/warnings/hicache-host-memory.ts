@@ -1,7 +1,8 @@
 import { deploymentOf, isDeepSeekV4, parallelOf } from '../../deployment/deployment.js';
 import type { Mark } from '../../model/entry.js';
 import type { Observed, Run, Worker } from '../../model/observed.js';
-import type { Advice, Finding, Story } from '../../model/rule.js';
+import type { Finding, Story } from '../../model/finding.js';
+import type { Advice } from '../../model/rule.js';
 import { formatNumber, listed, plural } from '../../text/wording.js';
 import { numberSetting } from '../../track/config.js';
 import { latestConfiguredRun, quoteSettings } from '../../track/history.js';

@@ -1,7 +1,7 @@
 import { elapsed, timeOf, type Mark } from '../../model/entry.js';
 import type { Batch } from '../../model/event.js';
 import type { Worker } from '../../model/observed.js';
-import type { Finding } from '../../model/rule.js';
+import type { Finding } from '../../model/finding.js';
 import { parseBatch } from '../../parse/batch.js';
 import { formatDuration, formatNumber } from '../../text/wording.js';
 import { servers } from '../../track/history.js';

@@ -27,17 +27,15 @@ export const looseQueueLimit = defineRule({
       )
         return [];
       const summary = `--max-queued-requests ${limit} was never reached: the queue peaked at ${deepest}, yet ${formatNumber(backlogSeconds)} s of work waited`;
-      return [
-        makeFinding({
-          ruleId: ID,
-          worker,
-          run,
-          summary,
-          marks: [mark, ...quoteSettings(run, ['max_queued_requests'])],
-          level: backlogSeconds,
-          episode,
-        }),
-      ];
+      const finding = makeFinding({
+        ruleId: ID,
+        worker,
+        run,
+        summary,
+        marks: [mark, ...quoteSettings(run, ['max_queued_requests'])],
+        level: backlogSeconds,
+      });
+      return [{ ...finding, episode }];
     }),
   advise: ({ root: { episode }, log }) => (episode ? cureBacklog(log, episode) : []),
 });
