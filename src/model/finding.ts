@@ -105,4 +105,6 @@ export interface StepDraft<Id extends string = string> {
   /** Defaults to `observed` when there are marks. */
   basis?: Step['basis'];
   marks: readonly Mark[];
+  /** The load came all at once. */
+  burst?: boolean;
 }

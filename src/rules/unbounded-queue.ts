@@ -130,7 +130,7 @@ function trigger(log: Observed, episode: Episode): Step[] {
   const summary = burst
     ? `a burst of ${count} prompts${mean && `, averaging ${mean}`}`
     : `prompts${mean && ` of about ${mean}`} arrive faster than they are served`;
-  return [{ id: 'load-rise', role: 'trigger', summary, marks: [queueBegan.mark] }];
+  return [{ id: 'load-rise', role: 'trigger', summary, marks: [queueBegan.mark], burst: burst !== null }];
 }
 
 function narrate(story: Story): Step[] {
