@@ -25,20 +25,20 @@ export class Episodes {
 
   /** With those still under way, and each backlog checked against its drain. The clocks must be aligned. */
   list(workers: readonly WorkerState[]): Episode[] {
-    const all = [...this.ended, ...workers.flatMap((worker) => worker.unfinishedEpisodes())];
+    const all = [...this.ended, ...workers.flatMap((worker) => worker.schedulers.unfinishedEpisodes())];
     const pairs = all.map((estimated) => ({ estimated, checked: checked(estimated) }));
     const backlogs = groupBy(
       pairs.filter(({ estimated }) => estimated.detectorId === BACKLOG.id),
       ({ estimated }) => estimated.worker,
     );
-    for (const worker of workers) worker.settleBacklog(backlogs.get(worker) ?? []);
+    for (const worker of workers) worker.schedulers.settleBacklog(backlogs.get(worker) ?? []);
     return pairs.map((pair) => pair.checked);
   }
 
   private keepOnly(kept: Episode[]): void {
     const staying = new Set(kept);
     for (const episode of this.ended)
-      if (!staying.has(episode)) (episode.worker as WorkerState).keepPeakOf(checked(episode));
+      if (!staying.has(episode)) (episode.worker as WorkerState).schedulers.keepPeakOf(checked(episode));
     this.ended = kept;
   }
 }

@@ -47,9 +47,9 @@ function subjectOf(text: string, event: Event, at: Moment, worker: WorkerState |
   return {
     text: beforePrompt(withoutSecretsOrLinks(text).slice(0, LIMITS.matchChars)),
     event,
-    duringStart: worker?.starting ?? false,
-    wasServing: worker?.serving ?? false,
-    isAnswering: worker?.isAnsweringAt(at) ?? false,
+    duringStart: worker?.life.starting ?? false,
+    wasServing: worker?.life.serving ?? false,
+    isAnswering: worker?.life.isAnsweringAt(at) ?? false,
     hasDied: Boolean(worker?.run.death),
   };
 }
@@ -139,7 +139,7 @@ export class Fold {
     this.templates.retain(isRecent);
     this.episodes.retain(isRecent);
     this.services.retain(isRecent);
-    for (const worker of this.fleet.workers) worker.retain(isRecent);
+    for (const worker of this.fleet.workers) worker.schedulers.retain(isRecent);
   }
 
   /** The state so far. Resolve the clocks first. The fold can go on afterwards. */
@@ -198,7 +198,7 @@ export class Fold {
     if (!event.inference) return;
     // Uvicorn's line is the same in any Python server. SGLang's has its stamp in front.
     if (entry.prefix === 'server') worker.recognised = true;
-    worker.reply(entry, event.status);
+    worker.requests.reply(entry, event.status);
     const span = this.traffic.get(entry.clock);
     if (!span) this.traffic.set(entry.clock, { first: entry.stamp, last: entry.stamp });
     else if (entry.stamp > span.last) span.last = entry.stamp;
@@ -210,13 +210,13 @@ export class Fold {
     if (PYTHON_BALANCER.test(entry.message)) this.writerOf(entry, event).recognised = true;
     const worker = entry.prefix === 'server' || entry.rank !== '' ? this.writerOf(entry, event) : null;
     this.examine(entry, event, worker);
-    if (!UVICORN_LEVEL.test(entry.message)) worker?.speak(entry);
+    if (!UVICORN_LEVEL.test(entry.message)) worker?.life.speak(entry);
   }
 
   /** SGLang prints no level, so any line of its own may be the reason when requests fail or nothing is served. */
-  private isSuspect(entry: Entry, { run, starting, ended, inGap }: WorkerState): boolean {
-    if (entry.prefix !== 'server' || starting || ended) return false;
-    const lastGood = inGap ? null : (run.lastWork ?? run.ready);
+  private isSuspect(entry: Entry, { run, life, schedulers }: WorkerState): boolean {
+    if (entry.prefix !== 'server' || life.starting || life.ended) return false;
+    const lastGood = schedulers.inGap ? null : (run.lastWork ?? run.ready);
     return (
       (this.lastFailure !== null && elapsed(this.lastFailure, entry) < TROUBLE) ||
       (lastGood !== null && elapsed(lastGood, entry) > TROUBLE)
@@ -225,7 +225,7 @@ export class Fold {
 
   private addRare(entry: Entry, event: Event): void {
     const worker = this.writerOf(entry, event);
-    if (event.kind === 'exception') worker.raise(entry, event);
+    if (event.kind === 'exception') worker.life.raise(entry, event);
     else if (event.kind !== 'request' || entry.prefix === 'server') worker.recognised = true;
     if (event.kind === 'launch') {
       worker.launch(entry, event.config);

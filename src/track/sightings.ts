@@ -243,7 +243,7 @@ export class Sightings {
     if (event.room && !(flags & ~STRENGTH_BITS)) this.failedTransfers++;
     worker.stats.failedTransfers++;
     sighting.transfers++;
-    worker.countFailure(entry, 'transfer');
+    worker.requests.countFailure(entry, 'transfer');
   }
 
   private hold(sighting: Tracked): void {

@@ -45,8 +45,8 @@ export class Units {
       return null;
     }
     this.link(worker, host, unit);
-    if (action === 'started' && worker.ended) worker.beginRun(keep(entry));
-    if (action === 'exited') worker.exited = true;
+    if (action === 'started' && worker.life.ended) worker.life.begin(keep(entry));
+    if (action === 'exited') worker.life.exited = true;
     if (action === 'restarting') worker.run.restartCounter = change.restartCounter;
     return worker;
   }

@@ -1,6 +1,7 @@
 import { elapsed, type Mark } from '../model/entry.js';
 import type { Run, WorkSpan } from '../model/observed.js';
 import { keep } from '../text/keep.js';
+import type { Runs } from './runs.js';
 
 const PAUSE = 10_000;
 const MAX_SPANS = 400;
@@ -22,7 +23,7 @@ export class WorkSpans {
     this.bridged = true;
   }
 
-  add(mark: Mark, { run, runs }: { run: Run; runs: readonly Run[] }): void {
+  add(mark: Mark, { current: run, all: runs }: Runs): void {
     const gap = this.bridged ? 0 : this.current ? elapsed(this.current.to, mark) : NaN;
     this.bridged = false;
     if (this.current && Math.abs(gap) <= PAUSE) {

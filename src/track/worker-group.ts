@@ -115,7 +115,7 @@ export class WorkerGroup {
     }
     const fitting = this.members.filter((member) => {
       const printer =
-        event.kind === 'batch' && pid !== 0 && !member.worker.ended ? member.printers.get(entry.rank) : undefined;
+        event.kind === 'batch' && pid !== 0 && !member.worker.life.ended ? member.printers.get(entry.rank) : undefined;
       return accepts(member, role) && (role !== 'unknown' || isServer(member)) && (printer ?? pid) === pid;
     });
     const cost = (member: Member): number => (member.worker.role === role ? 0 : 1e9) + this.distance(member, pid);
@@ -128,7 +128,7 @@ export class WorkerGroup {
     const lastPort = ({ worker }: Member): unknown => worker.runs.findLast((run) => run.config)?.config?.port;
     const member =
       sameRole.find((candidate) => lastPort(candidate) === config.port) ??
-      sameRole.find((candidate) => pid === 0 || candidate.worker.ended || lastPort(candidate) === undefined);
+      sameRole.find((candidate) => pid === 0 || candidate.worker.life.ended || lastPort(candidate) === undefined);
     if (!member) return undefined;
     for (const [oldPid, owner] of this.byPid) if (owner === member) this.byPid.delete(oldPid);
     member.printers.clear();
@@ -142,7 +142,7 @@ export class WorkerGroup {
       return entry.prefix === 'server' || event.kind === 'milestone' ? undefined : this.members[0];
     if (servers.length === 1) return servers[0];
 
-    const starting = servers.filter(({ worker }) => worker.starting && !worker.exited);
+    const starting = servers.filter(({ worker }) => worker.life.starting && !worker.life.exited);
     if (pid !== 0) {
       const awaited = starting.find(({ worker }) => worker.run.config === null && worker.run.lastProgress === null);
       if (awaited && event.kind !== 'response') return awaited;
@@ -155,7 +155,7 @@ export class WorkerGroup {
     const present = servers.filter(({ lastSure }) => lastSure >= newest);
     if (event.kind === 'response') return best(present, ({ worker }) => worker.stats.requests);
     // Trouble belongs to whoever is starting or stopping, and else to whoever has been silent longest.
-    const eventful = present.filter(({ worker }) => worker.starting || worker.ended);
+    const eventful = present.filter(({ worker }) => worker.life.starting || worker.life.ended);
     const latestTurn = ({ worker: { run } }: Member): number => -((run.death ?? run.stop ?? run.launch)?.order ?? 0);
     return best(eventful, latestTurn) ?? best(present, ({ lastSure }) => lastSure);
   }

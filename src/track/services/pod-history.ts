@@ -3,7 +3,7 @@ import { isNumberedPod } from '../../input/kubernetes/pod-names.js';
 import { momentOf, timeOf, type Mark, type Moment } from '../../model/entry.js';
 import type { Run } from '../../model/observed.js';
 import type { PodFact } from '../../model/pod.js';
-import { newRun } from '../worker.js';
+import { newRun } from '../runs.js';
 import type { Service } from './service.js';
 
 export interface Statement {
