@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { referencePage } from '../scripts/reference.js';
 import { ROOT, sgltriage } from './support/cli.js';
 
 const PAGES = ['README.md', ...readdirSync(`${ROOT}/docs`, { recursive: true }).map((name) => `docs/${name}`)]
@@ -41,4 +42,11 @@ test('every link in the manual leads to a file, and to a heading in it', () => {
   expect(
     links.filter(({ file, anchor }) => !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor))),
   ).toEqual([]);
+});
+
+test('the reference is current (node scripts/reference.js rewrites it)', async () => {
+  const page = await referencePage();
+  expect(readFileSync(`${ROOT}/docs/reference.md`, 'utf8')).toBe(page);
+  for (const part of ['--store-all', '--max-backlog', '3 no such request', '`documentId`', 'does-not-help'])
+    expect(page).toContain(part);
 });

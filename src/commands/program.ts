@@ -24,7 +24,7 @@ async function refuseMistypedCommand(word: string, commands: readonly string[]):
 }
 
 /** Only the command called for is loaded, except to print the help. */
-async function buildProgram(args: readonly string[]): Promise<Command> {
+export async function buildProgram(args: readonly string[]): Promise<Command> {
   const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string };
   const program = new Command('sgltriage')
     .version(version)
