@@ -1,4 +1,3 @@
-import type { Event } from './event.js';
 import type { PodFact } from './pod.js';
 
 /**
@@ -10,7 +9,7 @@ export interface Clock {
   readonly kind: 'utc' | 'local' | 'router' | 'none';
   resolve: (stamp: number) => number;
   /** The fold shows it each of its lines. What they say tells how it stands to the other clocks. */
-  witness(entry: Entry, event: Event): void;
+  witness(entry: Entry, event: { kind: string }): void;
 }
 
 export interface Moment {

@@ -3,7 +3,7 @@ import type { Entry } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
 import { formatNumber } from '../../text/wording.js';
 import type { Placement } from '../../track/fold.js';
-import type { Figures } from './metrics.js';
+import type { Figures, Load } from './metrics.js';
 import type { Baseline } from './saved-analysis.js';
 
 export const LOAD_ID = 'baseline-load';
@@ -12,12 +12,6 @@ const MINUTE = 60_000;
 const STEP = 10_000;
 /** Two runs of one load test differ by far less. */
 const CLEARLY_LIGHTER = 0.5;
-
-/** What came in a run's busiest minute. */
-export interface Load {
-  promptTokens: number;
-  requests: number;
-}
 
 function busiestMinute(steps: ReadonlyMap<number, number>): number {
   let most = 0;

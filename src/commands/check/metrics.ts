@@ -1,10 +1,15 @@
 import type { Analysis, Evidence, WorkerSummary } from '../../model/analysis.js';
 import { formatNumber } from '../../text/wording.js';
-import type { Load } from './load.js';
 
 type Peak = { value: number; evidence?: Evidence } | null;
 type PeakKey = 'peakQueue' | 'peakBacklogSeconds' | 'peakKvUsage';
 export type Phase = 'prefill' | 'decode';
+
+/** What came in a run's busiest minute. */
+export interface Load {
+  promptTokens: number;
+  requests: number;
+}
 
 /** The part of an analysis that the metrics are read from. An old saved one has it too. */
 export interface Figures {

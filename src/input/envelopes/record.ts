@@ -1,7 +1,6 @@
 import type { Origin } from '../../model/entry.js';
 import { detach } from '../../text/keep.js';
 import type { Notes } from '../../text/notes.js';
-import type { Pieces } from './pieces.js';
 
 /** `yearless` stamps are given in PLACEHOLDER_YEAR; `uptime` counts from a boot. */
 export type StampBasis = 'utc' | 'local' | 'yearless' | 'uptime';
@@ -25,7 +24,7 @@ export interface EnvelopeContext {
   readonly source: string;
   readonly notes: Notes;
   /** Takes the place of `emit` for a record that may be a piece of a line. */
-  readonly pieces: Pieces;
+  readonly pieces: { add(record: LogRecord, stream: unknown, more: boolean): void };
   /** A short cut for `journalctl -o json`. It may give null. */
   readonly journalFields?: (json: string) => Record<string, unknown> | null;
   /** Hands on a record that the envelope held back or assembled. It is unwrapped further. */

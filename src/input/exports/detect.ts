@@ -4,6 +4,7 @@ import type { Notes } from '../../text/notes.js';
 import { HAS_TIME } from '../prefix.js';
 import type { Chunks } from '../sources/chunks.js';
 import { findHeader } from './csv-columns.js';
+import { opensDocument } from './opens-document.js';
 import { refusalOf } from './refused.js';
 
 export interface Export {
@@ -25,8 +26,6 @@ const MESSAGE_KEY = /"(?:MESSAGE|@?message|log|line|textPayload|_raw)" ?: ?"/;
 
 /** A command, a Markdown fence or the headers of `curl -i` may come first. The lines of a log may not. */
 const MAX_LEADING_LINES = 20;
-
-export const opensDocument = (line: string): boolean => /^\ufeff? {0,9}(?:\{|\[\s{0,9}(?:\{|$))/.test(line);
 
 /** Whether more text could still show that it is an export. An indented document may name its list only far down. */
 export function mayYetBeExport(start: string): boolean {

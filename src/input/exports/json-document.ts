@@ -7,7 +7,7 @@ import { documentOf, isFields, messageOf } from '../envelopes/store-record.js';
 import { LineSplitter, NEWLINE } from '../lines.js';
 import type { Chunks } from '../sources/chunks.js';
 import { noteIfWrapped } from '../unread/wrapping.js';
-import { opensDocument } from './detect.js';
+import { opensDocument } from './opens-document.js';
 import { RecordSorter } from './record-sorter.js';
 
 const SEARCHES = ['$', '$.responses.*', '$.rawResponse', '$.response'];

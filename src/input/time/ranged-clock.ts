@@ -1,6 +1,5 @@
 import type { Clock, Entry, Moment } from '../../model/entry.js';
-import type { Event } from '../../model/event.js';
-import type { Rooms } from './rooms.js';
+import type { Event, TransferFailure } from '../../model/event.js';
 import { hasYear, MINUTE } from './stamps.js';
 import { Voices } from './voices.js';
 
@@ -32,6 +31,10 @@ export interface Timeline {
   readonly clocks: RangedClock[];
 }
 
+interface TransferListener {
+  add(clock: RangedClock, stamp: number, failure: TransferFailure): void;
+}
+
 export class RangedClock implements Clock {
   first = Infinity;
   last = -Infinity;
@@ -47,7 +50,7 @@ export class RangedClock implements Clock {
   constructor(
     readonly kind: Clock['kind'],
     readonly timeline: Timeline,
-    private readonly rooms: Rooms | null = null,
+    private readonly rooms: TransferListener | null = null,
     readonly jump: Jump | null = null,
   ) {
     timeline.clocks.push(this);
