@@ -35,7 +35,7 @@ const importDirection = [
 ];
 
 export default defineConfig(
-  { ignores: ['dist/'] },
+  { ignores: ['dist/', 'src/rules/generated/'] },
   js.configs.recommended,
   // Logs are full of control characters, and removing them is part of the job.
   { languageOptions: { globals: globals.node }, rules: { 'no-control-regex': 'off' } },

@@ -17,13 +17,27 @@ const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 rmSync('dist', { recursive: true, force: true });
-const { status } = spawnSync(process.execPath, [tsc, '--emitDeclarationOnly'], { stdio: 'inherit' });
-if (status !== 0) process.exit(status ?? 1);
-
 const common = {
   platform: 'node',
   external: (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`)),
 };
+
+const CAUSE_TOOLS = 'node_modules/.cache/sgltriage/cause-files.mjs';
+rmSync(CAUSE_TOOLS, { force: true });
+await build({ ...common, input: 'src/analysis/cause-files.ts', output: { file: CAUSE_TOOLS } });
+try {
+  (await import('./causes.js')).compileCauses(await import(`../${CAUSE_TOOLS}`));
+} catch (error) {
+  console.error(error.message);
+  process.exit(1);
+}
+
+// The tests need no type declarations, and those take most of the time.
+if (!process.argv.includes('--quick')) {
+  const { status } = spawnSync(process.execPath, [tsc, '--emitDeclarationOnly'], { stdio: 'inherit' });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
 const DIAGNOSIS = /src.commands.(?:program|diagnose.command)\.ts$/;
 
 // The command is CommonJS, which Node starts sooner and runs faster than modules. Each file that is loaded adds to the
@@ -42,8 +56,8 @@ writeFileSync('dist/cli/package.json', '{ "type": "commonjs" }\n');
 
 await build({
   ...common,
-  // The last two are for the scripts that write the causes' index and schemas/.
-  input: { index: 'src/index.ts', rules: 'src/rules/index.ts', schemas: 'src/commands/schemas.ts' },
+  // The last is for the script that writes schemas/.
+  input: { index: 'src/index.ts', schemas: 'src/commands/schemas.ts' },
   output: { dir: 'dist', chunkFileNames: 'chunks/[name]-[hash].js' },
 });
 // Apart, or the second thread would load all of that too.

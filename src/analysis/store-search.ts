@@ -4,7 +4,7 @@ import type { ReadOptions } from '../input/read-sources.js';
 import { readStore, type StoreOptions } from '../input/sources/store/read.js';
 import type { Wanted, Weight } from '../input/sources/store/signs.js';
 import type { SourceSummary } from '../model/analysis.js';
-import type { Matcher, Rule } from '../model/rule.js';
+import type { Matcher } from '../model/rule.js';
 import { parseAccess } from '../parse/access.js';
 import { parseBatch } from '../parse/batch.js';
 import { KERNEL_PHRASES } from '../parse/kernel.js';
@@ -13,7 +13,6 @@ import { looksLikeRouter, parseRouter } from '../parse/router.js';
 import { MILESTONE_PHRASES } from '../parse/startup.js';
 import { TRACEBACK_PHRASES } from '../parse/traceback.js';
 import { parseTransferFailure } from '../parse/transfer.js';
-import { requiredPhrases } from '../rules/own/required-phrases.js';
 import { UsageError } from '../text/errors.js';
 import { beforePrompt } from '../text/safe-text.js';
 import { NOTICEABLE_SECONDS } from '../track/backlog.js';
@@ -64,22 +63,18 @@ function weigh(line: string, matchers: readonly Matcher[]): Weight | null {
   return WEIGHTS.find((weight) => found.includes(weight)) ?? null;
 }
 
-/** The phrases that find all of a user's rule's lines, or null when none do. */
-function ownPhrasesOf({ own }: Rule): string[] | null {
-  return own?.pattern === undefined ? null : requiredPhrases(own.pattern);
-}
-
 function wantedBy({ rules, waitSeconds = Infinity }: SessionSettings): Wanted {
-  const matchers = rules.flatMap((rule) => rule.matchers ?? []);
+  const matchers = rules.flatMap((rule) => rule.matchers);
   const phrasesOf = (common: boolean): string[] =>
     matchers.flatMap(({ phrases = [], anyProgram = false }) => (anyProgram === common ? phrases : []));
-  const own = rules.filter((rule) => rule.own);
-  const unsearchable = own.find((rule) => !ownPhrasesOf(rule));
-  const lacks = unsearchable?.own?.pattern ? 'has no literal text to search for' : 'tests a figure of each batch line';
+  const unsearchable = rules.find(
+    (rule) => rule.byThreshold || rule.matchers.some(({ required }) => required === null),
+  );
+  const lacks = unsearchable?.byThreshold ? 'tests a figure of each batch line' : 'has no literal text to search for';
   return {
     phrases: [...phrasesOf(false), ...KERNEL_PHRASES, ...STARTS, ...UNIT_NEWS],
     commonPhrases: [...phrasesOf(true), ...EXCEPTIONS, ...ERROR_WORDS],
-    ownPhrases: own.flatMap((rule) => ownPhrasesOf(rule) ?? []),
+    ownPhrases: matchers.flatMap(({ required }) => required ?? []),
     weigh: (line) => weigh(line, matchers),
     waitSeconds: Math.min(waitSeconds, NOTICEABLE_SECONDS),
     needsAll: unsearchable && `the rule ${unsearchable.id} ${lacks}`,

@@ -17,6 +17,11 @@ const FREE_TEXT: readonly PropertyKey[] = [
   'advice',
   'verify',
   'reason',
+  'text',
+  'phrases',
+  'unless',
+  'line',
+  'raises',
 ];
 
 export const quoted = (text: string): string => `'${text.replaceAll("'", "''")}'`;
@@ -35,6 +40,18 @@ function keysAt(schema: z.ZodType, path: Path): string[] {
   for (const key of path)
     nodes = nodes.flatMap((node) => expand(typeof key === 'number' ? node.items : node.properties?.[String(key)]));
   return nodes.flatMap((node) => Object.keys(node.properties ?? {}));
+}
+
+/** Of the shapes that a value may have, the complaint is about the one that it comes nearest to. */
+function innermost(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
+  if (issue.code !== 'invalid_union') return [issue];
+  const ofItsType = issue.errors.filter(
+    (issues) => !issues.some(({ code, path }) => code === 'invalid_type' && path.length === 0),
+  );
+  const distance = (issues: z.core.$ZodIssue[]): number =>
+    issues.flatMap((each) => ('keys' in each ? each.keys : each.code)).length;
+  const [nearest] = ofItsType.sort((a, b) => distance(a) - distance(b));
+  return nearest?.flatMap((each) => innermost({ ...each, path: [...issue.path, ...each.path] })) ?? [issue];
 }
 
 /** A YAML or JSON file that a user wrote. Every complaint about it gives the line and the key. */
@@ -74,7 +91,7 @@ export class YamlFile {
     });
     if (result.success) return result.data;
     // A mistyped key also makes the right one go missing, and the typo is the one to report.
-    const { issues } = result.error;
+    const issues = result.error.issues.flatMap(innermost);
     const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
     if (!issue) throw this.error([], result.error.message);
     if (issue.code !== 'unrecognized_keys') throw this.error(issue.path, issue.message);

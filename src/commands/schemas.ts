@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { expectationSchema } from '../analysis/gate/expectation.js';
 import { analysisSchema } from '../model/schema.js';
-import { ruleFileSchema } from '../rules/own/schema.js';
+import { builtInCauseSchema, ruleFileSchema } from '../rules/format/schema.js';
 import { checkConfigSchema } from './check/settings.js';
 import { planSchema } from './plan/schema.js';
 
 const FORMATS: [file: string, title: string, schema: z.ZodType][] = [
   ['analysis.json', 'The output of sgltriage --format json', analysisSchema],
+  ['cause.json', 'A file of src/causes/', builtInCauseSchema],
   ['check-config.json', 'The config file of sgltriage check', checkConfigSchema],
   ['expected.json', 'The expected.yaml of a case for sgltriage test', expectationSchema],
   ['plan.json', 'The output of sgltriage plan --format json', planSchema],

@@ -108,7 +108,7 @@ export function buildChain(story: Story, rules: ReadonlyMap<string, Rule>): Step
   });
 
   const firstFailure = findings.find(({ harm }) => harm === 'cancelled' || harm === 'failed')?.begin ?? root.begin;
-  const narrated = rule.narrate?.(story) ?? [];
+  const narrated = rule.detector.narrate?.(story) ?? [];
   const drafts: Draft[] = [...narrated, ...lifecycleDrafts(story)];
   for (const [key, group] of groups) {
     const lead = key === '' && root.level === 0 ? root : spokesman(group);

@@ -33,7 +33,7 @@ function errorLines({ scene, first, text, exception, above, below }: Sighting): 
 
 function stacksOf(story: Story, rule: Rule, sightings: readonly Sighting[]): Details['stacks'] {
   const [crash] = sightings.flatMap(({ stacks }) => stacks).filter(({ kind, frames }) => kind !== 'dump' && frames[0]);
-  const groups = rule.stacks?.(story) ?? (crash ? [{ ranks: [crash.rank], stack: crash }] : []);
+  const groups = rule.detector.stacks?.(story) ?? (crash ? [{ ranks: [crash.rank], stack: crash }] : []);
   return groups.map(({ ranks, stack }) => ({ ranks: ranks.filter(Boolean), frames: stack.frames.map(frameLine) }));
 }
 

@@ -19,9 +19,9 @@ function exclusions(
 ): Pick<Incident, 'ruledOut' | 'unchecked'> {
   const result: Pick<Incident, 'ruledOut' | 'unchecked'> = { ruledOut: [], unchecked: [] };
   for (const id of rule.lookalikes ?? []) {
-    const { title, ruleOut } = rules.get(id) as Rule;
+    const { title, detector } = rules.get(id) as Rule;
     const inChain = story.findings.some((finding) => finding.ruleId === id && finding.strength !== 'echo');
-    const exclusion = inChain ? null : ruleOut?.(story);
+    const exclusion = inChain ? null : detector.ruleOut?.(story);
     if (exclusion && 'reason' in exclusion) result.ruledOut.push({ id, title, ...exclusion });
     else if (exclusion) result.unchecked.push({ id, title, ...exclusion });
   }
@@ -33,7 +33,7 @@ export function describeIncident(story: Story, rules: ReadonlyMap<string, Rule>)
   const rule = rules.get(root.ruleId) as Rule;
   const known = rule.kind === 'cause';
   const { state, recovery } = assessState(story);
-  const replay = rule.replay?.(story);
+  const replay = rule.detector.replay?.(story);
   const nearby = known
     ? []
     : log.templates.filter(({ first, last }) => timeOf(last) >= begin - LOOK_BACK && timeOf(first) <= end);
@@ -46,7 +46,7 @@ export function describeIncident(story: Story, rules: ReadonlyMap<string, Rule>)
         : `Unknown (${rule.title.replace(/^[A-Z](?![A-Z])/, (letter) => letter.toLowerCase())})`,
       explanation: rule.explanation,
       worker: worker.name,
-      rank: (rule.blame?.(story) ?? root.rank) || null,
+      rank: (rule.detector.blame?.(story) ?? root.rank) || null,
       atStart: !cameUp(root.run) && (root.sighting ? struckAtStart(root.sighting) : root.run.launch !== null),
       confidence: !known ? 'none' : root.probable ? 'probable' : 'firm',
     },

@@ -72,9 +72,9 @@ function fromSighting(sighting: Sighting, log: Observed): LineFinding {
 export function nominate(log: Observed, rules: ReadonlyMap<string, Rule>): Finding[] {
   const sighted = log.sightings.flatMap((sighting) => {
     const finding = fromSighting(sighting, log);
-    const review = rules.get(sighting.ruleId)?.review;
+    const review = rules.get(sighting.ruleId)?.detector.review;
     const reviewed: Omit<FindingBase, 'ruleId'> | null = review ? review(finding, sighting, log) : finding;
     return reviewed ? { ...reviewed, ruleId: finding.ruleId, sighting } : [];
   });
-  return [...withoutStartUpNoise(sighted), ...[...rules.values()].flatMap((rule) => rule.find?.(log) ?? [])];
+  return [...withoutStartUpNoise(sighted), ...[...rules.values()].flatMap((rule) => rule.detector.find?.(log) ?? [])];
 }

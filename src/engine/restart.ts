@@ -47,6 +47,6 @@ function fromHistory(story: Story, rule: Rule): Restart {
 export function shouldRestart(story: Story, rule: Rule, state: Incident['state']): Restart {
   if (state === 'recovered') return { answer: 'does-not-help', reason: 'it is over, and the server is working' };
   const matcher: Matcher | undefined = story.root.sighting?.matcher;
-  const { answer, reason } = matcher?.restart ?? rule.restart?.(story, state) ?? fromHistory(story, rule);
+  const { answer, reason } = matcher?.restart ?? rule.detector.restart?.(story, state) ?? fromHistory(story, rule);
   return { answer, reason: sentence(reason) };
 }

@@ -46,7 +46,7 @@ function merge(stories: readonly Story[], rule: Rule): { warning: Warning; weigh
       end: isoTime(stories.reduce((last, { end }) => Math.max(last, end), -Infinity)),
       open,
       occurrences: stories.length,
-      plan: rule.replay?.({ ...story, root: lead })?.plan ?? [],
+      plan: rule.detector.replay?.({ ...story, root: lead })?.plan ?? [],
       evidence: [...new Set([lead, ...own.slice(0, MAX_EVIDENCE)].flatMap(({ marks }) => marks))]
         .slice(0, MAX_EVIDENCE)
         .map(toEvidence),

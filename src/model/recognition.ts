@@ -49,8 +49,10 @@ export interface Recognition {
   anyProgram?: boolean;
   /** Also match lines that call themselves warnings, which are otherwise passed over. */
   inWarnings?: boolean;
-  /** Look at every line and record a match beside whatever else recognises it. For users' own rules. */
+  /** Look at every line, and record a match beside whatever else recognises it. */
   additive?: boolean;
+  /** For a pattern without `phrases`: texts, one of which each of its lines has, case aside. Null when it has none. */
+  required?: readonly string[] | null;
   /** Applies only to a line that no other matcher accepts. */
   fallback?: boolean;
   /** Keep the stacks that are printed under this line. Frames with no thread's heading are of this kind. */

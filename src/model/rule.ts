@@ -5,7 +5,7 @@ import type { Stack } from './neighbourhood.js';
 import type { Gauges, Observed, Sighting } from './observed.js';
 import type { Recognition } from './recognition.js';
 
-/** Its keys are the ids of the built-in rules. rules/index.ts fills it in. */
+/** Its keys are the ids of the built-in rules. The build fills it in. */
 // eslint-disable-next-line @typescript-eslint/no-empty-object-type
 export interface RuleIds {}
 export type RuleId = keyof RuleIds;
@@ -30,7 +30,7 @@ export interface Matcher extends Recognition {
 }
 
 /** A condition on batch lines. The fold turns the stretches for which it holds into episodes. */
-export interface Detector {
+export interface Condition {
   id: string;
   /** Above 0 while the condition holds, higher when worse; 0 when it does not; NaN when this line cannot tell. */
   measure: (batch: Batch, gauges: Gauges, config: Config | null) => number;
@@ -42,7 +42,8 @@ export interface Detector {
 /** `reason` rules a cause out; `needs` says what would show it. */
 export type Exclusion = { reason: string } | { needs: string };
 
-export interface Rule<StepId extends string = string> {
+/** What a cause's file says, compiled. */
+export interface Rule {
   id: RuleId;
   title: string;
   /** One sentence for a reader who does not know SGLang. It must hold for every form that the rule recognises. */
@@ -51,23 +52,15 @@ export interface Rule<StepId extends string = string> {
   kind: 'cause' | 'symptom' | 'warning';
   /** It gives the rule its usual links, and makes it an effect of every link that names the family. */
   family?: Family;
-  /** The upstream file that prints the message, from the root of SGLang's repository unless a project is named. */
-  source: string;
   /** Markdown for `explain`. A built-in rule has none here: its page is docs/causes/ID.md. */
   page?: string;
   /** What a user's rule file attaches to it. */
   team?: NonNullable<Incident['team']>;
-  /** Set on a rule from a user's file. One that tests a figure has no pattern. */
-  own?: { pattern: string | undefined };
-  /** The steps that `narrate` adds. A matcher declares its own. */
-  steps?: readonly StepId[];
   /** Among equally strong ones that accept a line, the first counts. */
-  matchers?: readonly Matcher[];
-  detectors?: readonly Detector[];
-  /** Dates or describes the finding made from one of the rule's sightings, or drops it. */
-  review?: (finding: Finding, sighting: Sighting, log: Observed) => Omit<Finding, 'ruleId'> | null;
-  /** Findings that no single line gives. */
-  find?: (log: Observed) => Finding[];
+  matchers: readonly Matcher[];
+  /** It tests a figure of every batch line, so no search for words finds its lines. */
+  byThreshold?: boolean;
+  detector: Detector;
   /** Links beyond its family's. */
   explains?: readonly Link[];
   /** What any outage of a peer explains, although it is no failed request. */
@@ -76,14 +69,25 @@ export interface Rule<StepId extends string = string> {
   showsWithinSeconds?: number;
   /** Causes that people suspect in its place. Each is ruled out or listed as unchecked. */
   lookalikes?: readonly RuleId[];
+  /** What to do whatever form it took. */
+  advise?: (story: Story) => Advice[];
+}
+
+/** The part of a cause that needs code. */
+export interface Detector<StepId extends string = string> {
+  conditions?: readonly Condition[];
+  /** The steps that `narrate` adds. A matcher declares its own. */
+  steps?: readonly StepId[];
+  /** Dates or describes the finding made from one of the rule's sightings, or drops it. */
+  review?: (finding: Finding, sighting: Sighting, log: Observed) => Omit<Finding, 'ruleId'> | null;
+  /** Findings that no single line gives. */
+  find?: (log: Observed) => Finding[];
   /** Whether the log excludes this cause for another cause's story. */
   ruleOut?: (story: Story) => Exclusion | null;
   /** Steps around the cause. One with the role `cause` replaces the default. */
   narrate?: (story: Story) => StepDraft<NoInfer<StepId> | RuleId>[];
   /** The rank at fault, where that is not the first to report it. Empty when it is no single one. */
   blame?: (story: Story) => string;
-  /** What to do whatever form it took. */
-  advise?: (story: Story) => Advice[];
   /** For a hang: one stack for each place where ranks are stuck, the most telling first. */
   stacks?: (story: Story) => { ranks: string[]; stack: Stack }[];
   /** For an overload whose load can be replayed: the cures, and how many requests failed in the replay. */

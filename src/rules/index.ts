@@ -1,9 +1,14 @@
-import * as list from './list.js';
 import type { Rule } from '../model/rule.js';
+import { compileCause } from './format/compile.js';
+import { nativePattern } from './format/patterns.js';
+import type { CauseData } from './format/schema.js';
+import { CAUSES, FUNCTIONS } from './generated/causes.js';
+import { UNCONVERTED } from './list.js';
 
-declare module '../model/rule.js' {
-  // eslint-disable-next-line @typescript-eslint/no-empty-object-type
-  interface RuleIds extends Record<keyof typeof list, true> {}
-}
-
-export const BUILT_IN_RULES: readonly Rule[] = Object.values(list);
+/** The build has checked the files of src/causes/ and compiled them to JSON, so a diagnosis loads neither zod nor YAML. */
+export const BUILT_IN_RULES: readonly Rule[] = [
+  ...(JSON.parse(CAUSES) as CauseData[]).map((cause) =>
+    compileCause(cause, { pattern: nativePattern, functions: FUNCTIONS }),
+  ),
+  ...UNCONVERTED,
+].sort((a, b) => (a.id < b.id ? -1 : 1));

@@ -78,7 +78,7 @@ export const kvCacheExhausted = defineRule({
     exhausted('mamba', 'Not enough space for mamba', 'Can not alloc mamba'),
     exhausted('slots', 'alloc_req_slots runs out of memory', 'req_pool_indices is full'),
   ],
-  detectors: [
+  conditions: [
     {
       id: ID,
       measure(batch) {

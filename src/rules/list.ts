@@ -1,46 +1,58 @@
-// One line for each rule, under its id. The order means nothing.
-export { clientAbort as 'client-abort' } from './client-abort.js';
-export { cudaFault as 'cuda-fault' } from './cuda-fault.js';
-export { cutTraceback as 'cut-traceback' } from './symptoms/cut-traceback.js';
-export { detokenizerStall as 'detokenizer-stall' } from './detokenizer-stall.js';
-export { externalStop as 'external-stop' } from './external-stop.js';
-export { failedProbes as 'failed-probes' } from './warnings/failed-probes.js';
-export { gpuHardware as 'gpu-hardware' } from './gpu-hardware.js';
-export { gpuOom as 'gpu-oom' } from './gpu-oom.js';
-export { hicacheDegraded as 'hicache-degraded' } from './warnings/hicache-degraded.js';
-export { hicacheHostMemory as 'hicache-host-memory' } from './warnings/hicache-host-memory.js';
-export { hicacheNoBenefit as 'hicache-no-benefit' } from './warnings/hicache-no-benefit.js';
-export { hostOom as 'host-oom' } from './host-oom.js';
-export { httpErrors as 'http-errors' } from './symptoms/http-errors.js';
-export { inertQueueLimit as 'inert-queue-limit' } from './warnings/inert-queue-limit.js';
-export { invalidConfig as 'invalid-config' } from './invalid-config.js';
-export { kvCacheExhausted as 'kv-cache-exhausted' } from './kv-cache-exhausted.js';
-export { kvPoolLeak as 'kv-pool-leak' } from './kv-pool-leak.js';
-export { kvTransportFailure as 'kv-transport-failure' } from './kv-transport-failure.js';
-export { longPause as 'long-pause' } from './warnings/long-pause.js';
-export { looseQueueLimit as 'loose-queue-limit' } from './warnings/loose-queue-limit.js';
-export { lowSpeculativeAcceptance as 'low-speculative-acceptance' } from './warnings/low-speculative-acceptance.js';
-export { missingDependency as 'missing-dependency' } from './missing-dependency.js';
-export { modelLoadFailure as 'model-load-failure' } from './model-load-failure.js';
-export { nanLogits as 'nan-logits' } from './warnings/nan-logits.js';
-export { ncclFailure as 'nccl-failure' } from './nccl-failure.js';
-export { noHealthyWorkers as 'no-healthy-workers' } from './no-healthy-workers.js';
-export { partialWeightUpdate as 'partial-weight-update' } from './warnings/partial-weight-update.js';
-export { pdHandshakeTimeout as 'pd-handshake-timeout' } from './pd-handshake-timeout.js';
-export { pdPeerLost as 'pd-peer-lost' } from './pd-peer-lost.js';
-export { peerGone as 'peer-gone' } from './symptoms/peer-gone.js';
-export { portInUse as 'port-in-use' } from './port-in-use.js';
-export { processDied as 'process-died' } from './symptoms/process-died.js';
-export { queueLimitReached as 'queue-limit-reached' } from './queue-limit-reached.js';
-export { requestTooLong as 'request-too-long' } from './request-too-long.js';
-export { requestsRejected as 'requests-rejected' } from './requests-rejected.js';
-export { schedulerHang as 'scheduler-hang' } from './scheduler-hang.js';
-export { shmExhausted as 'shm-exhausted' } from './shm-exhausted.js';
-export { startUnfinished as 'start-unfinished' } from './symptoms/start-unfinished.js';
-export { throughputCollapse as 'throughput-collapse' } from './throughput-collapse.js';
-export { transferFailed as 'transfer-failed' } from './symptoms/transfer-failed.js';
-export { unboundedQueue as 'unbounded-queue' } from './unbounded-queue.js';
-export { unexplainedErrors as 'unexplained-errors' } from './warnings/unexplained-errors.js';
-export { unhandledException as 'unhandled-exception' } from './unhandled-exception.js';
-export { waitingForPrefill as 'waiting-for-prefill' } from './symptoms/waiting-for-prefill.js';
-export { warmUpFailed as 'warm-up-failed' } from './symptoms/warm-up-failed.js';
+import type { Rule } from '../model/rule.js';
+import * as a from './list-a.js';
+import * as b from './list-b.js';
+import * as c from './list-c.js';
+
+declare module '../model/rule.js' {
+  // eslint-disable-next-line @typescript-eslint/no-empty-object-type
+  interface RuleIds extends Record<
+    | 'client-abort'
+    | 'cuda-fault'
+    | 'cut-traceback'
+    | 'detokenizer-stall'
+    | 'external-stop'
+    | 'failed-probes'
+    | 'gpu-hardware'
+    | 'gpu-oom'
+    | 'hicache-degraded'
+    | 'hicache-host-memory'
+    | 'hicache-no-benefit'
+    | 'host-oom'
+    | 'http-errors'
+    | 'inert-queue-limit'
+    | 'invalid-config'
+    | 'kv-cache-exhausted'
+    | 'kv-pool-leak'
+    | 'kv-transport-failure'
+    | 'long-pause'
+    | 'loose-queue-limit'
+    | 'low-speculative-acceptance'
+    | 'missing-dependency'
+    | 'model-load-failure'
+    | 'nan-logits'
+    | 'nccl-failure'
+    | 'no-healthy-workers'
+    | 'partial-weight-update'
+    | 'pd-handshake-timeout'
+    | 'pd-peer-lost'
+    | 'peer-gone'
+    | 'port-in-use'
+    | 'process-died'
+    | 'queue-limit-reached'
+    | 'request-too-long'
+    | 'requests-rejected'
+    | 'scheduler-hang'
+    | 'shm-exhausted'
+    | 'start-unfinished'
+    | 'throughput-collapse'
+    | 'transfer-failed'
+    | 'unbounded-queue'
+    | 'unexplained-errors'
+    | 'unhandled-exception'
+    | 'waiting-for-prefill'
+    | 'warm-up-failed',
+    true
+  > {}
+}
+
+export const UNCONVERTED = [a, b, c].flatMap((list) => Object.values<Rule>(list));

@@ -114,7 +114,7 @@ export const queueLimitReached = defineRule({
       summary: 'requests are refused with 429 or 408',
     },
   ],
-  detectors: [
+  conditions: [
     {
       id: ID,
       minLines: 3,

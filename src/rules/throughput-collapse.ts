@@ -1,7 +1,7 @@
 import { deploymentOf } from '../deployment/deployment.js';
 import { timeOf } from '../model/entry.js';
 import type { Batch } from '../model/event.js';
-import type { Detector } from '../model/rule.js';
+import type { Condition } from '../model/rule.js';
 import { prefillSpeed } from '../replay/speeds.js';
 import { formatNumber } from '../text/wording.js';
 import { backlogIn, cureBacklog, replayStory } from './shared/admission.js';
@@ -19,7 +19,7 @@ const CLOCKS: Partial<Record<string, string>> = {
 /** How far before a backlog its worker's usual speed is looked for. */
 const LOOK_BACK = 1_800_000;
 
-function slowdown(phase: Batch['phase'], factor: number): Detector {
+function slowdown(phase: Batch['phase'], factor: number): Condition {
   return {
     id: `${phase}-slowdown`,
     minLines: phase === 'prefill' ? 3 : 2,
@@ -40,7 +40,7 @@ export const throughputCollapse = defineRule({
   kind: 'cause',
   family: 'load',
   source: 'python/sglang/srt/managers/scheduler_components/metrics_reporter.py',
-  detectors: DETECTORS,
+  conditions: DETECTORS,
   find: (log) =>
     DETECTORS.flatMap(({ id }) => episodesOf(log, id)).map((episode) => {
       const { batch, usualRate, measuredRate, mark } = (episode.rises.at(-1) ?? episode.peak).reading;

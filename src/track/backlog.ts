@@ -1,7 +1,7 @@
 import type { Slice } from '../model/account.js';
 import { timeOf } from '../model/entry.js';
 import type { Episode } from '../model/observed.js';
-import type { Detector } from '../model/rule.js';
+import type { Condition } from '../model/rule.js';
 
 /** The least backlog that can outlast a caller's patience. */
 export const NOTICEABLE_SECONDS = 8;
@@ -14,7 +14,7 @@ export const COMPUTE_BOUND = 0.6;
 /** How far beyond an episode its last requests are followed. */
 export const DRAIN_MARGIN = 120_000;
 
-export const BACKLOG: Detector = {
+export const BACKLOG: Condition = {
   id: 'backlog',
   measure({ queue, running }, { waiting, backlogSeconds, promptTokens }) {
     // One long prompt is work, but not a queue.

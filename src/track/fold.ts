@@ -74,7 +74,7 @@ export class Fold {
   private unparsedBatches = 0;
 
   constructor(rules: readonly Rule[], notes: Notes) {
-    const detectors = [BACKLOG, ...rules.flatMap((rule) => rule.detectors ?? [])];
+    const detectors = [BACKLOG, ...rules.flatMap((rule) => rule.detector.conditions ?? [])];
     this.sightings = new Sightings(notes);
     const setup: LaneSetup = {
       detectors,
@@ -93,7 +93,7 @@ export class Fold {
     if (event.kind === 'pod') return this.services.add(entry, event);
     this.noteTime(entry);
     entry.clock.witness(entry, event);
-    if (this.matchers.additive.length > 0) this.matchAdditive(entry, event);
+    if (this.matchers.additive.length > 0 && this.matchers.mayAdd(entry.message)) this.matchAdditive(entry, event);
     if (event.kind !== 'batch' && event.kind !== 'response') this.sightings.addNeighbour(entry, event);
     switch (event.kind) {
       case 'batch': {

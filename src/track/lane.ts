@@ -2,7 +2,7 @@ import type { Slice } from '../model/account.js';
 import { elapsed, momentOf, type Entry, type Mark, type Moment } from '../model/entry.js';
 import type { Batch } from '../model/event.js';
 import type { Episode, Reading, Run, Worker, WorkerStats } from '../model/observed.js';
-import type { Detector } from '../model/rule.js';
+import type { Condition } from '../model/rule.js';
 import { keep } from '../text/keep.js';
 import type { SchedulerAccount } from './account.js';
 import { numberSetting } from './config.js';
@@ -50,7 +50,7 @@ export class Lane {
     private readonly worker: Worker & { stats: WorkerStats },
     private readonly run: Run,
     readonly account: SchedulerAccount,
-    private readonly detectors: readonly Detector[],
+    private readonly detectors: readonly Condition[],
     private readonly onEpisode: (episode: Episode) => void,
   ) {
     this.meter = new Meter(worker.stats, numberSetting(run.config, 'decode_log_interval') ?? USUAL_DECODE_INTERVAL);
@@ -71,7 +71,7 @@ export class Lane {
 
     const { detectors, open } = this;
     for (let index = 0; index < detectors.length; index++) {
-      const level = (detectors[index] as Detector).measure(batch, this.meter, this.run.config);
+      const level = (detectors[index] as Condition).measure(batch, this.meter, this.run.config);
       if (level > 0 || open[index]) this.advance(index, level, entry, batch);
     }
     this.last = { entry, batch };
@@ -147,7 +147,7 @@ export class Lane {
   }
 
   private finish(index: number, open: OpenEpisode, end: Mark | null): Episode | null {
-    const { id, minLines = 1, minSeconds = 0 } = this.detectors[index] as Detector;
+    const { id, minLines = 1, minSeconds = 0 } = this.detectors[index] as Condition;
     if (open.lines < minLines || elapsed(open.first.reading.mark, open.last) < minSeconds * 1000) return null;
     const copy = ({ level, reading }: Level): Level => ({ level, reading: kept(reading) });
     return {

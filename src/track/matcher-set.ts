@@ -3,6 +3,7 @@ import type { Event } from '../model/event.js';
 import { STRENGTH_ORDER, type Subject } from '../model/recognition.js';
 import type { Matcher, Rule } from '../model/rule.js';
 import { PhraseIndex } from '../parse/phrase-index.js';
+import { anyOf } from '../text/any-of.js';
 import { compareScores } from '../text/scores.js';
 import { compareNames } from '../text/wording.js';
 
@@ -23,10 +24,11 @@ export class MatcherSet {
   readonly additive: Match[] = [];
   private readonly byPhrase = new PhraseIndex<Match>();
   private readonly unphrased = new Map<Event['kind'], Match[]>();
+  private readonly additiveGate: RegExp;
   private last: { text: string; phrased: Match[] | null } = { text: '', phrased: null };
 
   constructor(rules: readonly Rule[]) {
-    const all = rules.flatMap(({ id, matchers = [] }) =>
+    const all = rules.flatMap(({ id, matchers }) =>
       matchers.map((matcher, position) => ({ ruleId: id, matcher, position })),
     );
     all.forEach((match) => {
@@ -37,6 +39,12 @@ export class MatcherSet {
         for (const kind of matcher.on ?? DEFAULT_KINDS)
           this.unphrased.set(kind, [...(this.unphrased.get(kind) ?? []), match]);
     });
+    this.additiveGate = anyOf(this.additive.flatMap(({ matcher }) => matcher.required ?? ''));
+  }
+
+  /** One pass over a line says whether any additive pattern can match it. */
+  mayAdd(text: string): boolean {
+    return this.additiveGate.test(text);
   }
 
   /** The matchers worth asking about this text; null for most lines. */

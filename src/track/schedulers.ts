@@ -2,7 +2,7 @@ import { LIMITS } from '../input/limits.js';
 import { momentOf, timeOf, type Entry, type Mark, type Moment } from '../model/entry.js';
 import type { Batch } from '../model/event.js';
 import type { Episode, Peak, Reading, Run, Worker, WorkerStats } from '../model/observed.js';
-import type { Detector } from '../model/rule.js';
+import type { Condition } from '../model/rule.js';
 import { keep } from '../text/keep.js';
 import type { Books, SchedulerAccount } from './account.js';
 import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS } from './backlog.js';
@@ -15,7 +15,7 @@ import { higher, type WindowTally } from './window-tally.js';
 import { WorkSpans } from './work-spans.js';
 
 export interface SchedulerSetup {
-  detectors: readonly Detector[];
+  detectors: readonly Condition[];
   onEpisode: (episode: Episode) => void;
   books: Books;
 }

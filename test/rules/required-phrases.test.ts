@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { requiredPhrases } from '../../src/rules/own/required-phrases.js';
+import { requiredPhrases } from '../../src/rules/format/required-phrases.js';
 
 test.each([
   [String.raw`nfs: server \S+ not responding`, [' not responding']],

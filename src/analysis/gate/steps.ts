@@ -4,7 +4,7 @@ import { BUILT_IN_RULES } from '../../rules/index.js';
 
 const TRANSFER_FAILED = 'transfer-failed';
 const RULE_IDS = new Set<string>(BUILT_IN_RULES.map(({ id }) => id));
-const MATCHERS = BUILT_IN_RULES.flatMap(({ id, matchers = [] }) =>
+const MATCHERS = BUILT_IN_RULES.flatMap(({ id, matchers }) =>
   matchers.map(({ stepId = id, ledger }) => ({ rule: id, step: stepId, ledger })),
 );
 /** Steps that are one form of a cause, as `transfer-aborted` is of `client-abort`. */
@@ -14,9 +14,9 @@ const FAILS_TRANSFERS = new Set(MATCHERS.filter(({ ledger }) => ledger === 'tran
 /** Each step with the causes whose pages describe it. None when any cause can have it. */
 export const STEP_CAUSES = new Map<string, readonly string[]>([
   ...LIFECYCLE_STEPS.map((step): [string, string[]] => [step, []]),
-  ...BUILT_IN_RULES.flatMap(({ steps = [] }) => steps).map((step): [string, string[]] => [
+  ...BUILT_IN_RULES.flatMap(({ detector }) => detector.steps ?? []).map((step): [string, string[]] => [
     step,
-    BUILT_IN_RULES.filter(({ steps }) => steps?.includes(step)).map(({ id }) => id),
+    BUILT_IN_RULES.filter(({ detector }) => detector.steps?.includes(step)).map(({ id }) => id),
   ]),
   ...FORMS.map(({ step, rule }): [string, string[]] => [step, [rule]]),
 ]);

@@ -3,7 +3,7 @@ import { set } from '../../deployment/change.js';
 import { deploymentOf } from '../../deployment/deployment.js';
 import type { Episode, Observed } from '../../model/observed.js';
 import type { Story } from '../../model/finding.js';
-import type { Advice, Restart, Rule } from '../../model/rule.js';
+import type { Advice, Detector, Restart } from '../../model/rule.js';
 import { decodeDuring, peakOf } from '../../replay/bottleneck.js';
 import { ACCEPTABLE_WAIT_SECONDS, waitTarget, type Option } from '../../replay/options.js';
 import { describeWorkers, ifServesNoMore, overloadOf, rowsOf, type Overload } from '../../replay/overload.js';
@@ -117,7 +117,7 @@ export function cureBacklog(log: Observed, episode: Episode): Advice[] {
   );
 }
 
-export function replayStory(story: Story, episode = backlogIn(story)): ReturnType<NonNullable<Rule['replay']>> {
+export function replayStory(story: Story, episode = backlogIn(story)): ReturnType<NonNullable<Detector['replay']>> {
   const overload = episode && overloadOf(story.log, episode);
   if (!overload) return null;
   const { load, fit, options } = overload;

@@ -6,12 +6,12 @@ type Test = (subject: Subject) => boolean;
 const BUILDING_THE_SERVER =
   /(?:scheduler|tp_worker|model_runner|tokenizer_manager|eagle_worker)\w*\.py:(?:__init__|init\w*)$|:_?launch_(?:subprocesses|engine)$|:(?:initialize_model_parallel|init_distributed_environment)$|server_args\.py/;
 
-export function ofType(type: RegExp): Test {
+export function ofType(type: Pick<RegExp, 'test'>): Test {
   return ({ event }) => event.kind === 'exception' && type.test(event.type);
 }
 
 /** A frame of the traceback matches. With `depth`, one of that many innermost frames. */
-export function passesThrough(frame: RegExp, depth = Infinity): Test {
+export function passesThrough(frame: Pick<RegExp, 'test'>, depth = Infinity): Test {
   return ({ event }) => event.kind === 'exception' && event.frames.slice(-depth).some((each) => frame.test(each));
 }
 

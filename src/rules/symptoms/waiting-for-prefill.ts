@@ -11,7 +11,7 @@ export const waitingForPrefill = defineRule({
   explanation: 'The server that writes answers was kept waiting by the one that reads prompts.',
   kind: 'symptom',
   source: 'python/sglang/srt/managers/scheduler_components/metrics_reporter.py',
-  detectors: [
+  conditions: [
     {
       id: ID,
       // The transfer queue mirrors prefill's backlog. Its length means little, so it is held against the running batch.

@@ -26,7 +26,7 @@ export const lowSpeculativeAcceptance = defineRule({
   explanation: 'Most of the tokens that the server guesses ahead are thrown away, so the guessing gains little.',
   kind: 'warning',
   source: 'python/sglang/srt/managers/scheduler_components/metrics_reporter.py',
-  detectors: [
+  conditions: [
     {
       id: ID,
       measure({ acceptLength }, _, config) {

@@ -1,0 +1,89 @@
+// Advice as data: text with captures, settings to change, and one `if`.
+import { changesOf, remove, set } from '../../deployment/change.js';
+import { deploymentOf, type Deployment } from '../../deployment/deployment.js';
+import type { Sighting } from '../../model/observed.js';
+import type { Story } from '../../model/finding.js';
+import type { Advice } from '../../model/rule.js';
+import { now } from '../shared/cures.js';
+import { framesOf, struckAtStart } from '../shared/exceptions.js';
+import type { Pattern } from './patterns.js';
+import type { CauseData } from './schema.js';
+import { fill } from './template.js';
+
+type Item = Exclude<NonNullable<CauseData['advice']>, string>[number];
+export type Step = Extract<Item, { text: string }>;
+
+/** What advice is worked out from. A cause that no single line shows has no `match`. */
+export interface Situation<Match = Sighting> {
+  deployment: Deployment;
+  match: Match;
+  incident: Story;
+  /** The `with` beside the `use` that calls the function. */
+  argument: string;
+}
+
+export function situationOf<Match extends Sighting | undefined>(match: Match, incident: Story): Situation<Match> {
+  const { worker, run } = match ?? incident.root;
+  return { deployment: deploymentOf(worker, run, match), match, incident, argument: '' };
+}
+
+type Compile = (source: string) => Pattern;
+
+const textOf = (match?: Sighting): string => (match ? [match.text, ...match.following].join(' ') : '');
+
+export function captured(
+  source: string | undefined,
+  match: Sighting | undefined,
+  compile: Compile,
+): string | undefined {
+  return source === undefined ? undefined : (compile(source).exec(textOf(match))?.slice(1).find(Boolean) ?? undefined);
+}
+
+function holds(
+  test: Step['if'] = {},
+  { deployment, match }: Situation<Sighting | undefined>,
+  compile: Compile,
+): boolean {
+  const { vendor, mode, flag, starting, pattern, frames } = test;
+  return (
+    (vendor?.includes(deployment.vendor) ?? true) &&
+    (mode?.includes(deployment.mode) ?? true) &&
+    (flag === undefined || (deployment.flags.get(flag) ?? false) !== false) &&
+    (starting === undefined || starting === (match !== undefined && struckAtStart(match))) &&
+    (pattern === undefined || compile(pattern).test(textOf(match))) &&
+    (frames === undefined || (match !== undefined && framesOf(match).some((frame) => compile(frames).test(frame))))
+  );
+}
+
+/** The step's advice, or its `else` when its `if` fails or a placeholder stays empty. */
+export function adviceOf(
+  step: Step,
+  situation: Situation<Sighting | undefined>,
+  verify: string,
+  compile: Compile,
+): Advice[] {
+  const { deployment, match, incident } = situation;
+  const capture = (name: string): string | undefined => captured(step.capture?.[name], match, compile);
+  const settings = Object.entries(step.set ?? {}).flatMap(([name, template]) => {
+    const value = fill(String(template), capture);
+    return (value !== null && set(deployment, name, value)) || [];
+  });
+  const values: Record<string, string | undefined> = {
+    worker: incident.worker.name,
+    text: match?.text,
+    set: settings.map(({ text }) => text).join(' ') || undefined,
+  };
+  const text = holds(step.if, situation, compile)
+    ? fill(step.text, (name) =>
+        name.startsWith('now ') ? now(deployment, name.slice(4)) : (capture(name) ?? values[name]),
+      )
+    : null;
+  if (text === null) {
+    const other = typeof step.else === 'string' ? { text: step.else } : step.else;
+    return other ? adviceOf({ capture: step.capture, ...other }, situation, step.verify ?? verify, compile) : [];
+  }
+  const removals = (step.remove ?? []).map((name) => remove(deployment, name));
+  return [
+    { text, verify: step.verify ?? verify, changes: [...changesOf(...settings, ...removals), ...(step.changes ?? [])] },
+  ];
+}
