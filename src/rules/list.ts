@@ -2,6 +2,7 @@ import type { Rule } from '../model/rule.js';
 import * as a from './list-a.js';
 import * as b from './list-b.js';
 import * as c from './list-c.js';
+import * as d from './list-d.js';
 
 declare module '../model/rule.js' {
   // eslint-disable-next-line @typescript-eslint/no-empty-object-type
@@ -55,4 +56,4 @@ declare module '../model/rule.js' {
   > {}
 }
 
-export const UNCONVERTED = [a, b, c].flatMap((list) => Object.values<Rule>(list));
+export const UNCONVERTED = [a, b, c, d].flatMap((list) => Object.values<Rule>(list));

@@ -39,7 +39,7 @@ test('an incident with no known cause gets the advice for unknown', async () => 
 test.each([
   ['gpu-omm: { advice: Drain it. }', 'unknown cause "gpu-omm". Did you mean "gpu-oom"?'],
   ['gpu-oom: { runbook: "javascript:alert(1)" }', 'expected a URL that begins with https://'],
-  ['gpu-oom: {}', 'give advice, a runbook or both'],
+  ['gpu-oom: {}', 'give advice, a runbook or matches'],
 ])('%s is refused', async (entry, message) => {
   const { status, stderr } = await run([], OOM, `version: 1\ncauses:\n  ${entry}\n`);
   expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
