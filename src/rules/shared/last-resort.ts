@@ -4,6 +4,7 @@ import type { Deployment } from '../../deployment/deployment.js';
 import type { Sighting } from '../../model/observed.js';
 import type { Story } from '../../model/finding.js';
 import type { Advice, Restart } from '../../model/rule.js';
+import type { Situation } from '../format/advice.js';
 import { deploymentAt, failsAgain, verifiedBy } from './cures.js';
 import { framesOf, raisedIn, struckAtStart } from './exceptions.js';
 import { bypassOnStack } from './features.js';
@@ -95,6 +96,8 @@ export function lastResort(sighting: Sighting): Advice[] {
       : []),
   ];
 }
+
+export const lastResortAdvice = ({ match }: Situation): Advice[] => lastResort(match);
 
 /** For a rule's `restart`. In a fragment only the frames show that the server never came up. */
 export function againIfAtStart(story: Story): Restart | null {

@@ -1,8 +1,10 @@
 // What the matchers for a pod's status share.
 import type { Sighting } from '../../model/observed.js';
 import { UNNAMED_POD, type PodFact } from '../../model/pod.js';
+import type { Subject } from '../../model/recognition.js';
 import type { Matcher } from '../../model/rule.js';
 import { plural, shellWord } from '../../text/wording.js';
+import { fill } from '../format/template.js';
 
 export function factOf({ status }: Sighting): PodFact {
   return status?.fact as PodFact;
@@ -26,17 +28,7 @@ export function podMatcher(
   return {
     on: ['pod'],
     when: ({ event }) => event.kind === 'pod' && is(event),
-    summary(sighting) {
-      const fact = factOf(sighting);
-      const { exitCode, restarts, memoryLimit, what, detail } = fact;
-      const figures = [
-        exitCode === null ? [] : `exit code ${exitCode}`,
-        what === 'oom-killed' && memoryLimit ? `limit ${memoryLimit}` : [],
-        restarts > 0 && what !== 'restarted' ? plural(restarts, 'restart') : [],
-        detail === 'CrashLoopBackOff' ? 'now in CrashLoopBackOff' : [],
-      ].flat();
-      return `${says(fact)}${figures.length > 0 ? ` (${figures.join(', ')})` : ''}`;
-    },
+    summary: (sighting) => withFigures(says(factOf(sighting)), factOf(sighting)),
     restart: { answer: 'does-not-help', reason: 'Kubernetes does that by itself, and the cause would still be there' },
     ...rest,
   };
@@ -49,3 +41,47 @@ export function because({ detail }: PodFact): string {
 
 export const isShortOfMemory = ({ what, detail }: PodFact): boolean =>
   what === 'evicted' && /low on resource: memory|MemoryPressure/.test(detail);
+
+function ofPod(is: (fact: PodFact) => boolean): (subject: Subject) => boolean {
+  return ({ event }) => event.kind === 'pod' && is(event);
+}
+
+export const podOomKilled = ofPod(({ what }) => what === 'oom-killed');
+export const podEvictedForMemory = ofPod(isShortOfMemory);
+export const podRemoved = ofPod(
+  (fact) => fact.what === 'disrupted' || (fact.what === 'evicted' && !isShortOfMemory(fact)),
+);
+export const podKilledByProbe = ofPod(({ what }) => what === 'probe-killed');
+export const podFailedProbe = ofPod(({ what, exitCode }) => what === 'probe-failed' && exitCode === null);
+export const podEndedAfterProbe = ofPod(({ what, exitCode }) => what === 'probe-failed' && exitCode !== null);
+export const podExited = ofPod(({ what }) => what === 'exited' || what === 'back-off');
+export const podRestarted = ofPod(({ what }) => what === 'restarted');
+export const podCannotStart = ofPod(({ what }) => what === 'cannot-start');
+
+export const probeOf = ({ detail }: PodFact): string => (/startup probe/i.test(detail) ? 'startup' : 'liveness');
+
+function withFigures(said: string, { exitCode, restarts, memoryLimit, what, detail }: PodFact): string {
+  const figures = [
+    exitCode === null ? [] : `exit code ${exitCode}`,
+    what === 'oom-killed' && memoryLimit ? `limit ${memoryLimit}` : [],
+    restarts > 0 && what !== 'restarted' ? plural(restarts, 'restart') : [],
+    detail === 'CrashLoopBackOff' ? 'now in CrashLoopBackOff' : [],
+  ].flat();
+  return `${said}${figures.length > 0 ? ` (${figures.join(', ')})` : ''}`;
+}
+
+/** The words with their placeholders filled, then the exit code and the restarts. */
+export function podSummary(match: Sighting, words: string): string {
+  const fact = factOf(match);
+  const values: Record<string, string> = {
+    thePod: thePod(fact),
+    name: fact.pod,
+    detail: fact.detail,
+    because: because(fact),
+    probe: probeOf(fact),
+    times: plural(fact.restarts, 'time'),
+    ends: fact.what === 'exited' ? 'ends' : 'keeps ending',
+    removed: fact.what === 'evicted' ? 'evicted' : 'removed',
+  };
+  return withFigures(fill(words, (name) => values[name]) ?? match.text, fact);
+}
