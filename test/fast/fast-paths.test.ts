@@ -5,7 +5,7 @@ import { ENVELOPES } from '../support/envelopes.js';
 import { at, crash, launch, prefill, serving, text, times } from '../support/lines.js';
 import { expectSameOnEveryPath } from '../support/paths.js';
 import { isoOf, journalFields, JOURNALS, recordsOf, shortLine } from '../support/records.js';
-import { propertyRuns, sample } from '../support/sample.js';
+import { IN_PART, propertyRuns, sample } from '../support/sample.js';
 
 test.each(sample(JOURNALS, 2))('the fast paths change nothing in %s', async (name) => {
   await expectSameOnEveryPath(fixtureText(name));
@@ -17,28 +17,34 @@ test('the fast path for JSON reads messages that are bytes or null', async () =>
   expect((await expectSameOnEveryPath(log)).events).toHaveLength(1);
 });
 
-test('a traceback keeps its first line after more processes have written than are remembered', async () => {
-  const by = (pid: number) => (line: string) => `Jun 18 20:00:20 gpu01 python3[${pid}]: ${line}`;
-  const { analysis } = await expectSameOnEveryPath(
-    text([
-      serving(0).map(by(7)),
-      times(20_100, (index) => by(100 + index)('tick')),
-      crash(20, 'KeyError: 5').flat().map(by(7)),
-    ]),
-  );
-  expect(analysis.incidents.map(({ rootCause }) => rootCause.id)).toEqual(['unhandled-exception']);
-});
+test.skipIf(IN_PART)(
+  'a traceback keeps its first line after more processes have written than are remembered',
+  async () => {
+    const by = (pid: number) => (line: string) => `Jun 18 20:00:20 gpu01 python3[${pid}]: ${line}`;
+    const { analysis } = await expectSameOnEveryPath(
+      text([
+        serving(0).map(by(7)),
+        times(20_100, (index) => by(100 + index)('tick')),
+        crash(20, 'KeyError: 5').flat().map(by(7)),
+      ]),
+    );
+    expect(analysis.incidents.map(({ rootCause }) => rootCause.id)).toEqual(['unhandled-exception']);
+  },
+);
 
-test('the fast paths change nothing across midnight, with many ranks behind one pid, or in very short lines', async () => {
-  const ranks = times(2400, (index) => {
-    const line = prefill(4 * 3600 - 10 + Math.floor(index / 120)).replace('TP0', `DP${index % 40} TP0`);
-    return `Jun ${line.slice(9, 20)} gpu01 dockerd[7]: ${line}`;
-  });
-  const { analysis } = await expectSameOnEveryPath(
-    text([ranks, times(30_000, (index) => (index % 50 ? '' : at(0, 'x')))]),
-  );
-  expect(analysis.totals).toMatchObject({ lines: 32_400, prefillBatches: 2400 });
-});
+test.skipIf(IN_PART)(
+  'the fast paths change nothing across midnight, with many ranks behind one pid, or in very short lines',
+  async () => {
+    const ranks = times(2400, (index) => {
+      const line = prefill(4 * 3600 - 10 + Math.floor(index / 120)).replace('TP0', `DP${index % 40} TP0`);
+      return `Jun ${line.slice(9, 20)} gpu01 dockerd[7]: ${line}`;
+    });
+    const { analysis } = await expectSameOnEveryPath(
+      text([ranks, times(30_000, (index) => (index % 50 ? '' : at(0, 'x')))]),
+    );
+    expect(analysis.totals).toMatchObject({ lines: 32_400, prefillBatches: 2400 });
+  },
+);
 
 /** The same message as older builds print it. */
 const older = (message: string) =>

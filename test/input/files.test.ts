@@ -8,6 +8,7 @@ import { CLI, fixturePath, fixtureText, scratch, sgltriage } from '../support/cl
 import { at, crash, decode, diagnose, launch, outline, prefill, serving, text, times } from '../support/lines.js';
 import { describeWith } from '../support/programs.js';
 import { essence, journalFields, recordsOf } from '../support/records.js';
+import { IN_PART } from '../support/sample.js';
 
 const journal = fixtureText('queue-meltdown');
 const clean = await analyse({ name: 'log', stream: [journal] });
@@ -186,7 +187,7 @@ describe('bad input', () => {
   });
 });
 
-describe('limits', () => {
+describe.skipIf(IN_PART)('limits', () => {
   test('a line of 83 KB is read whole', async () => {
     const { workers, notes } = await diagnose(launch(0, `sizes=[${'1234, '.repeat(14_000)}], tp_size=8`));
     expect([workers[0].config?.tp_size, notes]).toEqual([8, []]);
@@ -229,7 +230,7 @@ describe('limits', () => {
   });
 });
 
-test('a newest-first log too large for memory keeps a traceback that spans its blocks', async () => {
+test.skipIf(IN_PART)('a newest-first log too large for memory keeps a traceback that spans its blocks', async () => {
   const frames = ['sglang/models/x.py:load_weights', ...times(2400, () => `${'deep/'.repeat(90)}a.py:f`)];
   const lines = [serving(0, 200), crash(200, 'KeyError: 1', { frames }), serving(300, 200)].flat();
   const journal = lines.map((line) => `Jun 18 ${/\d\d:\d\d:\d\d/.exec(line)?.[0] ?? '20:03:20'} h python3[5]: ${line}`);

@@ -33,6 +33,7 @@ import {
   sigterm,
   waiting,
 } from '../support/pods.js';
+import { propertyRuns } from '../support/sample.js';
 
 const BEFORE = [launch(1), ready(10), serving(12, 40)];
 const AFTER = [launch(101), ready(110), serving(112, 40)];
@@ -94,7 +95,7 @@ describe('forms', () => {
         const analysis = await diagnose(status.slice(0, length % status.length));
         expect(JSON.stringify(analysis)).not.toContain(DUMMY_KEY);
       }),
-      { seed: 20_260_618, numRuns: Number(process.env.PROPERTY_RUNS ?? 60) },
+      { seed: 20_260_618, numRuns: propertyRuns(60) },
     );
   });
 

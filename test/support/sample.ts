@@ -1,5 +1,7 @@
 // A file that imports this one runs in part in `npm test`, and whole in `npm run test:system`: see vitest.config.js.
-const IN_PART = process.env.TEST_IN_PART === 'true';
+
+/** True in `npm test`. A test on a very large log, among quick ones, is skipped by it. */
+export const IN_PART = process.env.TEST_IN_PART === 'true';
 
 /** All the cases or, in `npm test`, `count` of them, evenly spread. */
 export function sample<T>(cases: readonly T[], count: number): readonly T[] {

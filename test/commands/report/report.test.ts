@@ -17,6 +17,7 @@ import {
   times,
 } from '../../support/lines.js';
 import { headings, notesFlag, part, report, rows } from './support.js';
+import { IN_PART } from '../../support/sample.js';
 
 const MELTDOWN = fixturePath('queue-meltdown');
 const TWO_INCIDENTS = fixturePath('meltdown-then-bad-fix');
@@ -250,7 +251,7 @@ describe('sharing', () => {
   });
 });
 
-describe('the size of a page', () => {
+describe.skipIf(IN_PART)('the size of a page', () => {
   test('stays under 2 MB with 200 workers, and keeps the highest peak', async () => {
     const log = (worker: number) =>
       text(
