@@ -8,6 +8,7 @@ export function detach(text: string): string {
 
 const QUOTE_LENGTH = 600;
 
+// Most secrets are masked only in text that is kept, so code that quotes a line must call this or `safeText`.
 /** Secrets are masked before the line is cut, because half of one may no longer look like one. */
 export function keep({ clock, stamp, order, source, line, text, documentId }: Mark): Mark {
   const quote = detach(withoutSecretsOrLinks(text).slice(0, QUOTE_LENGTH));
