@@ -117,7 +117,7 @@ export class Session implements ReadContext {
     return this.mask.release(diagnose(log, rules, input, series));
   }
 
-  protected addParsed(entry: Entry, event: Event): void {
+  private addParsed(entry: Entry, event: Event): void {
     this.silentSources.observe(entry, event);
     if (this.sample === null && event.kind !== 'request' && !entry.fact && entry.text.trim() !== '')
       this.sample = keep(entry).text;

@@ -32,6 +32,9 @@ export interface Placement {
   gauges: Gauges | null;
 }
 
+/** Sees each line once the fold has taken it. `placement` is null for a line that was put on no worker. */
+type Listener = (entry: Entry, event: Event, placement: Placement | null) => void;
+
 /** Behind SGLang's stamp, this is as telling as a rank tag. */
 const UVICORN_LEVEL = /^(?:INFO|WARNING|ERROR): {2}/;
 
@@ -58,8 +61,8 @@ function subjectOf(text: string, event: Event, at: Moment, worker: WorkerState |
 export class Fold {
   /** The first and last inference request on each clock. */
   readonly traffic = new Map<Clock, { first: number; last: number }>();
-  /** Sees every event that was placed on a worker, for commands that stream or search. */
-  onEvent: ((entry: Entry, event: Event, placement: Placement) => void) | null = null;
+  private readonly listeners: Listener[] = [];
+  private placement: Placement | null = null;
   private readonly fleet: Fleet;
   private readonly units: Units;
   private readonly services: Services;
@@ -89,37 +92,16 @@ export class Fold {
     this.templates = new Templates(notes);
   }
 
+  /** For commands that stream or search. */
+  listen(listener: Listener): void {
+    this.listeners.push(listener);
+  }
+
   add(entry: Entry, event: Event): void {
-    if (event.kind === 'pod') return this.services.add(entry, event);
-    this.noteTime(entry);
-    entry.clock.witness(entry, event);
-    if (this.matchers.additive.length > 0 && this.matchers.mayAdd(entry.message)) this.matchAdditive(entry, event);
-    if (event.kind !== 'batch' && event.kind !== 'response') this.sightings.addNeighbour(entry, event);
-    switch (event.kind) {
-      case 'batch': {
-        if (isGarbled(event)) return void this.unparsedBatches++;
-        const worker = this.fleet.writerOf(entry, event);
-        worker.recognised = true;
-        const lane = worker.addBatch(entry, event);
-        return this.onEvent?.(entry, event, { worker, gauges: lane?.meter ?? null });
-      }
-      case 'response':
-        return this.addResponse(entry, event);
-      case 'other':
-        return this.addOther(entry, event);
-      case 'noise':
-        if (event.ours) this.fleet.writerOf(entry, event).recognised = true;
-        return;
-      case 'kernel':
-        this.kernelLogs.add(entry);
-        return this.examine(entry, event, null);
-      case 'unit': {
-        const worker = this.units.apply(entry, event);
-        return worker ? this.examine(entry, event, worker) : undefined;
-      }
-      default:
-        return this.addRare(entry, event);
-    }
+    this.apply(entry, event);
+    if (this.listeners.length === 0) return;
+    for (const listener of this.listeners) listener(entry, event, this.placement);
+    this.placement = null;
   }
 
   /** The counts that belong to no worker. */
@@ -173,6 +155,43 @@ export class Fold {
     };
   }
 
+  private apply(entry: Entry, event: Event): void {
+    if (event.kind === 'pod') return this.services.add(entry, event);
+    this.noteTime(entry);
+    entry.clock.witness(entry, event);
+    if (this.matchers.additive.length > 0 && this.matchers.mayAdd(entry.message)) this.matchAdditive(entry, event);
+    if (event.kind !== 'batch' && event.kind !== 'response') this.sightings.addNeighbour(entry, event);
+    switch (event.kind) {
+      case 'batch': {
+        if (isGarbled(event)) return void this.unparsedBatches++;
+        const worker = this.fleet.writerOf(entry, event);
+        worker.recognised = true;
+        const lane = worker.addBatch(entry, event);
+        return this.place(worker, lane?.meter);
+      }
+      case 'response':
+        return this.addResponse(entry, event);
+      case 'other':
+        return this.addOther(entry, event);
+      case 'noise':
+        if (event.ours) this.fleet.writerOf(entry, event).recognised = true;
+        return;
+      case 'kernel':
+        this.kernelLogs.add(entry);
+        return this.examine(entry, event, null);
+      case 'unit': {
+        const worker = this.units.apply(entry, event);
+        return worker ? this.examine(entry, event, worker) : undefined;
+      }
+      default:
+        return this.addRare(entry, event);
+    }
+  }
+
+  private place(worker: Worker, gauges: Gauges | null = null): void {
+    if (this.listeners.length > 0) this.placement = { worker, gauges };
+  }
+
   private noteTime(entry: Entry): void {
     const { last } = this;
     if (last && (last.clock !== entry.clock || last.stamp > entry.stamp)) {
@@ -192,7 +211,7 @@ export class Fold {
 
   private addResponse(entry: Entry, event: Response): void {
     const worker = this.fleet.writerOf(entry, event);
-    this.onEvent?.(entry, event, { worker, gauges: null });
+    this.place(worker);
     if (event.from === 'router') worker.recognised = true;
     if (event.status < 300 && event.probe) worker.run.lastProbe = entry;
     if (!event.inference) return;
@@ -236,7 +255,7 @@ export class Fold {
     } else if (event.kind === 'unparsed-batch') this.unparsedBatches++;
     else if (event.kind === 'exception') this.examineChain(entry, event, worker);
     else if (event.kind !== 'request') this.examine(entry, event, worker);
-    this.onEvent?.(entry, event, { worker, gauges: null });
+    this.place(worker);
   }
 
   /** Offers a line to the rules. Its writer is looked for only if it turns out to matter. */
@@ -255,7 +274,7 @@ export class Fold {
     const match = candidates && this.matchers.best(candidates, subject);
     if (match) this.record(match, subject, entry, worker);
     else if (isError) this.templates.add(subject.text, entry, worker, atErrorLevel);
-    if (match && event.kind === 'other') this.onEvent?.(entry, event, { worker, gauges: null });
+    if (match && event.kind === 'other') this.place(worker);
   }
 
   /** Of a chain of exceptions, the one that says most speaks for all. Among equals that is the first. */

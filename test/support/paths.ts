@@ -33,10 +33,11 @@ export async function read(
 ) {
   const session = new Session({ rules: BUILT_IN_RULES, accelerator: fastPaths ? accelerator(scout ?? null) : null });
   const events: unknown[] = [];
-  session.fold.onEvent = ({ line, stamp, rank, text, message, origin, prefix }, event) => {
+  session.fold.listen(({ line, stamp, rank, text, message, origin, prefix }, event, placement) => {
+    if (!placement) return;
     const what = event.kind === 'exception' ? [event.text, event.fatal, event.header?.line] : event;
     events.push([line, stamp, rank, text, message, origin.key, origin.pid, prefix, what]);
-  };
+  });
   function* chunks() {
     for (let rest = Buffer.from(log); rest.length > 0; rest = rest.subarray(chunkBytes))
       yield rest.subarray(0, chunkBytes);

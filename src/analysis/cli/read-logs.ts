@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import type { ReadOptions } from '../../input/read-sources.js';
 import type { Analysis, SourceSummary } from '../../model/analysis.js';
 import { UsageError } from '../../text/errors.js';
@@ -52,9 +53,15 @@ export function inputPaths(paths: readonly string[], flags: InputFlags): readonl
   return paths.length > 0 || flags.unit || (flags.selector ?? flags.store) !== undefined ? paths : ['-'];
 }
 
-/** Runs a read that Ctrl-C ends early, and that shows its progress on a terminal when it takes a while. */
-export async function whileReading<Result>(read: (options: ReadOptions) => Promise<Result>): Promise<Result> {
-  const { stderr } = process;
+/**
+ * Runs a read that Ctrl-C ends early, and that shows its progress on a terminal when it takes a while. What
+ * `takeOutput` gives is printed after each chunk, and a slow consumer slows the reading instead of filling the memory.
+ */
+export async function whileReading<Result>(
+  read: (options: ReadOptions) => Promise<Result>,
+  takeOutput?: () => string,
+): Promise<Result> {
+  const { stdout, stderr } = process;
   const controller = new AbortController();
   const interrupt = (): void => controller.abort();
   let due = performance.now() + PROGRESS_DELAY;
@@ -65,9 +72,16 @@ export async function whileReading<Result>(read: (options: ReadOptions) => Promi
     shown = true;
     stderr.write(`\rRead ${formatNumber(bytes / 1e6)} MB. Ctrl-C gives the result so far.\x1b[K`);
   };
-  const afterChunk = (bytes: number): Promise<void> => {
+  const clearProgress = (): void => {
+    if (shown) stderr.write('\r\x1b[K');
+    shown = false;
+  };
+  const afterChunk = async (bytes: number): Promise<void> => {
+    const output = takeOutput?.();
+    if (output && stdout.isTTY) clearProgress();
+    if (output && !stdout.write(output)) await once(stdout, 'drain');
     if (stderr.isTTY) showProgress(bytes);
-    return limitHeapGrowth(bytes);
+    await limitHeapGrowth(bytes);
   };
 
   process.once('SIGINT', interrupt);
@@ -75,7 +89,7 @@ export async function whileReading<Result>(read: (options: ReadOptions) => Promi
     return await read({ signal: controller.signal, afterChunk });
   } finally {
     process.off('SIGINT', interrupt);
-    if (shown) stderr.write('\r\x1b[K');
+    clearProgress();
     if (controller.signal.aborted) {
       complain('Interrupted. The result covers what was read so far.');
       // A pipe that is still open would keep the process alive.

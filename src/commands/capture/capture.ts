@@ -87,11 +87,10 @@ export async function capture(
     [...ruleFiles.keys()],
   );
   const logs = new Map<string, LineFile>();
-  const recording = new Recording(session.settings);
+  const recording = new Recording(session);
   try {
-    const whole = recording.analysis(await readSources(sources, recording, { afterChunk: limitHeapGrowth }), {
-      series: false,
-    });
+    const read = await readSources(sources, session, { afterChunk: limitHeapGrowth });
+    const whole = session.analysis(read, { series: false });
     requireReadable(whole.sources);
     if (whole.verdict === 'inconclusive') return { outcome: 'inconclusive' };
     const original = incident ? asFenced(withIncidentOnly(whole, incident)) : whole;

@@ -72,6 +72,6 @@ export function writeExcerpt(
     const name = `${fileNames.of(input.own)}.log`;
     const file = files.get(name) ?? new LineFile();
     files.set(name, file);
-    file.append(head(line, input.own, input.bare) + redactor.redact(recording.mask.release(line.text)));
+    file.append(head(line, input.own, input.bare) + redactor.redact(recording.session.mask.release(line.text)));
   });
 }

@@ -1,9 +1,10 @@
-import { Session, type SessionSettings } from '../../analysis/session.js';
+import type { Session } from '../../analysis/session.js';
 import type { Clock, Entry, Origin } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
 import type { Worker } from '../../model/observed.js';
 import { parseStackLine } from '../../parse/stack.js';
 import { Redactor } from '../../text/redactor.js';
+import type { Placement } from '../../track/fold.js';
 import { mentionsError } from '../../track/templates.js';
 import { LineFile } from './line-file.js';
 import { scrub } from './scrub.js';
@@ -38,37 +39,19 @@ const TRACEBACK = 'Traceback (most recent call last)';
 const FOLLOWING_LINES = 4;
 
 /**
- * A session that also spools each line, out of its envelope and scrubbed, so that even a pipe can be gone over
+ * Spools each line of a session, out of its envelope and scrubbed, so that even a pipe can be gone over
  * again. The envelopes are not kept: a journal's fields hold the command line, and with it the API key.
  */
-export class Recording extends Session {
+export class Recording {
   readonly redactor = new Redactor();
   private readonly spool = new LineFile();
   private readonly writers: Writer[] = [];
   private readonly writerNumbers = new Map<string, number>();
-  private placed: Entry | null = null;
   private following = 0;
   private inPyspy = false;
 
-  constructor(settings: SessionSettings) {
-    super(settings);
-    this.fold.onEvent = (entry, _, { worker }) => {
-      this.placed = entry;
-      (this.writers[this.writerNumber(entry)] as Writer).worker = worker ?? undefined;
-    };
-  }
-
-  protected override addParsed(entry: Entry, event: Event): void {
-    super.addParsed(entry, event);
-    const worth = this.worthOf(entry, event);
-    if (worth === 'private') return;
-    // A server's flags still hold when its start lies before the window.
-    const outside = entry.outside && !(event.kind === 'launch' && this.settings.window?.place(entry) === 'before');
-    const text = scrub(entry, event);
-    if (event.kind !== 'batch' && event.kind !== 'response') this.redactor.learn(text);
-    this.spool.append(
-      [this.writerNumber(entry), entry.line, entry.stamp, worth, outside ? 'outside' : '', text].join('\t'),
-    );
+  constructor(readonly session: Session) {
+    session.fold.listen((entry, event, placement) => this.record(entry, event, placement));
   }
 
   /** Call it after the analysis, which resolves the clocks. */
@@ -95,7 +78,21 @@ export class Recording extends Session {
     this.spool.close();
   }
 
-  private worthOf(entry: Entry, event: Event): Worth {
+  private record(entry: Entry, event: Event, placement: Placement | null): void {
+    if (placement) (this.writers[this.writerNumber(entry)] as Writer).worker = placement.worker;
+    const worth = this.worthOf(entry, event, placement !== null);
+    if (worth === 'private') return;
+    // A server's flags still hold when its start lies before the window.
+    const { window } = this.session.settings;
+    const outside = entry.outside && !(event.kind === 'launch' && window?.place(entry) === 'before');
+    const text = scrub(entry, event);
+    if (event.kind !== 'batch' && event.kind !== 'response') this.redactor.learn(text);
+    this.spool.append(
+      [this.writerNumber(entry), entry.line, entry.stamp, worth, outside ? 'outside' : '', text].join('\t'),
+    );
+  }
+
+  private worthOf(entry: Entry, event: Event, matched: boolean): Worth {
     const { prefix, message } = entry;
     if (event.kind === 'request') return 'private';
     if (event.kind === 'launch' || event.kind === 'milestone' || event.kind === 'unit') return 'lifecycle';
@@ -104,7 +101,6 @@ export class Recording extends Session {
     const stackLine = parseStackLine(message, this.inPyspy);
     if (stackLine?.kind !== 'frame') this.inPyspy = stackLine?.kind === 'thread' && stackLine.printer === 'py-spy';
     if (stackLine) return 'known';
-    const matched = this.placed === entry;
     const follows = this.following > 0 && prefix === 'none';
     this.following = matched ? FOLLOWING_LINES : this.following - 1;
     return matched || follows || message.includes(TRACEBACK) || mentionsError(message) ? 'known' : 'other';

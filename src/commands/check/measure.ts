@@ -36,12 +36,12 @@ class MeasuringSession extends Session {
   ) {
     super(settings);
     this.warmedUp = warmUpMs > 0 ? new Session(settings) : null;
-    this.fold.onEvent = (entry, event) => this.noteWarmUp(entry, event);
-    (this.warmedUp ?? this).fold.onEvent = (entry, event, placement) => {
-      if (entry.outside) return;
+    if (this.warmedUp) this.fold.listen((entry, event, placement) => placement && this.noteWarmUp(entry, event));
+    (this.warmedUp ?? this).fold.listen((entry, event, placement) => {
+      if (!placement || entry.outside) return;
       this.cited.observe(entry, event, placement);
       this.load.observe(entry, event, placement);
-    };
+    });
   }
 
   override add(entry: Entry, scouted?: Event | null): void {

@@ -48,11 +48,12 @@ function fieldsOf(message: string, batch: Batch, backlogSeconds: number): Pick<B
   return { figures, other };
 }
 
-async function firstPass(sources: readonly Source[], session: Session, { signal }: ReadOptions): Promise<Foresight> {
+async function firstPass(sources: readonly Source[], session: Session, options: ReadOptions): Promise<Foresight> {
   const workers = new Set<Worker>();
-  session.fold.onEvent = ({ outside }, { kind }, { worker }) =>
-    void (kind === 'batch' && !outside && workers.add(worker));
-  await readSources(sources, session, { signal });
+  session.fold.listen(({ outside }, { kind }, placement) => {
+    if (placement && kind === 'batch' && !outside) workers.add(placement.worker);
+  });
+  await readSources(sources, session, options);
   session.clocks.align(session.fold.traffic);
   session.fold.observed();
   return { names: [...workers].map(({ name }) => name), clocks: session.clocks };
@@ -71,8 +72,9 @@ export async function readBatchRows(
     session,
     rereadable ? await firstPass(sources, new Session(session.settings), options) : null,
   );
-  session.fold.onEvent = (entry, event, { worker, gauges }) => {
-    if (event.kind !== 'batch' || entry.outside) return;
+  session.fold.listen((entry, event, placement) => {
+    if (!placement || event.kind !== 'batch' || entry.outside) return;
+    const { worker, gauges } = placement;
     onRow({
       time: naming.timeOf(entry),
       worker: session.mask.release(naming.nameOf(worker)),
@@ -83,7 +85,7 @@ export async function readBatchRows(
       line: entry.line,
       repeated: gauges === null,
     });
-  };
+  });
   return [
     ...(await readSources(sources, session, options)),
     ...unreadable.map((source) => ({ ...source, lines: 0, formats: [] })),

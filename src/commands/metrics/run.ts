@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import type { InputFlags } from '../../analysis/cli/input-options.js';
 import { analyseOptions, complainOfEmptyUnits, inputPaths, whileReading } from '../../analysis/cli/read-logs.js';
 import { complain, complainOfUnreadable, EXIT, terminalOptions } from '../../analysis/cli/terminal.js';
@@ -21,18 +20,16 @@ async function read(
   paths: string[],
   flags: MetricsFlags,
   onRow: (row: BatchRow) => void,
-  afterChunk?: () => Promise<void>,
+  takeOutput?: () => string,
 ): Promise<boolean> {
   let found = false;
-  const sources = await whileReading((options) =>
-    readBatchRows(
-      inputPaths(paths, flags),
-      { ...analyseOptions(flags), ...options, afterChunk: afterChunk ?? options.afterChunk },
-      (row) => {
+  const sources = await whileReading(
+    (options) =>
+      readBatchRows(inputPaths(paths, flags), { ...analyseOptions(flags), ...options }, (row) => {
         found = true;
         onRow(row);
-      },
-    ),
+      }),
+    takeOutput,
   );
   complainOfEmptyUnits(sources, flags);
   if (complainOfUnreadable({ sources })) process.exitCode = EXIT.usage;
@@ -47,16 +44,15 @@ async function streamRows(paths: string[], flags: MetricsFlags, format: RowForma
   let pending = '';
   let rows = 0;
   const write = (row: BatchRow): void => void (pending += (rows++ === 0 ? format.header : '') + format.line(row));
-  // The reading waits for this, so a slow consumer slows the reading instead of filling the memory.
-  const flush = async (): Promise<void> => {
+  const takeOutput = (): string => {
     const text = pending;
     pending = '';
-    if (text !== '' && !process.stdout.write(text)) await once(process.stdout, 'drain');
+    return text;
   };
   const intervals = flags.every === undefined ? null : new Intervals(flags.every * 1000, write);
-  await read(paths, flags, intervals ? (row) => intervals.add(row) : write, flush);
+  await read(paths, flags, intervals ? (row) => intervals.add(row) : write, takeOutput);
   intervals?.end();
-  await flush();
+  process.stdout.write(takeOutput());
   if (!intervals?.timeless) return;
   if (rows === 0) throw new UsageError('--every needs times, and these batch lines have none. Leave it out.');
   complain(`Left out for having no time: ${plural(intervals.timeless, 'batch line')}.`);

@@ -58,29 +58,20 @@ export class RequestIndex extends Session {
   private readonly usedClocks: Clock[] = [];
   /** By origin and pid, and by origin alone, for the lines that the fold did not place. */
   private readonly lastWriters = new Map<string, Pick<Worker, 'name' | 'role'>>();
-  private placed: Entry | null = null;
 
   /** The line being added, before it was masked. A request log has its ids and figures behind the prompt. */
   private wholeMessage = '';
 
   constructor(settings: SessionSettings) {
     super(settings);
-    this.fold.onEvent = (entry, event, placement) => this.observe(entry, event, placement);
+    this.fold.listen((entry, event, placement) =>
+      placement ? this.observe(entry, event, placement) : this.observeUnplaced(entry),
+    );
   }
 
   override add(entry: Entry, known?: Event | null): void {
     this.wholeMessage = entry.message;
     super.add(entry, known);
-  }
-
-  protected override addParsed(entry: Entry, event: Event): void {
-    super.addParsed(entry, event);
-    if (this.placed === entry || entry.outside) return;
-    const mention = parseMention(entry.message, null);
-    if (!mention) return;
-    const { key, pid, name } = entry.origin;
-    const writer = this.lastWriters.get(`${key} ${pid}`) ?? this.lastWriters.get(key) ?? this.standIn(printable(name));
-    this.mentions.push({ ...mention, at: this.placeOf(entry, writer) });
   }
 
   /** These two are final once the session has been analysed. */
@@ -98,7 +89,6 @@ export class RequestIndex extends Session {
   }
 
   private observe(entry: Entry, event: Event, { worker, gauges }: Placement): void {
-    this.placed = entry;
     if (this.lastWriters.size >= MAX_ORIGINS) this.lastWriters.clear();
     this.lastWriters.set(`${entry.origin.key} ${entry.origin.pid}`, worker).set(entry.origin.key, worker);
     if (entry.outside) return;
@@ -108,6 +98,14 @@ export class RequestIndex extends Session {
     }
     const mention = parseMention(event.kind === 'request' ? this.wholeMessage : entry.message, event);
     if (mention) this.mentions.push({ ...mention, at: this.placeOf(entry, worker) });
+  }
+
+  private observeUnplaced(entry: Entry): void {
+    const mention = entry.outside ? null : parseMention(entry.message, null);
+    if (!mention) return;
+    const { key, pid, name } = entry.origin;
+    const writer = this.lastWriters.get(`${key} ${pid}`) ?? this.lastWriters.get(key) ?? this.standIn(printable(name));
+    this.mentions.push({ ...mention, at: this.placeOf(entry, writer) });
   }
 
   private standIn(name: string): Pick<Worker, 'name' | 'role'> {

@@ -65,7 +65,7 @@ export class Watcher implements ReadContext {
     this.accelerator = session.accelerator;
     this.lastArrival = this.lastEvaluation = settings.wallClock();
     this.view = this.analyse([]);
-    session.fold.onEvent = (entry, event, placement) => this.observe(entry, event, placement);
+    session.fold.listen((entry, event, placement) => placement && this.observe(entry, event, placement));
   }
 
   get clock(): Analysis['clock'] {
