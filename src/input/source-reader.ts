@@ -126,7 +126,7 @@ export class SourceReader implements PlainPath {
     const { front } = this;
     if (!front || !this.endsLine || !this.options.plain) return;
     front.unwrapper.end();
-    this.overlaps?.rest();
+    this.overlaps?.settle();
     this.beforeRest.lines = front.intake.count;
     this.beforeRest.formats = [...front.unwrapper.formats];
     this.front = this.lastRead = null;

@@ -23,6 +23,8 @@ export class RequestTable {
   private size = 0;
   private lastId = '';
   private slot = 0;
+  /** Owners whose requests went to another. Going through the cells is slow, so it is done for many at once. */
+  private readonly moved = new Map<number, number>();
 
   /** Makes a request the current one, adding it if it is new. A new one has no flags. */
   select(id: string): void {
@@ -43,7 +45,7 @@ export class RequestTable {
   }
 
   get owner(): number {
-    return this.cells[this.slot + OWNER] as number;
+    return this.currentOwner(this.cells[this.slot + OWNER] as number);
   }
 
   set owner(value: number) {
@@ -58,9 +60,17 @@ export class RequestTable {
     this.cells[this.slot + FLAGS] = value;
   }
 
-  reassign(newOwner: (owner: number) => number): void {
-    const { cells } = this;
-    for (let at = OWNER; at < cells.length; at += FIELDS) cells[at] = newOwner(cells[at] as number);
+  /** Gives all of one owner's requests to another. */
+  reassign(from: number, to: number): void {
+    const { cells, moved } = this;
+    if (moved.set(from, to).size < LIMITS.sightings) return;
+    for (let at = OWNER; at < cells.length; at += FIELDS) cells[at] = this.currentOwner(cells[at] as number);
+    moved.clear();
+  }
+
+  private currentOwner(owner: number): number {
+    const next = this.moved.get(owner);
+    return next === undefined ? owner : this.currentOwner(next);
   }
 
   private probe(high: number, low: number): number {

@@ -10,23 +10,26 @@ const STORM_PAUSE = 30_000;
 /** The lines this near to a death tell of it together. Some of them alone would give a crash with no cause. */
 const AROUND_DEATH = 60_000;
 
-export function addCounts(heir: Sighting, { lines, amount, requests, transfers, linesByRank }: Sighting): void {
-  heir.lines += lines;
-  heir.amount += amount;
-  heir.requests += requests;
-  heir.transfers += transfers;
-  for (const [rank, count] of linesByRank) heir.linesByRank.set(rank, (heir.linesByRank.get(rank) ?? 0) + count);
+export function addCounts(into: Sighting, { lines, amount, requests, transfers, linesByRank }: Sighting): void {
+  into.lines += lines;
+  into.amount += amount;
+  into.requests += requests;
+  into.transfers += transfers;
+  for (const [rank, count] of linesByRank) into.linesByRank.set(rank, (into.linesByRank.get(rank) ?? 0) + count);
+}
+
+/** The sightings of each matcher, within each run or worker. */
+export function byMatcher<Item extends Sighting>(sightings: readonly Item[], within: (item: Item) => object): Item[][] {
+  const groups = [...groupBy(sightings, within).values()];
+  return groups.flatMap((group) => [...groupBy(group, ({ matcher }) => matcher).values()]);
 }
 
 /** Neighbours in a steady storm of failures or kernel lines. A change of pace may have a cause of its own, so it is not bridged. */
 export function stormPairs<Item extends Sighting>(sightings: readonly Item[]): [Item, Item][] {
   const pace = ({ lines, first, last }: Sighting): number => lines / (elapsed(first, last) + STORM_PAUSE);
   const failures = sightings.filter(({ matcher, worker }) => matcher.harm === 'failed' || worker.role === 'host');
-  const storms = [...groupBy(failures, ({ run }) => run).values()].flatMap((ofRun) => [
-    ...groupBy(ofRun, ({ matcher }) => matcher).values(),
-  ]);
   const pairs: [Item, Item][] = [];
-  for (const storm of storms) {
+  for (const storm of byMatcher(failures, ({ run }) => run)) {
     for (let index = 1; index < storm.length; index++) {
       const [earlier, later] = [storm[index - 1], storm[index]] as [Item, Item];
       const isSteady = Math.abs(Math.log2(pace(earlier) / pace(later))) <= 1;

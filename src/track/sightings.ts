@@ -4,7 +4,6 @@ import type { Event, PythonException } from '../model/event.js';
 import type { Run, Sighting, Unlisted } from '../model/observed.js';
 import { STRENGTH_ORDER, type Subject } from '../model/recognition.js';
 import type { Matcher } from '../model/rule.js';
-import { groupBy } from '../text/group-by.js';
 import { detach, keep } from '../text/keep.js';
 import type { Notes } from '../text/notes.js';
 import { formatNumber } from '../text/wording.js';
@@ -13,7 +12,7 @@ import type { Match } from './matcher-set.js';
 import { Neighbours } from './neighbours.js';
 import { RequestTable } from './request-table.js';
 import { Scenes } from './scenes.js';
-import { addCounts, lighterHalf, stormPairs } from './shedding.js';
+import { addCounts, byMatcher, lighterHalf, stormPairs } from './shedding.js';
 import type { WorkerState } from './worker.js';
 
 /** Short, so that failures which go on for a long time can be put down to different causes as they go. */
@@ -59,8 +58,6 @@ export class Sightings {
   private readonly byRun = new WeakMap<Run, Set<Tracked>>();
   /** For each worker and matcher, one sighting that has the counts of all those dropped. */
   private readonly tallies = new Map<number, Tracked>();
-  /** Who has the requests of a sighting that is gone, until the table of requests is told. */
-  private readonly heirs = new Map<number, number>();
   private unlistedCrashes = 0;
   private unlistedDowntime = 0;
   private nextId = 1;
@@ -101,11 +98,11 @@ export class Sightings {
   /** Puts the errors of one more turn of a crash loop down to the turn before, which then stands for both. */
   foldRun(run: Run, into: Run): void {
     for (const sighting of this.ofRun(run)) {
-      const heir = this.ofRun(into).findLast(({ matcher }) => matcher === sighting.matcher);
-      if (heir) {
-        this.bequeath(sighting, heir);
+      const earlier = this.ofRun(into).findLast(({ matcher }) => matcher === sighting.matcher);
+      if (earlier) {
+        this.merge(sighting, earlier);
         // An error that the run got past must not seem to have lasted to its end.
-        if (heir.last.order > (into.lastProgress?.order ?? -1)) Object.assign(heir.last, sighting.last);
+        if (earlier.last.order > (into.lastProgress?.order ?? -1)) Object.assign(earlier.last, sighting.last);
       } else {
         this.release(sighting);
         this.hold(Object.assign(sighting, { run: into }));
@@ -231,7 +228,7 @@ export class Sightings {
     const { flags } = requests;
     const strength = STRENGTH_ORDER[sighting.matcher.strength ?? 'named'];
     if (strength > (flags & STRENGTH_BITS)) {
-      const owner = this.heirOf(requests.owner);
+      const { owner } = requests;
       const previous = this.byId.get(owner) ?? this.tallies.get(owner);
       if (previous && flags !== 0) previous.requests--;
       sighting.requests++;
@@ -256,43 +253,30 @@ export class Sightings {
     this.byRun.get(sighting.run)?.delete(sighting);
   }
 
-  private bequeath(sighting: Tracked, heir: Tracked): void {
+  private merge(sighting: Tracked, into: Tracked): void {
     this.release(sighting);
-    if (heir === sighting) return;
-    addCounts(heir, sighting);
-    if (sighting.requests > 0) this.heirs.set(sighting.id, heir.id);
-    if (this.heirs.size < LIMITS.sightings) return;
-    this.requests.reassign((id) => this.heirOf(id));
-    this.heirs.clear();
-  }
-
-  private heirOf(id: number): number {
-    const heir = this.heirs.get(id);
-    return heir === undefined ? id : this.heirOf(heir);
+    if (into === sighting) return;
+    addCounts(into, sighting);
+    if (sighting.requests > 0) this.requests.reassign(sighting.id, into.id);
   }
 
   private makeRoom(): void {
     this.current.clear();
     this.lastRaised.clear();
     for (const [earlier, later] of stormPairs([...this.byId.values()])) {
-      this.bequeath(later, earlier);
+      this.merge(later, earlier);
       Object.assign(earlier.last, later.last);
     }
     if (this.byId.size <= 0.75 * LIMITS.sightings) return;
 
     const { dropped, outages } = lighterHalf([...this.byId.values()]);
-    for (const outage of outages) {
-      this.unlistedCrashes++;
-      this.unlistedDowntime += outage;
-    }
-    const tallies = groupBy([...this.tallies.values(), ...dropped], ({ worker }) => worker);
-    for (const ofWorker of tallies.values()) {
-      for (const alike of groupBy(ofWorker, ({ matcher }) => matcher).values()) {
-        const tally = alike[0] as Tracked;
-        this.tallies.set(tally.id, tally);
-        for (const sighting of alike) this.bequeath(sighting, tally);
-        Object.assign(tally.last, alike.at(-1)?.last);
-      }
+    this.unlistedCrashes += outages.length;
+    for (const outage of outages) this.unlistedDowntime += outage;
+    for (const alike of byMatcher([...this.tallies.values(), ...dropped], ({ worker }) => worker)) {
+      const tally = alike[0] as Tracked;
+      this.tallies.set(tally.id, tally);
+      for (const sighting of alike) this.merge(sighting, tally);
+      Object.assign(tally.last, alike.at(-1)?.last);
     }
   }
 }

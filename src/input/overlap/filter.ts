@@ -10,15 +10,17 @@ import type { Ledger } from './ledger.js';
 import { Trial, TRIAL_LINES } from './trial.js';
 import { UnstampedCopies } from './unstamped.js';
 
-const MAX_ORIGINS = 20_000;
+const MAX_WRITERS = 20_000;
 /** Files are read in the order in which they begin, so the one that a copy overlaps is among the latest. */
 const FILES_COMPARED = 500;
 const MID_PLACEHOLDER_YEAR = Date.UTC(PLACEHOLDER_YEAR, 6, 2);
 
 /** Drops the lines of one source that an earlier export, in it or in another source, already had. */
 export class OverlapFilter {
-  private readonly byOrigin = new Map<Origin, Follower>();
-  private readonly byKey = new Map<string, Follower>();
+  /** By the writer's key, one for each kind of stamp. */
+  private readonly followers = new Map<string, Follower[]>();
+  /** Most lines have the writer of the line before, which saves the look-up. */
+  private last: Follower | null = null;
   /** The file whose log this one continues. While a trial is open, that is only a guess. */
   private original: Origin;
   private guessing = false;
@@ -64,12 +66,6 @@ export class OverlapFilter {
   settle(): void {
     this.copies.release();
     this.decide(this.guessing ? this.trial?.showsSameServer : this.trial?.showsRepeat);
-  }
-
-  /** Lets go of the origins, which the envelopes will make anew. */
-  rest(): void {
-    this.settle();
-    this.byOrigin.clear();
   }
 
   /** The lines before a source's first stamp belong to a copy if those after them do. */
@@ -122,8 +118,8 @@ export class OverlapFilter {
     if (guessing && isCopy) this.ledger.originals.set(this.file.key, this.original);
     else if (guessing) {
       this.original = this.file;
-      this.byOrigin.clear();
-      this.byKey.clear();
+      this.followers.clear();
+      this.last = null;
     }
     for (const { entry, print, second, matched } of trial.lines) {
       if (matched && isCopy) this.drop(entry);
@@ -165,21 +161,14 @@ export class OverlapFilter {
   }
 
   private followerOf({ origin, clock }: Entry): Follower {
-    let follower = this.byOrigin.get(origin) ?? null;
-    while (follower && follower.clock !== clock) follower = follower.other;
-    if (follower) return follower;
-
-    if (this.byOrigin.size >= MAX_ORIGINS) this.byOrigin.clear();
-    if (this.byKey.size >= MAX_ORIGINS) this.byKey.clear();
-    const head = this.byKey.get(origin.key);
-    for (follower = head ?? null; follower && follower.clock !== clock;) follower = follower.other;
-    if (!follower) {
-      follower = this.newFollower(origin, clock);
-      if (head) [follower.other, head.other] = [head.other, follower];
-      else this.byKey.set(origin.key, follower);
-    }
-    this.byOrigin.set(origin, head ?? follower);
-    return follower;
+    const { last, followers } = this;
+    if (last?.key === origin.key && last.clock === clock) return last;
+    const known = followers.get(origin.key) ?? [];
+    for (const follower of known) if (follower.clock === clock) return (this.last = follower);
+    if (followers.size >= MAX_WRITERS) followers.clear();
+    this.last = this.newFollower(origin, clock);
+    followers.set(origin.key, [...known, this.last]);
+    return this.last;
   }
 
   private newFollower(origin: Origin, clock: Entry['clock']): Follower {
@@ -188,7 +177,7 @@ export class OverlapFilter {
     const moved = name !== null && original !== this.file;
     const writer = !moved ? origin : name === '' ? original : { ...origin, key: original.key + name };
     const trail = this.ledger.trailOf(writer, clock.kind, name === null ? null : { file: original, name });
-    return new Follower(clock, trail, moved ? (trail?.origin ?? writer) : null);
+    return new Follower(origin.key, clock, trail, moved ? (trail?.origin ?? writer) : null);
   }
 
   /** Counts from the start of the year, because the first lines of a journal do not know which year it is. */

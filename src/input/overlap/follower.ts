@@ -12,8 +12,6 @@ export type Comparison = 'same' | 'new' | 'differs';
  * its stamps last went back, and each of those matches once, so lines that the writer itself repeats never match.
  */
 export class Follower {
-  /** The same writer's follower for its next kind of stamp. */
-  other: Follower | null = null;
   /** Set while there are earlier lines left to compare with. */
   comparing = false;
   /** For the filter: the last trial or overlap in which this writer matched. */
@@ -30,6 +28,7 @@ export class Follower {
   private awaited: Trail['earliest'] | null = null;
 
   constructor(
+    readonly key: string,
     readonly clock: Clock,
     readonly trail: Trail | null,
     /** What its lines are passed on under, when the source continues another file's log. */

@@ -25,13 +25,13 @@ interface Voice {
 
 /** Who was heard on a clock, and when. This tells a clock that was set back from two logs that were joined. */
 export class Voices {
-  private heard: Map<string, Voice> | null = null;
+  private readonly heard = new Map<string, Voice>();
   private samples = 0;
   private batchDue = -Infinity;
   private responseDue = -Infinity;
 
   get all(): Voice[] {
-    return [...(this.heard?.values() ?? [])];
+    return [...this.heard.values()];
   }
 
   add(entry: Entry, event: Event): void {
@@ -56,7 +56,7 @@ export class Voices {
   }
 
   private hear({ origin: { key: origin, pid }, rank, stamp, order }: Entry, kind: Voice['kind'], role: string): void {
-    const heard = (this.heard ??= new Map<string, Voice>());
+    const { heard } = this;
     const key = `${kind} ${role} ${rank} ${kind === 'launch' || kind === 'death' ? 0 : pid} ${origin}`;
     const voice = heard.get(key);
     if (voice) {
