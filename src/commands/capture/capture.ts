@@ -8,12 +8,13 @@ import { problemsOf } from '../../analysis/gate/problems.js';
 import type { Difference } from '../../analysis/gate/report.js';
 import { openSession, resolveInputs, type AnalyseOptions, type Input } from '../../analysis/inputs.js';
 import { withIncidentOnly } from '../../analysis/one-incident.js';
+import { Session } from '../../analysis/session.js';
 import { readSources } from '../../input/read-sources.js';
+import type { Spool } from '../../input/sources/spool.js';
 import type { Analysis } from '../../model/analysis.js';
 import { earlierCase } from './earlier-case.js';
-import { writeExcerpt } from './excerpt.js';
+import { chunksOf, writeExcerpt } from './excerpt.js';
 import { asFenced, fenceAround } from './fence.js';
-import type { LineFile } from './line-file.js';
 import { Recording } from './recording.js';
 import { selections, type Selection } from './trim.js';
 
@@ -27,7 +28,7 @@ interface Attempt {
   differences: Difference[];
 }
 
-function discard(logs: Map<string, LineFile>): void {
+function discard(logs: Map<string, Spool<string>>): void {
   for (const file of logs.values()) file.close();
   logs.clear();
 }
@@ -37,7 +38,7 @@ async function narrowestExcerpt(
   recording: Recording,
   original: Analysis,
   options: AnalyseOptions,
-  logs: Map<string, LineFile>,
+  logs: Map<string, Spool<string>>,
   fence?: Selection,
 ): Promise<Attempt> {
   let attempt: Attempt | undefined;
@@ -45,7 +46,7 @@ async function narrowestExcerpt(
     discard(logs);
     writeExcerpt(recording, original.sources, (line) => selection(line) && (fence?.(line) ?? true), logs);
     const replayed = await analyse(
-      [...logs].map(([name, file]) => ({ name, stream: file.chunks() })),
+      [...logs].map(([name, file]) => ({ name, stream: chunksOf(file) })),
       options,
     );
     // An expected chain allows further steps, so the comparison is made both ways.
@@ -75,8 +76,8 @@ export async function capture(
   options: AnalyseOptions,
   { folder, force, incident }: { folder: string; force: boolean; incident?: number },
 ): Promise<Captured> {
-  const session = await openSession(options);
-  const { sources, unreadable } = await resolveInputs(inputs, options, session);
+  const opened = await openSession(options);
+  const { sources, unreadable } = await resolveInputs(inputs, options, opened);
   requireReadable(unreadable);
   const { rules = [], hostMemoryGb, numaMemoryGb } = options;
   const ruleFiles = new Map(rules.map((file, index) => [`rules-${index + 1}.yaml`, file]));
@@ -86,7 +87,9 @@ export async function capture(
     [...sources.map(({ name }) => name), ...rules],
     [...ruleFiles.keys()],
   );
-  const logs = new Map<string, LineFile>();
+  const logs = new Map<string, Spool<string>>();
+  // The notes on finding the inputs are left behind, because no excerpt could repeat them.
+  const session = new Session(opened.settings);
   const recording = new Recording(session);
   try {
     const read = await readSources(sources, session, { afterChunk: limitHeapGrowth });
@@ -102,7 +105,7 @@ export async function capture(
     const { replayed } = excerpt;
     if (excerpt.differences.length > 0) return { outcome: 'differs', differences: excerpt.differences };
 
-    const files = new Map<string, Content>([...logs].map(([name, file]) => [name, file.chunks()]));
+    const files = new Map<string, Content>([...logs].map(([name, file]) => [name, chunksOf(file)]));
     for (const [name, file] of ruleFiles) files.set(name, [await readText(file)]);
     const absent = ruledOut(replayed, await knownIds(options));
     const expectation = expectationText({

@@ -1,9 +1,10 @@
+import { BLOCK_BYTES } from '../../input/lines.js';
 import { fileOrigin } from '../../input/sources/rotation.js';
+import { Spool } from '../../input/sources/spool.js';
 import { hasYear } from '../../input/time/stamps.js';
 import type { SourceSummary } from '../../model/analysis.js';
 import type { Origin } from '../../model/entry.js';
 import type { Redactor } from '../../text/redactor.js';
-import { LineFile } from './line-file.js';
 import type { RecordedLine, Recording } from './recording.js';
 import type { Selection } from './trim.js';
 
@@ -45,12 +46,16 @@ function envelope({ time, stamp, origin: { pid, name } }: RecordedLine, host: st
   return hasYear(time) ? `${weekday} ${calendarDate} ${clock} UTC ${writer}` : `${month} ${day} ${clock} ${writer}`;
 }
 
+export function* chunksOf(lines: Spool<string>): Generator<Buffer> {
+  for (const block of lines.blocks()) if (block.length > 0) yield Buffer.from(`${block.join('\n')}\n`);
+}
+
 /** Adds the selected lines, redacted, to `files`: one *.log for each source. Rotated files become one. */
 export function writeExcerpt(
   recording: Recording,
   sources: readonly SourceSummary[],
   selection: Selection,
-  files: Map<string, LineFile>,
+  files: Map<string, Spool<string>>,
 ): void {
   const { redactor } = recording;
   const [fileNames, idents] = [new Names(redactor), new Names(redactor)];
@@ -70,8 +75,8 @@ export function writeExcerpt(
     const input = inputs.get(line.source);
     if (!input || !selection(line)) return;
     const name = `${fileNames.of(input.own)}.log`;
-    const file = files.get(name) ?? new LineFile();
+    const file = files.get(name) ?? new Spool<string>(BLOCK_BYTES);
     files.set(name, file);
-    file.append(head(line, input.own, input.bare) + redactor.redact(recording.session.mask.release(line.text)));
+    file.push(head(line, input.own, input.bare) + redactor.redact(recording.session.mask.release(line.text)));
   });
 }

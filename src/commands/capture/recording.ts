@@ -1,4 +1,5 @@
 import type { Session } from '../../analysis/session.js';
+import { Spool } from '../../input/sources/spool.js';
 import type { Clock, Entry, Origin } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
 import type { Worker } from '../../model/observed.js';
@@ -6,7 +7,6 @@ import { parseStackLine } from '../../parse/stack.js';
 import { Redactor } from '../../text/redactor.js';
 import type { Placement } from '../../track/fold.js';
 import { mentionsError } from '../../track/templates.js';
-import { LineFile } from './line-file.js';
 import { scrub } from './scrub.js';
 
 /** `lifecycle` lines say who a worker is, `status` ones what became of its pod, `known` ones mean something to the parser or a rule, and `private` ones hold a request. */
@@ -34,6 +34,8 @@ interface Writer {
   worker?: Worker;
 }
 
+type Row = [writer: number, line: number, stamp: number | null, worth: Worth, outside: boolean, text: string];
+
 const TRACEBACK = 'Traceback (most recent call last)';
 /** Rules read a few lines past the one that they matched. */
 const FOLLOWING_LINES = 4;
@@ -44,7 +46,7 @@ const FOLLOWING_LINES = 4;
  */
 export class Recording {
   readonly redactor = new Redactor();
-  private readonly spool = new LineFile();
+  private readonly spool = new Spool<Row>();
   private readonly writers: Writer[] = [];
   private readonly writerNumbers = new Map<string, number>();
   private following = 0;
@@ -56,22 +58,21 @@ export class Recording {
 
   /** Call it after the analysis, which resolves the clocks. */
   forEach(visit: (line: RecordedLine) => void): void {
-    this.spool.forEach((row) => {
-      const [writer, line, stampText, worth, outside, text = ''] = row.split('\t');
-      const { source, origin, clock, worker } = this.writers[Number(writer)] as Writer;
-      const stamp = Number(stampText);
+    for (const [writer, line, stored, worth, outside, text] of this.spool) {
+      const { source, origin, clock, worker } = this.writers[writer] as Writer;
+      const stamp = stored ?? NaN;
       visit({
         source,
-        line: Number(line),
+        line,
         origin,
         worker: worker?.name ?? '',
         time: clock.resolve(stamp),
         stamp,
-        worth: worth as Worth,
-        outside: outside !== '',
+        worth,
+        outside,
         text,
       });
-    });
+    }
   }
 
   close(): void {
@@ -87,9 +88,7 @@ export class Recording {
     const outside = entry.outside && !(event.kind === 'launch' && window?.place(entry) === 'before');
     const text = scrub(entry, event);
     if (event.kind !== 'batch' && event.kind !== 'response') this.redactor.learn(text);
-    this.spool.append(
-      [this.writerNumber(entry), entry.line, entry.stamp, worth, outside ? 'outside' : '', text].join('\t'),
-    );
+    this.spool.push([this.writerNumber(entry), entry.line, entry.stamp, worth, Boolean(outside), text]);
   }
 
   private worthOf(entry: Entry, event: Event, matched: boolean): Worth {

@@ -1,4 +1,5 @@
 import { Session, type SessionSettings } from '../../analysis/session.js';
+import { Spool } from '../../input/sources/spool.js';
 import type { Clock, Entry } from '../../model/entry.js';
 import type { Batch, Event } from '../../model/event.js';
 import type { Gauges, Worker } from '../../model/observed.js';
@@ -6,7 +7,6 @@ import { printable } from '../../text/safe-text.js';
 import type { Placement } from '../../track/fold.js';
 import { parseMention } from './request-mention.js';
 import type { RequestMention } from './result.js';
-import { Spool } from './spool.js';
 
 const MAX_ORIGINS = 4096;
 

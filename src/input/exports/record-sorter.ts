@@ -3,7 +3,7 @@ import type { Fields } from '../envelopes/journal-fields.js';
 import { lookUp, messageOf, timeValueOf } from '../envelopes/store-record.js';
 import { BLOCK_BYTES } from '../lines.js';
 import type { Chunks } from '../sources/chunks.js';
-import { TemporaryFile } from '../sources/temporary-file.js';
+import { Spool } from '../sources/spool.js';
 import { nanosecondsOf, stampOfValue } from '../time/stamps.js';
 
 /** So much is sorted in memory. More goes through a temporary file, a sorted run at a time. */
@@ -25,7 +25,7 @@ export class RecordSorter {
   count = 0;
   private rows: Row[] = [];
   private chars = 0;
-  private readonly file = new TemporaryFile();
+  private readonly spool = new Spool<Row>(BLOCK_BYTES);
   private readonly runs: [from: number, to: number][] = [];
   private last: { row: Row; message: string } = { row: [0, 0, 0, ''], message: '' };
   /** Each of these goes up for a sign that the export runs forward, and down for one that it runs back. */
@@ -83,7 +83,7 @@ export class RecordSorter {
   }
 
   close(): void {
-    this.file.close();
+    this.spool.close();
   }
 
   /** Stores differ in whether rows of one time are newest first too. A traceback's first line shows it. */
@@ -98,18 +98,14 @@ export class RecordSorter {
     this.count++;
     this.rows.push(row);
     if ((this.chars += row[3].length) < RUN_CHARS) return;
-    const from = this.file.blocks;
-    const perBlock = Math.ceil((this.rows.length * BLOCK_BYTES) / this.chars);
-    this.rows.sort(inOrder);
-    for (let at = 0; at < this.rows.length; at += perBlock)
-      this.file.append(Buffer.from(JSON.stringify(this.rows.slice(at, at + perBlock))));
-    this.runs.push([from, this.file.blocks]);
+    for (const sorted of this.rows.sort(inOrder)) this.spool.push(sorted);
+    this.runs.push([this.runs.at(-1)?.[1] ?? 0, this.spool.endBlock()]);
     this.rows = [];
     this.chars = 0;
   }
 
   private *stored([from, to]: [number, number]): Generator<Row> {
-    for (let block = from; block < to; block++) yield* JSON.parse(this.file.read(block).toString()) as Row[];
+    for (const block of this.spool.blocks(from, to)) yield* block;
   }
 
   private *merged(): Generator<Row> {

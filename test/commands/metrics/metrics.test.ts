@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { Writable } from 'node:stream';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { readBatchRows } from '../../../src/commands/metrics/rows.js';
 import { fixturePath, fixtureText, scratch, sgltriage } from '../../support/cli.js';
 import { at, decode, prefill, routerReply, access, iso, text, times } from '../../support/lines.js';
@@ -92,6 +93,19 @@ test('rows come out while the pipe is still open', async () => {
   const { child, output } = startSgltriage(['metrics', '-f', 'jsonl']);
   child.stdin.write(text(times(30, (second) => prefill(second))));
   await eventually(() => expect(jsonLines(output.stdout)).toHaveLength(30));
+});
+
+test('a slow export of rows shows its progress on a terminal', async () => {
+  let now = 0;
+  vi.spyOn(performance, 'now').mockImplementation(() => (now += 1000));
+  Object.assign(Writable.prototype, { isTTY: true });
+  onTestFinished(() => {
+    vi.restoreAllMocks();
+    Reflect.deleteProperty(Writable.prototype, 'isTTY');
+  });
+  const input = text(times(30, (second) => prefill(second)));
+  const { stdout, stderr } = await sgltriage(['metrics', '-f', 'jsonl', '-'], { input });
+  expect([jsonLines(stdout).length, stderr]).toEqual([30, expect.stringContaining('MB. Ctrl-C gives the result')]);
 });
 
 test('nothing more is read while the consumer is busy', async () => {
