@@ -19,6 +19,7 @@ export interface Setting {
   until?: Release;
   /** From which release it is deprecated, and what to pass in its place. An empty `use` means just drop it. */
   deprecated?: { since: Release; use: string };
+  aliases?: readonly string[];
   /** A flag that takes no value. */
   bare?: boolean;
   /** Left out, it works on every vendor's devices. */

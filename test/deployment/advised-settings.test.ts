@@ -1,18 +1,35 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { ALIASES, settingsTable } from '../../src/deployment/table.js';
 import { ROOT } from '../support/cli.js';
 
 /** A flag that follows one of these on its line is that program's. Add a program here to advise its flags. */
 const OTHER_PROGRAMS =
   /\b(?:docker|Docker|podman|kubectl|journalctl|systemctl|coredumpctl|dmesg|numactl|py-spy|pip|uv|apt-get|hf|curl|nvcc|hipcc|nvidia-smi|rocm-smi|amd-smi|npu-smi|dcgmi|ethtool|compute-sanitizer|gdb|git|nginx|haproxy)\b/;
-const ADVICE = /^(?:src\/(?:rules|engine|deployment|replay|analysis\/print)\/.*\.ts|docs\/causes\/.*\.md)$/;
+const ADVICE =
+  /^(?:src\/(?:rules|engine|deployment|replay|analysis\/print)\/.*\.ts|src\/causes\/.*|docs\/causes\/.*\.md)$/;
 const SETTING = /(?<![\w-])--[a-z][a-z0-9]+(?:-[a-z0-9]+)*(?![\w-])|\bSGL(?:ANG)?_[A-Z0-9_]*[A-Z0-9]\b/g;
+
+/** A cause's phrases and examples quote SGLang, which has printed flags that never existed. */
+function adviceIn(file: string) {
+  const text = readFileSync(file, 'utf8');
+  if (!file.endsWith('.yaml')) return text;
+  const { advice, matches = [] } = parse(text);
+  const steps = [advice ?? [], ...matches.map((match) => match.advice ?? [])]
+    .flat()
+    .flatMap((step) => [step, step.else ?? []].flat());
+  return steps
+    .map((step) =>
+      [step.text ?? step.with ?? step, step.verify, ...Object.keys(step.set ?? {}), step.remove].join('\n'),
+    )
+    .join('\n');
+}
 
 const files = ['src', 'docs/causes'].flatMap((folder) =>
   readdirSync(`${ROOT}/${folder}`, { recursive: true, encoding: 'utf8' })
-    .filter((file) => /\.(?:ts|md)$/.test(file))
-    .map((file) => ({ path: `${folder}/${file}`, text: readFileSync(`${ROOT}/${folder}/${file}`, 'utf8') })),
+    .filter((file) => /\.(?:ts|md|yaml)$/.test(file) && !file.includes('generated'))
+    .map((file) => ({ path: `${folder}/${file}`, text: adviceIn(`${ROOT}/${folder}/${file}`) })),
 );
 const ownFlags = files.flatMap(({ text }) =>
   [...text.matchAll(/[oO]ption\(\s*['`](?:-\w, )?(--[\w-]+)/g)].map(([, flag]) => flag),
