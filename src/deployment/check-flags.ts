@@ -43,7 +43,7 @@ function checkName({ logged }: Server, { name, values }: Typed): Found[] {
     const { reason, cure } = explainUnknown(logged, flag);
     return [{ id: 'unknown-flag', flag, reason: `this server does not take it; ${reason}`, cure: `${cure}.` }];
   }
-  const { bare, deprecated, vendors } = setting;
+  const { bare = false, deprecated, vendors } = setting;
   if (flag.startsWith('--') && bare !== (values.length === 0) && !OPTIONAL_VALUE.includes(flag)) {
     const [reason, cure] = bare
       ? ['it takes no value', `Pass ${flag} alone.`]

@@ -133,7 +133,7 @@ function formatWith(pattern: z.ZodString, call: z.ZodType<string>) {
   };
   const step = {
     text: text.describe(
-      'May hold {worker}, {text}, {now --flag} and {set}. With {set} it is left out when the setting would not work here',
+      'May hold {worker}, {text}, {now FLAG} and {set}. With {set} it is left out when the setting would not work here',
     ),
     verify: text.optional(),
     capture: capture.optional(),
