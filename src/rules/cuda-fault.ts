@@ -1,171 +1,116 @@
-import { set } from '../deployment/change.js';
-import type { Subject } from '../model/recognition.js';
-import { findTheKernel, toAvoid } from './cuda-fault/advice.js';
-import { fitted } from './shared/cures.js';
-import { defineRule } from './shared/define.js';
-import { framesOf } from './shared/exceptions.js';
-import { bypassOnStack } from './shared/features.js';
+import { set, type Change } from '../deployment/change.js';
+import { deploymentOf, numberFlag, type Deployment } from '../deployment/deployment.js';
+import type { Sighting } from '../model/observed.js';
+import type { Advice } from '../model/rule.js';
+import type { Situation } from './format/advice.js';
+import { hundredths, now, verifiedBy } from './shared/cures.js';
+import { defineDetector } from './shared/define.js';
+import { framesOf, struckAtStart } from './shared/exceptions.js';
+import { bypassInUse, bypassOnStack } from './shared/features.js';
+import { sightingsOf } from './shared/findings.js';
 import { againIfAtStart, ownCure } from './shared/last-resort.js';
 import { nanCrashCures } from './shared/nan.js';
 import { lineNear } from './shared/neighbours.js';
 
-const DEVICE_ASSERTION = /block: ?\[\d+,\d+,\d+\]/;
+const toAvoid = verifiedBy('The same requests run clean.');
 
-/** Many a harmless line mentions a CUDA error. */
-function isRaised({ event, text }: Subject): boolean {
-  return (
-    event.kind === 'exception' ||
-    /^\s*(?:what\(\)|Failed: |CUDA [Ee]rror|HIP error)|terminated with exception/.test(text)
+/** SGLang's tuning guide wants 5 GB or more free after start-up, and its FAQ says that too little can show as this fault. */
+const TOO_LITTLE_FREE_GB = 2;
+const FRACTION_STEP = 0.05;
+
+function lowerFraction(deployment: Deployment): { words: string; change: Change | null } {
+  const fraction = numberFlag(deployment, '--mem-fraction-static');
+  const change = fraction ? set(deployment, '--mem-fraction-static', hundredths(fraction - FRACTION_STEP)) : null;
+  const words = change
+    ? `Set ${change.text}${now(deployment, '--mem-fraction-static')}`
+    : `Lower --mem-fraction-static by ${FRACTION_STEP}`;
+  return { words, change };
+}
+
+function replay(deployment: Deployment): Advice {
+  const blocking =
+    set(deployment, 'CUDA_LAUNCH_BLOCKING', 1) ??
+    set(deployment, 'AMD_SERIALIZE_KERNEL', 3) ??
+    set(deployment, 'ASCEND_LAUNCH_BLOCKING', 1);
+  const graphs = set(deployment, '--disable-cuda-graph');
+  const settings = [graphs, blocking].flatMap((change) => change?.text ?? []).join(' and ');
+  return verifiedBy('The replay runs clean, or fails in one named kernel.')(
+    `Replay the load on a spare server${settings && ` with ${settings}`}. Faults are reported late, and this slow run stops in the kernel at fault.`,
+    graphs,
+    blocking,
   );
 }
 
-export const cudaFault = defineRule({
-  id: 'cuda-fault',
-  title: 'GPU kernel fault',
-  explanation: 'A computation on the GPU failed, which the process that ran it cannot survive.',
-  kind: 'cause',
-  family: 'fault',
-  source: 'PyTorch: c10/cuda/CUDAException.cpp',
-  matchers: [
-    {
-      phrases: ['Memory access fault by GPU', 'HSA_STATUS_ERROR', 'HW Exception by GPU'],
-      harm: 'fatal',
-      advice: findTheKernel,
-    },
-    {
-      phrases: [
-        ...['illegal memory access', 'illegal instruction was', 'device-side assert triggered'],
-        ...['unspecified launch failure', 'misaligned address', 'launch timed out'],
-        ...['CUDA_ERROR_ILLEGAL', 'CUDA_ERROR_LAUNCH', 'cudaErrorIllegal', 'cudaErrorLaunch'],
-        ...['hipErrorIllegal', 'hipErrorLaunch', 'CUDA Exception: Warp'],
-        ...['aicore exception', 'aivector error', 'aivec error', 'aicore error', 'AI Core Error'],
-        ...['vector core exception', 'MTE instruction is out of range'],
-      ],
-      harm: 'fault',
-      advice: findTheKernel,
-    },
-    {
-      phrases: ['CUDA warning: '],
-      pattern: /illegal|launch failure|device-side assert/,
-      inWarnings: true,
-      strength: 'generic',
-      harm: 'fault',
-      advice: findTheKernel,
-    },
-    {
-      phrases: ['Assertion `probability tensor contains'],
-      harm: 'fault',
-      summary: "a GPU kernel asserts: the sampler's probabilities are NaN",
-      advice: fitted(nanCrashCures),
-    },
-    {
-      phrases: ['Assertion `srcIndex < srcSelectDimSize'],
-      pattern: DEVICE_ASSERTION,
-      harm: 'fault',
-      summary: 'a GPU kernel asserts: srcIndex < srcSelectDimSize, a look-up outside its table',
-      advice: (sighting, story) => [
-        toAvoid(
-          "Check that the tokenizer is the model's own (--tokenizer-path) and that callers send no input_ids beyond its vocabulary: this is usually a token id that the embedding table lacks.",
-        ),
-        ...findTheKernel(sighting, story),
-      ],
-    },
-    {
-      phrases: ['Assertion `'],
-      pattern: DEVICE_ASSERTION,
-      harm: 'fault',
-      summary: ({ text }) => `a GPU kernel asserts: ${text.slice(text.indexOf('Assertion `') + 10)}`,
-      advice: findTheKernel,
-    },
-    {
-      phrases: ['peer access is not supported'],
-      when: isRaised,
-      harm: 'fault',
-      advice: fitted((deployment) => {
-        const change = set(deployment, '--enable-p2p-check') ?? set(deployment, '--disable-custom-all-reduce');
-        const why = "these GPUs cannot reach each other's memory";
-        return toAvoid(
-          change ? `Add ${change.text}: ${why}.` : `Choose GPUs that ${deployment.smi} shows as linked: ${why}.`,
-          change,
-        );
-      }),
-      restart: { answer: 'does-not-help', reason: 'it fails the same way at each start; change the flags first' },
-    },
-    {
-      phrases: ['when stream is capturing', 'previous error during capture'],
-      when: isRaised,
-      strength: 'placed',
-      harm: 'fault',
-      advice: fitted((deployment, sighting) => {
-        const bypass = bypassOnStack(deployment, framesOf(sighting));
-        const graphs = set(deployment, '--disable-cuda-graph');
-        return [
-          ...(bypass
-            ? [
-                toAvoid(
-                  `${bypass.words}: a call in ${bypass.feature} cannot be captured. This is no lack of memory.`,
-                  bypass.change,
-                ),
-              ]
-            : []),
+/** What to try when the fault itself names no cure, likeliest first. */
+export function findTheKernel({ incident: story }: Situation): Advice[] {
+  const sightings = sightingsOf(story.findings).filter(({ ruleId }) => ruleId === story.root.ruleId);
+  // A kernel line has no flags and no frames. The server's own report of the same fault has.
+  const own = sightings.find(({ exception }) => exception) ?? sightings.find(({ worker }) => worker === story.worker);
+  const run = own?.run ?? story.findings.find(({ worker }) => worker === story.worker)?.run ?? story.root.run;
+  const deployment = deploymentOf(story.worker, run, own ?? story.root.sighting);
+  // A library that checks its own launch names its source file, which is surer than any frame.
+  const named = bypassOnStack(deployment, [story.root.sighting?.text ?? '']);
+  const onStack =
+    own &&
+    bypassOnStack(
+      deployment,
+      framesOf(own).filter((frame) => !frame.includes('overlap_')),
+    );
+  const bypass = named ?? onStack ?? bypassInUse(deployment);
+  const why = named
+    ? 'the fault is in'
+    : onStack
+      ? 'the fault was noticed in'
+      : 'the log names no kernel, so first rule out';
+  const free = deployment.resolved.freeWhenBuiltGb;
+  const lower = lowerFraction(deployment);
+  const tight = free !== undefined && free < TOO_LITTLE_FREE_GB;
+  const scarce = tight ? `only ${free} GB was free after start-up, and ` : '';
+  const shortOfMemory = toAvoid(`${lower.words}: ${scarce}a lack of memory can show as this fault.`, lower.change);
+  return [
+    ...(tight && !named ? [shortOfMemory] : []),
+    ...(bypass
+      ? [
           toAvoid(
-            `Upgrade SGLang${graphs ? `, or add ${graphs.text} and accept slower decoding` : ''}: a call cannot be captured in a graph.`,
-            graphs,
+            `${bypass.words} and run the same ${own && struckAtStart(own) ? 'start' : 'load'}: ${why} ${bypass.feature}. A newer SGLang may have the fix.`,
+            bypass.change,
           ),
-        ];
-      }),
-    },
-    {
-      phrases: ['busy or unavailable'],
-      when: isRaised,
-      strength: 'placed',
-      harm: 'fault',
-      advice: fitted(({ smi }, sighting, story) =>
-        // A context that an earlier fault has broken gives this error too.
-        sighting.run.batches > 0 || lineNear(sighting, /launch failure|illegal/)
-          ? findTheKernel(sighting, story)
-          : toAvoid(
-              `Look for another process on the GPU with ${smi}, and for the compute mode Exclusive_Process, which admits only one: nvidia-smi -c DEFAULT lifts it.`,
-            ),
-      ),
-    },
-    {
-      phrases: [
-        ...['CUDA error', 'CUDA Error', 'Cuda error', 'HIP error', 'MUSA error', 'Triton Error ['],
-        ...['CUBLAS_STATUS_', 'CUDNN_STATUS_', 'HIPBLAS_STATUS_', 'AcceleratorError'],
-        ...['CUDA driver error', 'CUDA runtime error', 'CUDA unknown error'],
-        ...['ACL stream synchronize failed', 'NPU function error', 'NPU error', 'call aclnn', 'ACL api failed'],
-        'The Inner error is reported as above',
-      ],
-      // With these codes CANN refuses an operator's arguments or cannot find its kernel, so none ran.
-      pattern: /^(?!.*error code is [15]61\d{3})/,
-      when: isRaised,
-      strength: 'placed',
-      harm: 'fault',
-      advice: fitted((deployment, sighting, story) => [
-        ...ownCure(sighting, deployment),
-        ...findTheKernel(sighting, story),
-      ]),
-    },
-    // These Xids report a fault in the program, not in the GPU.
-    {
-      on: ['kernel'],
-      phrases: ['NVRM: Xid'],
-      pattern: /\): (?:13|31|43),(?!.{0,40}name=(?!sgl|python|<unknown))/,
-      harm: 'fault',
-      advice: findTheKernel,
-    },
-    // A kernel that never ends gives these, and so can a failing GPU.
-    {
-      on: ['kernel'],
-      phrases: ['NVRM: Xid'],
-      pattern: /\): (?:8|109),(?!.{0,40}name=(?!sgl|python|<unknown))/,
-      harm: 'fault',
-      probable: true,
-      summary: ({ text }) => `the GPU stops answering: ${text}`,
-      advice: findTheKernel,
-    },
-  ],
-  lookalikes: ['gpu-oom', 'host-oom', 'gpu-hardware'],
-  restart: againIfAtStart,
-});
+        ]
+      : []),
+    replay(deployment),
+    toAvoid(`If the fault keeps to one GPU, test that GPU: ${deployment.smi} and journalctl -k show its errors.`),
+    ...(free === undefined ? [shortOfMemory] : []),
+  ];
+}
+
+export function avoidPeerAccess({ deployment }: Situation): Advice {
+  const change = set(deployment, '--enable-p2p-check') ?? set(deployment, '--disable-custom-all-reduce');
+  const cure = change ? `Add ${change.text}` : `Choose GPUs that ${deployment.smi} shows as linked`;
+  return toAvoid(`${cure}: these GPUs cannot reach each other's memory.`, change);
+}
+
+export function bypassUncapturable({ deployment, match }: Situation): Advice | Advice[] {
+  const bypass = bypassOnStack(deployment, framesOf(match));
+  if (!bypass) return [];
+  const { words, feature, change } = bypass;
+  return toAvoid(`${words}: a call in ${feature} cannot be captured. This is no lack of memory.`, change);
+}
+
+export function freeBusyGpu(situation: Situation): Advice | Advice[] {
+  const { deployment, match } = situation;
+  // A context that an earlier fault has broken gives this error too.
+  if (match.run.batches > 0 || lineNear(match, /launch failure|illegal/)) return findTheKernel(situation);
+  return toAvoid(
+    `Look for another process on the GPU with ${deployment.smi}, and for the compute mode Exclusive_Process, which admits only one: nvidia-smi -c DEFAULT lifts it.`,
+  );
+}
+
+export const nanAssertionCures = ({ deployment }: Situation): Advice[] => nanCrashCures(deployment);
+
+export const cureThatFaultNames = ({ deployment, match }: Situation): Advice[] => ownCure(match, deployment);
+
+export function describeDeviceAssertion({ text }: Sighting): string {
+  return `a GPU kernel asserts: ${text.slice(text.indexOf('Assertion `') + 'Assertion '.length)}`;
+}
+
+export const cudaFaultDetector = defineDetector({ restart: againIfAtStart });

@@ -3,7 +3,8 @@ import { isPd, numberFlag, type Deployment } from '../../deployment/deployment.j
 import type { Sighting } from '../../model/observed.js';
 import type { Advice } from '../../model/rule.js';
 import { formatNumber } from '../../text/wording.js';
-import { fitted, hundredths, now, verifiedBy } from '../shared/cures.js';
+import type { Situation } from '../format/advice.js';
+import { hundredths, now, verifiedBy } from '../shared/cures.js';
 import { overAllRanks } from '../shared/pools.js';
 import { deviceMemory, type DeviceMemory } from './figures.js';
 
@@ -86,8 +87,9 @@ function defragment(deployment: Deployment, { fragmented, total, free, wanted }:
   return change ? [cure(`If it recurs, try ${change.text}: free memory is in pieces too small to use.`, change)] : [];
 }
 
-function advise(why: string, steps: Steps): ReturnType<typeof fitted> {
-  return fitted((deployment, sighting) => {
+/** The match gives the reason for the steps in `with`. */
+function advise(steps: Steps): (situation: Situation) => Advice[] {
+  return ({ deployment, match: sighting, argument: why }) => {
     const memory = deviceMemory(sighting);
     const hadRoom = memory.free > memory.wanted;
     const all = steps(deployment, sighting, memory).flatMap((each) => each ?? []);
@@ -102,54 +104,51 @@ function advise(why: string, steps: Steps): ReturnType<typeof fitted> {
       ),
       ...defragment(deployment, memory),
     ];
-  });
+  };
 }
 
-export const forUnbalanced = fitted((deployment) => evict(deployment, 'another process holds memory on some of them'));
+export function freeUnbalancedGpus({ deployment }: Situation): Advice {
+  return evict(deployment, 'another process holds memory on some of them');
+}
 
-export const forWeights = advise(`the weights do not fit, and ${FRACTION} cannot change that`, (deployment) => {
+export const oomInWeights = advise((deployment) => {
   const tp = numberFlag(deployment, '--tp-size');
   return [tp ? { words: `use ${2 * tp} GPUs (--tp-size ${2 * tp}) or a quantised checkpoint` } : null];
 });
 
-export const forDecodeGraphs = advise(
-  'graph capture needs memory outside the static share',
-  (deployment, _, memory) => [lowerFraction(deployment, memory), decodeGraphs(deployment)],
-);
-
-export const forPrefillGraphs = advise(
-  "prefill's graphs need memory outside the static share",
-  (deployment, _, memory) => [
-    lowerFraction(deployment, memory),
-    smallerGraphs(deployment, '--cuda-graph-max-bs-prefill', '--piecewise-cuda-graph-max-tokens', SMALLEST_CHUNK),
-  ],
-);
-
-export const forPools = advise('the pools that it sizes do not fit', (deployment, _, memory) => [
+export const oomInDecodeGraphs = advise((deployment, _, memory) => [
   lowerFraction(deployment, memory),
+  decodeGraphs(deployment),
 ]);
 
-export const forLogprobs = advise('the log-probabilities of a long prompt take that much', (deployment, _, memory) => [
+export const oomInPrefillGraphs = advise((deployment, _, memory) => [
+  lowerFraction(deployment, memory),
+  smallerGraphs(deployment, '--cuda-graph-max-bs-prefill', '--piecewise-cuda-graph-max-tokens', SMALLEST_CHUNK),
+]);
+
+export const oomInPools = advise((deployment, _, memory) => [lowerFraction(deployment, memory)]);
+
+export const oomInLogprobs = advise((deployment, _, memory) => [
   lowerFraction(deployment, memory),
   { words: 'have callers set logprob_start_len' },
 ]);
 
-export const forVision = advise('the vision encoder works outside the static share', (deployment, _, memory) => [
+export const oomInVision = advise((deployment, _, memory) => [
   lowerFraction(deployment, memory),
   { words: 'send fewer or smaller images and frames' },
 ]);
 
-export const forPrefill = advise("a prefill batch's activations did not fit", (deployment, _, memory) => [
+export const oomInPrefill = advise((deployment, _, memory) => [
   lowerFraction(deployment, memory),
   smallerChunks(deployment),
 ]);
 
-export const forDecode = advise("a decode batch's activations did not fit", (deployment, sighting, memory) => [
+export const oomInDecode = advise((deployment, sighting, memory) => [
   lowerFraction(deployment, memory),
   fewerRunning(deployment, sighting),
 ]);
 
-export const forAnyPhase = advise('that leaves more room outside the KV pool', (deployment, sighting, memory) => [
+export const oomInAnyPhase = advise((deployment, sighting, memory) => [
   lowerFraction(deployment, memory),
   sighting.duringStart
     ? decodeGraphs(deployment)

@@ -36,7 +36,7 @@ export function deviceMemory(sighting: Sighting): DeviceMemory {
   };
 }
 
-export function summary(sighting: Sighting): string {
+export function describeGpuOom(sighting: Sighting): string {
   const [wanted] = figures(sighting, WANTED);
   const [device] = figures(sighting, /\b([GN]PU \d+)/);
   const [free] = figures(sighting, FREE);
