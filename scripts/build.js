@@ -39,16 +39,21 @@ if (!process.argv.includes('--quick')) {
 }
 
 const DIAGNOSIS = /src.commands.(?:program|diagnose.command)\.ts$/;
+const DIAGNOSIS_PACKAGES = /^(?:commander|cli-table3|string-width|picocolors|split2|fastest-levenshtein|@?date-fns)\b/;
 
 // The command is CommonJS, which Node starts sooner and runs faster than modules. Each file that is loaded adds to the
 // start-up time too, so all that a plain diagnosis imports goes into one. The tests run `program` in their own process.
 await build({
   ...common,
-  input: { main: 'src/cli.ts', program: 'src/commands/program.ts' },
+  external: (id) => common.external(id) && !DIAGNOSIS_PACKAGES.test(id),
+  input: { main: 'src/launcher.ts', cli: 'src/cli.ts', program: 'src/commands/program.ts' },
   output: {
     dir: 'dist/cli',
     format: 'cjs',
     strict: true,
+    // Code from V8's cache cannot call `import()`.
+    dynamicImportInCjs: false,
+    chunkFileNames: ({ name }) => (name === 'diagnosis' ? '[name].js' : '[name]-[hash].js'),
     codeSplitting: { groups: [{ name: 'diagnosis', test: DIAGNOSIS }] },
   },
 });
@@ -63,3 +68,4 @@ await build({
 // Apart, or the second thread would load all of that too.
 await build({ ...common, input: 'src/fast/scout/main.ts', output: { file: 'dist/fast/scout/main.js' } });
 chmodSync('dist/cli/main.js', 0o755);
+spawnSync(process.execPath, ['scripts/code-cache.js'], { stdio: ['ignore', 'ignore', 'inherit'] });

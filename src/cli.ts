@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { complain, EXIT } from './analysis/cli/terminal.js';
 import { runCommand } from './commands/program.js';
 import { describeError, errorCode } from './text/errors.js';

@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import { packageFile } from '../../input/package-files.js';
 import { Board, SLOTS } from './board.js';
 import type { Offer, Scout } from './scout.js';
@@ -26,6 +26,8 @@ export class ScoutThread implements Scout {
   private start(): void {
     if (availableParallelism() < 2) return;
     const board = new Board();
+    // Loading it would delay every small log.
+    const { Worker } = process.getBuiltinModule('node:worker_threads');
     try {
       this.worker = new Worker(packageFile('dist/fast/scout/main.js'), {
         workerData: board.memory,
