@@ -84,6 +84,13 @@ function write(file, produce) {
   return file;
 }
 
+/** The meltdown begins with a start, and a start with no stop before it is a death. */
+function stopOf(host) {
+  const { journal, own } = stampsAt(MELTDOWN_BEGINS - 1);
+  const stop = (service) => `${journal} ${host} serve_${service}: [${own}] INFO:     Shutting down\n`;
+  return stop('prefill.sh[32000]') + stop('decode.sh[31600]');
+}
+
 /** Quiet traffic of about this size on `hosts` PD pairs, five requests a second on each, and then the meltdown. */
 export function writeJournal(file, megabytes, hosts = 1) {
   const BYTES_PER_REQUEST = hosts === 1 ? 1690 : 1160;
@@ -94,10 +101,66 @@ export function writeJournal(file, megabytes, hosts = 1) {
       for (let turn = 0; turn < 5 * hosts; turn++)
         add(request(stamps, `gpu${String((turn % hosts) + 1).padStart(2, '0')}`, hosts === 1));
     }
-    // The meltdown begins with a start, and a start with no stop before it is a death.
-    const { journal, own } = stampsAt(MELTDOWN_BEGINS - 1);
-    for (const service of ['prefill.sh[32000]', 'decode.sh[31600]'])
-      add(`${journal} gpu01 serve_${service}: [${own}] INFO:     Shutting down\n`);
+    add(stopOf('gpu01') + MELTDOWN);
+  });
+}
+
+const DP_RANKS = 8;
+const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+const tagsOf = (rank) => ` DP${rank} TP${rank} EP${rank}`;
+
+/** A start on GPUs: its arguments, each rank's kernel builds in lines of 7 KB, and the bars of loading and capture. */
+function gpuStart(say) {
+  const settings = times(350, (index) => `setting_${index}=${['None', 'False', random(4096), "'auto'"][index % 4]}`);
+  say(
+    `server_args=ServerArgs(model_path='/models/moe', host='0.0.0.0', port=30000, api_key=None, tp_size=8, dp_size=8, enable_dp_attention=True, disaggregation_mode='null', decode_log_interval=40, ${settings.join(', ')})`,
+  );
+  for (let rank = 0; rank < DP_RANKS; rank++) {
+    say('Load weight begin. avail mem=186.20 GB', rank);
+    for (let kernel = 0; kernel < 6; kernel++) {
+      const sources = times(130, () => `'/opt/kernels/csrc/attention/tile_${hex(12)}.cuh'`);
+      say(`building kernel_${hex(32)} with options = {'dtype': 'bf16', 'sources': [${sources.join(', ')}]}`, rank);
+    }
+    for (let line = 0; line < 30; line++) say(OTHER_LINES[line % OTHER_LINES.length](), rank);
+    say('Load weight end. type=MoeForCausalLM, dtype=torch.bfloat16, avail mem=104.31 GB, mem usage=81.89 GB.', rank);
+  }
+  for (let done = 0; done <= 100; done++)
+    say(`Capturing batches (bs=${512 - 5 * done}): ${done}%|${'█'.repeat(done / 10).padEnd(10)}| ${done}/100`, 0);
+  say('The server is fired up and ready to roll!');
+}
+
+/** One second of a DP server under load: each rank decodes, and two requests come and go. */
+function gpuSecond(say) {
+  const usage = `token usage: 0.${1 + random(3)}${digits(1)}`;
+  for (let rank = 0; rank < DP_RANKS; rank++)
+    say(
+      `Decode batch, #running-req: ${30 + random(4)}, #token: ${90_000 + random(9000)}, ${usage}, accept len: 2.${digits(2)}, accept rate: 0.6${digits(1)}, cuda graph: True, gen throughput (token/s): ${1200 + random(90)}.${digits(2)}, #queue-req: 0`,
+      rank,
+    );
+  for (let turn = 0; turn < 2; turn++) {
+    say(
+      `Prefill batch, #new-seq: 1, #new-token: ${900 + random(400)}, #cached-token: ${random(64)}, ${usage}, #running-req: ${30 + random(4)}, #queue-req: 0, #pending-token: 0, cuda graph: False, input throughput (token/s): ${300 + random(40)}.${digits(2)}`,
+      random(DP_RANKS),
+    );
+    say(`INFO:     10.0.0.${random(250)}:${32_768 + random(28_000)} - "POST /generate HTTP/1.1" 200 OK`);
+  }
+}
+
+/** The shape of logs from real GPUs: a server with DP ranks that is started anew each hour. Then the meltdown. */
+export function writeGpuJournal(file, megabytes) {
+  const [HOUR, BYTES_PER_HOUR] = [3600, 10.6e6];
+  return write(file, (add) => {
+    for (let hour = Math.ceil((megabytes * 1e6) / BYTES_PER_HOUR); hour > 0; hour--) {
+      const pid = 100_000 - 100 * hour;
+      for (let second = 0; second < HOUR; second++) {
+        const { journal, own } = stampsAt(MELTDOWN_BEGINS - hour * HOUR + second);
+        const say = (message, rank = -1) =>
+          add(`${journal} gpu02 serve_moe.sh[${pid + rank + 1}]: [${own}${rank < 0 ? '' : tagsOf(rank)}] ${message}\n`);
+        if (second === 0) gpuStart(say);
+        else if (second < HOUR - 1) gpuSecond(say);
+        else say('INFO:     Shutting down');
+      }
+    }
     add(MELTDOWN);
   });
 }

@@ -16,6 +16,7 @@ import { hasOpenSearch, startOpenSearch } from '../test/support/opensearch.js';
 import { journalOf, recordsOf, SHIPPERS, withCalm } from '../test/support/store-logs.js';
 import {
   writeExport,
+  writeGpuJournal,
   writeHugeLine,
   writeHugeTraceback,
   writeJournal,
@@ -38,8 +39,8 @@ function report(label, result, target = '', met = true) {
   if (!met) process.exitCode = 1;
 }
 
-function rivals() {
-  writeJournal(file, 350);
+/** Races lnav, mawk and rg on the journal in `file`. */
+function againstRivals(label, mostOfLnav) {
   const formats = path.join(folder, 'formats/sglang');
   mkdirSync(formats, { recursive: true });
   copyFileSync(new URL('lnav-format.json', import.meta.url), path.join(formats, 'format.json'));
@@ -58,16 +59,28 @@ function rivals() {
     [() => diagnose([file], MELTDOWN), ...others.map((command) => () => timed(command, options))],
     11,
   );
-  report('sgltriage', `${cost(ours)} on ${sizeOf(ours)}`);
+  report(label, `${cost(ours)} on ${sizeOf(ours)}`);
   others.forEach(([program], index) => {
     const { seconds, stdout } = theirs[index];
     const { peakQueue, prefillBatches, decodeBatches } = ours.totals;
     const expected = program === 'rg' ? prefillBatches + decodeBatches : peakQueue;
     if (Number(stdout.match(/\d+/)) !== expected)
       throw new Error(`${program} says ${stdout}, but sgltriage says ${expected}`);
-    const result = `${seconds.toFixed(2)} s; sgltriage takes ${(ours.seconds / seconds).toFixed(2)} times that`;
-    report(program, result, program === 'lnav' ? 'at most 1' : '', program !== 'lnav' || ours.seconds <= seconds);
+    const ratio = ours.seconds / seconds;
+    const result = `${seconds.toFixed(2)} s; sgltriage takes ${ratio.toFixed(2)} times that`;
+    if (program === 'lnav') report(program, result, `at most ${mostOfLnav}`, ratio <= mostOfLnav);
+    else report(program, result);
   });
+}
+
+function rivals() {
+  writeJournal(file, 350);
+  againstRivals('PD journal', 0.8);
+}
+
+function gpu() {
+  writeGpuJournal(file, 350);
+  againstRivals('GPU-shaped journal', 1);
 }
 
 function scaling() {
@@ -206,7 +219,7 @@ function startup() {
   );
 }
 
-const parts = { rivals, scaling, planning, pipes, storm, fleet, files, overlap, store, limits, startup };
+const parts = { rivals, gpu, scaling, planning, pipes, storm, fleet, files, overlap, store, limits, startup };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 try {
   if (chosen.some((name) => !Object.hasOwn(parts, name))) {
