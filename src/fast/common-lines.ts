@@ -1,5 +1,5 @@
 import type { Entry } from '../model/entry.js';
-import type { Event, Response, TransferFailure } from '../model/event.js';
+import type { Event, Plain, Response, TransferFailure } from '../model/event.js';
 import { INFERENCE_PATH } from '../parse/access.js';
 import { isRequestStart, ROUTINE } from '../parse/router.js';
 import { BatchLayouts } from './batch-layouts.js';
@@ -21,8 +21,18 @@ const GOOD_ROUTER_REPLY = new RegExp(
 );
 const ROUTER_REPLY: Response = { ...INFERENCE_REPLY, from: 'router' };
 
+/** Says only that the message has no caller's text and no server's arguments. It is still to be parsed. */
+export const OWN_WORDS: Plain = { kind: 'other' };
+
 /** Every event of a fast path but for batches and failed transfers. Each is the same object on every line. */
-export const CONSTANT_EVENTS: readonly Event[] = [INFERENCE_REPLY, ROUTINE, ROUTER_REPLY, PROBE_REPLY, OTHER_REPLY];
+export const CONSTANT_EVENTS: readonly Event[] = [
+  INFERENCE_REPLY,
+  ROUTINE,
+  ROUTER_REPLY,
+  PROBE_REPLY,
+  OTHER_REPLY,
+  OWN_WORDS,
+];
 
 /** With no quote, colon or bracket in the reason, nothing in it can be the start of a prompt. */
 const TRANSFER_FAILURE =

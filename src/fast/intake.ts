@@ -64,7 +64,7 @@ export class FastIntake implements Intake {
     const isRoutine = event !== null;
     const known = head && !assembling ? this.heads.recall(head, isRoutine) : null;
     if (known) {
-      path.check.add(text, line, plain);
+      path.check.add(text, line, plain, event);
       path.add(path.builder.build(known.record, known.prefix, line, text.slice(known.textAt)), event);
       this.skipped = text;
       return;

@@ -67,7 +67,8 @@ export class Parser {
     if (origin.name === 'kernel') return KERNEL;
     if (origin.name === 'systemd') return parseUnitChange(message, true) ?? NOISE;
 
-    if (known) return known;
+    // What an accelerator calls `other` has only been cleared for the mask.
+    if (known && known.kind !== 'other') return known;
 
     const parsers = this.parsers.find(message, OPENING_CHARS);
     if (parsers) {

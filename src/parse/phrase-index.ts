@@ -22,7 +22,12 @@ function scanFor(text: string): void {
   if (text === scan.text) return;
   const length = bytes.write(text, 'latin1');
   let count = 0;
-  for (let pair = 0; 2 * pair + GRAM <= length; pair++) if (inAnyIndex[gramAt(pair)] === 1) scan.pairs[count++] = pair;
+  // Counting without a branch: whether a piece is filed cannot be predicted.
+  const { pairs: hits } = scan;
+  for (let pair = 0; 2 * pair + GRAM <= length; pair++) {
+    hits[count] = pair;
+    count += inAnyIndex[gramAt(pair)] as number;
+  }
   scan.text = text;
   scan.length = length;
   scan.count = count;

@@ -23,13 +23,17 @@ function hex(character: string): string {
   return character.charCodeAt(0).toString(16).padStart(4, '0');
 }
 
+export function mayShowKeys(line: string): boolean {
+  return ARGUMENTS.test(line) && !line.includes('HTTP/');
+}
+
 /** The keys that servers printed among their arguments, to be masked wherever else they turn up. */
 export class KnownKeys {
   private readonly keys = new Set<string>();
   private pattern: RegExp | null = null;
 
   learn(line: string): void {
-    if (!ARGUMENTS.test(line) || line.includes('HTTP/')) return;
+    if (!mayShowKeys(line)) return;
     const found = namedSecrets(line).filter((key) => key !== '' && key.length <= LONGEST_KEY && !this.keys.has(key));
     if (found.length === 0) return;
     for (const key of found) this.keys.add(detach(key));

@@ -3,7 +3,7 @@
 export const MASK = '***';
 
 /** The free-form settings of a storage backend or a loader can hold a credential under any name. */
-const SURE_NAME = String.raw`(?:(?:api|access|secret|private|account)[-_]?keys?|(?:storage|licen[cs]e|master|signing|encryption|subscription)[-_]?key|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie|(?:hf|hub|auth|access|api|admin|session|security|bearer|refresh)[-_]?token|extra[-_]config|(?<=[?&][\w-]{0,20})(?:sig|signature|key))`;
+const SURE_NAME = String.raw`(?:(?:api|access|secret|private|account)[-_]?keys?|(?:storage|licen[cs]e|master|signing|encryption|subscription)[-_]?key|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie|(?:hf|hub|auth|access|api|admin|session|security|bearer|refresh)[-_]?token|extra[-_]config|(?=sig|key)(?<=[?&][\w-]{0,20})(?:sig|signature|key))`;
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|\\"[^"]*"?`;
 const GROUP = String.raw`\[[^\]]{0,2000}\]|\([^)]{0,2000}\)|\{(?:[^{}]|\{[^{}]{0,2000}\}){0,2000}\}?`;
 const COOKIE = String.raw`[\w.-]{1,100}=(?:"[^"]{0,4000}"|[^\s;'"]{0,4000})`;
@@ -32,6 +32,8 @@ const MEDIA = new RegExp(
   String.raw`(?:(?<=\b(?:https?|file):\/\/|with url: \/)[^\s'"?]{1,2000}|(?<=['"]\/)[^'"]{1,500})${MEDIA_TYPE}|(?<=;base64,)[\w+/=]+`,
   'gi',
 );
+/** Far cheaper than the pattern above, which looks behind at every character. */
+const MAY_HOLD_MEDIA = new RegExp(`${MEDIA_TYPE}|;base64,`, 'i');
 const QUERY = /(?<=[\w/*]\?)(?:[\w.%[\]-]{1,100}=|(?<=:\/\/\S{1,2000})\w)(?:[^\s'"]*[^\s'":,.)])?/g;
 /** Each pattern above needs one of these. Most lines have none, and a batch line's counts of tokens are none. */
 const MAY_HOLD_SECRET =
@@ -104,5 +106,7 @@ export function withoutSecrets(text: string): string {
 
 /** For a log's text, where a query may be a signature under any name, and a link to media is a caller's. */
 export function withoutSecretsOrLinks(text: string): string {
-  return MAY_HOLD_SECRET.test(text) ? withoutSecrets(text.replace(MEDIA, MASK).replace(QUERY, MASK)) : text;
+  if (!MAY_HOLD_SECRET.test(text)) return text;
+  const rest = MAY_HOLD_MEDIA.test(text) ? text.replace(MEDIA, MASK) : text;
+  return withoutSecrets(rest.includes('?') ? rest.replace(QUERY, MASK) : rest);
 }

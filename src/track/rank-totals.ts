@@ -15,30 +15,44 @@ interface Line {
   holdsFor: number;
 }
 
-type Scheduler = Partial<Record<Batch['phase'], Line>> & { last: Line };
+interface Scheduler {
+  last: Line;
+  prefill: Line | null;
+  decode: Line | null;
+}
 
 /** Each data-parallel rank prints its own queue and speed. This adds up the latest of each. */
 export class RankTotals {
-  private readonly schedulers = new Map<string, Scheduler>();
+  private readonly byName = new Map<string, Scheduler>();
+  /** Walked on every batch line, which is faster in a list. */
+  private readonly schedulers: Scheduler[] = [];
 
   add(name: string, at: Moment, batch: Batch): Totals {
-    const { phase } = batch;
-    const own = this.schedulers.get(name);
-    const previous = own?.[phase];
+    const isPrefill = batch.phase === 'prefill';
+    let own = this.byName.get(name);
+    const previous = isPrefill ? own?.prefill : own?.decode;
     const gap = (previous && elapsed(previous.at, at)) || 0;
     const line = { at, batch, holdsFor: Math.min(Math.max(2 * gap, SHORTEST_HOLD), LONGEST_HOLD) };
-    if (own) own.last = own[phase] = line;
-    else this.schedulers.set(name, { last: line, [phase]: line });
-
-    const totals = { queue: 0, handshakeQueue: 0, transferQueue: 0, throughput: 0 };
-    for (const scheduler of this.schedulers.values()) {
-      const { last, [phase]: inPhase } = scheduler;
-      if (!(elapsed(last.at, at) <= LONGEST_HOLD)) continue;
-      totals.queue += last.batch.queue;
-      totals.handshakeQueue += last.batch.handshakeQueue;
-      totals.transferQueue += last.batch.transferQueue;
-      if (inPhase && elapsed(inPhase.at, at) <= inPhase.holdsFor) totals.throughput += inPhase.batch.throughput;
+    if (!own) {
+      this.byName.set(name, (own = { last: line, prefill: null, decode: null }));
+      this.schedulers.push(own);
     }
-    return totals;
+    own.last = line;
+    if (isPrefill) own.prefill = line;
+    else own.decode = line;
+
+    let queue = 0;
+    let handshakeQueue = 0;
+    let transferQueue = 0;
+    let throughput = 0;
+    for (const { last, prefill, decode } of this.schedulers) {
+      if (!(elapsed(last.at, at) <= LONGEST_HOLD)) continue;
+      queue += last.batch.queue;
+      handshakeQueue += last.batch.handshakeQueue;
+      transferQueue += last.batch.transferQueue;
+      const inPhase = isPrefill ? prefill : decode;
+      if (inPhase && elapsed(inPhase.at, at) <= inPhase.holdsFor) throughput += inPhase.batch.throughput;
+    }
+    return { queue, handshakeQueue, transferQueue, throughput };
   }
 }

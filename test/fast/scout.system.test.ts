@@ -9,7 +9,7 @@ import { Board, SLOTS } from '../../src/fast/scout/board.js';
 import type { ScoutedLines } from '../../src/fast/scout/scout.js';
 import { ScoutThread } from '../../src/fast/scout/thread.js';
 import { CLI, fixtureText, scratch, spawnSgltriage } from '../support/cli.js';
-import { access, decode, prefill, routerReply, text, times } from '../support/lines.js';
+import { access, decode, launch, prefill, routerReply, text, times } from '../support/lines.js';
 import { pacedScout, read } from '../support/paths.js';
 
 function kindsIn(lines: ScoutedLines | null | undefined) {
@@ -32,8 +32,10 @@ test.each([
     '2026-06-18 20:00:00  INFO http_request{method=POST uri=/v1/completions version=HTTP/1.1 request_id="c-1" status_code=200 latency="1.5s"}: sglang_router_rs::response: /opt/sgl-router/src/middleware.rs:1: finished processing request',
     'response',
   ],
-  ["a library's line", '[aiter] loading a kernel', 'head only'],
-  ['a failed request', access(0, 500), 'head only'],
+  ["a library's line", '[aiter] loading a kernel', 'other'],
+  ["a library's line with a caller's text", "[aiter] bad prompt='hi'", 'head only'],
+  ["a server's arguments", launch(0, "api_key='k3y4711zzzzzz'"), 'head only'],
+  ['a failed request', access(0, 500), 'other'],
 ])('the scout reads %s, even beside a line that is not ASCII', (_name, line, kind) => {
   const offer = pacedScout().offer(Buffer.from(text([line, 'took 5 µs', line])));
   expect(kindsIn(offer?.report()).slice(1)).toEqual(['nothing', kind]);

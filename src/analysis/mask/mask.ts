@@ -27,7 +27,8 @@ function ownWords({ message, prefix }: Entry): Cut {
 
 /** Most of a log. An accelerator knows a line by its whole spelling, which leaves no room for a caller's text. */
 function isRoutine({ prefix, message }: Entry, known: Event | null): boolean {
-  return known !== null || (prefix === 'router' && isRequestStart(message));
+  if (known) return known.kind !== 'transfer' && known.kind !== 'other';
+  return prefix === 'router' && isRequestStart(message);
 }
 
 /**
@@ -54,7 +55,7 @@ export class Mask {
     if (this.openTexts.continues(entry)) return this.leaveOut(entry);
     const { text, message } = entry;
     this.mediaErrors.follow(entry);
-    if (known?.kind !== 'transfer' && isRoutine(entry, known)) return entry;
+    if (isRoutine(entry, known)) return entry;
     if (entry.prefix === 'none' && endsCallersText(message)) return this.leaveOut(entry);
 
     const { kept, open }: Cut = known ? { kept: message } : ownWords(entry);

@@ -1,6 +1,10 @@
 import { forEachRun } from '../../input/lines.js';
-import { CommonLines } from '../common-lines.js';
+import type { Event } from '../../model/event.js';
+import { beforePrompt } from '../../text/callers-text.js';
+import { mayShowKeys } from '../../text/known-keys.js';
+import { CommonLines, OWN_WORDS } from '../common-lines.js';
 import { HeadFinder } from '../head-finder.js';
+import type { HeadShape } from '../head-shape.js';
 import { TapeWriter } from './tape.js';
 
 /** What a plain line may not have, in bytes read as Latin-1. */
@@ -24,12 +28,15 @@ export class BlockScanner {
       const line = text.slice(at, end);
       const plain = allPlain || !NOT_PLAIN.test(line);
       const head = plain ? this.heads.find(line, bytes, at) : null;
-      writer.add(
-        offset + end,
-        plain,
-        head,
-        head && this.common.readRoutine(head.shape.prefix, line.slice(head.shape.messageAt)),
-      );
+      writer.add(offset + end, plain, head, head && this.eventOf(line.slice(head.shape.messageAt), head.shape));
     }
+  }
+
+  private eventOf(message: string, { prefix, onlyIfRoutine }: HeadShape): Event | null {
+    const routine = this.common.readRoutine(prefix, message);
+    if (routine || onlyIfRoutine || prefix === 'router') return routine;
+    // A failed transfer has a fast path of its own, which the reader takes when there is no event.
+    if (message.includes(' failed for request')) return null;
+    return beforePrompt(message) === message && !mayShowKeys(message) ? OWN_WORDS : null;
   }
 }

@@ -38,8 +38,8 @@ export class CutLines {
   private longest = 0;
   private readonly longestTemplates = new Set<string>();
 
-  /** The width, when this line shows that there is one. Otherwise 0. */
-  add(line: string): number {
+  /** The width, when this line shows that there is one. Otherwise 0. A `whole` line is known not to stop short. */
+  add(line: string, whole: boolean): number {
     const { length } = line;
     // A JSON record that closes is whole.
     if (length < NARROWEST || (line.startsWith('{') && line.endsWith('}'))) return 0;
@@ -50,7 +50,7 @@ export class CutLines {
     const count = ++(this.ofLength[length] as number);
     if (count > SAMPLE && count % SAMPLE !== 0) return 0;
     const text = withoutRightBorder(line.trimEnd());
-    return HAS_TIME.test(text) && (this.stopsShort(text) || this.pilesUp(text)) ? text.length : 0;
+    return HAS_TIME.test(text) && ((!whole && this.stopsShort(text)) || this.pilesUp(text)) ? text.length : 0;
   }
 
   private stopsShort(text: string): boolean {

@@ -1,3 +1,4 @@
+import type { Event } from '../../model/event.js';
 import type { Notes } from '../../text/notes.js';
 import { plural } from '../../text/wording.js';
 import { CutLines } from './cut-lines.js';
@@ -23,9 +24,11 @@ export class LineCheck {
     this.cutLines = exported ? null : new CutLines();
   }
 
-  add(text: string, line: number, plain: boolean): void {
+  /** `known` is what an accelerator made of the line. */
+  add(text: string, line: number, plain: boolean, known: Event | null = null): void {
     if (!plain && (text.includes('\0') || text.includes('\ufffd'))) this.checkBytes(text, line);
-    const width = this.cutLines?.add(text);
+    const whole = known !== null && (known.kind === 'response' || (known.kind === 'batch' && known.queue >= 0));
+    const width = this.cutLines?.add(text, whole);
     if (!width) return;
     this.cutLines = null;
     const note =
