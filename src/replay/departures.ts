@@ -2,7 +2,7 @@ import type { Slice } from '../model/account.js';
 import { timeOf } from '../model/entry.js';
 import type { Observed, Sighting, Worker } from '../model/observed.js';
 import { groupBy } from '../text/group-by.js';
-import { sum } from './stretch.js';
+import { sum } from '../text/sum.js';
 
 /** A few can be the slack between a queue's length and the batches that it gave. */
 const FEWEST_VANISHED = 5;

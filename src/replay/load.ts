@@ -1,6 +1,7 @@
 // Rebuilds the load and the server from the accounts of a stretch.
 import { set } from '../deployment/change.js';
 import { deploymentOf } from '../deployment/deployment.js';
+import { sum } from '../text/sum.js';
 import { numberSetting, queueLimit } from '../track/config.js';
 import { arrivalsIn, patienceShownBy } from './arrivals.js';
 import { peakOf } from './bottleneck.js';
@@ -8,7 +9,7 @@ import { abortsAt, refusedStreams, seemsToLose, vanishedAt } from './departures.
 import type { Request, Server } from './queues.js';
 import { sized } from './sizes.js';
 import { decodingOf, prefillSpeed } from './speeds.js';
-import { isPressed, isTooDeep, sum, type Scheduler, type Stretch } from './stretch.js';
+import { isPressed, isTooDeep, type Scheduler, type Stretch } from './stretch.js';
 
 /** SGLang's default on most GPUs. */
 const USUAL_CHUNK = 8192;

@@ -1,7 +1,7 @@
 // Which change would have got a load through.
+import { sum } from '../text/sum.js';
 import type { Load } from './load.js';
 import { replay, type Replayed, type Request, type Scenario } from './queues.js';
-import { sum } from './stretch.js';
 
 /** The wait to aim for when neither the log nor the team says how long callers will wait. */
 export const ACCEPTABLE_WAIT_SECONDS = 30;

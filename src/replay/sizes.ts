@@ -1,7 +1,8 @@
 import type { Slice } from '../model/account.js';
+import { sum } from '../text/sum.js';
 import type { Arrival } from './arrivals.js';
 import type { Request } from './queues.js';
-import { isPressed, sum, type Scheduler } from './stretch.js';
+import { isPressed, type Scheduler } from './stretch.js';
 
 type Sized = Pick<Request, 'at' | 'tokens' | 'normal'>;
 

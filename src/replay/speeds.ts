@@ -1,8 +1,9 @@
 import type { Slice } from '../model/account.js';
 import { timeOf } from '../model/entry.js';
+import { sum } from '../text/sum.js';
 import { episodeBegin } from '../track/backlog.js';
 import { bottleneckOf, runningLimit } from './bottleneck.js';
-import { backlogsOf, sum, type Stretch } from './stretch.js';
+import { backlogsOf, type Stretch } from './stretch.js';
 
 /** Stamps count whole seconds, so a speed needs a few of them. */
 const FEWEST_SECONDS = 2;

@@ -1,8 +1,11 @@
 import type { Account, Slice } from '../model/account.js';
 import { timeOf } from '../model/entry.js';
 import type { Episode, Observed, Run, Worker } from '../model/observed.js';
+import { sum } from '../text/sum.js';
 import { BACKLOG, episodeBegin } from '../track/backlog.js';
 import { isServer } from '../track/history.js';
+
+export { sum } from '../text/sum.js';
 
 /** A run this short is replayed whole. Of a longer one, this much around the worst moment. */
 const LONGEST_WHOLE = 1_800_000;
@@ -31,10 +34,6 @@ export interface Stretch {
   schedulers: Scheduler[];
   /** The accounts that show the answers. */
   decoders: Slice[][];
-}
-
-export function sum<Item>(items: readonly Item[], pick: (item: Item) => number): number {
-  return items.reduce((total, item) => total + pick(item), 0);
 }
 
 export function backlogsOf(log: Observed): Episode[] {

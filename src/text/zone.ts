@@ -1,8 +1,9 @@
 import { tzOffset } from '@date-fns/tz/tzOffset';
 import { UsageError } from './errors.js';
 
-const MINUTE = 60_000;
-const DAY = 86_400_000;
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
 const FIXED_ZONE = /^(?:UTC|GMT)?([+-])(\d\d?):?([0-5]\d)?$/;
 
 /** Milliseconds ahead of UTC at an instant. The zone is `UTC`, an offset or an IANA name. */

@@ -16,13 +16,13 @@ import { resolveSettings, type CheckFlags } from './resolve-settings.js';
 import { mayBeSavedAnalysis, parseSavedAnalysis, type Baseline } from './saved-analysis.js';
 import { missingEvidence } from './sufficiency.js';
 
-const SNIFF_BYTES = 4 * 2 ** 20;
+const BASELINE_START_BYTES = 4 * 2 ** 20;
 const LARGEST_ANALYSIS = 256 * 2 ** 20;
 
 /** Tells a saved analysis from a log by its content. What was read is handed on, because a pipe cannot be reopened. */
 async function savedOrLog(source: Source): Promise<{ saved: Baseline } | { log: Input }> {
   const { name } = source;
-  const start = await peek(decode(source.open(), name, new Notes()), (_, bytes) => bytes >= SNIFF_BYTES);
+  const start = await peek(decode(source.open(), name, new Notes()), (_, bytes) => bytes >= BASELINE_START_BYTES);
   let read = start;
   if (mayBeSavedAnalysis(start.firstBytes.toString())) {
     read = await peek(start.chunks, (_, bytes) => bytes >= LARGEST_ANALYSIS);

@@ -2,13 +2,13 @@ import { cannotTell, type Result } from '../../analysis/gate/report.js';
 import type { Entry } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
 import { formatNumber } from '../../text/wording.js';
+import { MINUTE } from '../../text/zone.js';
 import type { Placement } from '../../track/fold.js';
 import type { Figures, Load } from './metrics.js';
 import type { Baseline } from './saved-analysis.js';
 
 export const LOAD_ID = 'baseline-load';
 
-const MINUTE = 60_000;
 const STEP = 10_000;
 /** Two runs of one load test differ by far less. */
 const CLEARLY_LIGHTER = 0.5;

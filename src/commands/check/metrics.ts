@@ -1,4 +1,5 @@
 import type { Analysis, Evidence, WorkerSummary } from '../../model/analysis.js';
+import { sum } from '../../text/sum.js';
 import { formatNumber } from '../../text/wording.js';
 
 type Peak = { value: number; evidence?: Evidence } | null;
@@ -119,9 +120,7 @@ export const METRICS = {
     label: 'restarts',
     format: formatNumber,
     measure: ({ workers, lines }) =>
-      workers.length > 0
-        ? { value: workers.reduce((sum, { restarts }) => sum + restarts, 0), evidence: lines?.lastRestart }
-        : null,
+      workers.length > 0 ? { value: sum(workers, ({ restarts }) => restarts), evidence: lines?.lastRestart } : null,
     needs: "a server's lines",
   },
 } satisfies Record<string, Metric>;

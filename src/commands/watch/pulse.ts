@@ -1,5 +1,6 @@
 import type { Entry, Moment } from '../../model/entry.js';
 import type { Batch } from '../../model/event.js';
+import { sum } from '../../text/sum.js';
 
 const STEP = 10_000;
 const SPARK_STEPS = 30;
@@ -37,9 +38,9 @@ export class Pulse {
   }
 
   cacheHitShare(): number | null {
-    const sum = (key: 'newTokens' | 'cachedTokens'): number =>
-      [...this.steps.values()].reduce((total, step) => total + step[key], 0);
-    const all = sum('newTokens') + sum('cachedTokens');
-    return all > 0 ? sum('cachedTokens') / all : null;
+    const steps = [...this.steps.values()];
+    const cached = sum(steps, ({ cachedTokens }) => cachedTokens);
+    const all = cached + sum(steps, ({ newTokens }) => newTokens);
+    return all > 0 ? cached / all : null;
   }
 }

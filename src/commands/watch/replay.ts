@@ -1,4 +1,5 @@
 import { timeOf, type Clock, type Entry } from '../../model/entry.js';
+import { MINUTE } from '../../text/zone.js';
 
 /** Longer than the second for which one input's old lines can wait for another's. */
 const PAUSE = 1500;
@@ -51,7 +52,7 @@ export class Replay {
   }
 
   private isNew(entry: Entry): boolean {
-    const inOwnZone = entry.stamp + new Date(this.started).getTimezoneOffset() * 60_000;
+    const inOwnZone = entry.stamp + new Date(this.started).getTimezoneOffset() * MINUTE;
     const readings = entry.clock.kind === 'local' ? [timeOf(entry), inOwnZone] : [timeOf(entry)];
     return readings.some((time) => time > this.started - STAMP_RESOLUTION && time < this.now() + SKEW);
   }

@@ -7,6 +7,7 @@ import type { Event } from '../../model/event.js';
 import type { Worker } from '../../model/observed.js';
 import { ACCEPTABLE_WAIT_SECONDS } from '../../rules/shared/admission.js';
 import type { Notes } from '../../text/notes.js';
+import { sum } from '../../text/sum.js';
 import { formatDuration, plural } from '../../text/wording.js';
 import type { Placement } from '../../track/fold.js';
 import { horizonOf } from './ageing.js';
@@ -164,7 +165,7 @@ export class Watcher implements ReadContext {
   private analyse(sources: SourceSummary[]): View {
     const analysis = this.session.analysis(sources, { series: false });
     const { workers, sightings, episodes } = this.session.fold.observed();
-    const findings = sightings.length + episodes.length + workers.reduce((sum, { runs }) => sum + runs.length, 0);
+    const findings = sightings.length + episodes.length + sum(workers, ({ runs }) => runs.length);
     return {
       analysis,
       workers: new Map(workers.map((worker) => [this.session.mask.release(worker.name), worker])),

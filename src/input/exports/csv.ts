@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { Parser } from 'csv-parse';
 import type { Notes } from '../../text/notes.js';
+import { sum } from '../../text/sum.js';
 import { plural } from '../../text/wording.js';
 import type { Fields } from '../envelopes/journal-fields.js';
 import { parseJson } from '../envelopes/json-line.js';
@@ -42,7 +43,7 @@ function fieldsOf(cells: readonly string[], { columns, messages, times }: Header
 }
 
 function newlinesIn(cells: readonly string[]): number {
-  return cells.reduce((sum, cell) => sum + (cell.includes('\n') ? cell.split('\n').length - 1 : 0), 0);
+  return sum(cells, (cell) => (cell.includes('\n') ? cell.split('\n').length - 1 : 0));
 }
 
 /** The lines before the header need not be CSV at all. */

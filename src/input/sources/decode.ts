@@ -3,7 +3,7 @@ import type { Notes } from '../../text/notes.js';
 import { peek, type Chunks } from './chunks.js';
 import { COMPRESSIONS } from './decompress.js';
 
-const SNIFF_BYTES = 8;
+const MAGIC_BYTES = 8;
 const MAX_LAYERS = 3;
 
 /** By the byte order mark alone. PowerShell's `>` writes UTF-16. */
@@ -14,7 +14,7 @@ export function utf16Encoding(firstBytes: Buffer): 'utf-16le' | 'utf-16be' | nul
 
 /** Undoes compression and UTF-16, which are told by their first bytes and never by the file's name. */
 export async function* decode(raw: Chunks, source: string, notes: Notes, layer = 0): Chunks {
-  const { firstBytes, chunks, close } = await peek(raw, (chunk, bytes) => bytes >= SNIFF_BYTES);
+  const { firstBytes, chunks, close } = await peek(raw, (chunk, bytes) => bytes >= MAGIC_BYTES);
   const compression = COMPRESSIONS.find(({ magic }) => firstBytes.subarray(0, magic.length).equals(magic));
   const encoding = utf16Encoding(firstBytes);
 

@@ -1,7 +1,7 @@
 import { formatDuration } from '../../text/wording.js';
-import { fromWallTime, isShownTwice, zoneOffset } from '../../text/zone.js';
+import { DAY, fromWallTime, HOUR, isShownTwice, MINUTE, zoneOffset } from '../../text/zone.js';
 import { isSameJump, JITTER, type Jump, type RangedClock, type Timeline } from './ranged-clock.js';
-import { DAY, hasYear, HOUR, inNearestYear, MINUTE, QUARTER_HOUR } from './stamps.js';
+import { hasYear, inNearestYear, QUARTER_HOUR } from './stamps.js';
 import { isSummerTimeChange, mayBeRepeatedHour } from './summer-time.js';
 import { carriesOn, mayCarryOn } from './voices.js';
 

@@ -1,7 +1,8 @@
 import { momentOf, type Entry, type Origin } from '../../model/entry.js';
+import { MINUTE } from '../../text/zone.js';
 import type { Clocks } from './clocks.js';
 import { JITTER, type RangedClock } from './ranged-clock.js';
-import { hasYear, MINUTE } from './stamps.js';
+import { hasYear } from './stamps.js';
 import { isSummerTimeChange } from './summer-time.js';
 
 const MAX_PLACES = 2000;

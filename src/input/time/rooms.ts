@@ -1,7 +1,8 @@
 import type { PdRole, TransferFailure } from '../../model/event.js';
 import { groupBy } from '../../text/group-by.js';
+import { HOUR, MINUTE } from '../../text/zone.js';
 import type { RangedClock, Timeline } from './ranged-clock.js';
-import { HOUR, MINUTE, zoneDifference } from './stamps.js';
+import { zoneDifference } from './stamps.js';
 
 const ROOMS_PER_PLACE = 2000;
 const MAX_ROOMS = 50_000;

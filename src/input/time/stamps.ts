@@ -1,13 +1,11 @@
+import { DAY, HOUR, MINUTE } from '../../text/zone.js';
 import type { StampBasis } from '../envelopes/record.js';
 
 /** A leap year, so that 29 February fits, and one that nobody will take for real. */
 export const PLACEHOLDER_YEAR = 1972;
 const FIRST_REAL_TIME = Date.UTC(1990, 0);
 const LAST_REAL_TIME = Date.UTC(2200, 0);
-export const MINUTE = 60_000;
 export const QUARTER_HOUR = 15 * MINUTE;
-export const HOUR = 60 * MINUTE;
-export const DAY = 24 * HOUR;
 const HALF_YEAR = 183 * DAY;
 const LARGEST_OFFSET = 14 * HOUR;
 
@@ -76,7 +74,7 @@ export function zoned(time: number, zone: string | undefined): Stamp {
   const sign = zone?.[0] === '+' ? 1 : zone?.[0] === '-' ? -1 : 0;
   if (!zone || sign === 0) return { stamp: time, basis: 'local' };
   const minutes = twoDigits(zone, 1) * 60 + (zone.length > 3 ? twoDigits(zone, zone.length - 2) : 0);
-  return { stamp: time - sign * minutes * 60_000, basis: 'utc' };
+  return { stamp: time - sign * minutes * MINUTE, basis: 'utc' };
 }
 
 /** Captures date, time and zone. */

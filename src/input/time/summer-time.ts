@@ -1,5 +1,6 @@
 // How a change of summer time looks in stamps whose zone is not known.
-import { hasYear, HOUR, MINUTE } from './stamps.js';
+import { HOUR, MINUTE } from '../../text/zone.js';
+import { hasYear } from './stamps.js';
 
 /** A log that is busy enough to show a false hang has a line this near to either side of the change. */
 const NEAR = 5 * MINUTE;

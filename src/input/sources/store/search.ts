@@ -1,4 +1,4 @@
-import { DAY } from '../../time/stamps.js';
+import { DAY } from '../../../text/zone.js';
 import { batchesIn, Census, isOurs, type Slice } from './census.js';
 import type { Document, Documents, Span } from './documents.js';
 import { comparePlaces } from './order.js';
