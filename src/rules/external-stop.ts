@@ -1,14 +1,16 @@
 import { timeOf } from '../model/entry.js';
 import type { Sighting } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
-import { plural } from '../text/wording.js';
+import type { Subject } from '../model/recognition.js';
+import type { Advice } from '../model/rule.js';
+import { plural, shellWord } from '../text/wording.js';
 import { backAt, cameUp } from '../track/history.js';
-import { defineRule } from './shared/define.js';
-import { ofType } from './shared/exceptions.js';
+import type { Situation } from './format/advice.js';
+import { defineDetector } from './shared/define.js';
 import { fetchCommand } from './shared/exclusions.js';
 import { makeFinding } from './shared/findings.js';
 import { killedAllAtOnce } from './shared/kills.js';
-import { POD_STOPS } from './external-stop/pods.js';
+import { factOf, previousLog, probeOf } from './shared/pods.js';
 
 const DRAINING = /emaining number of requests (\d+)/;
 
@@ -38,82 +40,7 @@ function review(finding: Finding, { worker, run, lastText, matcher }: Sighting):
   };
 }
 
-export const externalStop = defineRule({
-  id: 'external-stop',
-  title: 'Stopped from outside',
-  explanation: 'Something outside the server, such as an operator or a supervisor, told it to stop.',
-  kind: 'cause',
-  family: 'teardown',
-  source: 'python/sglang/srt/managers/tokenizer_manager.py',
-  matchers: [
-    {
-      phrases: ['SIGTERM received. signum', 'Signal SIGTERM received while'],
-      strength: 'generic',
-      harm: 'stop',
-      summary: 'it receives SIGTERM and shuts down',
-      inWarnings: true,
-    },
-    { phrases: ['Gracefully exiting...'], strength: 'generic', harm: 'stop', summary: 'it drains and shuts down' },
-    {
-      on: ['unit'],
-      when: ({ event, text }) =>
-        event.kind === 'unit' && (event.action === 'stopping' || /status=(?:15\/TERM|2\/INT|143)/.test(text)),
-      strength: 'generic',
-      harm: 'stop',
-    },
-    {
-      phrases: ['exit code', 'exitcode='],
-      pattern: /(?:crashed with exit code |\(exit code: |failed with (?:an exit code |exitcode=))-?(?:15|2)\b/,
-      strength: 'generic',
-      harm: 'stop',
-      inWarnings: true,
-      summary: 'a child process is ended by SIGTERM or SIGINT',
-    },
-    {
-      on: ['exception'],
-      when: ofType(/^KeyboardInterrupt$|SignalException$/),
-      strength: 'named',
-      harm: 'stop',
-      anyProgram: true,
-      summary: ({ text }) => (text.startsWith('Keyboard') ? 'it is interrupted with Ctrl-C' : text),
-    },
-    {
-      phrases: ['INFO:     Shutting down'],
-      strength: 'generic',
-      harm: 'stop',
-      anyProgram: true,
-      summary: 'the HTTP server is told to shut down',
-    },
-    // SGLang also calls this after a crash. With no error before it, a script has asked.
-    {
-      phrases: ['kill_process_tree called'],
-      when: ({ wasServing }) => wasServing,
-      strength: 'generic',
-      harm: 'stop',
-      summary: 'its process tree is ended on request',
-    },
-    {
-      phrases: ['Offline Throughput Benchmark Result'],
-      strength: 'generic',
-      harm: 'stop',
-      summary: 'the offline job finishes',
-    },
-    // Stops that nobody planned for this moment.
-    {
-      on: ['other', 'unit'],
-      phrases: [
-        'DUE TO TIME LIMIT',
-        'DUE TO PREEMPTION',
-        'failed liveness probe',
-        'failed startup probe',
-        'start operation timed out',
-      ],
-      strength: 'placed',
-      harm: 'stop',
-    },
-    { phrases: [' CANCELLED AT '], strength: 'generic', harm: 'stop', anyProgram: true },
-    ...POD_STOPS,
-  ],
+export const externalStopDetector = defineDetector({
   review,
   find: ({ sightings }) =>
     sightings.filter(killedAllAtOnce).map(({ worker, run, first }) =>
@@ -126,21 +53,56 @@ export const externalStop = defineRule({
         probable: true,
       }),
     ),
-  explains: [
-    {
-      effects: ['teardown', 'stall', 'unhandled-exception', 'host-oom', 'cuda-fault'],
-      scope: 'run',
-      withinSeconds: 600,
-      excuses: true,
-    },
-    { effects: ['peer-gone', 'client-abort'], scope: 'peers', withinSeconds: 0, excuses: true },
-    { effects: ['failed-request', 'pd-peer-lost', 'kv-transport-failure'], scope: 'peers', withinSeconds: 70 },
-  ],
-  lookalikes: ['host-oom'],
-  advise: ({ worker, root }) => [
-    {
-      text: `${cameUp(root.run) ? 'SGLang did not fail: something told it to stop' : 'Something told it to stop before it was ready'}. Find who${fetchCommand(worker)}: an operator, a deploy, a job's time limit or a liveness probe. Take a server out of the router before stopping it, and give probes time for the start.`,
-      verify: 'The next planned restart fails no request.',
-    },
-  ],
 });
+
+export const serverWasServing = ({ wasServing }: Subject): boolean => wasServing;
+
+export function unitIsStopped({ event, text }: Subject): boolean {
+  return event.kind === 'unit' && (event.action === 'stopping' || /status=(?:15\/TERM|2\/INT|143)/.test(text));
+}
+
+export function interruptSummary({ text }: Sighting): string {
+  return text.startsWith('Keyboard') ? 'it is interrupted with Ctrl-C' : text;
+}
+
+/** A probe that kills a hung server is doing its job, so it is loosened only when the server was starting or at work. */
+export function mendKillingProbe({ match }: Situation): Advice {
+  const verify = 'The restart count in kubectl get pods stays the same.';
+  const { run } = match;
+  const fact = factOf(match);
+  if (probeOf(fact) === 'startup' || !cameUp(run))
+    return {
+      text: 'The probe ended it before it was ready. Give the container a startupProbe whose failureThreshold × periodSeconds is longer than the slowest start: the liveness probe waits for that one.',
+      verify,
+    };
+  const loosen = "raise the probe's timeoutSeconds above the 20 s that /health may take, and its failureThreshold";
+  const look = run.unlogged ? `Fetch ${previousLog(fact)} to see why it did not answer.` : 'Look at its last lines.';
+  return {
+    text: `${look} If it was still printing batches, it was only busy: ${loosen}. If it had gone silent it hung, and the probe was right: run py-spy dump on sglang::scheduler next time.`,
+    verify,
+  };
+}
+
+export function afterPodRemoval({ match }: Situation): Advice {
+  const { pod, detail, what } = factOf(match);
+  const stays = 'The next pod is not removed.';
+  if (/ephemeral|DiskPressure|EmptyDir/i.test(detail))
+    return {
+      text: "It ran out of local disk. Keep weights and caches on a volume, or raise the ephemeral-storage request and limit, or the emptyDir's sizeLimit.",
+      verify: stays,
+    };
+  return {
+    text:
+      what === 'evicted' && detail === ''
+        ? `The table does not say why. Fetch kubectl describe pod ${shellWord(pod)}: its Message names what the node was short of.`
+        : "SGLang did not fail: Kubernetes took the pod away. Look at its node's events, and use a PodDisruptionBudget against drains and a higher PriorityClass against preemption.",
+    verify: stays,
+  };
+}
+
+export function findWhoStoppedIt({ incident: { worker, root } }: Situation<Sighting | undefined>): Advice {
+  return {
+    text: `${cameUp(root.run) ? 'SGLang did not fail: something told it to stop' : 'Something told it to stop before it was ready'}. Find who${fetchCommand(worker)}: an operator, a deploy, a job's time limit or a liveness probe. Take a server out of the router before stopping it, and give probes time for the start.`,
+    verify: 'The next planned restart fails no request.',
+  };
+}

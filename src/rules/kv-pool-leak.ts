@@ -1,10 +1,9 @@
 import { remove, set } from '../deployment/change.js';
-import type { Deployment } from '../deployment/deployment.js';
 import type { Sighting } from '../model/observed.js';
 import type { Advice } from '../model/rule.js';
 import { formatNumber, listed } from '../text/wording.js';
-import { fitted, verifiedBy } from './shared/cures.js';
-import { defineRule } from './shared/define.js';
+import type { Situation } from './format/advice.js';
+import { verifiedBy } from './shared/cures.js';
 
 /** Each pool is reported on a line of its own, as a total and the parts that should add up to it. */
 function imbalance(line: string): string[] {
@@ -23,7 +22,7 @@ function imbalance(line: string): string[] {
   return [missing > 0 ? `the ${pool} pool has lost ${slots} slots` : `the ${pool} pool counts ${slots} slots twice`];
 }
 
-function summary({ text, following }: Sighting): string {
+export function poolLeakSummary({ text, following }: Sighting): string {
   const pools = [text, ...following].flatMap(imbalance);
   return pools.length > 0 ? `the idle check fails: ${listed(pools)}` : text;
 }
@@ -38,7 +37,7 @@ const SUSPECTS = [
 
 const cure = verifiedBy('The server goes idle after the same load and stays up.');
 
-function avoid(deployment: Deployment): Advice[] {
+export function avoidPoolLeak({ deployment }: Situation): Advice[] {
   const upgrade = 'Upgrade SGLang, or report these figures: this is a bug in its bookkeeping.';
   if (deployment.flags.size === 0)
     return [cure(`${upgrade} Until then, turn off speculative decoding, HiCache or mixed chunks, one at a time.`)];
@@ -48,30 +47,10 @@ function avoid(deployment: Deployment): Advice[] {
   return [cure(change ? `${upgrade} Until then, try ${change.text}, which gives up prefix reuse.` : upgrade, change)];
 }
 
-export const kvPoolLeak = defineRule({
-  id: 'kv-pool-leak',
-  title: 'KV pool leak',
-  explanation:
-    'The server found that it had lost track of some of the memory that it keeps for requests, which is a bug in SGLang.',
-  kind: 'cause',
-  family: 'fault',
-  source: 'python/sglang/srt/managers/scheduler_components/invariant_checker.py',
-  matchers: [
-    {
-      phrases: ['memory leak detected', 'pool leak detected'],
-      harm: 'fault',
-      inWarnings: true,
-      summary,
-      advice: fitted((deployment, sighting) => {
-        // Without an exception the check is already only a warning. A slot that is counted twice could go to two requests.
-        const canGoOn = sighting.exception && !summary(sighting).includes('twice');
-        const change = canGoOn ? set(deployment, 'SGLANG_ENABLE_STRICT_MEM_CHECK_DURING_IDLE', 0) : null;
-        const stopgap = `Set ${change?.text} to stay up, and upgrade SGLang: this is a bug in its bookkeeping, not a lack of memory. The lost slots stay lost until a restart.`;
-        return [...(change ? [cure(stopgap, change)] : []), ...avoid(deployment)];
-      }),
-    },
-    // This check runs under load, and no variable softens it.
-    { phrases: ['Mem Leak Detected'], harm: 'fault', summary, advice: fitted(avoid) },
-  ],
-  lookalikes: ['host-oom'],
-});
+export function softenIdleCheck({ deployment, match }: Situation): Advice[] {
+  // Without an exception the check is already only a warning. A slot that is counted twice could go to two requests.
+  const canGoOn = match.exception && !poolLeakSummary(match).includes('twice');
+  const change = canGoOn ? set(deployment, 'SGLANG_ENABLE_STRICT_MEM_CHECK_DURING_IDLE', 0) : null;
+  const stopgap = `Set ${change?.text} to stay up, and upgrade SGLang: this is a bug in its bookkeeping, not a lack of memory. The lost slots stay lost until a restart.`;
+  return change ? [cure(stopgap, change)] : [];
+}

@@ -1,10 +1,1 @@
-export { cutTraceback as 'cut-traceback' } from './symptoms/cut-traceback.js';
-export { externalStop as 'external-stop' } from './external-stop.js';
-export { kvPoolLeak as 'kv-pool-leak' } from './kv-pool-leak.js';
-export { ncclFailure as 'nccl-failure' } from './nccl-failure.js';
-export { peerGone as 'peer-gone' } from './symptoms/peer-gone.js';
-export { processDied as 'process-died' } from './symptoms/process-died.js';
-export { startUnfinished as 'start-unfinished' } from './symptoms/start-unfinished.js';
-export { unhandledException as 'unhandled-exception' } from './unhandled-exception.js';
-export { warmUpFailed as 'warm-up-failed' } from './symptoms/warm-up-failed.js';
 export {};

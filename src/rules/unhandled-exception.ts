@@ -1,60 +1,58 @@
-import { defineRule } from './shared/define.js';
+import { set } from '../deployment/change.js';
+import type { Sighting } from '../model/observed.js';
+import type { Advice } from '../model/rule.js';
+import type { Situation } from './format/advice.js';
+import { defineDetector } from './shared/define.js';
+import { figures, framesOf } from './shared/exceptions.js';
 import { sameProcessServed } from './shared/exclusions.js';
-import { againIfAtStart, lastResort } from './shared/last-resort.js';
+import { againIfAtStart, lastResort, toRunClean } from './shared/last-resort.js';
+import { nanCrashCures } from './shared/nan.js';
 import { withReason } from './shared/neighbours.js';
-import { KNOWN_ERRORS } from './unhandled-exception/known-errors.js';
 
-export const unhandledException = defineRule({
-  id: 'unhandled-exception',
-  title: 'Unhandled exception',
-  explanation: "The server's code ran into an error that it does not handle.",
-  kind: 'cause',
-  family: 'fault',
-  source: 'python/sglang/srt/managers/scheduler.py',
-  matchers: [
-    ...KNOWN_ERRORS,
-    // PyTorch's own wording, which ties a bare line to this stack.
-    {
-      on: ['exception'],
-      phrases: [
-        'is invalid for input of size',
-        'shapes cannot be multiplied',
-        'must match the size of tensor',
-        'must match the existing size',
-        'expected scalar type',
-        'out of bounds for dimension',
-        'CHECK_EQ(',
-      ],
-      strength: 'generic',
-      harm: 'fault',
-      advice: lastResort,
-    },
-    { on: ['exception'], fallback: true, strength: 'generic', harm: 'fault', anyProgram: true, advice: lastResort },
-    { phrases: ['what():', 'LLVM ERROR: '], strength: 'generic', harm: 'fault', anyProgram: true, advice: lastResort },
-    {
-      phrases: ['] Check failed'],
-      pattern: /(?:^|\s)F\d{4} /,
-      strength: 'generic',
-      harm: 'fault',
-      anyProgram: true,
-      summary: ({ text }) => text.replace(/^.{0,60}? ([\w.-]{1,80}:\d+)\] /, '$1: '),
-      advice: lastResort,
-    },
-    {
-      phrases: ['panicked at'],
-      strength: 'generic',
-      harm: 'fault',
-      anyProgram: true,
-      // From Rust 1.73 the message is on the next line.
-      summary: ({ text, following: [message] }) => (text.endsWith(':') && message ? `${text} ${message}` : text),
-      advice(sighting) {
-        const [message] = sighting.following;
-        return lastResort(sighting.text.endsWith(':') && message ? { ...sighting, text: message } : sighting);
-      },
-    },
-  ],
+const DETOKENIZER_STATES = 65_536;
+
+export function moreDetokenizerStates({ deployment, match }: Situation): Advice {
+  const [present = DETOKENIZER_STATES] = figures(match, /current value is (\d+)/);
+  const more = set(deployment, 'SGLANG_DETOKENIZER_MAX_STATES', 4 * Number(present));
+  const why = 'the detokenizer dropped the state of a request that was still running';
+  return more ? toRunClean(`Set ${more.text}: ${why}.`, more) : toRunClean(`Upgrade SGLang: ${why}.`);
+}
+
+export const afterNanInSampler = ({ deployment }: Situation): Advice[] => nanCrashCures(deployment);
+
+export function fitTritonKernel({ deployment, match }: Situation): Advice | Advice[] {
+  const why = 'a Triton kernel needs more shared memory than this GPU has';
+  const frames = framesOf(match).join();
+  const backend = frames.includes('layers/attention') && set(deployment, '--attention-backend', 'flashinfer');
+  if (backend && deployment.vendor !== 'other') return toRunClean(`Set ${backend.text}: ${why}.`, backend);
+  return frames.includes('fused_moe')
+    ? toRunClean(
+        `Tune the MoE kernel for this GPU with benchmark/kernels/fused_moe_triton in SGLang's repository, or lower num_stages in its config file: ${why}.`,
+      )
+    : lastResort(match);
+}
+
+export function failedCheckSummary({ text }: Sighting): string {
+  return text.replace(/^.{0,60}? ([\w.-]{1,80}:\d+)\] /, '$1: ');
+}
+
+/** From Rust 1.73 the message is on the next line. */
+function panicMessage({ text, following: [message] }: Sighting): string | undefined {
+  return text.endsWith(':') ? message : undefined;
+}
+
+export function rustPanicSummary(match: Sighting): string {
+  const message = panicMessage(match);
+  return message ? `${match.text} ${message}` : match.text;
+}
+
+export function afterRustPanic({ match }: Situation): Advice[] {
+  const message = panicMessage(match);
+  return lastResort(message ? { ...match, text: message } : match);
+}
+
+export const unhandledExceptionDetector = defineDetector({
   review: withReason,
-  lookalikes: ['gpu-oom', 'host-oom'],
   ruleOut: sameProcessServed,
   restart: againIfAtStart,
 });

@@ -2,7 +2,9 @@ import { remove, set } from '../../deployment/change.js';
 import { numberFlag, type Deployment } from '../../deployment/deployment.js';
 import type { Sighting } from '../../model/observed.js';
 import type { Advice } from '../../model/rule.js';
+import type { Situation } from '../format/advice.js';
 import { verifiedBy } from '../shared/cures.js';
+import { isSegfault } from '../shared/cut-short.js';
 import { figures, struckAtStart } from '../shared/exceptions.js';
 import { bypassInUse } from '../shared/features.js';
 import { buildBefore, PRECOMPILE_DEEPGEMM } from '../shared/kernel-builds.js';
@@ -10,7 +12,7 @@ import { buildBefore, PRECOMPILE_DEEPGEMM } from '../shared/kernel-builds.js';
 /** What SGLang's multi-node examples pass, where ranks load and compile at different speeds. */
 const PATIENT_SECONDS = 3600;
 
-export const toConnect = verifiedBy('The server reaches "ready to roll" and answers a request.');
+const toConnect = verifiedBy('The server reaches "ready to roll" and answers a request.');
 const toFind = verifiedBy('One rank shows an earlier error, or a different stack in py-spy dump.');
 
 /** Without the arguments line, one node cannot be told from several. */
@@ -18,11 +20,11 @@ function isOneNode({ flags }: Deployment): boolean {
   return flags.get('--nnodes') === 1;
 }
 
-function peerIn(sighting: Sighting): string | undefined {
-  return figures(sighting, /(\[[\w.:-]{3,60}\]:\d+|(?:\d{1,3}\.){3}\d{1,3}(?::\d+)?)/)[0];
+function peerIn(match: Sighting): string | undefined {
+  return figures(match, /(\[[\w.:-]{3,60}\]:\d+|(?:\d{1,3}\.){3}\d{1,3}(?::\d+)?)/)[0];
 }
 
-export function chooseInterface(deployment: Deployment, sighting: Sighting): Advice {
+export function chooseInterface({ deployment, match }: Situation): Advice {
   if (isOneNode(deployment)) {
     const changes = [set(deployment, 'GLOO_SOCKET_IFNAME', 'lo'), set(deployment, 'NCCL_SOCKET_IFNAME', 'lo')];
     const words = changes.flatMap((change) => change?.text ?? []).join(' and ');
@@ -32,7 +34,7 @@ export function chooseInterface(deployment: Deployment, sighting: Sighting): Adv
     );
   }
   const library = deployment.vendor === 'ascend' ? 'HCCL' : 'NCCL';
-  const peer = peerIn(sighting);
+  const peer = peerIn(match);
   const failed = !peer
     ? ''
     : peer.includes('127.')
@@ -43,28 +45,29 @@ export function chooseInterface(deployment: Deployment, sighting: Sighting): Adv
   );
 }
 
-export function joinNodes(deployment: Deployment, sighting: Sighting): Advice[] {
-  const [joined, all] = figures(sighting, /(\d{1,6})\/(\d{1,6}) clients joined/);
+export function joinNodes(situation: Situation): Advice[] {
+  const { deployment, match } = situation;
+  const [joined, all] = figures(match, /(\d{1,6})\/(\d{1,6}) clients joined/);
   const count = joined ? `Only ${joined} of ${all} ranks joined. ` : '';
   if (isOneNode(deployment))
     return [
       toFind(
         `${count}Look above for an error on the missing ranks, and check that ${deployment.smi} shows all the GPUs.`,
       ),
-      chooseInterface(deployment, sighting),
+      chooseInterface(situation),
     ];
   const { nodes } = deployment.parallel;
   return [
     toConnect(
       `${count}Start ${nodes > 1 ? `all ${nodes} nodes` : 'every node'} together, each with its own --node-rank and the same --dist-init-addr. That is node 0's address, and the others must be able to reach its port.`,
     ),
-    chooseInterface(deployment, sighting),
+    chooseInterface(situation),
   ];
 }
 
-export function findTheAbsentRank(deployment: Deployment, sighting: Sighting): Advice[] {
-  const build = buildBefore(sighting);
-  const slow = build || struckAtStart(sighting);
+export function findTheAbsentRank({ deployment, match }: Situation): Advice[] {
+  const build = buildBefore(match);
+  const slow = build || struckAtStart(match);
   const seconds = Math.max(PATIENT_SECONDS, 2 * (numberFlag(deployment, '--dist-timeout') ?? 0));
   const longer = slow ? set(deployment, '--dist-timeout', seconds) : null;
   const bypass = bypassInUse(deployment);
@@ -93,7 +96,7 @@ export function findTheAbsentRank(deployment: Deployment, sighting: Sighting): A
   ];
 }
 
-export function outOfStep(deployment: Deployment): Advice {
+export function ranksOutOfStep({ deployment }: Situation): Advice {
   const bypass = bypassInUse(deployment);
   const why = 'the ranks ran different collectives, which is no network fault';
   return bypass
@@ -101,7 +104,7 @@ export function outOfStep(deployment: Deployment): Advice {
     : toConnect(`Give every node the same SGLang release and flags, the latest if you can: ${why}.`);
 }
 
-export function withoutNvls(deployment: Deployment): Advice {
+export function withoutNvls({ deployment }: Situation): Advice {
   // Either flag makes SGLang overwrite the variable.
   const flags = ['--enable-nccl-nvls', '--enable-symm-mem'].flatMap(
     (flag) => (deployment.flags.get(flag) && remove(deployment, flag)) || [],
@@ -115,18 +118,6 @@ export function withoutNvls(deployment: Deployment): Advice {
   );
 }
 
-export function checkRdma(deployment: Deployment): Advice[] {
-  const sockets = set(deployment, 'NCCL_IB_DISABLE', 1);
-  return [
-    toConnect(
-      'On every node, set NCCL_IB_HCA to the NICs that ibstat shows as active on one fabric. On RoCE also set NCCL_IB_GID_INDEX to the v2 entry in show_gids, often 3.',
-    ),
-    ...(sockets
-      ? [toConnect(`To confirm that RDMA is at fault, start once with ${sockets.text}, which is much slower.`, sockets)]
-      : []),
-  ];
-}
-
 function showTheStep(deployment: Deployment): Advice {
   const debug = set(deployment, 'NCCL_DEBUG', 'WARN');
   return verifiedBy('The new log has the reason, and sgltriage names its cure.')(
@@ -137,8 +128,9 @@ function showTheStep(deployment: Deployment): Advice {
   );
 }
 
-export function systemError(deployment: Deployment, sighting: Sighting): Advice[] {
-  if (deployment.parallel.nodes > 1) return [chooseInterface(deployment, sighting), showTheStep(deployment)];
+export function ncclSystemError(situation: Situation): Advice[] {
+  const { deployment } = situation;
+  if (deployment.parallel.nodes > 1) return [chooseInterface(situation), showTheStep(deployment)];
   return [
     {
       ...toConnect(
@@ -146,11 +138,11 @@ export function systemError(deployment: Deployment, sighting: Sighting): Advice[
       ),
       changes: [{ target: 'container', setting: 'shm-size', value: '32g' }],
     },
-    chooseInterface(deployment, sighting),
+    chooseInterface(situation),
   ];
 }
 
-export function cudaError(deployment: Deployment, sighting: Sighting): Advice[] {
+export function ncclCudaError({ deployment, match }: Situation): Advice[] {
   const direct = set(deployment, 'NCCL_P2P_DISABLE', 1);
   const memory = toConnect(
     'Lower --mem-fraction-static by 0.05: NCCL allocates GPU memory of its own, and gives this error when none is left.',
@@ -160,28 +152,49 @@ export function cudaError(deployment: Deployment, sighting: Sighting): Advice[] 
     direct,
   );
   // Communicators are made before any weight is loaded.
-  const early = struckAtStart(sighting) && !deployment.resolved.weightsGb;
+  const early = struckAtStart(match) && !deployment.resolved.weightsGb;
   return [early ? peers : memory, showTheStep(deployment)];
 }
 
-export function anyFailure(deployment: Deployment, sighting: Sighting): Advice[] {
-  return struckAtStart(sighting) && !isOneNode(deployment)
-    ? [chooseInterface(deployment, sighting), showTheStep(deployment)]
-    : [showTheStep(deployment), chooseInterface(deployment, sighting)];
+export function anyCollectiveFailure(situation: Situation): Advice[] {
+  const { deployment, match } = situation;
+  return struckAtStart(match) && !isOneNode(deployment)
+    ? [chooseInterface(situation), showTheStep(deployment)]
+    : [showTheStep(deployment), chooseInterface(situation)];
 }
 
-export function deepEpTimeout(deployment: Deployment): Advice[] {
+export function deepEpTimeout({ deployment }: Situation): Advice[] {
   const others = isOneNode(deployment) ? "the other ranks' lines" : "the other nodes' logs";
   return [
     toFind(
       `A rank came too late for DeepEP. If ${others} show no crash, it was probably compiling: on each node, ${PRECOMPILE_DEEPGEMM}.`,
     ),
-    ...(isOneNode(deployment) ? [] : [nvshmem()]),
+    ...(isOneNode(deployment) ? [] : [setUpNvshmem()]),
   ];
 }
 
-export function nvshmem(): Advice {
+export function setUpNvshmem(): Advice {
   return verifiedBy("DeepEP's own tests/test_low_latency.py passes between the nodes.")(
     'On every node, set NVSHMEM_HCA_LIST to the RDMA NICs (on RoCE, NVSHMEM_IB_GID_INDEX too). DeepEP also needs IBGDA: the nvidia module option PeerMappingOverride=1, or gdrdrv loaded.',
+  );
+}
+
+export function enlargeHcclBuffer({ deployment, match }: Situation): Advice {
+  const [needed] = figures(match, /\) ?= ?(\d{1,6}) ?MB/);
+  const larger = needed ? set(deployment, 'HCCL_BUFFSIZE', Number(needed) + 1) : null;
+  const words = larger ? `Set ${larger.text}` : 'Double HCCL_BUFFSIZE';
+  return toConnect(
+    `${words} on every node: HCCL's buffer, in MB, cannot hold a batch of expert traffic. It takes NPU memory.`,
+    larger,
+  );
+}
+
+export function ncclWithoutErrorLine(situation: Situation<Sighting | undefined>): Advice | Advice[] {
+  const { deployment, match } = situation;
+  if (!match || match.ruleId === 'nccl-failure') return [];
+  if (!isSegfault(match)) return joinNodes({ ...situation, match });
+  return toConnect(
+    'Start with NCCL_DEBUG=INFO, which shows the last step before the crash. If that loads a network plugin, set NCCL_NET_PLUGIN=none; otherwise install the NCCL version that PyTorch pins.',
+    set(deployment, 'NCCL_DEBUG', 'INFO'),
   );
 }

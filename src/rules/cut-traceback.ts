@@ -1,11 +1,12 @@
-import type { Sighting } from '../../model/observed.js';
-import type { Finding } from '../../model/finding.js';
-import type { Advice } from '../../model/rule.js';
-import { deploymentAt, verifiedBy } from '../shared/cures.js';
-import { isCut } from '../shared/cut-short.js';
-import { defineRule } from '../shared/define.js';
-import { framesOf, raisedIn, struckAtStart } from '../shared/exceptions.js';
-import { bypassOnStack } from '../shared/features.js';
+import type { Sighting } from '../model/observed.js';
+import type { Finding } from '../model/finding.js';
+import type { Advice } from '../model/rule.js';
+import type { Situation } from './format/advice.js';
+import { verifiedBy } from './shared/cures.js';
+import { isCut } from './shared/cut-short.js';
+import { defineDetector } from './shared/define.js';
+import { framesOf, raisedIn, struckAtStart } from './shared/exceptions.js';
+import { bypassOnStack } from './shared/features.js';
 
 /** What a start was doing, by its frames or the line before, and what most often fails there. */
 const PHASES: readonly { shownBy: RegExp; doing: string; usually: string }[] = [
@@ -47,10 +48,10 @@ function review(finding: Finding, sighting: Sighting): Finding | null {
   };
 }
 
-function advice(sighting: Sighting): Advice[] {
+export function fetchRestOfTraceback({ deployment, match }: Situation): Advice[] {
   const toName = verifiedBy('sgltriage names a cause from the whole traceback.');
-  const phase = phaseOf(sighting);
-  const bypass = bypassOnStack(deploymentAt(sighting), framesOf(sighting));
+  const phase = phaseOf(match);
+  const bypass = bypassOnStack(deployment, framesOf(match));
   const probably = phase ? ` While ${phase.doing}, it is probably ${phase.usually}.` : '';
   return [
     toName(`Fetch the lines that follow: the traceback ends before the one that names the error.${probably}`),
@@ -60,25 +61,7 @@ function advice(sighting: Sighting): Advice[] {
   ];
 }
 
-export const cutTraceback = defineRule({
-  id: 'cut-traceback',
-  title: 'A traceback is cut short',
-  explanation: 'The server began to report an error, and the report breaks off before naming it.',
-  kind: 'symptom',
-  family: 'teardown',
-  source: 'python/sglang/srt/managers/scheduler.py',
-  matchers: [
-    { phrases: [' hit an exception'], strength: 'echo', harm: 'fatal', stacks: 'cut', advice },
-    {
-      phrases: ['Traceback (most recent call last)'],
-      strength: 'echo',
-      harm: 'fault',
-      anyProgram: true,
-      inWarnings: true,
-      stacks: 'cut',
-      advice,
-    },
-  ],
+export const cutTracebackDetector = defineDetector({
   review,
   restart: ({ root: { sighting } }) =>
     sighting && !sighting.duringStart && struckAtStart(sighting)

@@ -1,0 +1,47 @@
+import { timeOf } from '../../model/entry.js';
+import type { Sighting } from '../../model/observed.js';
+import type { Finding } from '../../model/finding.js';
+import { formatDuration } from '../../text/wording.js';
+import { endsInside, isCut, probableEnd } from '../shared/cut-short.js';
+import { defineDetector } from '../shared/define.js';
+import { figures, struckAtStart } from '../shared/exceptions.js';
+import { withReason } from '../shared/neighbours.js';
+
+const ID = 'nccl-failure';
+const SETTING_UP = /:(?:ncclCommInit\w*|init_process_group|_create_c10d_store)$|libnccl|librccl|libhccl|gloo::/;
+const JOINING = /Init (?:torch distributed|parallel|nccl) begin/;
+/** Ranks that can reach each other join within seconds. */
+const LONG_JOIN = 60_000;
+
+export function ncclWatchdogSummary(sighting: Sighting): string {
+  const [operation = 'a collective'] = figures(sighting, /OpType=(\w+)/);
+  const [milliseconds] = figures(sighting, /Timeout\(ms\)=(\d+)/);
+  return `NCCL's watchdog: ${operation} timed out${milliseconds ? ` after ${Number(milliseconds) / 1000} s` : ''}`;
+}
+
+/** A traceback that is cut before any telling frame, after a long wait for the other ranks. */
+function cutWhileJoining(sighting: Sighting): Finding[] {
+  const joining = sighting.above.find(({ text }) => JOINING.test(text));
+  const waited = joining ? timeOf(sighting.first) - timeOf(joining) : 0;
+  if (!joining || !isCut(sighting) || waited < LONG_JOIN || sighting.run.lastProgress?.order !== joining.order)
+    return [];
+  const summary = `a rank fails after waiting ${formatDuration(waited / 1000)} for the others to join; its traceback is cut short`;
+  return probableEnd(ID, sighting, { summary, marks: [sighting.first, joining] });
+}
+
+export const ncclFailureDetector = defineDetector({
+  review: withReason,
+  find(log) {
+    const inside = endsInside(log, ID, SETTING_UP);
+    const others = log.sightings.filter((sighting) => !inside.some((finding) => finding.sighting === sighting));
+    return [...inside, ...others.flatMap(cutWhileJoining)];
+  },
+  restart: ({ root: { sighting, harm, worker, run } }) =>
+    // In a fragment only the frames show that the server never came up.
+    sighting && harm === 'down' && run === worker.runs.at(-1) && !sighting.duringStart && struckAtStart(sighting)
+      ? {
+          answer: 'unknown',
+          reason: 'the ranks could not connect at start-up, and the log does not show whether they will next time',
+        }
+      : null,
+});
