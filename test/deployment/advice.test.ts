@@ -1,4 +1,7 @@
+import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { exampleLog, readCauses } from '../../src/analysis/cause-files.js';
+import { ROOT } from '../support/cli.js';
 import { crash, diagnose, launch, ready, serving, type Lines } from '../support/lines.js';
 import type { RuleCases } from '../support/rule-cases.js';
 import { dies } from './saying.js';
@@ -13,6 +16,20 @@ const changesFor = async (log: Lines) =>
   (await incidentIn(log)).actions.flatMap(({ changes }) =>
     changes.map(({ target, setting, value }) => `${target} ${setting} ${value}`),
   );
+
+const causes = readCauses(`${ROOT}/src/causes`).map(({ cause }) => cause);
+
+/** The logs that a cause fires on, from its own file and from its longer cases. */
+async function logsOf(id: string) {
+  const file = `${ROOT}/test/rules/cases/${id}.ts`;
+  const { fires = {}, examples = [] }: RuleCases = existsSync(file) ? (await import(file)).default : {};
+  const written = causes
+    .filter((cause) => cause.id === id)
+    .flatMap((cause) => [cause, ...(cause.matches ?? [])])
+    .flatMap((each) => each.examples?.fires ?? [])
+    .map(exampleLog);
+  return [...Object.values(fires), ...[...examples, ...written].map((log) => ({ log, options: {} }))];
+}
 
 test.each([
   'gpu-oom',
@@ -30,9 +47,10 @@ test.each([
   'hicache-degraded',
   'low-speculative-acceptance',
 ])('every form of %s has advice that fits the screen, with no hole in it', async (id) => {
-  const { fires, examples = [] }: RuleCases = (await import(`../rules/cases/${id}.ts`)).default;
+  const logs = await logsOf(id);
+  expect(logs).not.toEqual([]);
   const faulty = [];
-  for (const { log, options } of [...Object.values(fires), ...examples.map((log) => ({ log, options: {} }))]) {
+  for (const { log, options } of logs) {
     const { incidents, warnings } = await diagnose(log, options);
     const texts = (incidents[0] ?? warnings[0]).actions.map(({ text }) => text);
     if (!(texts[0]?.length <= LONGEST) || /undefined|NaN|\bnull\b| {2}|: \./.test(texts.join('\n')))
