@@ -3,7 +3,7 @@ id: shm-exhausted
 title: Shared memory exhausted
 explanation: The server's processes ran out of the shared memory through which they talk to each other.
 family: fault
-source: 'NCCL: src/misc/shmutils.cc'
+source: https://github.com/NVIDIA/nccl/blob/master/src/misc/shmutils.cc
 harm: fault
 verify: df -h /dev/shm shows free space while the server runs.
 lookalikes: [host-oom]

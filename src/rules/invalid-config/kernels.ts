@@ -1,9 +1,9 @@
 // Limits of a kernel or a device that one setting gets round.
-import { remove, set } from '../../deployment/change.js';
-import { numberFlag, type Deployment } from '../../deployment/deployment.js';
-import type { Sighting } from '../../model/observed.js';
-import type { Advice, Matcher } from '../../model/rule.js';
-import { fitted, toStart, verifiedBy } from '../shared/cures.js';
+import { set } from '../../deployment/change.js';
+import { numberFlag } from '../../deployment/deployment.js';
+import type { Advice } from '../../model/rule.js';
+import type { Situation } from '../format/advice.js';
+import { toStart, verifiedBy } from '../shared/cures.js';
 import { figures } from '../shared/exceptions.js';
 import { overAllRanks } from '../shared/pools.js';
 
@@ -16,7 +16,7 @@ const DEEPEP_MOST = 1024;
 
 const survives = verifiedBy('The same load runs without the error.');
 
-function triton(deployment: Deployment, why: string): Advice {
+export function switchToTriton({ deployment, argument: why }: Situation): Advice {
   const change = set(deployment, '--attention-backend', 'triton');
   return survives(
     change ? `Set ${change.text}: ${why}.` : `Upgrade SGLang: ${why}, and Triton is already in use.`,
@@ -24,8 +24,9 @@ function triton(deployment: Deployment, why: string): Advice {
   );
 }
 
-function enlargeWorkspace(deployment: Deployment, sighting: Sighting): Advice {
-  const [wanted = 0, there = 0] = figures(sighting, /size (\d+) and alignment \d+, but only (\d+)/).map(Number);
+export function enlargeWorkspace(situation: Situation): Advice {
+  const { deployment, match } = situation;
+  const [wanted = 0, there = 0] = figures(match, /size (\d+) and alignment \d+, but only (\d+)/).map(Number);
   const fixed =
     FIXED_WORKSPACES.includes(there) ||
     /(?:Qwen[23]|MiMo)ForCausalLM|Qwen3VL/.test(deployment.model) ||
@@ -35,10 +36,13 @@ function enlargeWorkspace(deployment: Deployment, sighting: Sighting): Advice {
   const change = fixed ? null : set(deployment, 'SGLANG_FLASHINFER_WORKSPACE_SIZE', gibibytes * GIB);
   return change
     ? survives(`Set ${change.text} (${gibibytes} GiB): FlashInfer's workspace is too small for this batch.`, change)
-    : triton(deployment, "FlashInfer's workspace is too small, and this model or release fixes its size");
+    : switchToTriton({
+        ...situation,
+        argument: "FlashInfer's workspace is too small, and this model or release fixes its size",
+      });
 }
 
-function raiseDispatchCap(deployment: Deployment): Advice[] {
+export function raiseDispatchCap({ deployment }: Situation): Advice[] {
   const drafts = numberFlag(deployment, '--speculative-num-draft-tokens') ?? 1;
   const graph = numberFlag(deployment, '--cuda-graph-max-bs-decode') ?? numberFlag(deployment, '--cuda-graph-max-bs');
   const needed = (graph ?? 0) * drafts;
@@ -62,7 +66,7 @@ function raiseDispatchCap(deployment: Deployment): Advice[] {
   ];
 }
 
-function withoutFp8(deployment: Deployment): Advice {
+export function withoutFp8({ deployment }: Situation): Advice {
   const dtype = deployment.flags.get('--kv-cache-dtype');
   const why = 'this GPU has no FP8 E4M3, which needs Ada, Hopper or later';
   const change = dtype === 'fp8_e4m3' ? set(deployment, '--kv-cache-dtype', 'fp8_e5m2') : null;
@@ -70,71 +74,3 @@ function withoutFp8(deployment: Deployment): Advice {
   const orCache = dtype === undefined ? ', and no --kv-cache-dtype fp8_e4m3' : '';
   return toStart(`Use a BF16, AWQ, GPTQ or INT8 checkpoint in place of an FP8 one${orCache}: ${why}.`);
 }
-
-export const KERNELS: readonly Matcher[] = [
-  {
-    phrases: ['in AlignedAllocator', 'Failed to allocate memory for batch_'],
-    harm: 'fault',
-    advice: fitted(enlargeWorkspace),
-  },
-  {
-    phrases: ['<= num_max_dispatch_tokens_per_rank'],
-    harm: 'fault',
-    summary: 'DeepEP asserts: a batch has more tokens than num_max_dispatch_tokens_per_rank',
-    advice: fitted(raiseDispatchCap),
-  },
-  {
-    phrases: ['type fp8e4nv not supported', 'fp8e4nv data type is not supported'],
-    harm: 'fault',
-    summary: 'Triton cannot compile a kernel: type fp8e4nv is not supported on this GPU',
-    advice: fitted(withoutFp8),
-  },
-  {
-    on: ['exception'],
-    phrases: ['Bfloat16 is only supported on GPUs', "Feature '.bf16' requires"],
-    harm: 'fault',
-    advice: fitted((deployment) =>
-      toStart(
-        'Set --dtype float16: this GPU is older than Ampere and has no bfloat16.',
-        set(deployment, '--dtype', 'float16'),
-      ),
-    ),
-  },
-  {
-    on: ['exception'],
-    phrases: [
-      'is not supported for the current GPU',
-      'quantization is currently not supported in',
-      'Unexpected type fp8',
-    ],
-    harm: 'fault',
-    advice: fitted((deployment) =>
-      toStart(
-        `Use ${deployment.vendor === 'ascend' ? 'a W8A8 or BF16 checkpoint' : 'an unquantised checkpoint, or one quantised another way'}, without --quantization: this device has no kernels for the present format.`,
-        remove(deployment, '--quantization'),
-      ),
-    ),
-  },
-  {
-    on: ['exception'],
-    phrases: [
-      'FlashAttention only supports Ampere',
-      'Unsupported head_dim',
-      'FlashInfer Internal Error: Invalid configuration',
-    ],
-    harm: 'fault',
-    advice: fitted((deployment) => triton(deployment, 'the attention backend has no kernel for this GPU or model')),
-  },
-  {
-    on: ['exception'],
-    phrases: ['Unsupported kernel config for moe', 'does not support this GEMM problem'],
-    harm: 'fault',
-    probable: true,
-    advice: fitted((deployment) =>
-      toStart(
-        "Set SGLANG_USE_AITER=0, which falls back to slower Triton kernels: aiter has none for this model's shape at this --tp-size.",
-        set(deployment, 'SGLANG_USE_AITER', 0),
-      ),
-    ),
-  },
-];

@@ -1,10 +1,10 @@
 // Settings that leave too little GPU memory, or ask for too much of the host's.
 import { remove, set } from '../../deployment/change.js';
-import { numberFlag, type Deployment } from '../../deployment/deployment.js';
+import { numberFlag } from '../../deployment/deployment.js';
 import { DEFAULT_RATIO } from '../../deployment/hicache.js';
-import type { Sighting } from '../../model/observed.js';
-import type { Advice, Matcher } from '../../model/rule.js';
-import { fitted, hundredths, toStart, verifiedBy } from '../shared/cures.js';
+import type { Advice } from '../../model/rule.js';
+import type { Situation } from '../format/advice.js';
+import { hundredths, toStart, verifiedBy } from '../shared/cures.js';
 import { figures } from '../shared/exceptions.js';
 import { fitHicache, scaleHicache } from '../shared/hicache.js';
 import { fullPool } from '../shared/pools.js';
@@ -20,9 +20,9 @@ const RESERVE_GB = 10;
 
 const getsPool = verifiedBy('The start-up log shows a positive max_total_num_tokens.');
 
-function raiseFraction(deployment: Deployment, sighting: Sighting): Advice[] {
-  const [printed] = figures(sighting, /mem.fraction.static=(\d\.\d+)/);
-  const [above] = figures(sighting, /static above (\d\.\d+)/);
+export function raiseFractionForPool({ deployment, match }: Situation): Advice[] {
+  const [printed] = figures(match, /mem.fraction.static=(\d\.\d+)/);
+  const [above] = figures(match, /static above (\d\.\d+)/);
   const { weightsGb = NaN, freeAtStartGb = NaN } = deployment.resolved;
   const fraction = Number(printed) || numberFlag(deployment, FRACTION);
   const least = Math.max(Number(above) || weightsGb / freeAtStartGb || 0, fraction ?? USUAL);
@@ -39,8 +39,8 @@ function raiseFraction(deployment: Deployment, sighting: Sighting): Advice[] {
   ];
 }
 
-function shrinkHicache(deployment: Deployment, sighting: Sighting): Advice {
-  const [wanted, free] = figures(sighting, /Requesting ([\d.]+) GB but only have (-?[\d.]+)/).map(Number);
+export function shrinkHicacheToFit({ deployment, match }: Situation): Advice {
+  const [wanted, free] = figures(match, /Requesting ([\d.]+) GB but only have (-?[\d.]+)/).map(Number);
   const { text, change } =
     wanted && free !== undefined
       ? fitHicache(deployment, wanted, free > wanted ? free - RESERVE_GB : free)
@@ -48,46 +48,25 @@ function shrinkHicache(deployment: Deployment, sighting: Sighting): Advice {
   return toStart(`${text}.`, change);
 }
 
-export const MEMORY: readonly Matcher[] = [
-  {
-    phrases: ['increase --mem-fraction-static', 'no GPU memory for the KV cache', 'larger than the profiled value -'],
-    harm: 'fault',
-    inWarnings: true,
-    advice: fitted(raiseFraction),
-  },
-  {
-    phrases: ['cannot hold even one request'],
-    harm: 'fault',
-    advice: fitted((deployment) => fullPool(deployment, 'swa').advice.slice(0, -1)),
-  },
-  {
-    phrases: ['Not enough host memory'],
-    pattern: /Requesting|host memory available/,
-    harm: 'fault',
-    advice: fitted(shrinkHicache),
-  },
-  {
-    phrases: ['host memory should be larger than the device memory', 'host pool is smaller than its device pool'],
-    harm: 'fault',
-    advice: fitted((deployment) => {
-      const ratio = set(deployment, '--hicache-ratio', DEFAULT_RATIO);
-      const size = numberFlag(deployment, '--hicache-size') === 0 ? null : remove(deployment, '--hicache-size');
-      return toStart(
-        `Size HiCache with --hicache-ratio ${DEFAULT_RATIO}${size ? ' and no --hicache-size' : ''}: each rank's host pool must be larger than its GPU pool.`,
-        size,
-        ratio,
-      );
-    }),
-  },
-  {
-    phrases: ['does not support --hicache-size'],
-    harm: 'fault',
-    advice: fitted((deployment) =>
-      toStart(
-        `Replace --hicache-size with --hicache-ratio ${numberFlag(deployment, '--hicache-ratio') ?? DEFAULT_RATIO}: this model takes only the ratio. Each rank then uses that many times its GPU pool in host RAM.`,
-        remove(deployment, '--hicache-size'),
-        set(deployment, '--hicache-ratio', numberFlag(deployment, '--hicache-ratio') ?? DEFAULT_RATIO),
-      ),
-    ),
-  },
-];
+export function enlargeWindowPool({ deployment }: Situation): Advice[] {
+  return fullPool(deployment, 'swa').advice.slice(0, -1);
+}
+
+export function enlargeHostPool({ deployment }: Situation): Advice {
+  const ratio = set(deployment, '--hicache-ratio', DEFAULT_RATIO);
+  const size = numberFlag(deployment, '--hicache-size') === 0 ? null : remove(deployment, '--hicache-size');
+  return toStart(
+    `Size HiCache with --hicache-ratio ${DEFAULT_RATIO}${size ? ' and no --hicache-size' : ''}: each rank's host pool must be larger than its GPU pool.`,
+    size,
+    ratio,
+  );
+}
+
+export function sizeHicacheByRatio({ deployment }: Situation): Advice {
+  const ratio = numberFlag(deployment, '--hicache-ratio') ?? DEFAULT_RATIO;
+  return toStart(
+    `Replace --hicache-size with --hicache-ratio ${ratio}: this model takes only the ratio. Each rank then uses that many times its GPU pool in host RAM.`,
+    remove(deployment, '--hicache-size'),
+    set(deployment, '--hicache-ratio', ratio),
+  );
+}

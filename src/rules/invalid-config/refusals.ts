@@ -3,14 +3,15 @@ import { asAsked, remove } from '../../deployment/change.js';
 import type { Deployment } from '../../deployment/deployment.js';
 import { settingsTable } from '../../deployment/table.js';
 import type { Sighting } from '../../model/observed.js';
-import type { Advice, Matcher } from '../../model/rule.js';
+import type { Advice } from '../../model/rule.js';
 import { clip, listed } from '../../text/wording.js';
 import { changedFlags, describeChange, type FlagChange } from '../../track/config.js';
 import { lastGoodRun } from '../../track/history.js';
-import { fitted, toStart, verifiedBy } from '../shared/cures.js';
-import { all, any, headless, ofType, passesThrough, whileStarting } from '../shared/exceptions.js';
+import type { Subject } from '../../model/recognition.js';
+import type { Situation } from '../format/advice.js';
+import { toStart, verifiedBy } from '../shared/cures.js';
+import { passesThrough } from '../shared/exceptions.js';
 import { namedCure, ownAdvice } from '../shared/named-cure.js';
-import { REFUSED_BY_PARSER } from './arguments.js';
 
 /** SGLang's words for a feature, and the flag that turns it on. */
 const FEATURES: readonly [RegExp, string][] = [
@@ -31,8 +32,6 @@ const ESSENTIAL = /^-{2}(?:model-path|host|port|tp-size|disaggregation-mode|ssl-
 const CONFLICT = /compatible|conflicts|mutually exclusive|not (?:yet )?support|cannot be (?:used|combined)/;
 const CONDITION =
   /\b(?:requires?|must|should|only (?:supports?|applies|works)|(?:is|are) only) (?:[^.;:(]|\.\d){1,100}/;
-
-const refusal = ofType(/^(?:Value|Assertion|NotImplemented|Runtime)Error$|^Exception$/);
 
 /** Errors name a setting as a flag, as a Python name, or by its feature. */
 function settingsIn({ text }: Sighting, { flags }: Deployment): string[] {
@@ -69,24 +68,24 @@ function withoutNamed(deployment: Deployment, { text }: Sighting, named: readonl
 }
 
 /** The best that is known: its own cure, what changed since the last good start, its own words, the settings it names. */
-function mend(deployment: Deployment, sighting: Sighting): Advice[] {
-  const { worker, run } = sighting;
+export function mendRefusedSettings({ deployment, match }: Situation): Advice[] {
+  const { worker, run } = match;
   const before = lastGoodRun(worker, run)?.config;
   // With DP attention the chunk size is printed divided, so its old value cannot be passed as it stands.
   const changed = (before && run.config ? changedFlags(before, run.config) : []).filter(
     ({ flag }) => !(before?.enable_dp_attention === true && /chunked-prefill|conservativeness/.test(flag)),
   );
-  const named = settingsIn(sighting, deployment);
+  const named = settingsIn(match, deployment);
   const culprits = changed.filter(({ flag }) => named.includes(flag));
-  const cure = namedCure(deployment, sighting);
-  const words = ownAdvice(sighting);
+  const cure = namedCure(deployment, match);
+  const words = ownAdvice(match);
   const among = `of the ${changed.length} flags that changed since the last good start, the error names no other`;
   const advice = [
     cure && toStart(`${cure.text}, as the error asks.`, ...cure.changes),
     culprits.length > 0 && undo(deployment, culprits, changed.length > 1 ? among : 'the last good start had that'),
     !cure && words && toStart(`Follow the error's own advice: "${clip(words, 165)}".`),
     culprits.length === 0 && changed.length > 0 && undo(deployment, changed, 'the last good start had that'),
-    !cure && withoutNamed(deployment, sighting, named),
+    !cure && withoutNamed(deployment, match, named),
   ].flatMap((each) => each || []);
   return advice.length > 0
     ? advice
@@ -97,58 +96,14 @@ function mend(deployment: Deployment, sighting: Sighting): Advice[] {
       ];
 }
 
-const advice = fitted(mend);
+export function enableRequestedFeature({ deployment, match }: Situation): Advice {
+  const cure = namedCure(deployment, match);
+  return verifiedBy('The same request is answered with 200.')(
+    `${cure?.text ?? 'Start the server with the flag that the error names'}, if callers are meant to use this feature.`,
+    ...(cure?.changes ?? []),
+  );
+}
 
-export const REFUSALS: readonly Matcher[] = [
-  { ...REFUSED_BY_PARSER, harm: 'fatal', advice },
-  {
-    // A request needs a feature that the server was started without.
-    phrases: [
-      'when launching the server',
-      'when you launch the server',
-      '` to enable this feature',
-      'LoRA is not enabled',
-    ],
-    harm: 'none',
-    advice: fitted((deployment, sighting) => {
-      const cure = namedCure(deployment, sighting);
-      return verifiedBy('The same request is answered with 200.')(
-        `${cure?.text ?? 'Start the server with the flag that the error names'}, if callers are meant to use this feature.`,
-        ...(cure?.changes ?? []),
-      );
-    }),
-  },
-  {
-    // The advice under a failed graph capture names flags whatever went wrong.
-    on: ['exception'],
-    pattern:
-      /^(?!.*(?:[Cc]apture [\w -]{1,30} graph failed|Possible s|trust.remote.code|Command '|pip install)).*\s[`'"]?(?:--[a-z]{2,20}-?[a-z]|SGLANG_[A-Z])/,
-    when: all(refusal, any(whileStarting, headless)),
-    strength: 'placed',
-    harm: 'fault',
-    advice,
-  },
-  {
-    on: ['exception'],
-    when: passesThrough(/server_args\w*\.py|router_args\.py|argparse\w*\.py|arg_groups\//, 1),
-    strength: 'placed',
-    harm: 'fault',
-    advice,
-  },
-  {
-    on: ['exception'],
-    pattern:
-      /not (?:yet |currently )?(?:supported|compatible|support\b|implemented for)|[Uu]nsupported|incompatible|only (?:supports?|works)|cannot be (?:used|enabled)|\b(?:must|should) be (?:set|enabled|disabled|used)|Invalid \w+ backend|Please (?:set|disable|enable|specify)/,
-    when: all(
-      refusal,
-      whileStarting,
-      // The operating system and the kernel libraries use the same words for things that no flag sets.
-      ({ text }) => !/(?:family|Operation|Protocol) not supported/.test(text),
-      (subject) => !passesThrough(/model_loader|transformers|load_weights|triton|flashinfer|\/aiter\//, 2)(subject),
-    ),
-    strength: 'placed',
-    harm: 'fault',
-    probable: true,
-    advice,
-  },
-];
+export function outsideLoaderAndKernels(subject: Subject): boolean {
+  return !passesThrough(/model_loader|transformers|load_weights|triton|flashinfer|\/aiter\//, 2)(subject);
+}

@@ -1,15 +1,15 @@
 // Kernels that fail to compile while the server starts or runs.
 import { set } from '../../deployment/change.js';
-import type { Sighting } from '../../model/observed.js';
-import type { Story } from '../../model/finding.js';
-import type { Advice, Matcher } from '../../model/rule.js';
-import { fitted, toStart } from '../shared/cures.js';
-import { all, figures, ofType, passesThrough } from '../shared/exceptions.js';
-import { reasonBelow } from '../shared/neighbours.js';
+import type { Advice } from '../../model/rule.js';
+import type { Situation } from '../format/advice.js';
+import { toStart } from '../shared/cures.js';
+import { figures } from '../shared/exceptions.js';
+import { defineDetector } from '../shared/define.js';
+import { reasonBelow, withReason } from '../shared/neighbours.js';
 
 interface Reason {
   phrases: string[];
-  advice: (sighting: Sighting, story: Story) => Advice | Advice[];
+  advice: (situation: Situation) => Advice;
 }
 
 const say = (text: string) => (): Advice => toStart(text);
@@ -19,8 +19,8 @@ const CACHES = '~/.cache/flashinfer, ~/.cache/tvm-ffi and ~/.triton';
 const REASONS: readonly Reason[] = [
   {
     phrases: ['cannot find -lcu', 'cannot find -lnv'],
-    advice(sighting) {
-      const [name = 'cudart'] = figures(sighting, /cannot find -l(\w{1,30})/);
+    advice({ match }) {
+      const [name = 'cudart'] = figures(match, /cannot find -l(\w{1,30})/);
       const usually = name === 'cuda' ? '$CUDA_HOME/lib64/stubs' : '$CUDA_HOME/lib64, or $CONDA_PREFIX/lib in conda';
       return toStart(
         `Add the folder of lib${name}.so to LIBRARY_PATH (usually ${usually}): the linker does not find it.`,
@@ -41,12 +41,11 @@ const REASONS: readonly Reason[] = [
       "directory: 'nvcc'",
       'cuda_runtime.h: No such file',
     ],
-    advice: fitted((deployment) =>
+    advice: ({ deployment }) =>
       toStart(
         'Install the CUDA toolkit of the version in torch.version.cuda, and set CUDA_HOME=/usr/local/cuda (or where it is): kernels are compiled at run time.',
         set(deployment, 'CUDA_HOME', '/usr/local/cuda'),
       ),
-    ),
   },
   {
     phrases: ['Unsupported gpu architecture', "is not defined for option 'gpu-name'"],
@@ -72,67 +71,26 @@ const REASONS: readonly Reason[] = [
   },
   {
     phrases: ['Killed signal terminated program'],
-    advice: fitted((deployment) =>
+    advice: ({ deployment }) =>
       toStart(
         'Set MAX_JOBS=4: the compilers ran out of RAM, with one job for each core.',
         set(deployment, 'MAX_JOBS', 4),
       ),
-    ),
   },
 ];
 
-function buildAdvice(sighting: Sighting, story: Story): Advice | Advice[] {
-  const lines = [sighting.text, ...sighting.following];
-  const reason = REASONS.find(({ phrases }) => phrases.some((phrase) => lines.some((line) => line.includes(phrase))));
-  if (reason) return reason.advice(sighting, story);
-  return fitted(({ vendor }) => {
-    const compiler =
-      vendor === 'amd' ? 'hipcc --version match torch.version.hip' : 'nvcc --version match torch.version.cuda';
-    const cut = reasonBelow(sighting) ? '' : " The compiler's reason is not in these lines.";
-    return toStart(`Make ${compiler}, then delete ${CACHES}: a kernel could not be compiled.${cut}`);
-  })(sighting, story);
+function reasonIn(lines: readonly string[]): Reason | undefined {
+  return REASONS.find(({ phrases }) => phrases.some((phrase) => lines.some((line) => line.includes(phrase))));
 }
 
-export const BUILD_FORMS: readonly Matcher[] = [
-  ...REASONS.map((reason): Matcher => ({
-    ...reason,
-    harm: 'fault',
-    when: ({ event, text }) => event.kind === 'exception' || /fatal|\bld: |#error|not found/.test(text),
-  })),
-  {
-    on: ['exception'],
-    phrases: [
-      'Ninja build failed',
-      'ninja exited with',
-      'Error building extension',
-      'NVCC compilation failed',
-      'PTXASError',
-    ],
-    harm: 'fault',
-    advice: buildAdvice,
-  },
-  {
-    on: ['exception'],
-    pattern: /No such file or directory: '(?:[\w/.-]{0,100}\/)?(?:nvcc|g\+\+|hipcc|ffmpeg|numactl|nvidia-smi)'/,
-    strength: 'placed',
-    harm: 'fault',
-    advice: (sighting) =>
-      toStart(
-        `Install ${figures(sighting, /([\w+-]{1,20})'/)[0]}, or put it on the server's PATH: SGLang runs it and does not find it.`,
-      ),
-  },
-  {
-    on: ['exception'],
-    // A JIT module also calls the kernels that it has built, so the function has to be one that builds.
-    when: all(
-      ofType(/CalledProcessError|RuntimeError/),
-      passesThrough(
-        /(?:cpp_extension\.py|cpp_ext\.py|\/jit\/\w{1,30}\.py|runtime\/build\.py|tvm_ffi\/cpp\/\w{1,30}\.py):\w{0,30}(?:build|compile|ninja)/,
-        4,
-      ),
-    ),
-    strength: 'placed',
-    harm: 'fault',
-    advice: buildAdvice,
-  },
-];
+export function mendKernelBuild(situation: Situation): Advice {
+  const { deployment, match } = situation;
+  const reason = reasonIn([match.text]) ?? reasonIn(match.following);
+  if (reason) return reason.advice(situation);
+  const compiler =
+    deployment.vendor === 'amd' ? 'hipcc --version match torch.version.hip' : 'nvcc --version match torch.version.cuda';
+  const cut = reasonBelow(match) ? '' : " The compiler's reason is not in these lines.";
+  return toStart(`Make ${compiler}, then delete ${CACHES}: a kernel could not be compiled.${cut}`);
+}
+
+export const missingDependencyDetector = defineDetector({ review: withReason });

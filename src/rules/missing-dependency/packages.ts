@@ -1,10 +1,10 @@
 // Python packages and shared libraries that are absent, or not the ones that SGLang was built with.
 import type { Deployment } from '../../deployment/deployment.js';
-import type { Sighting } from '../../model/observed.js';
-import type { Advice, Matcher } from '../../model/rule.js';
+import type { Advice } from '../../model/rule.js';
 import { clip, shellWord } from '../../text/wording.js';
-import { fitted, toStart } from '../shared/cures.js';
-import { figures, ofType, passesThrough } from '../shared/exceptions.js';
+import type { Situation } from '../format/advice.js';
+import { toStart } from '../shared/cures.js';
+import { figures } from '../shared/exceptions.js';
 
 /** Modules whose package has another name. No command is made up for one that is not here: the name may be a stranger's. */
 const PACKAGES: ReadonlyMap<string, string> = new Map([
@@ -55,8 +55,8 @@ function reinstall({ vendor }: Deployment): string {
   return 'Install "sglang[all]" in a new virtual environment, or use its image';
 }
 
-function installModule(deployment: Deployment, sighting: Sighting): Advice {
-  const [path = ''] = figures(sighting, /No module named '?([\w.]{1,100})/);
+export function installModule({ deployment, match }: Situation): Advice {
+  const [path = ''] = figures(match, /No module named '?([\w.]{1,100})/);
   const [top = ''] = path.split('.');
   const known = PACKAGES.get(top);
   if (path === 'sglang' || path === '')
@@ -78,9 +78,9 @@ function installModule(deployment: Deployment, sighting: Sighting): Advice {
   return toStart(`${reinstall(deployment)}: the module ${top} is missing from the Python that starts the server.`);
 }
 
-function installLibrary(sighting: Sighting): Advice {
+export function installLibrary({ match }: Situation): Advice {
   const [name = 'a library', version = ''] = figures(
-    sighting,
+    match,
     /\b(lib[\w+-]{1,60}\.so(?:\.(\d+))?)[\d.]{0,12}: cannot open/,
   );
   const cure = LIBRARIES.find(([library]) => library.test(name))?.[1](version);
@@ -89,26 +89,25 @@ function installLibrary(sighting: Sighting): Advice {
   );
 }
 
-const pinned = fitted((deployment, sighting) => {
-  const name = figures(sighting, /from '(\w{1,60})|module '(\w{1,60})|metadata was found for ([\w-]{1,60})/).find(
-    Boolean,
-  );
-  const imported = /-packages\/(?!sglang\/)(\w{1,60})\//.exec(sighting.exception?.frames.at(-1) ?? '')?.[1];
+export function installPinnedVersions({ deployment, match }: Situation): Advice {
+  const name = figures(match, /from '(\w{1,60})|module '(\w{1,60})|metadata was found for ([\w-]{1,60})/).find(Boolean);
+  const imported = /-packages\/(?!sglang\/)(\w{1,60})\//.exec(match.exception?.frames.at(-1) ?? '')?.[1];
   const which = name ?? imported ?? 'a package';
   return toStart(
     `${reinstall(deployment)}: ${which} is not at the version that the rest expects. pip check lists the conflicts.`,
   );
-});
+}
 
-const rebuilt = fitted((deployment) =>
-  toStart(
+export function installMatchingBuilds({ deployment }: Situation): Advice {
+  return toStart(
     `${reinstall(deployment)}, to get torch and the kernel packages as one matching set: one was built for another PyTorch or GPU.`,
-  ),
-);
+  );
+}
 
-const ownCommand = fitted((deployment, sighting, story) => {
+export function installAsAsked(situation: Situation): Advice {
+  const { match } = situation;
   // Only plain package names and options are repeated: the log's text must not become a command of its own.
-  const [words] = figures(sighting, /pip3? install((?: (?:-U|-{2}upgrade|["']?[a-z][\w.[\],=-]{1,60}["']?)){1,4})/);
+  const [words] = figures(match, /pip3? install((?: (?:-U|-{2}upgrade|["']?[a-z][\w.[\],=-]{1,60}["']?)){1,4})/);
   const command = words
     ?.replace(/ (?:to|or|and|if|in|for|first)\b.*/, '')
     .replace(/["']|[.,]$/g, '')
@@ -119,115 +118,22 @@ const ownCommand = fitted((deployment, sighting, story) => {
       `Run python -m pip install ${command.map(shellWord).join(' ')} with the Python that starts the server, as the error asks.`,
     );
   const [name, least] = figures(
-    sighting,
+    match,
     /([\w-]{2,40}) is installed with version .{1,60} required version ([\w.]{0,20}\w)/,
   );
   if (least)
     return toStart(`Run python -m pip install ${name}==${least}, the least version that this SGLang release takes.`);
   const [wanted] = figures(
-    sighting,
+    match,
     /(?:[Pp]lease (?:install|upgrade) |\b(?=[\w-]{2,40} is not installed))[`'"]?([\w-]{2,40})/,
   );
   return wanted
     ? toStart(`Install or upgrade ${wanted} in the Python that starts the server, as the error asks.`)
-    : pinned(sighting, story);
-});
+    : installPinnedVersions(situation);
+}
 
-export const PACKAGE_FORMS: readonly Matcher[] = [
-  {
-    phrases: ['cannot open shared object file'],
-    when: ({ event, text }) => event.kind === 'exception' || /error while loading|what\(\)/.test(text),
-    harm: 'fault',
-    advice: installLibrary,
-  },
-  {
-    on: ['exception'],
-    phrases: ['pip install', 'less than the minimum required version'],
-    when: ofType(/^(?:ModuleNotFound|Import)Error$|^Exception$/),
-    harm: 'fault',
-    advice: ownCommand,
-  },
-  {
-    on: ['exception'],
-    phrases: ['No module named'],
-    when: ofType(/^(?:ModuleNotFound|Import)Error$/),
-    harm: 'fault',
-    advice: fitted(installModule),
-  },
-  {
-    phrases: ['Error while finding module specification', 'No module named sglang', 'sglang: command not found'],
-    harm: 'fault',
-    anyProgram: true,
-    advice: fitted(installModule),
-  },
-  {
-    on: ['exception'],
-    phrases: ['GLIBCXX_', 'CXXABI_', '`GLIBC_'],
-    harm: 'fault',
-    advice: toStart(
-      "Use a newer libstdc++ (in conda, install libstdcxx-ng from conda-forge), or SGLang's image: a compiled package needs newer system libraries than these.",
-    ),
-  },
-  { on: ['exception'], phrases: ['undefined symbol'], harm: 'fault', advice: rebuilt },
-  {
-    phrases: ['Could not load any common_ops'],
-    harm: 'fault',
-    anyProgram: true,
-    // The loader lists what each attempt failed on.
-    advice: (sighting, story) =>
-      figures(sighting, /(cannot open shared)/).length > 0 ? installLibrary(sighting) : rebuilt(sighting, story),
-  },
-  {
-    on: ['exception'],
-    phrases: ['does not match flashinfer version'],
-    harm: 'fault',
-    advice(sighting) {
-      const [name = 'flashinfer-cubin', version] = figures(
-        sighting,
-        /(flashinfer-[a-z-]{1,20}) version .{1,60} flashinfer version \(([\w.]{1,20})/,
-      );
-      return toStart(
-        `Run python -m pip uninstall ${name}, or install it at ${version ?? "FlashInfer's version"}: FlashInfer's packages must all have one version.`,
-      );
-    },
-  },
-  { on: ['exception'], phrases: ['CuDNN Compatibility Issue Detected'], harm: 'fault', advice: ownCommand },
-  {
-    on: ['exception'],
-    when: ofType(/^(?:ModuleNotFoundError|ImportError)$|PackageNotFoundError$/),
-    harm: 'fault',
-    advice: pinned,
-  },
-  {
-    on: ['exception'],
-    pattern: /[Pp]lease (?:install|upgrade)|pip install|is not installed/,
-    strength: 'placed',
-    harm: 'fault',
-    advice: ownCommand,
-  },
-  {
-    on: ['exception'],
-    pattern: /operator \S{1,80} does not exist|_OpNamespace/,
-    strength: 'placed',
-    harm: 'fault',
-    advice: rebuilt,
-  },
-  {
-    on: ['exception'],
-    pattern:
-      /module '(?!sglang)[\w.]{1,100}' has no attribute|already used by a Transformers config|numpy\.dtype size changed|name '(?:deep_gemm|deep_ep|aiter|flashinfer|sgl_kernel|vllm\w{0,9})' is not defined/,
-    strength: 'placed',
-    harm: 'fault',
-    probable: true,
-    advice: pinned,
-  },
-  // An error while a third-party package is being imported.
-  {
-    on: ['exception'],
-    when: passesThrough(/-packages\/(?!sglang\/).{1,200}:<module>$/, 1),
-    strength: 'placed',
-    harm: 'fault',
-    probable: true,
-    advice: pinned,
-  },
-];
+/** sgl-kernel's loader lists what each attempt failed on. */
+export function mendCommonOps(situation: Situation): Advice {
+  const lacksLibrary = figures(situation.match, /(cannot open shared)/).length > 0;
+  return lacksLibrary ? installLibrary(situation) : installMatchingBuilds(situation);
+}
