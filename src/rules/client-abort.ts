@@ -5,7 +5,9 @@ import { vanishedAt } from '../replay/departures.js';
 import { groupBy } from '../text/group-by.js';
 import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS, slicesOf } from '../track/backlog.js';
 import { arePeers, hasPrefillBatches } from '../track/history.js';
-import { defineRule } from './shared/define.js';
+import type { Advice } from '../model/rule.js';
+import type { Situation } from './format/advice.js';
+import { defineDetector } from './shared/define.js';
 import { printedBatches } from './shared/exclusions.js';
 import { countFailedRequests, episodesOf, makeFinding } from './shared/findings.js';
 
@@ -40,81 +42,32 @@ function leftInSilence(log: Observed, episode: Episode): Finding[] {
   return [makeFinding({ ruleId: 'client-abort', worker, run, summary, marks, begin, end: last, ...parts })];
 }
 
-export const clientAbort = defineRule({
-  id: 'client-abort',
-  title: 'Requests aborted upstream',
-  explanation:
-    'Callers, or a proxy in front of the server, cancelled requests, and no backlog on the server explains it.',
-  kind: 'cause',
-  family: 'failed-request',
-  source: 'python/sglang/srt/managers/tokenizer_manager.py',
-  matchers: [
-    {
-      stepId: 'transfer-aborted',
-      on: ['transfer'],
-      phrases: ['Aborted by AbortReq', 'Aborted by decode-side abort'],
-      // An abort can overwrite the real reason, so any other reason for the same room outranks it.
-      strength: 'generic',
-      harm: 'cancelled',
-      ledger: 'transfer',
-      summary: 'KVTransferError: Aborted by AbortReq',
-    },
-    { stepId: 'transfer-aborted', phrases: ['): Aborted by AbortReq'], harm: 'cancelled' },
-    {
-      stepId: 'caller-disconnected',
-      phrases: [
-        'disconnected from the client side',
-        'Abort request ',
-        'but the state was deleted in TokenizerManager',
-        'ClientDisconnect',
-      ],
-      // The server's own probes time out too.
-      when: ({ text }) => !text.includes('HEALTH_CHECK'),
-      harm: 'cancelled',
-      ledger: 'abort',
-      inWarnings: true,
-      summary: 'callers disconnect before their answer is ready',
-    },
-  ],
-  steps: ['callers-left'],
-  find: (log) => episodesOf(log, BACKLOG.id).flatMap((episode) => leftInSilence(log, episode)),
-  explains: [
-    // Only when unexplained: otherwise a trickle of routine cancels would keep an old incident alive.
-    { effects: ['self'], scope: 'peers', withinSeconds: 120, only: 'root' },
-    {
-      effects: ['transfer-failed', 'http-errors'],
-      scope: 'peers',
-      withinSeconds: 5,
-      only: 'root',
-      excuses: true,
-      perRequest: true,
-    },
-  ],
-  // A disconnect is noticed within seconds.
-  showsWithinSeconds: 20,
-  lookalikes: ['unbounded-queue', 'scheduler-hang', 'kv-cache-exhausted'],
-  advise(story) {
-    const { worker, log } = story;
-    const verify = 'sgltriage still reports client-abort from the fuller log.';
-    if (!printedBatches(story))
-      return [
-        {
-          text: 'These lines include no batch lines, so a backlog or a hang behind the aborts is unchecked. Pass the whole log of each server for these minutes, unfiltered.',
-          verify,
-        },
-      ];
-    if (worker.role === 'decode' && !hasPrefillBatches(log))
-      return [
-        {
-          text: "Add prefill's log for the same minutes: a backlog or a hang there causes the same aborts, and decode cannot show it.",
-          verify,
-        },
-      ];
+export function lookBehindAborts({ incident: story }: Situation<unknown>): Advice[] {
+  const { worker, log } = story;
+  const verify = 'sgltriage still reports client-abort from the fuller log.';
+  if (!printedBatches(story))
     return [
       {
-        text: 'No backlog or stall is visible behind these aborts. Look upstream: timeouts and cancels in the client, a proxy or the router, and calls to /abort_request.',
-        verify: "The callers' own logs show the same requests ending on their side.",
+        text: 'These lines include no batch lines, so a backlog or a hang behind the aborts is unchecked. Pass the whole log of each server for these minutes, unfiltered.',
+        verify,
       },
     ];
-  },
+  if (worker.role === 'decode' && !hasPrefillBatches(log))
+    return [
+      {
+        text: "Add prefill's log for the same minutes: a backlog or a hang there causes the same aborts, and decode cannot show it.",
+        verify,
+      },
+    ];
+  return [
+    {
+      text: 'No backlog or stall is visible behind these aborts. Look upstream: timeouts and cancels in the client, a proxy or the router, and calls to /abort_request.',
+      verify: "The callers' own logs show the same requests ending on their side.",
+    },
+  ];
+}
+
+export const clientAbortDetector = defineDetector({
+  steps: ['callers-left'],
+  find: (log) => episodesOf(log, BACKLOG.id).flatMap((episode) => leftInSilence(log, episode)),
 });

@@ -4,7 +4,10 @@ import type { Finding } from '../model/finding.js';
 import { formatDuration } from '../text/wording.js';
 import { workedDuring } from '../track/history.js';
 import { sightingsIn } from '../track/lookup.js';
-import { defineRule } from './shared/define.js';
+import type { Subject } from '../model/recognition.js';
+import type { Advice } from '../model/rule.js';
+import type { Situation } from './format/advice.js';
+import { defineDetector } from './shared/define.js';
 import { logEnd } from './shared/findings.js';
 import { judgeStall, PROBE_TIMEOUT, SCHEDULER_SILENCE, silenceBefore } from './shared/stalls.js';
 
@@ -48,37 +51,23 @@ function review(finding: Finding, sighting: Sighting, log: Observed): Finding {
   };
 }
 
-export const detokenizerStall = defineRule({
-  id: ID,
-  title: 'No output from the detokenizer',
-  explanation:
-    "The part of the server that turns the model's output into text stopped answering, so no reply could be sent.",
-  kind: 'cause',
-  family: 'stall',
-  source: 'python/sglang/srt/entrypoints/http_server.py',
-  matchers: [
-    {
-      stepId: 'health-check-failed',
-      phrases: ["couldn't get a response from detokenizer"],
-      // With several tokenizer workers one heartbeat goes stale while the others answer.
-      when: ({ isAnswering }) => !isAnswering,
-      strength: 'generic',
-      harm: 'disruption',
-      inWarnings: true,
-      summary: (sighting) => `health checks fail: no output for ${formatDuration(silenceBefore(sighting) / 1000)}`,
-    },
-    { phrases: ['DetokenizerManager watchdog timeout'], harm: 'fault' },
-  ],
+export const answersNobody = ({ isAnswering }: Subject): boolean => !isAnswering;
+
+export function describeFailedHealthChecks(sighting: Sighting): string {
+  return `health checks fail: no output for ${formatDuration(silenceBefore(sighting) / 1000)}`;
+}
+
+export function dumpDetokenizer({ incident: { root } }: Situation<unknown>): Advice {
+  return {
+    text: root.probable
+      ? `Run py-spy dump on sglang::scheduler and sglang::detokenizer. If the scheduler is compiling kernels, wait. If either has not moved a minute later, restart the server.`
+      : `Run py-spy dump on sglang::detokenizer to keep the evidence, then restart the server. The scheduler works, but no answer gets out.`,
+    verify: '/health answers 200, and requests get replies again.',
+  };
+}
+
+export const detokenizerStallDetector = defineDetector({
   review,
-  lookalikes: ['host-oom', 'gpu-hardware'],
-  advise: ({ root }) => [
-    {
-      text: root.probable
-        ? `Run py-spy dump on sglang::scheduler and sglang::detokenizer. If the scheduler is compiling kernels, wait. If either has not moved a minute later, restart the server.`
-        : `Run py-spy dump on sglang::detokenizer to keep the evidence, then restart the server. The scheduler works, but no answer gets out.`,
-      verify: '/health answers 200, and requests get replies again.',
-    },
-  ],
   restart: ({ root, log }) =>
     root.open && !root.probable
       ? {

@@ -1,11 +1,12 @@
 import { deploymentOf } from '../deployment/deployment.js';
-import type { Reading } from '../model/observed.js';
+import type { Reading, Sighting } from '../model/observed.js';
 import type { Story } from '../model/finding.js';
-import type { Advice, Matcher } from '../model/rule.js';
+import type { Advice } from '../model/rule.js';
 import { FULL_POOL } from '../replay/bottleneck.js';
 import { formatNumber, plural } from '../text/wording.js';
+import type { Situation } from './format/advice.js';
 import { restartUnderLoad } from './shared/admission.js';
-import { defineRule } from './shared/define.js';
+import { defineDetector } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
 import { NO_BATCH_LINES, printedBatches, peakUsageDuring } from './shared/exclusions.js';
 import { episodeFinding, episodesOf } from './shared/findings.js';
@@ -31,53 +32,34 @@ function cure({ root, findings, worker }: Story, named?: Pool): Advice[] {
   return fullPool(deploymentOf(root.worker, root.run, root.sighting), pool, running || undefined).advice;
 }
 
-function exhausted(pool: Pool, ...phrases: string[]): Matcher {
-  return {
-    phrases,
-    harm: 'fault',
-    summary(sighting) {
-      const [tokens] = figures(sighting, /Try to allocate (\d+) tokens/);
-      return tokens
-        ? `the KV pool, not GPU memory, cannot supply ${plural(Number(tokens), 'token')}: ${sighting.text}`
-        : sighting.text;
-    },
-    advice: (_sighting, story) => cure(story, pool),
-  };
+export function describeExhaustedPool(sighting: Sighting): string {
+  const [tokens] = figures(sighting, /Try to allocate (\d+) tokens/);
+  return tokens
+    ? `the KV pool, not GPU memory, cannot supply ${plural(Number(tokens), 'token')}: ${sighting.text}`
+    : sighting.text;
 }
 
-export const kvCacheExhausted = defineRule({
-  id: ID,
-  title: 'KV pool full',
-  explanation:
-    'The memory set aside for requests in progress filled up, so requests had to wait, start again or be dropped.',
-  kind: 'cause',
-  family: 'load',
-  source: 'python/sglang/srt/managers/scheduler.py',
-  matchers: [
-    {
-      stepId: 'retraction',
-      phrases: ['KV cache pool is full', 'ecode out of memory happened'],
-      harm: 'none',
-      inWarnings: true,
-      summary: 'the KV pool is full, so running requests are retracted and queued again',
-    },
-    {
-      phrases: ['retract_decode: aborted last request'],
-      harm: 'failed',
-      ledger: 'error',
-      summary: 'the KV pool cannot hold even the last running request, which is aborted',
-    },
-    exhausted(
-      'full',
-      'ut of memory. Try to lower your batch size',
-      'Failed to allocate KV',
-      'KV cache is full! Bug in memory',
-      'ut of memory even after retracting',
-      'No space left for only one request',
-    ),
-    exhausted('mamba', 'Not enough space for mamba', 'Can not alloc mamba'),
-    exhausted('slots', 'alloc_req_slots runs out of memory', 'req_pool_indices is full'),
-  ],
+/** `with` names the pool. */
+export function cureExhaustedPool({ incident, argument }: Situation): Advice[] {
+  return cure(incident, argument as Pool);
+}
+
+export function relieveKvPool({ incident: story }: Situation<unknown>): Advice[] {
+  const hicache = hicacheProspects(story.worker);
+  return [
+    ...(story.root.sighting?.matcher.harm === 'fault' ? [] : cure(story)),
+    ...(hicache?.helps
+      ? [
+          {
+            text: `HiCache adds no GPU room, but may save recomputing evicted prefixes: ${hicache.because}.`,
+            verify: '#cached-token rises under the same load.',
+          },
+        ]
+      : []),
+  ];
+}
+
+export const kvCacheExhaustedDetector = defineDetector({
   conditions: [
     {
       id: ID,
@@ -99,11 +81,6 @@ export const kvCacheExhausted = defineRule({
       };
     }),
   steps: ['callers-time-out'],
-  explains: [
-    { effects: ['unbounded-queue', 'throughput-collapse', 'self'], scope: 'peers', withinSeconds: 30 },
-    { effects: ['http-errors'], scope: 'peers', withinSeconds: 5 },
-  ],
-  lookalikes: ['gpu-oom', 'host-oom', 'unhandled-exception', 'unbounded-queue', 'kv-transport-failure', 'gpu-hardware'],
   ruleOut(story) {
     const peak = peakUsageDuring(story);
     if (Number.isNaN(peak) && !printedBatches(story)) return { needs: NO_BATCH_LINES };
@@ -111,18 +88,4 @@ export const kvCacheExhausted = defineRule({
   },
   narrate: narrateTimeOuts('callers time out waiting for KV room'),
   restart: restartUnderLoad,
-  advise(story) {
-    const hicache = hicacheProspects(story.worker);
-    return [
-      ...(story.root.sighting?.matcher.harm === 'fault' ? [] : cure(story)),
-      ...(hicache?.helps
-        ? [
-            {
-              text: `HiCache adds no GPU room, but may save recomputing evicted prefixes: ${hicache.because}.`,
-              verify: '#cached-token rises under the same load.',
-            },
-          ]
-        : []),
-    ];
-  },
 });

@@ -1,10 +1,12 @@
 import type { Story } from '../model/finding.js';
-import type { Advice } from '../model/rule.js';
+import type { Advice, Matcher } from '../model/rule.js';
+import { sightingsIn } from '../track/lookup.js';
 import { workAfter } from '../track/history.js';
+import type { Sighting } from '../model/observed.js';
+import type { Situation } from './format/advice.js';
 import { liftBlacklist, toTransfer } from './kv-transport-failure/advice.js';
-import { BLACKLISTING, FORMS, omenOf, OMENS } from './kv-transport-failure/forms.js';
 import { endsInside, isSegfault } from './shared/cut-short.js';
-import { defineRule } from './shared/define.js';
+import { defineDetector } from './shared/define.js';
 import { involvedServers } from './shared/exclusions.js';
 import { sightingsOf } from './shared/findings.js';
 import { againIfAtStart } from './shared/last-resort.js';
@@ -13,10 +15,13 @@ const ID = 'kv-transport-failure';
 const TRANSPORT_CODE = /nixl(?!\/conn\.py)|libuc[pt]|:uc[pt]_|mooncake::|mooncake\/engine|transfer_engine\.py|mori::io/;
 
 function isBlacklisted({ findings }: Story): boolean {
-  return sightingsOf(findings).some(({ matcher }) => BLACKLISTING.includes(matcher));
+  return sightingsOf(findings).some(
+    ({ ruleId, matcher }) =>
+      ruleId === ID && (matcher.stepId === 'peer-blacklisted' || matcher.phrases?.includes('Session ')),
+  );
 }
 
-function advise(story: Story): Advice[] {
+export function cureTransport({ incident: story }: Situation<unknown>): Advice[] {
   const { sighting } = story.root;
   if (sighting && sighting.ruleId !== ID) {
     return [
@@ -30,24 +35,33 @@ function advise(story: Story): Advice[] {
   return isBlacklisted(story) ? [liftBlacklist(story)] : [];
 }
 
-export const kvTransportFailure = defineRule({
-  id: ID,
-  title: 'KV transport failure',
-  explanation:
-    'The connection that carries each request from the server that reads its prompt to the one that writes its answer failed.',
-  kind: 'cause',
-  family: 'fault',
-  source: 'python/sglang/srt/disaggregation/mooncake/conn.py',
-  matchers: [...OMENS, ...FORMS],
+/** A warning at start-up that foretells a failure. */
+function omenOf({ log, root }: Story): Sighting | undefined {
+  return sightingsIn(log, root.run).find(({ ruleId, matcher }) => ruleId === ID && matcher.harm === 'none');
+}
+
+/** For a line that says only that something failed: what an omen of the same run asks for. */
+export function cureTransportOmen({ incident }: Situation): Advice | Advice[] {
+  const omen = omenOf(incident);
+  const advice = omen && (omen.matcher as Matcher).advice;
+  return omen && typeof advice === 'function' ? advice(omen, incident) : [];
+}
+
+/** A line of the transport's own, without glog's head and the addresses of a slice. */
+export function describeTransportLine({ text }: Sighting): string {
+  return text
+    .replace(/^.{0,120}?\.cpp:\d+\] /, '')
+    .replace(/\(opcode.{0,400}?local_nic: ([\w.-]+).{0,200}\):/, 'on $1:');
+}
+
+export function describePrefillReply({ text }: Sighting): string {
+  return `prefill tells the router: ${/Failed to send[^"]*|Decode instance could[^"]*|NIXL_ERR\w*/.exec(text)?.[0]}`;
+}
+
+export const kvTransportFailureDetector = defineDetector({
   // An unused NIC gives these warnings too, so they only explain a failure that is found otherwise.
-  review: (finding, { matcher }) => (OMENS.includes(matcher) ? null : finding),
+  review: (finding, { matcher }) => (matcher.harm === 'none' ? null : finding),
   find: (log) => endsInside(log, ID, TRANSPORT_CODE),
-  explains: [
-    { effects: ['self', 'client-abort', 'failed-request'], scope: 'peers', withinSeconds: 90 },
-    { effects: ['unhandled-exception', 'process-died', 'stall'], scope: 'run', withinSeconds: 10 },
-  ],
-  followsOutage: true,
-  lookalikes: ['unbounded-queue', 'unhandled-exception', 'gpu-oom', 'host-oom', 'gpu-hardware'],
   ruleOut(story) {
     const decode = involvedServers(story).find(({ role }) => role === 'decode');
     const hasTransportError = story.findings.some(({ ruleId }) => ruleId === ID);
@@ -63,7 +77,6 @@ export const kvTransportFailure = defineRule({
     const omen = omenOf(story);
     return omen ? [{ id: 'transport-warning', role: 'contributing', summary: omen.text, marks: [omen.first] }] : [];
   },
-  advise,
   restart(story) {
     if (story.findings.some(({ harm }) => harm === 'down')) return againIfAtStart(story);
     if (!isBlacklisted(story)) return null;

@@ -1,9 +1,10 @@
 import { set } from '../deployment/change.js';
 import type { Deployment } from '../deployment/deployment.js';
 import type { Sighting } from '../model/observed.js';
-import type { Advice, Matcher } from '../model/rule.js';
+import type { Advice } from '../model/rule.js';
+import type { Situation } from './format/advice.js';
 import { deploymentAt, verifiedBy } from './shared/cures.js';
-import { defineRule } from './shared/define.js';
+import { defineDetector } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
 
 const DEFAULT_SECONDS = 300;
@@ -23,7 +24,7 @@ function waitLonger(sighting: Sighting, variable: string, side: string): { words
   };
 }
 
-function noDestination(sighting: Sighting): Advice {
+export function cureBootstrapTimeout({ match: sighting }: Situation): Advice {
   const { words, changes } = waitLonger(sighting, 'SGLANG_DISAGGREGATION_BOOTSTRAP_TIMEOUT', 'prefill');
   return {
     text: `Fetch decode's log: it never answered, so look for a full KV pool, a crash, or a closed bootstrap port.${words}`,
@@ -42,10 +43,10 @@ function brokenPath({ flags }: Deployment): Advice {
   );
 }
 
-function noKv(sighting: Sighting): Advice[] {
+export function cureWaitingTimeout({ deployment, match: sighting }: Situation): Advice[] {
   const { words, changes } = waitLonger(sighting, 'SGLANG_DISAGGREGATION_WAITING_TIMEOUT', 'decode');
   return [
-    ...(neverWorked(sighting) ? [brokenPath(deploymentAt(sighting))] : []),
+    ...(neverWorked(sighting) ? [brokenPath(deployment)] : []),
     {
       text: `Fetch prefill's log: the KV never came, so look for a backlog, a crash or a failed send.${words}`,
       verify: '#transfer-req on decode falls to 0 between bursts.',
@@ -54,40 +55,9 @@ function noKv(sighting: Sighting): Advice[] {
   ];
 }
 
-function timer(state: string, notices: string[], advice: Matcher['advice']): Matcher[] {
-  const phrases = [`in KVPoll.${state}`];
-  const summary = ({ text }: Sighting): string => text.replace(/Request \d+ /, 'requests ');
-  return [
-    { on: ['transfer'], phrases, strength: 'placed', harm: 'failed', ledger: 'transfer', summary, advice },
-    { phrases, strength: 'placed', harm: 'failed', advice },
-    // Printed once for each process, so these are never counted as requests.
-    {
-      phrases: notices,
-      strength: 'generic',
-      harm: 'failed',
-      inWarnings: true,
-      summary: `requests time out in KVPoll.${state}`,
-      advice,
-    },
-  ];
-}
+export const describeTimedOutRequests = ({ text }: Sighting): string => text.replace(/Request \d+ /, 'requests ');
 
-export const pdHandshakeTimeout = defineRule({
-  id: 'pd-handshake-timeout',
-  title: 'PD handshake timeout',
-  explanation:
-    'The server that reads prompts and the one that writes answers did not pair up in time to hand requests over.',
-  kind: 'cause',
-  family: 'failed-request',
-  source: 'python/sglang/srt/disaggregation/common/conn.py',
-  matchers: [
-    ...timer('Bootstrapping', ['Some requests timed out when bootstrapping'], noDestination),
-    ...timer('WaitingForInput', ['Some requests fail to receive KV Cache transfer done', ' waiting_timeout'], noKv),
-  ],
-  explains: [{ effects: ['self', 'client-abort', 'failed-request'], scope: 'peers', withinSeconds: 120 }],
-  // SGLang's PD timers run for 300 s, so they can fire long after the cause has gone.
-  showsWithinSeconds: 330,
-  lookalikes: ['unbounded-queue', 'kv-cache-exhausted', 'scheduler-hang'],
+export const pdHandshakeTimeoutDetector = defineDetector({
   restart: ({ findings }) =>
     findings.some(({ harm }) => harm === 'down')
       ? null

@@ -6,8 +6,10 @@ import { backlogsOf } from '../replay/stretch.js';
 import { episodeBegin, slicesOf } from '../track/backlog.js';
 import { queueLimit, numberSetting } from '../track/config.js';
 import { isDisaggregated, workedDuring } from '../track/history.js';
+import type { Advice } from '../model/rule.js';
+import type { Situation } from './format/advice.js';
 import { cureBacklog, replayStory, restartUnderLoad } from './shared/admission.js';
-import { defineRule } from './shared/define.js';
+import { defineDetector } from './shared/define.js';
 import { episodeFinding, episodesOf, makeFinding } from './shared/findings.js';
 
 const ID = 'queue-limit-reached';
@@ -74,46 +76,22 @@ function find(log: Observed): Finding[] {
   return [...atLimit, ...log.sightings.flatMap(refusedWhileBusy)];
 }
 
-export const queueLimitReached = defineRule({
-  id: ID,
-  title: 'Queue limit reached',
-  explanation: 'More requests arrived than the queue was allowed to hold, so the rest were turned away.',
-  kind: 'cause',
-  family: 'load',
-  source: 'python/sglang/srt/managers/scheduler.py',
-  matchers: [
-    {
-      phrases: [
-        'The request queue is full',
-        'aborted by a higher priority request',
-        'Request waiting timeout reached',
-        'Request running timeout reached',
-      ],
-      harm: 'failed',
-      inWarnings: true,
-    },
-    {
-      on: ['router', 'other'],
-      phrases: [
-        'queue is full, returning 429',
-        'queuing is disabled, returning 429',
-        'already timed out in queue',
-        'timed out waiting for token',
-      ],
-      harm: 'failed',
-      advice: {
-        text: "The router's own limiter refused them. Compare --max-concurrent-requests, --rate-limit-tokens-per-second and --queue-size with what the servers can take.",
-        verify: 'The router logs no 429 or 408 at normal load.',
-      },
-    },
-    {
-      on: ['response'],
-      when: ({ event }) => event.kind === 'response' && (event.status === 429 || event.status === 408),
-      harm: 'failed',
-      ledger: 'refusal',
-      summary: 'requests are refused with 429 or 408',
-    },
-  ],
+export function serveRefusedLoad({ incident: story }: Situation<unknown>): Advice[] {
+  const backlog = backlogBehind(story);
+  const capacity = backlog
+    ? cureBacklog(story.log, backlog).filter(({ changes }) => changes?.[0]?.setting === 'workers')
+    : [];
+  const did = 'The limit did its job: there was more load than capacity.';
+  const retry = 'Have callers back off and retry, and raise the limit only if they can wait longer.';
+  const verify = 'At the same load no request is refused.';
+  const [more = { text: 'Add capacity to serve it.', verify }] = capacity;
+  return [
+    { ...more, text: `${did} ${more.text}` },
+    { text: retry, verify },
+  ];
+}
+
+export const queueLimitReachedDetector = defineDetector({
   conditions: [
     {
       id: ID,
@@ -128,26 +106,6 @@ export const queueLimitReached = defineRule({
     },
   ],
   find,
-  explains: [
-    { effects: ['self'], scope: 'peers', withinSeconds: 60 },
-    // The router counts a 503 against the breaker, which then stays open for a minute.
-    { effects: ['failed-request'], scope: 'peers', withinSeconds: 70 },
-  ],
-  lookalikes: ['gpu-oom', 'host-oom', 'unhandled-exception', 'scheduler-hang', 'kv-cache-exhausted'],
-  advise(story) {
-    const backlog = backlogBehind(story);
-    const capacity = backlog
-      ? cureBacklog(story.log, backlog).filter(({ changes }) => changes?.[0]?.setting === 'workers')
-      : [];
-    const did = 'The limit did its job: there was more load than capacity.';
-    const retry = 'Have callers back off and retry, and raise the limit only if they can wait longer.';
-    const verify = 'At the same load no request is refused.';
-    const [more = { text: 'Add capacity to serve it.', verify }] = capacity;
-    return [
-      { ...more, text: `${did} ${more.text}` },
-      { text: retry, verify },
-    ];
-  },
   replay: (story) => replayStory(story, backlogBehind(story)),
   restart: restartUnderLoad,
 });

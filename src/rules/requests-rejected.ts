@@ -1,26 +1,12 @@
 import { timeOf } from '../model/entry.js';
 import type { Observed, Sighting } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
-import type { Matcher } from '../model/rule.js';
 import { sightingsOn } from '../track/lookup.js';
-import { defineRule } from './shared/define.js';
+import { defineDetector } from './shared/define.js';
 
 /** Any open port gets the odd bad request. */
 const WORTH_A_WARNING = 0.05;
 const FEWEST_FOR_AN_INCIDENT = 10;
-
-function rejected(statuses: readonly number[] | null, summary: string, text: string): Matcher {
-  return {
-    on: ['response'],
-    when: ({ event }) => event.kind === 'response' && (statuses?.includes(event.status) ?? event.status < 500),
-    fallback: true,
-    strength: 'echo',
-    harm: 'none',
-    anyProgram: true,
-    summary,
-    advice: { text, verify: 'The same requests are answered with 200.' },
-  };
-}
 
 /** Most requests were refused, or every one since the last success. 408 and 429 count too. */
 function shutsCallersOut({ ruleId, worker, run, first }: Sighting, log: Observed): boolean {
@@ -57,29 +43,6 @@ function review(finding: Finding, sighting: Sighting, log: Observed): Finding | 
   };
 }
 
-export const requestsRejected = defineRule({
-  id: 'requests-rejected',
-  title: 'Requests rejected',
-  explanation: 'The server refused requests as invalid or not allowed.',
-  kind: 'cause',
-  source: 'python/sglang/srt/entrypoints/http_server.py',
-  matchers: [
-    rejected(
-      [401, 403],
-      'requests are rejected for their key (401 or 403)',
-      "Have callers send the server's --api-key, in the header Authorization: Bearer. Behind a router, the router needs that key too.",
-    ),
-    rejected(
-      [404, 405],
-      'requests go to a path or model that the server does not have (404 or 405)',
-      "Correct the callers' URL and model name. GET /v1/models lists what is served.",
-    ),
-    rejected(
-      null,
-      'requests are rejected with a 4xx status',
-      'Read the body of one rejected reply: SGLang puts the reason there and not in the log. It is most often a prompt plus max_tokens beyond the context length.',
-    ),
-  ],
+export const requestsRejectedDetector = defineDetector({
   review,
-  explains: [{ effects: ['self'], scope: 'peers', withinSeconds: 120 }],
 });

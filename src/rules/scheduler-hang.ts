@@ -3,14 +3,12 @@ import type { Sighting } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
 import { formatDuration } from '../text/wording.js';
 import { workBefore } from '../track/history.js';
-import { advise, restart } from './scheduler-hang/advice.js';
+import { restart } from './scheduler-hang/advice.js';
 import { behindFailedProbe, SHORTEST_HANG, silences } from './scheduler-hang/silences.js';
 import { narrate, stacksOf, stuckRank } from './scheduler-hang/stacks.js';
-import { defineRule } from './shared/define.js';
+import { defineDetector } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
 import { NO_BATCH_LINES, printedBatches } from './shared/exclusions.js';
-
-const ID = 'scheduler-hang';
 
 /** A hang begins when progress stopped. The watchdog speaks one to one and a half timeouts later. */
 function backdate(finding: Finding, sighting: Sighting): Finding {
@@ -21,41 +19,7 @@ function backdate(finding: Finding, sighting: Sighting): Finding {
   return finding.begin < 0 ? finding : { ...finding, begin, explainsFrom: begin };
 }
 
-export const schedulerHang = defineRule({
-  id: ID,
-  title: 'Scheduler hang',
-  explanation: 'The process that runs the model stopped making progress, although it was still alive.',
-  kind: 'cause',
-  family: 'stall',
-  source: 'python/sglang/srt/utils/watchdog.py',
-  matchers: [
-    {
-      phrases: ['atchdog timeout (self.watchdog_timeout'],
-      pattern: /^(?!.*soft=True)/,
-      strength: 'placed',
-      harm: 'fatal',
-    },
-    { phrases: ['atchdog timeout (self.watchdog_timeout'], strength: 'placed', harm: 'fault' },
-    // py-spy's own first line, and faulthandler's: someone may have taken the dump by hand.
-    {
-      phrases: [': sglang::scheduler', 'Timeout (0:'],
-      pattern: /^(?:Process \d+: |Timeout \([\d:.]+\)!)/,
-      strength: 'echo',
-      harm: 'fault',
-      probable: true,
-      stacks: 'dump',
-      summary: 'stacks are dumped',
-    },
-    // The watchdog dumps stacks first, and a paste may hold only that part.
-    {
-      phrases: ['Pyspy failed to dump PID', 'Pyspy failed (', 'Pyspy dump for PID'],
-      strength: 'echo',
-      harm: 'fault',
-      probable: true,
-      stacks: 'dump',
-      summary: 'the watchdog dumps stacks',
-    },
-  ],
+export const schedulerHangDetector = defineDetector({
   review(finding, sighting) {
     // Newer builds also dump stacks after any crash.
     if (sighting.matcher.strength === 'echo' && sighting.run.death) return null;
@@ -66,7 +30,6 @@ export const schedulerHang = defineRule({
     ...log.sightings.flatMap(behindFailedProbe),
   ],
   steps: ['scheduler-hang-reported'],
-  lookalikes: ['unbounded-queue', 'kv-cache-exhausted', 'host-oom', 'gpu-hardware'],
   ruleOut(story) {
     const { worker, findings, root } = story;
     if (!printedBatches(story)) return { needs: NO_BATCH_LINES };
@@ -84,7 +47,6 @@ export const schedulerHang = defineRule({
   },
   narrate,
   blame: stuckRank,
-  advise,
   restart,
   stacks: (story) => stacksOf(story).groups,
 });

@@ -1,11 +1,12 @@
 import { deploymentOf } from '../deployment/deployment.js';
 import { timeOf } from '../model/entry.js';
 import type { Batch } from '../model/event.js';
-import type { Condition } from '../model/rule.js';
+import type { Advice, Condition } from '../model/rule.js';
 import { prefillSpeed } from '../replay/speeds.js';
 import { formatNumber } from '../text/wording.js';
+import type { Situation } from './format/advice.js';
 import { backlogIn, cureBacklog, replayStory } from './shared/admission.js';
-import { defineRule } from './shared/define.js';
+import { defineDetector } from './shared/define.js';
 import { episodeFinding, episodesOf } from './shared/findings.js';
 import { narrateTimeOuts } from './shared/time-outs.js';
 
@@ -33,13 +34,24 @@ function slowdown(phase: Batch['phase'], factor: number): Condition {
 // Decode's speed moves more with what is in the batch.
 const DETECTORS = [slowdown('prefill', 1.9), slowdown('decode', 3)];
 
-export const throughputCollapse = defineRule({
-  id: ID,
-  title: 'Throughput collapse',
-  explanation: 'The server became much slower at the same kind of work than it had been earlier.',
-  kind: 'cause',
-  family: 'load',
-  source: 'python/sglang/srt/managers/scheduler_components/metrics_reporter.py',
+export function findWhatSlowed({ incident: story }: Situation<unknown>): Advice[] {
+  const { worker, root, log } = story;
+  const backlog = backlogIn(story);
+  const clocks = CLOCKS[deploymentOf(worker, root.run).vendor];
+  return [
+    {
+      text: `Find what slowed ${worker.name}; the load did not have to rise. Check its GPUs for throttling${clocks ? ` (${clocks})` : ''} and for other processes, then for kernels being compiled and much longer contexts.`,
+      verify: 'Busy throughput is back at its earlier level in sgltriage metrics.',
+    },
+    // A limit that is sized for the slow speed would refuse normal traffic once the speed is back.
+    ...(backlog ? cureBacklog(log, backlog).slice(0, 1) : []).map((cure) => ({
+      ...cure,
+      text: `Only while it is slow: ${cure.text}`,
+    })),
+  ];
+}
+
+export const throughputCollapseDetector = defineDetector({
   conditions: DETECTORS,
   find: (log) =>
     DETECTORS.flatMap(({ id }) => episodesOf(log, id)).map((episode) => {
@@ -51,8 +63,6 @@ export const throughputCollapse = defineRule({
       return { ...finding, begin, explainsFrom: begin, marks: [mark, ...(episode.before ? [episode.before] : [])] };
     }),
   steps: ['callers-time-out'],
-  explains: [{ effects: ['unbounded-queue', 'self'], scope: 'worker', withinSeconds: 30 }],
-  lookalikes: ['gpu-oom', 'host-oom', 'unhandled-exception', 'scheduler-hang', 'kv-cache-exhausted', 'gpu-hardware'],
   ruleOut({ root, log, begin, end, worker }) {
     const { busyRate } = root.episode?.peak.reading ?? {};
     const slowed = episodesOf(log, 'prefill-slowdown').some(
@@ -66,22 +76,6 @@ export const throughputCollapse = defineRule({
     return busyRate < 0.75 * tokensPerSecond ? null : { reason: `prefill held ${formatNumber(busyRate)} tokens/s` };
   },
   narrate: narrateTimeOuts('callers time out waiting'),
-  advise(story) {
-    const { worker, root, log } = story;
-    const backlog = backlogIn(story);
-    const clocks = CLOCKS[deploymentOf(worker, root.run).vendor];
-    return [
-      {
-        text: `Find what slowed ${worker.name}; the load did not have to rise. Check its GPUs for throttling${clocks ? ` (${clocks})` : ''} and for other processes, then for kernels being compiled and much longer contexts.`,
-        verify: 'Busy throughput is back at its earlier level in sgltriage metrics.',
-      },
-      // A limit that is sized for the slow speed would refuse normal traffic once the speed is back.
-      ...(backlog ? cureBacklog(log, backlog).slice(0, 1) : []).map((cure) => ({
-        ...cure,
-        text: `Only while it is slow: ${cure.text}`,
-      })),
-    ];
-  },
   replay: replayStory,
   restart: () => ({
     answer: 'unknown',

@@ -12,8 +12,9 @@ import { formatNumber } from '../text/wording.js';
 import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS, slicesOf } from '../track/backlog.js';
 import { queueLimit } from '../track/config.js';
 import { hasPrefillBatches, isDisaggregated, quoteSettings } from '../track/history.js';
+import type { Situation } from './format/advice.js';
 import { ACCEPTABLE_WAIT_SECONDS, backlogIn, cureBacklog, replayStory, restartUnderLoad } from './shared/admission.js';
-import { defineRule } from './shared/define.js';
+import { defineDetector } from './shared/define.js';
 import { NO_BATCH_LINES, printedBatches } from './shared/exclusions.js';
 import { countLostRequests, episodeFinding, episodesOf } from './shared/findings.js';
 import { hicacheProspects } from './shared/hicache.js';
@@ -182,7 +183,7 @@ function makeRoom(log: Observed, episode: Episode): Advice[] {
   return peakOf(slices, 'kvUsage') < 0.45 ? fullPool(deployment, 'slots', running).advice.slice(0, 1) : [];
 }
 
-function advise(story: Story): Advice[] {
+export function boundTheQueue({ incident: story }: Situation<unknown>): Advice[] {
   const { log, worker, findings } = story;
   const episode = backlogIn(story);
   if (!episode) return [];
@@ -208,30 +209,12 @@ function advise(story: Story): Advice[] {
   ];
 }
 
-export const unboundedQueue = defineRule({
-  id: ID,
-  title: 'Unbounded prefill queue',
-  explanation:
-    'Prompts arrived faster than the server could read them, and no limit kept the queue short, so the wait kept growing.',
-  kind: 'cause',
-  family: 'load',
-  source: 'python/sglang/srt/managers/scheduler_components/metrics_reporter.py',
+export const unboundedQueueDetector = defineDetector({
   find: (log) =>
     episodesOf(log, BACKLOG.id)
       .filter((episode) => isBacklog(episode, log))
       .map((episode) => toFinding(episode, log)),
   steps: ['load-rise', 'no-admission-limit', 'decode-starved', 'callers-time-out'],
-  // A queue that dips for a moment, or meets a limit on its way, is still one overload.
-  explains: [{ effects: ['self', 'queue-limit-reached'], scope: 'peers', withinSeconds: 15, only: 'root' }],
-  lookalikes: [
-    'gpu-oom',
-    'host-oom',
-    'unhandled-exception',
-    'scheduler-hang',
-    'kv-cache-exhausted',
-    'throughput-collapse',
-    'gpu-hardware',
-  ],
   ruleOut(story) {
     const { log, begin, end, worker } = story;
     const hadBacklog = episodesOf(log, BACKLOG.id).some(
@@ -245,7 +228,6 @@ export const unboundedQueue = defineRule({
       : { reason: `under ${NOTICEABLE_SECONDS} s of work was waiting` };
   },
   narrate,
-  advise,
   replay: replayStory,
   restart: restartUnderLoad,
 });

@@ -1,6 +1,5 @@
 import type { Incident, Warning } from '../../model/analysis.js';
 import type { Worker } from '../../model/observed.js';
-import { unboundedQueue } from '../../rules/unbounded-queue.js';
 import { formatDuration, formatNumber } from '../../text/wording.js';
 import { isoTime } from '../../text/zone.js';
 import type { Change, OpenWarning } from './status.js';
@@ -27,7 +26,7 @@ interface Tracked {
 
 /** A finished log has a peak. A live one has a present level. */
 function describe({ id, open, worker, summary }: Warning, { workers }: View, opening: boolean): string {
-  if (id !== unboundedQueue.id || !open) return summary;
+  if (id !== 'unbounded-queue' || !open) return summary;
   // Both figures are one line's, of the DP rank with most work: the worker's own queue is a sum over ranks.
   const waiting = workers
     .get(worker)

@@ -1,8 +1,8 @@
 import { set, type Change } from '../../deployment/change.js';
-import { deploymentOf, type Deployment } from '../../deployment/deployment.js';
-import type { Sighting } from '../../model/observed.js';
+import { deploymentOf } from '../../deployment/deployment.js';
 import type { Story } from '../../model/finding.js';
 import type { Advice } from '../../model/rule.js';
+import type { Situation } from '../format/advice.js';
 import { verifiedBy } from '../shared/cures.js';
 import { figures } from '../shared/exceptions.js';
 import { sightingsOf } from '../shared/findings.js';
@@ -10,14 +10,14 @@ import { sightingsOf } from '../shared/findings.js';
 export const toTransfer = verifiedBy('A test request through the router completes.');
 
 /** The same change for the sides named, whichever of them printed the line. */
-export function on(change: Change | null, ...targets: string[]): Change | null {
+function on(change: Change | null, ...targets: string[]): Change | null {
   return (
     change && { ...change, changes: targets.flatMap((target) => change.changes.map((each) => ({ ...each, target }))) }
   );
 }
 
 /** ` from NIC mlx5_2 to 10.0.0.9:15001`, as far as any line of the story names them. */
-export function pathIn({ findings, root }: Story): string {
+function pathIn({ findings, root }: Story): string {
   const sightings = sightingsOf(findings).filter(({ ruleId }) => ruleId === root.ruleId);
   const first = (pattern: RegExp): string | undefined =>
     sightings.map((sighting) => figures(sighting, pattern)[0]).find(Boolean);
@@ -26,20 +26,14 @@ export function pathIn({ findings, root }: Story): string {
   return `${nic ? ` from NIC ${nic}` : ''}${peer ? ` to ${peer}` : ''}`;
 }
 
-export function chooseGid(): Advice {
-  return toTransfer(
-    "Set MC_GID_INDEX on prefill and decode to the NIC's RoCE v2 entry in show_gids, often 3: Mooncake has no usable address on it.",
-  );
-}
-
-export function giveRdmaDevices(deployment: Deployment): Advice {
+export function giveRdmaDevices({ deployment }: Situation): Advice {
   return toTransfer(
     'Give both servers the RDMA NICs (docker run --device /dev/infiniband --cap-add IPC_LOCK), by the names that ibv_devices prints. Without RDMA, set MC_FORCE_TCP=1 on both.',
     on(set(deployment, 'MC_FORCE_TCP', 1), 'prefill', 'decode'),
   );
 }
 
-export function allowRegistration({ vendor }: Deployment): Advice {
+export function allowMemoryRegistration({ deployment: { vendor } }: Situation): Advice {
   const driver = vendor === 'nvidia' || vendor === 'unknown' ? 'run modprobe nvidia-peermem on both hosts, and ' : '';
   return {
     ...toTransfer(
@@ -49,7 +43,7 @@ export function allowRegistration({ vendor }: Deployment): Advice {
   };
 }
 
-export function tryNixl(deployment: Deployment): Advice[] {
+export function tryNixl({ deployment }: Situation): Advice[] {
   const nixl =
     deployment.vendor === 'ascend'
       ? null
@@ -57,15 +51,9 @@ export function tryNixl(deployment: Deployment): Advice[] {
   return nixl ? [toTransfer(`If Mooncake still fails, install nixl and set ${nixl.text} on both sides.`, nixl)] : [];
 }
 
-export function checkUcx(): Advice {
-  return toTransfer(
-    'If decode has just restarted, restart prefill too. Otherwise set UCX_NET_DEVICES on both to the RDMA ports, such as mlx5_0:1: NIXL ignores --disaggregation-ib-device.',
-  );
-}
-
-export function checkPath(_: Sighting, story: Story): Advice {
+export function checkTransportPath({ incident }: Situation): Advice {
   return verifiedBy('ib_write_bw between the two hosts runs clean, and a test request completes.')(
-    `Test the path${pathIn(story) || ' from prefill to decode'} with ib_write_bw, and set --disaggregation-ib-device on both sides to NICs that pass. Check that decode is up, and not out of memory.`,
+    `Test the path${pathIn(incident) || ' from prefill to decode'} with ib_write_bw, and set --disaggregation-ib-device on both sides to NICs that pass. Check that decode is up, and not out of memory.`,
   );
 }
 
@@ -80,9 +68,59 @@ export function liftBlacklist({ worker, root }: Story): Advice {
   );
 }
 
-/** HiCache's store uses the same transport, with settings of its own. */
-export function checkStore(): Advice {
-  return verifiedBy('Every rank logs that its Mooncake store warm-up succeeded.')(
-    'HiCache cannot reach its Mooncake store. Set MOONCAKE_DEVICE to NICs that reach each other, or MOONCAKE_PROTOCOL=tcp to rule out RDMA, and check that mooncake_master is up.',
+/** The words in `with`, where {path} stands for the NIC and the peer. */
+export function withTransportPath({ incident, argument }: Situation): Advice {
+  return toTransfer(argument.replace('{path}', () => pathIn(incident)));
+}
+
+/** `with` has the words for NIXL. */
+export function checkUcxOrPath(situation: Situation): Advice {
+  return situation.match.text.includes('NIXL') ? toTransfer(situation.argument) : checkTransportPath(situation);
+}
+
+export function startTransport(situation: Situation): Advice {
+  return situation.deployment.vendor === 'ascend'
+    ? toTransfer(
+        "Set ASCEND_MF_STORE_URL on both sides to tcp://, the first prefill node's address and a free port, and start prefill first.",
+      )
+    : giveRdmaDevices(situation);
+}
+
+export function pairNicsByName({ deployment, argument }: Situation): Advice {
+  return toTransfer(argument, on(set(deployment, 'MC_ENABLE_DEST_DEVICE_AFFINITY', 1), 'prefill', 'decode'));
+}
+
+export function poolTcpConnections({ deployment }: Situation): Advice {
+  return toTransfer(
+    "Set MC_TCP_ENABLE_CONNECTION_POOL=1 on prefill and decode, with a current Mooncake: over TCP it opens a socket for each transfer, and has used up the host's ports.",
+    on(set(deployment, 'MC_TCP_ENABLE_CONNECTION_POOL', 1), 'prefill', 'decode'),
+  );
+}
+
+export function lengthenMooncakeTimeout({ deployment }: Situation): Advice {
+  return toTransfer(
+    'Check that decode is up and that Mooncake uses RDMA, not TCP. If the link is only slow or busy, set MC_TRANSFER_TIMEOUT=120 on prefill: a send may take 30 s by default.',
+    on(set(deployment, 'MC_TRANSFER_TIMEOUT', 120), 'prefill'),
+  );
+}
+
+export function enlargeStagingPool({ deployment }: Situation): Advice {
+  return toTransfer(
+    "Set SGLANG_DISAGG_STAGING_POOL_SIZE_MB=8192 on decode, twice the default, which takes GPU memory. Or halve prefill's --chunked-prefill-size: a chunk must fit the staging ring.",
+    on(set(deployment, 'SGLANG_DISAGG_STAGING_POOL_SIZE_MB', 8192), 'decode'),
+  );
+}
+
+export function liftMoriTimeout({ deployment }: Situation): Advice {
+  return toTransfer(
+    'Raise SGLANG_MORI_TRANSFER_TIMEOUT_MS on prefill, or set it to 0, the default, which means no limit: a send took longer than it allows.',
+    on(set(deployment, 'SGLANG_MORI_TRANSFER_TIMEOUT_MS', 0), 'prefill'),
+  );
+}
+
+export function addMoriQueuePairs({ deployment }: Situation): Advice {
+  return toTransfer(
+    "Set SGLANG_MORI_QP_PER_TRANSFER=8 on both sides, or lower prefill's --chunked-prefill-size: mori's send queues are full.",
+    on(set(deployment, 'SGLANG_MORI_QP_PER_TRANSFER', 8), 'prefill', 'decode'),
   );
 }

@@ -5,6 +5,7 @@ import type { Story } from '../../model/finding.js';
 import type { Advice, Restart } from '../../model/rule.js';
 import { formatDuration } from '../../text/wording.js';
 import { backAt } from '../../track/history.js';
+import type { Situation } from '../format/advice.js';
 import { verifiedBy } from '../shared/cures.js';
 import { figures } from '../shared/exceptions.js';
 import { bypassInUse, bypassOnStack } from '../shared/features.js';
@@ -138,7 +139,7 @@ function withoutStacks(story: Story, deployment: Deployment): Advice[] {
   return [stacks, ...suspects(deployment, [], 'this may avoid the hang')];
 }
 
-export function advise(story: Story): Advice[] {
+export function cureSchedulerHang({ incident: story }: Situation<unknown>): Advice[] {
   const { root } = story;
   const deployment = deploymentOf(root.worker, root.run, root.sighting);
   const stacks = stacksOf(story);

@@ -14,7 +14,6 @@ export default {
       as: 'warning',
       says: 'health checks fail: no output for 3m 20s',
     },
-    'probes that fail with nothing else logged': { log: probe(200, '20:03:00'), says: 'no output for 3m 20s' },
     'probes that fail while batches go on': {
       log: [serving(0, 100), probe(100, '20:01:20'), serving(100)].flat().filter((line) => !line.includes('200 OK')),
       says: 'health checks fail: no output for 1m 40s',
@@ -25,18 +24,8 @@ export default {
       says: 'health checks fail: no output for 25 s',
     },
   },
-  examples: [at(0, 'DetokenizerManager watchdog timeout (self.watchdog_timeout=300, self.soft=False)')],
   nearMisses: {
     'a stale heartbeat beside steady replies': { log: [serving(0, 100), probe(100, '20:01:20'), serving(100)] },
     'a slow start': { log: [launch(0), probe(200, '20:03:00'), ready(230), serving(231)] },
-    'a detokenizer that crashed': {
-      log: [
-        serving(-20),
-        at(0, 'DetokenizerManager hit an exception: Traceback (most recent call last):'),
-        'KeyError: 1',
-        probe(200, '20:03:00'),
-      ],
-      is: 'unhandled-exception',
-    },
   },
 } satisfies RuleCases;

@@ -11,7 +11,6 @@ export default {
       says: "raise the probe's timeoutSeconds",
     },
   },
-  examples: [`4m   Warning   Unhealthy   pod/${OLD}   ${PROBE_FAILED}`],
   nearMisses: {
     'the probes that fail during every start': {
       log: [

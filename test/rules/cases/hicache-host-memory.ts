@@ -16,7 +16,6 @@ export default {
       says: "280 GB of host RAM (the sum of its host pools), more than a NUMA node's 240 GB",
     },
   },
-  examples: [],
   nearMisses: {
     'a size that fits': { log: sized, options: { hostMemoryGb: 1000 } },
     'a size with HiCache off': {

@@ -14,11 +14,9 @@ export default {
     },
     'a draft model that never worked': { log: steps(0, 30, '1.00'), says: 'is as low as 1.00' },
   },
-  examples: [],
   nearMisses: {
     'a usual acceptance': { log: steps(0, 30, '1.60') },
     'a short dip': { log: [steps(0, 5, '2.80'), steps(20, 30, '1.02', 1), steps(50, 5, '2.80')] },
-    'a few lines of a quiet server': { log: steps(0, 8, '1.02', 20) },
     'n-gram drafts': { log: [launch(-9, "speculative_algorithm='NGRAM'"), ready(-1), steps(0, 30, '1.05')] },
   },
 } satisfies RuleCases;

@@ -16,6 +16,5 @@ export default {
       says: 'mixed weights: Failed to update parameter online: CUDA out of memory',
     },
   },
-  examples: [],
   nearMisses: { 'an update that works': { log: [serving(0), at(20, 'Update weights end.', 'TP0'), serving(22)] } },
 } satisfies RuleCases;

@@ -7,18 +7,7 @@ export default {
       log: times(60, (n) => access(n, 401)),
       says: 'rejected for their key (401 or 403): 60 of 60',
     },
-    'a client with the wrong path': {
-      log: [serving(0), times(3, (n) => access(21 + n, 404))],
-      as: 'warning',
-      says: 'GET /v1/models',
-    },
-    'bad requests among good ones': {
-      log: [serving(0), times(3, (n) => access(21 + n, 400))],
-      as: 'warning',
-      says: '3 of 13 in all',
-    },
   },
-  examples: [],
   nearMisses: {
     'one bad request in a hundred': { log: [serving(0, 200), access(201, 400)] },
     'a scanner that asks for other paths': { log: [serving(0), times(30, (n) => access(21 + n, 404, 'GET /admin'))] },

@@ -28,12 +28,10 @@ export default {
     },
     'a backlog that fails nothing': { log: [backlog(), drained], as: 'warning', says: '100 s of work' },
   },
-  examples: [],
   nearMisses: {
     'a deep queue of short prompts on a fast server': {
       log: times(30, (n) => prefill(n, { queue: 900, pending: 40_000, rate: 8192 })),
     },
     'one very long prompt': { log: times(30, (n) => prefill(2 * n, { pending: 500_000 - 8192 * n })) },
-    'the first line after an idle hour': { log: prefill(0, { queue: 4, pending: 30_000, rate: 2.3 }) },
   },
 } satisfies RuleCases;

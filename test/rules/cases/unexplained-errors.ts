@@ -8,7 +8,6 @@ export default {
       says: 'the flux of 12 is wrong',
     },
   },
-  examples: [],
   nearMisses: {
     'noise during a good start': { log: [launch(0), at(1, 'ERROR: no flux found'), ready(2), serving(3)] },
   },

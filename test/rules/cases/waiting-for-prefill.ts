@@ -8,7 +8,6 @@ const decodeSideOf = (name: string) =>
 
 export default {
   fires: { 'the meltdown seen from decode alone': { log: decodeSideOf('queue-meltdown'), says: "Add prefill's log" } },
-  examples: [],
   nearMisses: {
     'a burst that drains': { log: decodeSideOf('burst-that-drains') },
     'cancels with nothing waiting': { log: decodeSideOf('aborts-without-backlog') },

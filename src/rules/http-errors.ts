@@ -1,0 +1,17 @@
+import type { Subject } from '../model/recognition.js';
+import { defineDetector } from './shared/define.js';
+import { passesThrough } from './shared/exceptions.js';
+import { outsideService } from './shared/service-hours.js';
+
+export const raisedOutsideSrt = (subject: Subject): boolean => !passesThrough(/\/srt\//)(subject);
+
+export const httpErrorsDetector = defineDetector({
+  // A server that is starting or draining is meant to refuse.
+  review: (finding, { duringStart, run, first, matcher, worker }, log) =>
+    matcher.ledger === 'refusal' &&
+    (worker.role === 'router'
+      ? outsideService(log, finding.begin)
+      : duringStart || (run.stop && run.stop.order < first.order))
+      ? { ...finding, harm: 'none', quiet: true }
+      : finding,
+});

@@ -1,0 +1,41 @@
+import { formatNumber } from '../text/wording.js';
+import { queueLimit } from '../track/config.js';
+import { isDisaggregated, quoteSettings } from '../track/history.js';
+import type { Advice } from '../model/rule.js';
+import type { Situation } from './format/advice.js';
+import { ACCEPTABLE_WAIT_SECONDS, cureBacklog } from './shared/admission.js';
+import { defineDetector } from './shared/define.js';
+import { episodesOf, makeFinding } from './shared/findings.js';
+
+const ID = 'loose-queue-limit';
+
+export function tightenQueueLimit({ incident: { root, log } }: Situation<unknown>): Advice[] {
+  return root.episode ? cureBacklog(log, root.episode) : [];
+}
+
+export const looseQueueLimitDetector = defineDetector({
+  find: (log) =>
+    episodesOf(log, 'backlog').flatMap((episode) => {
+      const { worker, run, peak } = episode;
+      const { backlogSeconds, mark } = peak.reading;
+      const limit = queueLimit(run.config);
+      const deepest = worker.stats.peakQueue?.value ?? 0;
+      if (
+        limit === undefined ||
+        isDisaggregated(worker) ||
+        deepest + episode.deepest.batch.newSequences >= limit ||
+        !(backlogSeconds >= ACCEPTABLE_WAIT_SECONDS)
+      )
+        return [];
+      const summary = `--max-queued-requests ${limit} was never reached: the queue peaked at ${deepest}, yet ${formatNumber(backlogSeconds)} s of work waited`;
+      const finding = makeFinding({
+        ruleId: ID,
+        worker,
+        run,
+        summary,
+        marks: [mark, ...quoteSettings(run, ['max_queued_requests'])],
+        level: backlogSeconds,
+      });
+      return [{ ...finding, episode }];
+    }),
+});

@@ -1,0 +1,3 @@
+import type { Sighting } from '../model/observed.js';
+
+export const describeFailedTransfers = ({ text }: Sighting): string => `KV transfers fail${text && `: ${text}`}`;
