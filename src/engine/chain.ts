@@ -7,7 +7,7 @@ import type { Rule } from '../model/rule.js';
 import { countFailedRequests, sightingsOf } from '../rules/shared/findings.js';
 import { groupBy } from '../text/group-by.js';
 import { compareScores } from '../text/scores.js';
-import { plural } from '../text/wording.js';
+import { describeRanks, plural } from '../text/wording.js';
 import { isoTime } from '../text/zone.js';
 import { changedFlags, describeChange } from '../track/config.js';
 import { cameUp, lastGoodRun, quoteSettings } from '../track/history.js';
@@ -16,9 +16,11 @@ import { sentence, toEvidence } from './evidence.js';
 /** The steps that any cause's chain can have. */
 export const LIFECYCLE_STEPS = ['config-change', 'crash-loop'];
 const MAX_EVIDENCE = 6;
+const MAX_SUMMARY = 450;
 const ROLE_ORDER: Record<Step['role'], number> = { trigger: 0, cause: 1, contributing: 2, effect: 3, symptom: 3 };
 
-type Draft = StepDraft & { worker?: string; sightings?: readonly Sighting[] };
+type Wording = Pick<Step, 'summary'> & Partial<Step['details']>;
+type Draft = StepDraft & Wording & { worker?: string; sightings?: readonly Sighting[] };
 
 /** The finding that speaks for several of one kind: the worst, then the most telling, then the first. */
 export function spokesman(findings: readonly Finding[]): Finding {
@@ -32,18 +34,16 @@ export function spokesman(findings: readonly Finding[]): Finding {
 }
 
 /** One error on many ranks, or for many requests, is one step with a spread. */
-export function withSpread(lead: Finding, findings: readonly Finding[]): string {
+export function withSpread(lead: Finding, findings: readonly Finding[]): Wording {
+  const statement = sentence(lead.summary);
   const sightings = sightingsOf(findings);
   const requests = countFailedRequests(sightings);
+  if (requests > 0) return { summary: `${statement} (${plural(requests, 'request')})`, statement };
   const alike = sightings.filter(({ matcher }) => matcher === lead.sighting?.matcher);
-  const ranks = new Set(alike.flatMap(({ linesByRank }) => [...linesByRank.keys()].filter(Boolean)));
-  const spread =
-    requests > 0
-      ? plural(requests, 'request')
-      : ranks.size > 1
-        ? `${ranks.size} ranks${lead.rank && `, ${lead.rank} first`}`
-        : '';
-  return `${sentence(lead.summary)}${spread && ` (${spread})`}`;
+  const ranks = new Set(alike.flatMap(({ linesByRank }) => [...linesByRank.keys()].filter(Boolean))).size;
+  if (ranks <= 1) return { summary: statement };
+  const firstRank = lead.rank || null;
+  return { summary: `${statement} (${describeRanks(ranks, firstRank)})`, statement, ranks, firstRank };
 }
 
 function draftOf(
@@ -54,8 +54,9 @@ function draftOf(
   firstFailure: number,
 ): Draft {
   const marks = [lead, ...findings.slice(0, MAX_EVIDENCE)].flatMap((finding) => finding.marks);
-  const draft = { id, role, summary: withSpread(lead, findings), basis: lead.basis, marks, worker: lead.worker.name };
-  return { ...draft, sightings: [...new Set(sightingsOf(findings))], ...(lead.episode && lead.asOf?.(firstFailure)) };
+  const wording = (lead.episode && lead.asOf?.(firstFailure)) ?? withSpread(lead, findings);
+  const draft = { id, role, basis: lead.basis, marks, worker: lead.worker.name };
+  return { ...draft, sightings: [...new Set(sightingsOf(findings))], ...wording };
 }
 
 export function failedStarts({ findings, worker }: Story): Set<Finding['run']> {
@@ -135,14 +136,14 @@ export function buildChain(story: Story, rules: ReadonlyMap<string, Rule>): Step
         timeFor(a) - timeFor(b) ||
         (a.marks[0]?.order ?? 0) - (b.marks[0]?.order ?? 0),
     )
-    .map(({ id, role, summary, basis, marks, worker = story.worker.name, sightings = [] }) => ({
+    .map(({ id, role, summary, basis, marks, worker = story.worker.name, sightings = [], ...parts }) => ({
       id,
       role,
       basis: basis ?? (marks.length > 0 ? 'observed' : 'inferred'),
       time: marks[0] ? isoTime(timeOf(marks[0])) : null,
       worker,
       otherWorkers: [...new Set(sightings.map((each) => each.worker.name))].filter((name) => name !== worker),
-      summary: sentence(summary, 450),
+      summary: sentence(summary, MAX_SUMMARY),
       evidence: marks
         .filter((mark, index) => marks.findIndex(({ order }) => order === mark.order) === index)
         .slice(0, MAX_EVIDENCE)
@@ -151,5 +152,11 @@ export function buildChain(story: Story, rules: ReadonlyMap<string, Rule>): Step
         new Set(marks.map(({ order }) => order)).size,
         sightings.reduce((sum, { lines }) => sum + lines, 0),
       ),
+      details: {
+        statement: parts.statement ?? sentence(summary, MAX_SUMMARY),
+        ranks: parts.ranks ?? 0,
+        firstRank: parts.firstRank ?? null,
+        burst: parts.burst ?? false,
+      },
     }));
 }

@@ -41,7 +41,7 @@ function merge(stories: readonly Story[], rule: Rule): { warning: Warning; weigh
       title: rule.title,
       explanation: rule.explanation,
       worker: story.worker.name,
-      summary: withSpread(lead, own) + others,
+      summary: withSpread(lead, own).summary + others,
       start: isoTime(stories.reduce((first, { begin }) => Math.min(first, begin), Infinity)),
       end: isoTime(stories.reduce((last, { end }) => Math.max(last, end), -Infinity)),
       open,

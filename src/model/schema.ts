@@ -25,6 +25,15 @@ export const stepSchema = z.object({
   summary: z.string(),
   evidence: z.array(evidenceSchema),
   lines: count.default(0).describe('The lines behind it, of which evidence quotes a few'),
+  details: z
+    .object({
+      statement: z.string().describe('The summary without its count of requests or ranks'),
+      ranks: count.describe('The ranks that the summary counts, or 0'),
+      firstRank: z.string().nullable().describe('The first of them to report it'),
+      burst: z.boolean().describe('The load came all at once'),
+    })
+    .optional()
+    .describe('What the summary says, as data. Printed only with --verbose'),
 });
 
 export const actionSchema = z.object({

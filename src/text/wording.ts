@@ -43,3 +43,8 @@ export function compareNames(a: string, b: string): number {
 export function capitalised(text: string): string {
   return text.replace(/^[a-z](?=[a-z]*(?:[ ,]|$))/, (first) => first.toUpperCase());
 }
+
+/** `8 ranks, TP3 first`. */
+export function describeRanks(count: number, first: string | null): string {
+  return `${count} ranks${first ? `, ${first} first` : ''}`;
+}

@@ -38,8 +38,11 @@ export function citation({ source, line, documentId }: Evidence, { sources }: An
 
 export function headline({ rootCause: { title, worker, rank, confidence }, impact, chain }: Incident): string {
   // A rank is worth naming when it went down alone. Otherwise the chain gives the spread.
-  const alone =
-    rank && impact.workers.some(({ down }) => down) && !chain.some(({ summary }) => summary.endsWith(`${rank} first)`));
+  // A saved analysis may lack the details, and then a cause of several lines counts as several ranks'.
+  const firstOfMany = chain.some(({ details, role, lines }) =>
+    details ? details.firstRank === rank : role === 'cause' && lines !== 1 && impact.ranks > 1,
+  );
+  const alone = rank && impact.workers.some(({ down }) => down) && !firstOfMany;
   const where = alone ? `${worker}, rank ${rank}` : worker;
   return `${title}${confidence === 'probable' ? ' (probable)' : ''} on ${where}`;
 }

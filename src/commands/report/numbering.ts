@@ -2,8 +2,6 @@ import type { Analysis, Step } from '../../model/analysis.js';
 import type { NumberedIncident } from './document.js';
 import { stagesOf } from './stages.js';
 
-const RANK_SPREAD = / \(\d+ ranks(?:, [^(),]+ first)?\)$/;
-
 /** Two rules can read one line in the same words. */
 function isFirstOfItsKind(step: Step, index: number, steps: readonly Step[]): boolean {
   const key = ({ summary, evidence: [first] }: Step): string => `${summary}\n${first?.source}\n${first?.line}`;
@@ -23,7 +21,7 @@ export function numberIncidents({ incidents }: Analysis): NumberedIncident[] {
       .map((step, index) => ({
         ...step,
         label: `${prefix}${index + 1}`,
-        statement: step.summary.replace(RANK_SPREAD, ''),
+        statement: step.details?.ranks ? step.details.statement : step.summary,
       }));
     return { ...incident, number, urgency: place + 1, chain };
   });

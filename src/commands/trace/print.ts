@@ -56,7 +56,7 @@ function showStep(screen: Screen, step: TraceStep, analysis: Analysis): void {
 function remarksOn({ steps, omittedLines }: Trace, { workers }: Analysis): string[] {
   const prefills = new Set(workers.filter(({ role }) => role === 'prefill').map(({ name }) => name));
   const onlyDecode =
-    steps.some(({ summary }) => summary.startsWith('decode transfer failed')) &&
+    steps.some(({ details }) => details?.side === 'decode' && details.stage === 'transfer') &&
     !steps.some(({ worker }) => prefills.has(worker));
   const silence =
     prefills.size > 0

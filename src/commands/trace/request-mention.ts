@@ -17,7 +17,7 @@ function mentionIn(message: string, event: Event | null): RequestMention | null 
     const { side, stage, reason, rid, room } = event;
     const step = side === 'prefill' && stage === 'handshake' ? 'bootstrap' : stage;
     const summary = `${side} ${step} failed${reason && `: ${reason}`}`;
-    return { kind: 'failed', rid, room, summary, waits: {} };
+    return { kind: 'failed', rid, room, summary, waits: {}, details: { side, stage } };
   }
   if (event?.kind === 'launch' || !MAY_NAME_A_REQUEST.test(message)) return null;
   const summary = beforePrompt(message.slice(0, LIMITS.matchChars));

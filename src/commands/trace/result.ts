@@ -1,4 +1,5 @@
 import type { Analysis, Incident } from '../../model/analysis.js';
+import type { TransferFailure } from '../../model/event.js';
 
 /** What one line says about one request. It never holds the line's text, which may have a prompt in it. */
 export interface RequestMention {
@@ -9,6 +10,8 @@ export interface RequestMention {
   summary: string;
   /** Measured by SGLang, in seconds, by the name of the stage. */
   waits: Record<string, number>;
+  /** Of a failed transfer. The JSON leaves it out. */
+  details?: Pick<TransferFailure, 'side' | 'stage'>;
 }
 
 export interface Citation {

@@ -1,3 +1,4 @@
+import { withoutDetails } from '../../analysis/print/json.js';
 import type { InputFlags } from '../../analysis/cli/input-options.js';
 import { analyseOptions, complainOfEmptyUnits, inputPaths, whileReading } from '../../analysis/cli/read-logs.js';
 import { complain, complainOfUnreadable, EXIT, terminalOptions } from '../../analysis/cli/terminal.js';
@@ -38,7 +39,7 @@ export async function runTrace(given: string, paths: string[], flags: TraceFlags
   if (result.outcome === 'found') {
     process.stdout.write(
       flags.format === 'json'
-        ? `${JSON.stringify(result.trace, null, 2)}\n`
+        ? `${JSON.stringify(result.trace, withoutDetails, 2)}\n`
         : renderTrace(result.trace, analysis, terminalOptions()),
     );
   } else if (!unreadable || analysis.totals.lines > 0) {

@@ -1,3 +1,4 @@
+import { withoutDetails } from '../../analysis/print/json.js';
 import { dateTime, zoneName } from '../../analysis/print/phrases.js';
 import type { Analysis } from '../../model/analysis.js';
 import { printable } from '../../text/safe-text.js';
@@ -41,5 +42,5 @@ export function endingSummary(stopped: boolean): string {
 export function endingJson(diagnosis: Analysis, stopped: boolean): string {
   const event = stopped ? 'stopped' : 'input-ended';
   const summary = endingSummary(stopped);
-  return `${JSON.stringify({ event, id: null, state: 'ended', time: diagnosis.clock.end, worker: null, summary, diagnosis })}\n`;
+  return `${JSON.stringify({ event, id: null, state: 'ended', time: diagnosis.clock.end, worker: null, summary, diagnosis }, withoutDetails)}\n`;
 }

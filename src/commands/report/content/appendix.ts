@@ -1,5 +1,5 @@
 import type { Analysis, Evidence } from '../../../model/analysis.js';
-import { clip, compareNames, formatNumber, plural, shellWord } from '../../../text/wording.js';
+import { describeRanks, clip, compareNames, formatNumber, plural, shellWord } from '../../../text/wording.js';
 import {
   code,
   list,
@@ -59,13 +59,12 @@ function errorLines({ number, impact, chain }: NumberedIncident, isOneOfSeveral:
   if (lines === 0) return [];
   const ranked = workers.filter(({ linesByRank }) => Object.keys(linesByRank).length > 0);
   const tagged = ranked.flatMap(({ linesByRank }) => Object.values(linesByRank)).reduce((sum, each) => sum + each, 0);
-  const cause = chain.find(({ role }) => role === 'cause');
-  const spread = cause?.summary.slice(cause.statement.length + 2, -1);
+  const cause = chain.find(({ role }) => role === 'cause')?.details;
   return [
     paragraph(
       `${isOneOfSeveral ? `Incident ${number}` : 'The incident'} left ${plural(lines, 'error line')}`,
       tagged > 0 && tagged < lines ? `, ${formatNumber(tagged)} of them with a rank's tag.` : '.',
-      spread ? ` Its root cause was reported by ${spread}.` : '',
+      cause?.ranks ? ` Its root cause was reported by ${describeRanks(cause.ranks, cause.firstRank)}.` : '',
     ),
     ...(ranked.length > 0 ? [{ kind: 'ranks' as const, workers: ranked.slice(0, MOST_RANKED) }] : []),
     ...leftOut(ranked.length, MOST_RANKED, 'worker'),

@@ -47,32 +47,42 @@ function forHowLong(seconds: number | null, { state }: Incident): string {
   return seconds && seconds >= 1 ? ` for ${state === 'recovered' ? '' : 'at least '}${formatDuration(seconds)}` : '';
 }
 
+function describeOutage({ ended, downSeconds }: Incident['impact']['workers'][number], incident: Incident): string {
+  const lasted = forHowLong(downSeconds, incident);
+  if (incident.rootCause.atStart) return `failed to start${lasted && ` and was down${lasted}`}`;
+  return `${ended ? 'was down' : 'did no work'}${lasted}`;
+}
+
 function whatHappened(incident: Incident, analysis: Analysis): Span[] {
   const { start, rootCause, impact, backlog } = incident;
   const downs = impact.workers.filter(({ down }) => down);
   const down = downs.find(({ name }) => name === rootCause.worker) ?? downs[0];
   const trouble = down
-    ? `${rootCause.atStart ? 'failed to start and ' : ''}${down.ended || rootCause.atStart ? 'was down' : 'did no work'}${forHowLong(down.downSeconds, incident)}`
+    ? describeOutage(down, incident)
     : `${backlog || incident.plan.length > 0 ? 'could not keep up' : 'had trouble'}${forHowLong(secondsLasted(incident), incident)}`;
   const saw = whatCallersSaw(incident);
   return [
     start ? `On ${dayOf(start, analysis)}, ` : '',
     code(down?.name ?? rootCause.worker),
-    ` ${trouble.replace(/ and was down$/, '')}${saw ? `: ${saw}, and` : ';'} ${howManyFailed(impact)}.`,
+    ` ${trouble}${saw ? `: ${saw}, and` : ';'} ${howManyFailed(impact)}.`,
   ];
 }
 
+function reasonFor({ rootCause: { explanation, title } }: Incident): string {
+  return explanation ? clause(explanation) : `of what sgltriage calls "${title}"`;
+}
+
 /** `because the server needed…`, with as much doubt as the log leaves. */
-export function because({ rootCause: { explanation, title, confidence } }: Incident): string {
+export function because(incident: Incident): string {
+  const { confidence } = incident.rootCause;
   if (confidence === 'none') return 'for a reason that the log does not show';
-  const reason = explanation ? clause(explanation) : `of what sgltriage calls "${title}"`;
-  return `${confidence === 'probable' ? 'probably ' : ''}because ${reason}`;
+  return `${confidence === 'probable' ? 'probably ' : ''}because ${reasonFor(incident)}`;
 }
 
 function why(incident: Incident): string {
   const { confidence, explanation } = incident.rootCause;
   if (confidence !== 'none')
-    return fullStop(`This happened ${because(incident)}`).replace('happened probably', 'probably happened');
+    return fullStop(`This ${confidence === 'probable' ? 'probably ' : ''}happened because ${reasonFor(incident)}`);
   return explanation
     ? `The log shows that ${clause(explanation)}, but not why.`
     : 'The log shows the harm, but not its cause.';
@@ -80,7 +90,7 @@ function why(incident: Incident): string {
 
 function whatSetItOff(incident: Incident): Span[] {
   if (hasStep(incident, 'config-change')) return [' It followed ', CHANGE_OF_CONFIGURATION, '.'];
-  const burst = incident.chain.find(({ role, summary }) => role === 'trigger' && summary.startsWith('a '));
+  const burst = incident.chain.find(({ details }) => details?.burst);
   return burst ? [` It was set off by ${burst.summary}.`] : [];
 }
 

@@ -158,8 +158,8 @@ function eventsOf(incident: NumberedIncident, { analysis, incidents }: Material)
   const steps = observed.flatMap(({ role, statement, time, worker, otherWorkers, evidence: [evidence] }) =>
     evidence ? [{ time, worker, otherWorkers, evidence, text: [strong(`${ROLE_NAMES[role]}:`), ` ${statement}`] }] : [],
   );
-  const repeats = observed.flatMap(({ role, summary, time, worker, evidence }) => {
-    const claim = summary.replace(/ \([^()]*\)$/, '');
+  const repeats = observed.flatMap(({ role, summary, details, time, worker, evidence }) => {
+    const claim = details?.statement ?? summary;
     const [first, ...later] = evidence;
     const last = first && later.findLast((line) => showsAgain(line, first, claim));
     const text = `Seen again: ${claim}`;
