@@ -1,0 +1,51 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import ts from 'typescript';
+import { expect, test } from 'vitest';
+
+const SRC = fileURLToPath(new URL('../src', import.meta.url));
+
+/** The files that a module imports or re-exports, be it for a type or lazily. */
+function importsOf(file: string, text: string): string[] {
+  return ts
+    .preProcessFile(text)
+    .importedFiles.filter(({ fileName }) => fileName.startsWith('.'))
+    .map(({ fileName }) => join(dirname(file), fileName.replace(/\.js$/, '.ts')));
+}
+
+/** Each circle as a list of its files. */
+function circlesAmong(texts: Map<string, string>): string[] {
+  const circles: string[] = [];
+  const seen = new Set<string>();
+  function visit(file: string, path: string[]): void {
+    if (path.includes(file)) circles.push(path.slice(path.indexOf(file)).sort().join(', '));
+    if (seen.has(file)) return;
+    seen.add(file);
+    for (const next of importsOf(file, texts.get(file) ?? '')) visit(next, [...path, file]);
+  }
+  for (const file of texts.keys()) visit(file, []);
+  return circles;
+}
+
+test.each([
+  "import { a } from './a.js';",
+  "import type { A } from './a.js';",
+  "export * from './a.js';",
+  "const load = () => import('./a.js');",
+  "type A = import('./a.js').A;",
+])('a circle is found through %s', (line) => {
+  const texts = new Map([
+    ['a.ts', "import './b.js';"],
+    ['b.ts', line],
+  ]);
+  expect(circlesAmong(texts)).toEqual(['a.ts, b.ts']);
+});
+
+test('no files of src/ import each other in a circle', () => {
+  const files = readdirSync(SRC, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.ts'));
+  expect(files).toContain('cli.ts');
+  const texts = new Map(files.map((file) => [file, readFileSync(join(SRC, file), 'utf8')]));
+  // This one goes when RuleId and Family leave rule.ts.
+  expect(circlesAmong(texts)).toEqual(['model/finding.ts, model/rule.ts']);
+});
