@@ -57,7 +57,7 @@ function moduleOf(files) {
     '// Written by scripts/causes.js.',
     "import type { Functions } from '../format/compile.js';",
     ...imports,
-    `declare module '../../model/rule.js' { interface RuleIds { ${causes.map(({ id }) => `'${id}': true;`).join(' ')} } }`,
+    `declare module '../../model/cause-id.js' { interface RuleIds { ${causes.map(({ id }) => `'${id}': true;`).join(' ')} } }`,
     `export const FUNCTIONS: Functions = {`,
     ...Object.entries(tables).map(
       ([table, names]) => `  ${table}: {\n${names.map((name) => `    ${name},\n`).join('')}  },`,
@@ -86,5 +86,5 @@ export function compileCauses(tools) {
   writeFileSync('src/rules/generated/causes.ts', moduleOf(files));
   const causes = files.map(({ cause }) => cause);
   for (const cause of causes) writeFileSync(`docs/causes/${cause.id}.md`, tools.pageOf(cause));
-  if (files.length > 44) writeFileSync('docs/causes/README.md', indexOf(causes, tools));
+  writeFileSync('docs/causes/README.md', indexOf(causes, tools));
 }

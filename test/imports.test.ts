@@ -46,6 +46,5 @@ test('no files of src/ import each other in a circle', () => {
   const files = readdirSync(SRC, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.ts'));
   expect(files).toContain('cli.ts');
   const texts = new Map(files.map((file) => [file, readFileSync(join(SRC, file), 'utf8')]));
-  // This one goes when RuleId and Family leave rule.ts.
-  expect(circlesAmong(texts)).toEqual(['model/finding.ts, model/rule.ts']);
+  expect(circlesAmong(texts)).toEqual([]);
 });

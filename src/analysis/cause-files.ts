@@ -18,7 +18,7 @@ export function readCauses(folder: string): { file: YamlFile; cause: CauseData }
     if (cause.id !== path.parse(name).name) throw file.error(['id'], `name the file ${cause.id}.yaml, after its id.`);
     return { file, cause };
   });
-  const ids = [...all.map(({ cause }) => cause.id), ...readdirSync('docs/causes').map((name) => path.parse(name).name)];
+  const ids = all.map(({ cause }) => cause.id);
   for (const { file, cause } of all) {
     const check = (keys: PropertyKey[], given: readonly string[] = [], known = ids): void =>
       given.forEach((id, index) => {

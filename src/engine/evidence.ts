@@ -28,7 +28,7 @@ function teamAction({ id, team }: Rule): Advice[] {
 export function actionsFor(story: Story, rule: Rule): Action[] {
   const { sighting } = story.root;
   const { advice }: Partial<Matcher> = sighting?.ruleId === rule.id ? sighting.matcher : {};
-  const specific = typeof advice !== 'function' ? advice : sighting ? advice(sighting, story) : [];
+  const specific = sighting && advice?.(sighting, story);
   return [specific ?? [], rule.advise?.(story) ?? [], teamAction(rule)]
     .flat()
     .map(({ text, verify, changes = [] }) => ({

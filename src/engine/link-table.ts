@@ -1,5 +1,6 @@
 import type { Finding, Link } from '../model/finding.js';
-import type { Family, Rule } from '../model/rule.js';
+import type { Family } from '../model/cause-id.js';
+import type { Rule } from '../model/rule.js';
 import { FAMILY_LINKS, OUTAGE } from '../rules/shared/families.js';
 
 /** Load that ends a process is a fault like any other. */

@@ -1,7 +1,8 @@
 import { timeOf } from '../model/entry.js';
 import type { Observed, Sighting } from '../model/observed.js';
 import type { Finding, FindingBase, LineFinding } from '../model/finding.js';
-import type { Matcher, Rule, RuleId } from '../model/rule.js';
+import type { RuleId } from '../model/cause-id.js';
+import type { Matcher, Rule } from '../model/rule.js';
 import { makeFinding } from '../rules/shared/findings.js';
 import { backAt, cameUp, LAST_WORDS } from '../track/history.js';
 import { harmOf } from './harm.js';

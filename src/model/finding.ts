@@ -2,7 +2,7 @@ import type { Step } from './analysis.js';
 import type { Mark } from './entry.js';
 import type { Episode, Observed, Run, Sighting, Worker } from './observed.js';
 import type { Strength } from './recognition.js';
-import type { Family, RuleId } from './rule.js';
+import type { Family, RuleId } from './cause-id.js';
 
 /** `down`: a process died, never came up or stopped making progress. `cancelled` is harm only when something drove it. */
 export type Harm = 'down' | 'failed' | 'cancelled' | 'none';

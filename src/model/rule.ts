@@ -1,20 +1,10 @@
 import type { Action, Incident, PlanRow } from './analysis.js';
+import type { Family, RuleId } from './cause-id.js';
 import type { Batch, Config } from './event.js';
 import type { Finding, Link, StepDraft, Story } from './finding.js';
 import type { Stack } from './neighbourhood.js';
 import type { Gauges, Observed, Sighting } from './observed.js';
 import type { Recognition } from './recognition.js';
-
-/** Its keys are the ids of the built-in rules. The build fills it in. */
-// eslint-disable-next-line @typescript-eslint/no-empty-object-type
-export interface RuleIds {}
-export type RuleId = keyof RuleIds;
-
-/**
- * `fault`: an error that ends a process. `stall`: it lives but makes no progress. `teardown`: what an ending server
- * prints. `failed-request`: how a request ended. `load`: more work than the server has room or speed for.
- */
-export type Family = 'fault' | 'stall' | 'teardown' | 'failed-request' | 'load';
 
 export type Advice = Omit<Action, 'changes'> & Partial<Pick<Action, 'changes'>>;
 export type Restart = Incident['restart'];
@@ -24,7 +14,7 @@ export interface Matcher extends Recognition {
   /** Defaults to the matched text. */
   summary?: string | ((sighting: Sighting) => string);
   /** What to do about this form. It comes before the rule's general advice. */
-  advice?: Advice | ((sighting: Sighting, story: Story) => Advice | Advice[]);
+  advice?: (sighting: Sighting, story: Story) => Advice[];
   /** Whether a restart cures this form, where that differs from the rest of its rule. */
   restart?: Restart;
 }
@@ -43,7 +33,7 @@ export interface Condition {
 export type Exclusion = { reason: string } | { needs: string };
 
 /** What a cause's file says, compiled. */
-export interface Rule {
+export interface Cause {
   id: RuleId;
   title: string;
   /** One sentence for a reader who does not know SGLang. It must hold for every form that the rule recognises. */
@@ -60,7 +50,6 @@ export interface Rule {
   matchers: readonly Matcher[];
   /** It tests a figure of every batch line, so no search for words finds its lines. */
   byThreshold?: boolean;
-  detector: Detector;
   /** Links beyond its family's. */
   explains?: readonly Link[];
   /** What any outage of a peer explains, although it is no failed request. */
@@ -71,6 +60,10 @@ export interface Rule {
   lookalikes?: readonly RuleId[];
   /** What to do whatever form it took. */
   advise?: (story: Story) => Advice[];
+}
+
+export interface Rule extends Cause {
+  detector: Detector;
 }
 
 /** The part of a cause that needs code. */

@@ -6,7 +6,7 @@ import { groupBy } from '../text/group-by.js';
 import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS, slicesOf } from '../track/backlog.js';
 import { arePeers, hasPrefillBatches } from '../track/history.js';
 import type { Advice } from '../model/rule.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { defineDetector } from './shared/define.js';
 import { printedBatches } from './shared/exclusions.js';
 import { countFailedRequests, episodesOf, makeFinding } from './shared/findings.js';

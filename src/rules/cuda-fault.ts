@@ -2,7 +2,7 @@ import { set, type Change } from '../deployment/change.js';
 import { deploymentOf, numberFlag, type Deployment } from '../deployment/deployment.js';
 import type { Sighting } from '../model/observed.js';
 import type { Advice } from '../model/rule.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { hundredths, now, verifiedBy } from './shared/cures.js';
 import { defineDetector } from './shared/define.js';
 import { framesOf, struckAtStart } from './shared/exceptions.js';

@@ -1,7 +1,7 @@
 import type { Sighting } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
 import type { Advice } from '../model/rule.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { verifiedBy } from './shared/cures.js';
 import { isCut } from './shared/cut-short.js';
 import { defineDetector } from './shared/define.js';

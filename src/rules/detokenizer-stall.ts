@@ -6,7 +6,7 @@ import { workedDuring } from '../track/history.js';
 import { sightingsIn } from '../track/lookup.js';
 import type { Subject } from '../model/recognition.js';
 import type { Advice } from '../model/rule.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { defineDetector } from './shared/define.js';
 import { logEnd } from './shared/findings.js';
 import { judgeStall, PROBE_TIMEOUT, SCHEDULER_SILENCE, silenceBefore } from './shared/stalls.js';

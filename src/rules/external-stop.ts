@@ -5,7 +5,7 @@ import type { Subject } from '../model/recognition.js';
 import type { Advice } from '../model/rule.js';
 import { plural, shellWord } from '../text/wording.js';
 import { backAt, cameUp } from '../track/history.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { defineDetector } from './shared/define.js';
 import { fetchCommand } from './shared/exclusions.js';
 import { makeFinding } from './shared/findings.js';

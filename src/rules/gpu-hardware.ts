@@ -2,7 +2,7 @@ import type { Vendor } from '../deployment/setting.js';
 import type { Sighting } from '../model/observed.js';
 import type { Advice } from '../model/rule.js';
 import { sightingsBy } from '../track/lookup.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { defineDetector } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
 import { hasKernelLog, KERNEL_LINES } from './shared/exclusions.js';

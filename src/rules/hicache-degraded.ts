@@ -1,5 +1,5 @@
 import type { Advice } from '../model/rule.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { verifiedBy } from './shared/cures.js';
 import { defineDetector } from './shared/define.js';
 import { figures } from './shared/exceptions.js';

@@ -7,7 +7,7 @@ import { formatNumber, listed, plural } from '../text/wording.js';
 import { numberSetting } from '../track/config.js';
 import { latestConfiguredRun, quoteSettings } from '../track/history.js';
 import { sightingsIn } from '../track/lookup.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { verifiedBy } from './shared/cures.js';
 import { defineDetector } from './shared/define.js';
 import { makeFinding } from './shared/findings.js';

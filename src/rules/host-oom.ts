@@ -7,7 +7,7 @@ import type { Advice } from '../model/rule.js';
 import { formatNumber } from '../text/wording.js';
 import { sightingsIn } from '../track/lookup.js';
 import { isFurtherNode } from '../track/nodes.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { toStart, verifiedBy } from './shared/cures.js';
 import { defineDetector } from './shared/define.js';
 import { figures } from './shared/exceptions.js';

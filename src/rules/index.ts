@@ -3,12 +3,8 @@ import { compileCause } from './format/compile.js';
 import { nativePattern } from './format/patterns.js';
 import type { CauseData } from './format/schema.js';
 import { CAUSES, FUNCTIONS } from './generated/causes.js';
-import { UNCONVERTED } from './list.js';
 
 /** The build has checked the files of src/causes/ and compiled them to JSON, so a diagnosis loads neither zod nor YAML. */
-export const BUILT_IN_RULES: readonly Rule[] = [
-  ...(JSON.parse(CAUSES) as CauseData[]).map((cause) =>
-    compileCause(cause, { pattern: nativePattern, functions: FUNCTIONS }),
-  ),
-  ...UNCONVERTED,
-].sort((a, b) => (a.id < b.id ? -1 : 1));
+export const BUILT_IN_RULES: readonly Rule[] = (JSON.parse(CAUSES) as CauseData[]).map((cause) =>
+  compileCause(cause, { pattern: nativePattern, functions: FUNCTIONS }),
+);

@@ -4,7 +4,7 @@ import type { Story } from '../model/finding.js';
 import type { Advice } from '../model/rule.js';
 import { FULL_POOL } from '../replay/bottleneck.js';
 import { formatNumber, plural } from '../text/wording.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { restartUnderLoad } from './shared/admission.js';
 import { defineDetector } from './shared/define.js';
 import { figures } from './shared/exceptions.js';

@@ -2,7 +2,7 @@ import { remove, set } from '../deployment/change.js';
 import type { Sighting } from '../model/observed.js';
 import type { Advice } from '../model/rule.js';
 import { formatNumber, listed } from '../text/wording.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { verifiedBy } from './shared/cures.js';
 
 /** Each pool is reported on a line of its own, as a total and the parts that should add up to it. */

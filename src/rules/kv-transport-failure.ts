@@ -3,7 +3,7 @@ import type { Advice, Matcher } from '../model/rule.js';
 import { sightingsIn } from '../track/lookup.js';
 import { workAfter } from '../track/history.js';
 import type { Sighting } from '../model/observed.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { liftBlacklist, toTransfer } from './kv-transport-failure/advice.js';
 import { endsInside, isSegfault } from './shared/cut-short.js';
 import { defineDetector } from './shared/define.js';

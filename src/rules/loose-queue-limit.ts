@@ -2,7 +2,7 @@ import { formatNumber } from '../text/wording.js';
 import { queueLimit } from '../track/config.js';
 import { isDisaggregated, quoteSettings } from '../track/history.js';
 import type { Advice } from '../model/rule.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { ACCEPTABLE_WAIT_SECONDS, cureBacklog } from './shared/admission.js';
 import { defineDetector } from './shared/define.js';
 import { episodesOf, makeFinding } from './shared/findings.js';

@@ -2,7 +2,7 @@ import { set } from '../deployment/change.js';
 import { numberFlag } from '../deployment/deployment.js';
 import type { Advice } from '../model/rule.js';
 import { clip } from '../text/wording.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { verifiedBy } from './shared/cures.js';
 
 const cure = verifiedBy('Every rank prints "Load weight end".');

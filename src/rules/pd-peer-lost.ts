@@ -3,7 +3,7 @@ import type { Sighting, Worker } from '../model/observed.js';
 import type { Finding, Story } from '../model/finding.js';
 import type { Advice, Restart } from '../model/rule.js';
 import { isDisaggregated } from '../track/history.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { verifiedBy } from './shared/cures.js';
 import { defineDetector } from './shared/define.js';
 import { figures } from './shared/exceptions.js';

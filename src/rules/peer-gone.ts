@@ -3,7 +3,7 @@ import type { Observed, Sighting } from '../model/observed.js';
 import type { Advice } from '../model/rule.js';
 import { LAST_WORDS } from '../track/history.js';
 import { sightingsIn } from '../track/lookup.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { defineDetector } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
 import { nameRanks, silentRanks } from './shared/ranks.js';

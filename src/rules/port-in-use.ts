@@ -2,7 +2,7 @@ import { set } from '../deployment/change.js';
 import { numberFlag, type Deployment } from '../deployment/deployment.js';
 import type { Sighting } from '../model/observed.js';
 import type { Advice } from '../model/rule.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { deploymentAt, failsAgain, verifiedBy } from './shared/cures.js';
 import { defineDetector } from './shared/define.js';
 import { figures } from './shared/exceptions.js';

@@ -5,7 +5,7 @@ import type { Subject } from '../model/recognition.js';
 import type { Finding } from '../model/finding.js';
 import type { Advice } from '../model/rule.js';
 import { shellWord } from '../text/wording.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { innermostFrames, isSegfault } from './shared/cut-short.js';
 import { defineDetector } from './shared/define.js';
 import { figures, raisedIn } from './shared/exceptions.js';

@@ -7,7 +7,7 @@ import { episodeBegin, slicesOf } from '../track/backlog.js';
 import { queueLimit, numberSetting } from '../track/config.js';
 import { isDisaggregated, workedDuring } from '../track/history.js';
 import type { Advice } from '../model/rule.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { cureBacklog, replayStory, restartUnderLoad } from './shared/admission.js';
 import { defineDetector } from './shared/define.js';
 import { episodeFinding, episodesOf, makeFinding } from './shared/findings.js';

@@ -3,7 +3,7 @@ import { isPd, numberFlag } from '../deployment/deployment.js';
 import type { Sighting } from '../model/observed.js';
 import type { Advice } from '../model/rule.js';
 import { formatNumber } from '../text/wording.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { verifiedBy } from './shared/cures.js';
 import { figures } from './shared/exceptions.js';
 import { fullPool } from './shared/pools.js';

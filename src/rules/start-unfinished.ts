@@ -7,7 +7,7 @@ import { formatDuration, shellWord } from '../text/wording.js';
 import { cameUp, servers } from '../track/history.js';
 import { sightingsIn } from '../track/lookup.js';
 import { isFurtherNode } from '../track/nodes.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { defineDetector } from './shared/define.js';
 import { logEnd, makeFinding } from './shared/findings.js';
 

@@ -4,7 +4,7 @@ import type { Batch } from '../model/event.js';
 import type { Advice, Condition } from '../model/rule.js';
 import { prefillSpeed } from '../replay/speeds.js';
 import { formatNumber } from '../text/wording.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { backlogIn, cureBacklog, replayStory } from './shared/admission.js';
 import { defineDetector } from './shared/define.js';
 import { episodeFinding, episodesOf } from './shared/findings.js';

@@ -12,7 +12,7 @@ import { formatNumber } from '../text/wording.js';
 import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS, slicesOf } from '../track/backlog.js';
 import { queueLimit } from '../track/config.js';
 import { hasPrefillBatches, isDisaggregated, quoteSettings } from '../track/history.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { ACCEPTABLE_WAIT_SECONDS, backlogIn, cureBacklog, replayStory, restartUnderLoad } from './shared/admission.js';
 import { defineDetector } from './shared/define.js';
 import { NO_BATCH_LINES, printedBatches } from './shared/exclusions.js';

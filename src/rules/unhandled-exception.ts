@@ -1,7 +1,7 @@
 import { set } from '../deployment/change.js';
 import type { Sighting } from '../model/observed.js';
 import type { Advice } from '../model/rule.js';
-import type { Situation } from './format/advice.js';
+import type { Situation } from './shared/situation.js';
 import { defineDetector } from './shared/define.js';
 import { figures, framesOf } from './shared/exceptions.js';
 import { sameProcessServed } from './shared/exclusions.js';

@@ -1,15 +1,8 @@
+import { parseJson } from '../../text/parse-json.js';
 import { plural } from '../../text/wording.js';
 import { JsonObjects } from './json-object.js';
 import type { Envelope, EnvelopeContext } from './record.js';
 import { isFields } from './store-record.js';
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** `unread` is for a record of the log, as opposed to JSON that a program printed in it. */
 export function noteBrokenJson({ notes, source }: EnvelopeContext, line: number, unread: boolean): void {

@@ -1,6 +1,7 @@
 import { LIMITS } from '../limits.js';
 import { noteIfWrapped } from '../unread/wrapping.js';
-import { noteBrokenJson, parseJson } from './json-line.js';
+import { parseJson } from '../../text/parse-json.js';
+import { noteBrokenJson } from './json-line.js';
 import { JsonObjects } from './json-object.js';
 import type { Assembler, EnvelopeContext, LogRecord } from './record.js';
 import { isFields } from './store-record.js';

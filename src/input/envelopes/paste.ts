@@ -15,9 +15,3 @@ export function paste(): Envelope {
     },
   };
 }
-
-/** The right border can be there without the left one, on the line where the selection began. */
-export function withoutRightBorder(text: string): string {
-  const last = text.charCodeAt(text.length - 1);
-  return last === 0x2502 || last === 0x2503 || last === 0x2551 ? text.slice(0, -1).trimEnd() : text;
-}

@@ -1,9 +1,7 @@
 import type { Origin } from '../../model/entry.js';
 import { detach } from '../../text/keep.js';
 import type { Notes } from '../../text/notes.js';
-
-/** `yearless` stamps are given in PLACEHOLDER_YEAR; `uptime` counts from a boot. */
-export type StampBasis = 'utc' | 'local' | 'yearless' | 'uptime';
+import type { StampBasis } from '../time/stamps.js';
 
 /** A message on its way out of its envelopes. Each envelope shortens `text` and adds what it knows. */
 export interface LogRecord {
@@ -83,4 +81,10 @@ export function namedOrigin(host: string, name: string, pid = 0): Origin {
 export function childOrigin(cache: TextCache<Origin>, parent: Origin, name: string): Origin {
   const key = `${parent.key}/${name}`;
   return cache.get(key) ?? cache.set(key, { key: detach(key), host: parent.host, name: detach(name), pid: 0 });
+}
+
+/** The right border can be there without the left one, on the line where the selection began. */
+export function withoutRightBorder(text: string): string {
+  const last = text.charCodeAt(text.length - 1);
+  return last === 0x2502 || last === 0x2503 || last === 0x2551 ? text.slice(0, -1).trimEnd() : text;
 }

@@ -14,11 +14,11 @@ import { jsonLine } from './json-line.js';
 import { JsonPretty } from './json-pretty.js';
 import { logcli } from './logcli.js';
 import { compose, kubectl, slurm } from './name-prefix.js';
-import { paste, withoutRightBorder } from './paste.js';
+import { paste } from './paste.js';
 import { Pieces } from './pieces.js';
 import { progressBar } from './progress-bar.js';
 import { ray } from './ray.js';
-import type { Assembler, Envelope, EnvelopeContext, LogRecord } from './record.js';
+import { withoutRightBorder, type Assembler, type Envelope, type EnvelopeContext, type LogRecord } from './record.js';
 import { hasViewerStamp, stamped } from './stamped.js';
 import { stern } from './stern.js';
 

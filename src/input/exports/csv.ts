@@ -4,7 +4,7 @@ import type { Notes } from '../../text/notes.js';
 import { sum } from '../../text/sum.js';
 import { plural } from '../../text/wording.js';
 import type { Fields } from '../envelopes/journal-fields.js';
-import { parseJson } from '../envelopes/json-line.js';
+import { parseJson } from '../../text/parse-json.js';
 import { isFields } from '../envelopes/store-record.js';
 import { LIMITS } from '../limits.js';
 import { NEWLINE } from '../lines.js';

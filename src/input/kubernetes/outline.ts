@@ -1,6 +1,6 @@
 // kubectl's JSON, YAML and descriptions all show their structure by indentation. Read line by line, each value keeps its
 // line number, a document that is cut keeps its start, and what may hold a key is never kept at all.
-import { parseJson } from '../envelopes/json-line.js';
+import { parseJson } from '../../text/parse-json.js';
 import type { Cited } from './statement.js';
 
 export interface Node extends Cited {

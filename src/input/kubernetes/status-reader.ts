@@ -1,4 +1,4 @@
-import { parseJson } from '../envelopes/json-line.js';
+import { parseJson } from '../../text/parse-json.js';
 import { DescriptionPiece, statusOfDescription } from './description.js';
 import { statusOfObject } from './objects.js';
 import { Outline } from './outline.js';

@@ -1,5 +1,4 @@
 import { DAY, HOUR, MINUTE } from '../../text/zone.js';
-import type { StampBasis } from '../envelopes/record.js';
 
 /** A leap year, so that 29 February fits, and one that nobody will take for real. */
 export const PLACEHOLDER_YEAR = 1972;
@@ -125,3 +124,6 @@ export function zoneDifference(difference: number, tolerance: number, largest = 
   const offset = Math.round(difference / QUARTER_HOUR) * QUARTER_HOUR;
   return Math.abs(difference - offset) <= tolerance && Math.abs(offset) <= largest ? offset + 0 : NaN;
 }
+
+/** `yearless` stamps are given in PLACEHOLDER_YEAR; `uptime` counts from a boot. */
+export type StampBasis = 'utc' | 'local' | 'yearless' | 'uptime';

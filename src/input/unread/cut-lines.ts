@@ -1,4 +1,4 @@
-import { withoutRightBorder } from '../envelopes/paste.js';
+import { withoutRightBorder } from '../envelopes/record.js';
 import { HAS_TIME } from '../prefix.js';
 
 const NARROWEST = 80;

@@ -1,31 +1,16 @@
 // Advice as data: text with captures, settings to change, and one `if`.
 import { changesOf, remove, set } from '../../deployment/change.js';
-import { deploymentOf, type Deployment } from '../../deployment/deployment.js';
 import type { Sighting } from '../../model/observed.js';
-import type { Story } from '../../model/finding.js';
 import type { Advice } from '../../model/rule.js';
 import { now } from '../shared/cures.js';
 import { framesOf, struckAtStart } from '../shared/exceptions.js';
+import type { Situation } from '../shared/situation.js';
 import type { Pattern } from './patterns.js';
 import type { CauseData } from './schema.js';
 import { fill } from './template.js';
 
 type Item = Exclude<NonNullable<CauseData['advice']>, string>[number];
 export type Step = Extract<Item, { text: string }>;
-
-/** What advice is worked out from. A cause that no single line shows has no `match`. */
-export interface Situation<Match = Sighting> {
-  deployment: Deployment;
-  match: Match;
-  incident: Story;
-  /** The `with` beside the `use` that calls the function. */
-  argument: string;
-}
-
-export function situationOf<Match extends Sighting | undefined>(match: Match, incident: Story): Situation<Match> {
-  const { worker, run } = match ?? incident.root;
-  return { deployment: deploymentOf(worker, run, match), match, incident, argument: '' };
-}
 
 type Compile = (source: string) => Pattern;
 

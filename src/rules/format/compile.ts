@@ -2,10 +2,12 @@
 import type { Sighting } from '../../model/observed.js';
 import type { Subject } from '../../model/recognition.js';
 import type { Link, Story } from '../../model/finding.js';
-import type { Advice, Detector, Matcher, Rule, RuleId } from '../../model/rule.js';
+import type { RuleId } from '../../model/cause-id.js';
+import type { Advice, Detector, Matcher, Rule } from '../../model/rule.js';
 import { failsAgain } from '../shared/cures.js';
 import { ofType, passesThrough, whileStarting } from '../shared/exceptions.js';
-import { adviceOf, captured, situationOf, type Situation } from './advice.js';
+import { situationOf, type Situation } from '../shared/situation.js';
+import { adviceOf, captured } from './advice.js';
 import { thresholdDetector } from './metrics.js';
 import type { Pattern } from './patterns.js';
 import { requiredPhrases } from './required-phrases.js';

@@ -2,7 +2,8 @@
 import { timeOf } from '../../model/entry.js';
 import type { Batch } from '../../model/event.js';
 import type { Gauges } from '../../model/observed.js';
-import type { Detector, RuleId } from '../../model/rule.js';
+import type { RuleId } from '../../model/cause-id.js';
+import type { Detector } from '../../model/rule.js';
 import { formatDuration } from '../../text/wording.js';
 import { episodeFinding, episodesOf } from '../shared/findings.js';
 

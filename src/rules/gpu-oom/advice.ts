@@ -3,7 +3,7 @@ import { isPd, numberFlag, type Deployment } from '../../deployment/deployment.j
 import type { Sighting } from '../../model/observed.js';
 import type { Advice } from '../../model/rule.js';
 import { formatNumber } from '../../text/wording.js';
-import type { Situation } from '../format/advice.js';
+import type { Situation } from '../shared/situation.js';
 import { hundredths, now, verifiedBy } from '../shared/cures.js';
 import { overAllRanks } from '../shared/pools.js';
 import { deviceMemory, type DeviceMemory } from './figures.js';

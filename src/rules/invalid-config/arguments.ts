@@ -6,7 +6,7 @@ import { explainUnknown } from '../../deployment/unknown-flag.js';
 import type { Advice } from '../../model/rule.js';
 import { flagName } from '../../track/config.js';
 import { clip } from '../../text/wording.js';
-import type { Situation } from '../format/advice.js';
+import type { Situation } from '../shared/situation.js';
 import { toStart } from '../shared/cures.js';
 import { figures } from '../shared/exceptions.js';
 

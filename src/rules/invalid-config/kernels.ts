@@ -2,7 +2,7 @@
 import { set } from '../../deployment/change.js';
 import { numberFlag } from '../../deployment/deployment.js';
 import type { Advice } from '../../model/rule.js';
-import type { Situation } from '../format/advice.js';
+import type { Situation } from '../shared/situation.js';
 import { toStart, verifiedBy } from '../shared/cures.js';
 import { figures } from '../shared/exceptions.js';
 import { overAllRanks } from '../shared/pools.js';

@@ -3,7 +3,7 @@ import { remove, set } from '../../deployment/change.js';
 import { numberFlag } from '../../deployment/deployment.js';
 import { DEFAULT_RATIO } from '../../deployment/hicache.js';
 import type { Advice } from '../../model/rule.js';
-import type { Situation } from '../format/advice.js';
+import type { Situation } from '../shared/situation.js';
 import { hundredths, toStart, verifiedBy } from '../shared/cures.js';
 import { figures } from '../shared/exceptions.js';
 import { fitHicache, scaleHicache } from '../shared/hicache.js';

@@ -3,7 +3,7 @@ import { set } from '../../deployment/change.js';
 import { numberFlag } from '../../deployment/deployment.js';
 import type { Advice } from '../../model/rule.js';
 import type { Subject } from '../../model/recognition.js';
-import type { Situation } from '../format/advice.js';
+import type { Situation } from '../shared/situation.js';
 import { now, toStart } from '../shared/cures.js';
 import { figures, passesThrough, whileStarting } from '../shared/exceptions.js';
 

@@ -1,7 +1,7 @@
 // Prefill and decode servers that are not set up to work together.
 import { set } from '../../deployment/change.js';
 import type { Advice } from '../../model/rule.js';
-import type { Situation } from '../format/advice.js';
+import type { Situation } from '../shared/situation.js';
 import { verifiedBy } from '../shared/cures.js';
 import { figures } from '../shared/exceptions.js';
 

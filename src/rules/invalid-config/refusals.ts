@@ -8,7 +8,7 @@ import { clip, listed } from '../../text/wording.js';
 import { changedFlags, describeChange, type FlagChange } from '../../track/config.js';
 import { lastGoodRun } from '../../track/history.js';
 import type { Subject } from '../../model/recognition.js';
-import type { Situation } from '../format/advice.js';
+import type { Situation } from '../shared/situation.js';
 import { toStart, verifiedBy } from '../shared/cures.js';
 import { passesThrough } from '../shared/exceptions.js';
 import { namedCure, ownAdvice } from '../shared/named-cure.js';

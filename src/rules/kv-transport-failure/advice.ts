@@ -2,7 +2,7 @@ import { set, type Change } from '../../deployment/change.js';
 import { deploymentOf } from '../../deployment/deployment.js';
 import type { Story } from '../../model/finding.js';
 import type { Advice } from '../../model/rule.js';
-import type { Situation } from '../format/advice.js';
+import type { Situation } from '../shared/situation.js';
 import { verifiedBy } from '../shared/cures.js';
 import { figures } from '../shared/exceptions.js';
 import { sightingsOf } from '../shared/findings.js';

@@ -1,7 +1,7 @@
 // Kernels that fail to compile while the server starts or runs.
 import { set } from '../../deployment/change.js';
 import type { Advice } from '../../model/rule.js';
-import type { Situation } from '../format/advice.js';
+import type { Situation } from '../shared/situation.js';
 import { toStart } from '../shared/cures.js';
 import { figures } from '../shared/exceptions.js';
 import { defineDetector } from '../shared/define.js';

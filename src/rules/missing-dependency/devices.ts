@@ -1,7 +1,7 @@
 // A server that sees no device.
 import type { Deployment } from '../../deployment/deployment.js';
 import type { Advice } from '../../model/rule.js';
-import type { Situation } from '../format/advice.js';
+import type { Situation } from '../shared/situation.js';
 import { toStart } from '../shared/cures.js';
 
 const PASS_DEVICES: Partial<Record<Deployment['vendor'], string>> = {

@@ -2,7 +2,7 @@
 import type { Deployment } from '../../deployment/deployment.js';
 import type { Advice } from '../../model/rule.js';
 import { clip, shellWord } from '../../text/wording.js';
-import type { Situation } from '../format/advice.js';
+import type { Situation } from '../shared/situation.js';
 import { toStart } from '../shared/cures.js';
 import { figures } from '../shared/exceptions.js';
 

@@ -2,7 +2,7 @@ import { remove, set } from '../../deployment/change.js';
 import { numberFlag, type Deployment } from '../../deployment/deployment.js';
 import type { Sighting } from '../../model/observed.js';
 import type { Advice } from '../../model/rule.js';
-import type { Situation } from '../format/advice.js';
+import type { Situation } from '../shared/situation.js';
 import { verifiedBy } from '../shared/cures.js';
 import { isSegfault } from '../shared/cut-short.js';
 import { figures, struckAtStart } from '../shared/exceptions.js';

@@ -5,7 +5,7 @@ import type { Story } from '../../model/finding.js';
 import type { Advice, Restart } from '../../model/rule.js';
 import { formatDuration } from '../../text/wording.js';
 import { backAt } from '../../track/history.js';
-import type { Situation } from '../format/advice.js';
+import type { Situation } from '../shared/situation.js';
 import { verifiedBy } from '../shared/cures.js';
 import { figures } from '../shared/exceptions.js';
 import { bypassInUse, bypassOnStack } from '../shared/features.js';

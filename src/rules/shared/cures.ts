@@ -21,13 +21,6 @@ export function deploymentAt(sighting: Sighting): Deployment {
   return deploymentOf(sighting.worker, sighting.run, sighting);
 }
 
-/** A matcher's advice, worked out from the deployment that printed the line. */
-export function fitted(
-  advise: (deployment: Deployment, sighting: Sighting, story: Story) => Advice | Advice[],
-): (sighting: Sighting, story: Story) => Advice | Advice[] {
-  return (sighting, story) => advise(deploymentAt(sighting), sighting, story);
-}
-
 /** ` (now 0.85)`, or nothing when the log does not show the value. */
 export function now({ flags }: Deployment, flag: string): string {
   const value = flags.get(flag);

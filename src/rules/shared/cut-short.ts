@@ -3,7 +3,7 @@ import { timeOf } from '../../model/entry.js';
 import type { Stack } from '../../model/neighbourhood.js';
 import type { Observed, Sighting } from '../../model/observed.js';
 import type { Finding } from '../../model/finding.js';
-import type { RuleId } from '../../model/rule.js';
+import type { RuleId } from '../../model/cause-id.js';
 import { LAST_WORDS } from '../../track/history.js';
 import { makeFinding } from './findings.js';
 

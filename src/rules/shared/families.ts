@@ -1,5 +1,5 @@
 import type { Link } from '../../model/finding.js';
-import type { Family } from '../../model/rule.js';
+import type { Family } from '../../model/cause-id.js';
 
 /** What others suffer while a server is away. The router's breaker stays open for a minute after it is back. */
 export const OUTAGE: Link = { effects: ['failed-request'], scope: 'peers', withinSeconds: 90, only: 'down' };

@@ -1,7 +1,7 @@
 import { timeOf, type Mark } from '../../model/entry.js';
 import type { Episode, Observed, Sighting } from '../../model/observed.js';
 import type { EpisodeFinding, Finding, FindingBase } from '../../model/finding.js';
-import type { RuleId } from '../../model/rule.js';
+import type { RuleId } from '../../model/cause-id.js';
 import { groupBy } from '../../text/group-by.js';
 import { cameUp } from '../../track/history.js';
 

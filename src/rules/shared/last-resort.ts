@@ -4,7 +4,7 @@ import type { Deployment } from '../../deployment/deployment.js';
 import type { Sighting } from '../../model/observed.js';
 import type { Story } from '../../model/finding.js';
 import type { Advice, Restart } from '../../model/rule.js';
-import type { Situation } from '../format/advice.js';
+import type { Situation } from './situation.js';
 import { deploymentAt, failsAgain, verifiedBy } from './cures.js';
 import { framesOf, raisedIn, struckAtStart } from './exceptions.js';
 import { bypassOnStack } from './features.js';

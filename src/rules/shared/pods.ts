@@ -2,7 +2,6 @@
 import type { Sighting } from '../../model/observed.js';
 import { UNNAMED_POD, type PodFact } from '../../model/pod.js';
 import type { Subject } from '../../model/recognition.js';
-import type { Matcher } from '../../model/rule.js';
 import { plural, shellWord } from '../../text/wording.js';
 import { fill } from '../format/template.js';
 
@@ -17,21 +16,6 @@ export function thePod({ pod }: PodFact): string {
 /** The command that prints the log of a container's last life. */
 export function previousLog({ pod, container }: Pick<PodFact, 'pod' | 'container'>): string {
   return `kubectl logs ${shellWord(pod)}${container && ` -c ${shellWord(container)}`} --previous`;
-}
-
-/** A matcher for what Kubernetes says. `says` is its summary, to which the exit code and the restarts are added. */
-export function podMatcher(
-  is: (fact: PodFact) => boolean,
-  says: (fact: PodFact) => string,
-  rest: Omit<Matcher, 'on' | 'when' | 'summary'>,
-): Matcher {
-  return {
-    on: ['pod'],
-    when: ({ event }) => event.kind === 'pod' && is(event),
-    summary: (sighting) => withFigures(says(factOf(sighting)), factOf(sighting)),
-    restart: { answer: 'does-not-help', reason: 'Kubernetes does that by itself, and the cause would still be there' },
-    ...rest,
-  };
 }
 
 /** Kubernetes' own words, less those that a summary has said already. */
