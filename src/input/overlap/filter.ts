@@ -20,8 +20,6 @@ const MID_PLACEHOLDER_YEAR = Date.UTC(PLACEHOLDER_YEAR, 6, 2);
 export class OverlapFilter {
   /** By the writer's key, one for each kind of stamp. */
   private readonly followers = new Map<string, Follower[]>();
-  /** Most lines have the writer of the line before, which saves the look-up. */
-  private last: Follower | null = null;
   /** The file whose log this one continues. While a trial is open, that is only a guess. */
   private original: Origin;
   private guessing = false;
@@ -120,7 +118,6 @@ export class OverlapFilter {
     else if (guessing) {
       this.original = this.file;
       this.followers.clear();
-      this.last = null;
     }
     for (const { entry, print, second, matched } of trial.lines) {
       if (matched && isCopy) this.drop(entry);
@@ -162,14 +159,13 @@ export class OverlapFilter {
   }
 
   private followerOf({ origin, clock }: Entry): Follower {
-    const { last, followers } = this;
-    if (last?.key === origin.key && last.clock === clock) return last;
+    const { followers } = this;
     const known = followers.get(origin.key) ?? [];
-    for (const follower of known) if (follower.clock === clock) return (this.last = follower);
+    for (const follower of known) if (follower.clock === clock) return follower;
     if (followers.size >= MAX_WRITERS) followers.clear();
-    this.last = this.newFollower(origin, clock);
-    followers.set(origin.key, [...known, this.last]);
-    return this.last;
+    const follower = this.newFollower(origin, clock);
+    followers.set(origin.key, [...known, follower]);
+    return follower;
   }
 
   private newFollower(origin: Origin, clock: Entry['clock']): Follower {
@@ -178,7 +174,7 @@ export class OverlapFilter {
     const moved = name !== null && original !== this.file;
     const writer = !moved ? origin : name === '' ? original : { ...origin, key: original.key + name };
     const trail = this.ledger.trailOf(writer, clock.kind, name === null ? null : { file: original, name });
-    return new Follower(origin.key, clock, trail, moved ? (trail?.origin ?? writer) : null);
+    return new Follower(clock, trail, moved ? (trail?.origin ?? writer) : null);
   }
 
   /** Counts from the start of the year, because the first lines of a journal do not know which year it is. */

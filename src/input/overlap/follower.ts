@@ -28,7 +28,6 @@ export class Follower {
   private awaited: Trail['earliest'] | null = null;
 
   constructor(
-    readonly key: string,
     readonly clock: Clock,
     readonly trail: Trail | null,
     /** What its lines are passed on under, when the source continues another file's log. */
