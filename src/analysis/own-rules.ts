@@ -36,18 +36,16 @@ function fires(rule: Rule, example: Example): boolean {
   const reader = new SourceReader('example', session);
   reader.write(Buffer.from(exampleLog(example)));
   reader.end();
-  session.clocks.align(session.fold.traffic);
-  const { sightings, episodes } = session.fold.observed();
-  return (
-    sightings.some(({ ruleId }) => ruleId === rule.id) || episodes.some(({ detectorId }) => detectorId === rule.id)
-  );
+  session.clocks.align(session.tracker.traffic);
+  const { matches, episodes } = session.tracker.observed();
+  return matches.some(({ ruleId }) => ruleId === rule.id) || episodes.some(({ detectorId }) => detectorId === rule.id);
 }
 
-type Path = (string | number)[];
+type KeyPath = (string | number)[];
 type Tested = Partial<Pick<CauseData, 'pattern' | 'examples' | 'matches'>>;
 
 /** A path can look the same, so an example that fires settles it. */
-function refuseSlashes(file: YamlFile, path: Path, { pattern = '', examples }: Tested, rule: Rule): void {
+function refuseSlashes(file: YamlFile, path: KeyPath, { pattern = '', examples }: Tested, rule: Rule): void {
   const [, body, flags = ''] = /^\/((?:[^/\\]|\\.)+)\/([gimsux]*)$/.exec(pattern) ?? [];
   if (!body || examples?.fires?.some((example) => fires(rule, example))) return;
   throw file.error(
@@ -56,7 +54,7 @@ function refuseSlashes(file: YamlFile, path: Path, { pattern = '', examples }: T
   );
 }
 
-function check(file: YamlFile, path: Path, tested: Tested, rule: Rule): void {
+function check(file: YamlFile, path: KeyPath, tested: Tested, rule: Rule): void {
   const { examples, matches = [] } = tested;
   refuseSlashes(file, path, tested, rule);
   matches.forEach((match, index) => check(file, [...path, 'matches', index], match, rule));
@@ -80,7 +78,7 @@ async function read(path: string): Promise<RuleFile> {
   return { ...file.parse(ruleFileSchema), file };
 }
 
-function requireKnown(id: string, ids: readonly string[], file: YamlFile, path: Path): void {
+function requireKnown(id: string, ids: readonly string[], file: YamlFile, path: KeyPath): void {
   if (!ids.includes(id))
     throw file.error(path, `unknown cause "${id}".${suggestion(id, ids)} sgltriage explain lists the ids.`);
 }

@@ -8,17 +8,17 @@ import type { TimeWindow } from '../input/time/window.js';
 import type { Analysis, SourceSummary } from '../model/analysis.js';
 import type { Entry, Skipped } from '../model/entry.js';
 import type { Event } from '../model/event.js';
-import type { Observed } from '../model/observed.js';
+import type { LogState } from '../model/observed.js';
 import type { PodFact } from '../model/pod.js';
 import type { Rule } from '../model/rule.js';
 import { Parser } from '../parse/parser.js';
-import { keep } from '../text/keep.js';
+import { copyLine } from '../text/keep.js';
 import { Notes } from '../text/notes.js';
 import { printable, safeText, withoutSecrets } from '../text/safe-text.js';
 import { clip, plural } from '../text/wording.js';
 import { isoTime } from '../text/zone.js';
 import { followFirstNodes } from '../track/nodes.js';
-import { Fold } from '../track/fold.js';
+import { Tracker } from '../track/fold.js';
 import { OutsideCounts } from '../track/window-tally.js';
 import { Mask } from './mask/mask.js';
 import { SilentSources } from './silent-sources.js';
@@ -45,20 +45,20 @@ export class Session implements ReadContext {
   readonly mask: Mask;
   readonly silentSources = new SilentSources();
   readonly clocks: Clocks;
-  readonly fold: Fold;
+  readonly tracker: Tracker;
   readonly accelerator: Accelerator | null;
   private readonly parser: Parser;
   private sample: string | null = null;
   private outsideWindow = 0;
   private readonly edges = new WindowEdges();
-  private readonly outsideCounts = new OutsideCounts(() => this.fold.counts());
+  private readonly outsideCounts = new OutsideCounts(() => this.tracker.counts());
 
   constructor(readonly settings: SessionSettings) {
     this.accelerator = settings.accelerator === undefined ? accelerator() : settings.accelerator;
     this.mask = new Mask(this.notes, settings.rules);
     this.parser = new Parser(this.notes);
     this.clocks = new Clocks(settings.zone);
-    this.fold = new Fold(settings.rules, this.notes);
+    this.tracker = new Tracker(settings.rules, this.notes);
   }
 
   add(entry: Entry, known?: Event | null): void {
@@ -70,13 +70,13 @@ export class Session implements ReadContext {
   }
 
   skip(before: Entry, skipped: Skipped): void {
-    this.fold.skip(before, skipped);
+    this.tracker.skip(before, skipped);
   }
 
   /** All that was kept of the log. An analysis must have aligned the clocks. */
-  observed(): Observed {
+  observed(): LogState {
     const { waitSeconds, hostMemoryGb, numaMemoryGb } = this.settings;
-    const log = { ...followFirstNodes(this.fold.observed()), waitSeconds, hostMemoryGb, numaMemoryGb };
+    const log = { ...followFirstNodes(this.tracker.observed()), waitSeconds, hostMemoryGb, numaMemoryGb };
     if (this.outsideWindow === 0) return log;
     const { failedTransfers = 0, unparsedBatches = 0 } = this.outsideCounts.counts();
     return {
@@ -88,7 +88,7 @@ export class Session implements ReadContext {
 
   analysis(sources: SourceSummary[], { series = true } = {}): Analysis {
     const { rules } = this.settings;
-    const clock = this.clocks.align(this.fold.traffic);
+    const clock = this.clocks.align(this.tracker.traffic);
     const log = this.observed();
     const notes = this.notes.list();
     notes.push(...this.silentSources.notes(sources, log, notes));
@@ -120,7 +120,7 @@ export class Session implements ReadContext {
   private addParsed(entry: Entry, event: Event): void {
     this.silentSources.observe(entry, event);
     if (this.sample === null && event.kind !== 'request' && !entry.fact && entry.text.trim() !== '')
-      this.sample = keep(entry).text;
+      this.sample = copyLine(entry).text;
     const isDated = !entry.fact || tellsOfTheSpan(entry, entry.fact);
     if (isDated) this.clocks.include(entry);
     if (this.settings.window) {
@@ -130,6 +130,6 @@ export class Session implements ReadContext {
       if (isDated) this.edges.add(entry, place);
       this.outsideCounts.note(entry);
     }
-    this.fold.add(entry, event);
+    this.tracker.add(entry, event);
   }
 }

@@ -4,9 +4,9 @@ import { fileOrigin } from '../input/sources/rotation.js';
 import type { Note, SourceSummary } from '../model/analysis.js';
 import type { Entry } from '../model/entry.js';
 import type { Event } from '../model/event.js';
-import type { Observed } from '../model/observed.js';
+import type { LogState } from '../model/observed.js';
 import { groupBy } from '../text/group-by.js';
-import { keep } from '../text/keep.js';
+import { copyLine } from '../text/keep.js';
 import { safeText } from '../text/safe-text.js';
 import { clip } from '../text/wording.js';
 
@@ -35,14 +35,14 @@ export class SilentSources {
     if (source === this.lastTelling) return;
     const first = this.firstLines.get(source);
     if (first === null || isTelling(entry, event)) this.firstLines.set((this.lastTelling = source), null);
-    else if (first === undefined) this.firstLines.set(source, event.kind === 'other' ? keep(entry).text : '');
+    else if (first === undefined) this.firstLines.set(source, event.kind === 'other' ? copyLine(entry).text : '');
   }
 
-  notes(sources: readonly SourceSummary[], { workers, sightings }: Observed, others: readonly Note[]): Note[] {
+  notes(sources: readonly SourceSummary[], { workers, matches }: LogState, others: readonly Note[]): Note[] {
     // With no server anywhere, that is said once for all.
     if (workers.length === 0) return [];
     const overlaps = others.some(({ id }) => id === 'overlapping-input');
-    const cited = new Set(sightings.map(({ first }) => first.source));
+    const cited = new Set(matches.map(({ first }) => first.source));
     const gives = ({ name, lines, formats, error }: SourceSummary): boolean =>
       // These have nothing to report, or have been reported.
       error !== null ||

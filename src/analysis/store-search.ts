@@ -31,10 +31,10 @@ const WEIGHTS: readonly Weight[] = ['trouble', 'start', 'failure', 'remark', 'me
 
 function weightOf({ harm, strength }: Matcher): Weight {
   if (harm === 'none') return 'remark';
-  return harm === 'cancelled' || (harm === 'failed' && strength === 'echo') ? 'failure' : 'trouble';
+  return harm === 'cancelled' || (harm === 'failed' && strength === 'secondary') ? 'failure' : 'trouble';
 }
 
-/** The fold judges a line by what came before it too. Without that, this errs on the side of trouble. */
+/** The tracker judges a line by what came before it too. Without that, this errs on the side of trouble. */
 function weigh(line: string, matchers: readonly Matcher[]): Weight | null {
   const whole = line.slice(0, LIMITS.matchChars);
   if (isRequestLog(whole.slice(whole.indexOf('] ') + 2))) return null;

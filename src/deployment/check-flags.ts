@@ -7,8 +7,8 @@ import { checkMemory } from './check-memory.js';
 import { parseCommandLine, type Typed } from './command-line.js';
 import { constraintsOn, hasRadixCache, SHARED_IN_PD } from './constraints.js';
 import { has, isPd } from './deployment.js';
-import type { FlagCheck, Found, Memory, Unchecked } from './objection.js';
-import { fullNames, loggedDeployment, overlay, type Server } from './proposal.js';
+import type { FlagCheck, FoundObjection, Memory, Unchecked } from './objection.js';
+import { fullNames, loggedDeployment, overlay, type ProposedServer } from './proposal.js';
 import { releaseName } from './setting.js';
 import { settingsTable } from './table.js';
 import { explainUnknown } from './unknown-flag.js';
@@ -24,7 +24,7 @@ const OPTIONAL_VALUE: readonly string[] = [
   '--uvicorn-access-log-exclude-prefixes',
 ];
 
-function checkName({ logged }: Server, { name, values }: Typed): Found[] {
+function checkName({ logged }: ProposedServer, { name, values }: Typed): FoundObjection[] {
   const [full, ...others] = fullNames(logged, name);
   const flag = full && others.length === 0 ? full : clip(printable(name), 80);
   const setting = settingsTable().get(flag);
@@ -64,12 +64,12 @@ function checkName({ logged }: Server, { name, values }: Typed): Found[] {
 }
 
 function checkValue(
-  { logged, proposed }: Server,
+  { logged, proposed }: ProposedServer,
   { name, values: [value = ''] }: Typed,
-  all: readonly Server[],
-): Found[] {
+  all: readonly ProposedServer[],
+): FoundObjection[] {
   const [flag = name] = fullNames(logged, name);
-  const found: Found[] = constraintsOn(proposed, flag, value).map(({ id, reason, cure }) => ({
+  const found: FoundObjection[] = constraintsOn(proposed, flag, value).map(({ id, reason, cure }) => ({
     id,
     flag,
     reason,
@@ -85,7 +85,10 @@ function checkValue(
 }
 
 /** Flags that name a PD side are for that side. Otherwise they are for every server, but HiCache is not for decode. */
-function chooseTargets(servers: readonly Server[], typed: readonly Typed[]): { targets: Server[]; notes: Unchecked[] } {
+function chooseTargets(
+  servers: readonly ProposedServer[],
+  typed: readonly Typed[],
+): { targets: ProposedServer[]; notes: Unchecked[] } {
   const side = typed.find(({ name }) => name === '--disaggregation-mode')?.values[0];
   const named = servers.filter(({ logged }) => logged.mode === side);
   if (named.length > 0) return { targets: named, notes: [] };

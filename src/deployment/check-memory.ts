@@ -1,15 +1,15 @@
 import { formatNumber, listed, plural } from '../text/wording.js';
 import { constraintsOn } from './constraints.js';
 import { hostPools, LEAST_RATIO, SHARE_OF_RAM } from './hicache.js';
-import type { Found, Memory, Objection } from './objection.js';
-import type { Server } from './proposal.js';
+import type { FoundObjection, Memory, Objection } from './objection.js';
+import type { ProposedServer } from './proposal.js';
 
 /** Whether HiCache's pools fit, beside those of the other servers on the same host. */
 export function checkMemory(
-  { worker, proposed }: Server,
-  all: readonly Server[],
+  { worker, proposed }: ProposedServer,
+  all: readonly ProposedServer[],
   { hostMemoryGb, numaMemoryGb }: Memory,
-): Found[] {
+): FoundObjection[] {
   const pools = hostPools(proposed);
   if (!pools) return [];
   const { flag, value, gigabytes } = pools;
@@ -25,7 +25,7 @@ export function checkMemory(
   const beside = all
     .filter((other) => other.worker !== worker && worker.host !== '' && other.worker.host === worker.host)
     .reduce((sum, other) => sum + (hostPools(other.proposed)?.gigabytes || 0), 0);
-  const exceeds = (id: Objection['id'], room: number, what: string): Found[] => {
+  const exceeds = (id: Objection['id'], room: number, what: string): FoundObjection[] => {
     const fits = (SHARE_OF_RAM * Math.max(room, 0) * value) / gigabytes;
     // The model may refuse a size, and then only the total can be given.
     const example =

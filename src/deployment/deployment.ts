@@ -1,5 +1,5 @@
 import type { Config, ConfigValue } from '../model/event.js';
-import type { Run, Sighting, Worker } from '../model/observed.js';
+import type { Run, Match, Worker } from '../model/observed.js';
 import type { Resolved } from '../model/resolved.js';
 import { flagName, numberSetting } from '../track/config.js';
 import { latestConfig } from '../track/history.js';
@@ -60,9 +60,9 @@ export function releaseAndFlags(config: Config | null): Pick<Deployment, 'releas
   return { release, vendor: hardwareOf(config, '').vendor, flags: asPassed(config, parallelOf(config), release) };
 }
 
-/** A sighting adds what its words and frames show of the vendor, the release and the model. */
-export function deploymentOf(worker: Worker, run: Run, sighting?: Sighting): Deployment {
-  const frames = sighting?.exception?.frames.join(' ') ?? '';
+/** A match adds what its words and frames show of the vendor, the release and the model. */
+export function deploymentOf(worker: Worker, run: Run, match?: Match): Deployment {
+  const frames = match?.exception?.frames.join(' ') ?? '';
   // Flags can differ from one start to the next, but the machine and the model seldom do.
   const anyConfig = run.config ?? latestConfig(worker);
   const release = releaseRange(run.config, run === worker.runs.at(-1) ? worker.latest() : [], frames);
@@ -70,9 +70,9 @@ export function deploymentOf(worker: Worker, run: Run, sighting?: Sighting): Dep
   const { role } = worker;
   const modelFile = /srt\/models\/(\w+)\.py/.exec(frames)?.[1];
   // On import, SGLang warns of the vendors that this machine is not.
-  const following = (sighting?.following ?? []).filter((line) => !line.includes('UserWarning: '));
+  const following = (match?.following ?? []).filter((line) => !line.includes('UserWarning: '));
   return {
-    ...hardwareOf(anyConfig, [sighting?.text, frames, ...following].join(' ')),
+    ...hardwareOf(anyConfig, [match?.text, frames, ...following].join(' ')),
     release,
     mode: role === 'router' || role === 'host' ? 'unknown' : role,
     model: [anyConfig?.model_path, run.resolved.modelClass ?? modelFile].filter(Boolean).join(' '),

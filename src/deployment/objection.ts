@@ -32,4 +32,4 @@ export interface Memory {
   numaMemoryGb?: number;
 }
 
-export type Found = Omit<Objection, 'workers'> | Unchecked;
+export type FoundObjection = Omit<Objection, 'workers'> | Unchecked;

@@ -8,7 +8,7 @@ import { deploymentOf, parallelOf, type Deployment } from './deployment.js';
 import { flagsOf } from './nearest-flag.js';
 import { ALIASES, settingsTable } from './table.js';
 
-export interface Server {
+export interface ProposedServer {
   worker: Worker;
   logged: Deployment;
   /** With the proposed flags laid over the logged ones, on a server that they are for. */

@@ -1,5 +1,5 @@
 import type { Analysis, Incident } from '../model/analysis.js';
-import type { Observed, Worker } from '../model/observed.js';
+import type { LogState, Worker } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
 import type { Rule } from '../model/rule.js';
 import { countFailedRequests } from '../rules/shared/findings.js';
@@ -7,10 +7,10 @@ import { printable } from '../text/safe-text.js';
 import { compareNames } from '../text/wording.js';
 import { detailsOf } from './details.js';
 import { earliestTemplates } from './evidence.js';
-import { adoptTimeless, didHarm, routineCancelRate, storyOf } from './harm.js';
+import { adoptTimeless, didHarm, routineCancelRate, problemOf } from './harm.js';
 import { describeIncident } from './incident.js';
 import { linkFindings } from './link.js';
-import { nominate } from './nominate.js';
+import { buildFindings } from './nominate.js';
 import { inOrderOfUrgency, overviewOf } from './overview.js';
 import { compareWithPeers } from './peer-differences.js';
 import { beginsMidway, isReported, liesInWindow, reportedPart } from './reported.js';
@@ -22,7 +22,7 @@ import { summariseWorker } from './workers.js';
 
 export type InputFacts = Pick<Analysis, 'clock' | 'sources' | 'notes' | 'sample'>;
 
-function totalsOf(log: Observed, { sources }: InputFacts, incidents: readonly Incident[]): Analysis['totals'] {
+function totalsOf(log: LogState, { sources }: InputFacts, incidents: readonly Incident[]): Analysis['totals'] {
   const sum = (workers: readonly Worker[], pick: (worker: Worker) => number): number =>
     workers.reduce((total, worker) => total + pick(worker), 0);
   // Each request passes the router, prefill and decode.
@@ -45,7 +45,7 @@ function totalsOf(log: Observed, { sources }: InputFacts, incidents: readonly In
     failedTransfers: log.failedTransfers,
     requests: throughAll('requests'),
     failedRequests: Math.max(
-      countFailedRequests([...log.sightings, ...(log.unlisted?.sightings ?? [])]),
+      countFailedRequests([...log.matches, ...(log.unlisted?.matches ?? [])]),
       log.failedTransfers,
       inIncidents,
     ),
@@ -55,38 +55,43 @@ function totalsOf(log: Observed, { sources }: InputFacts, incidents: readonly In
   };
 }
 
-function otherPrograms({ otherPrograms: [first] }: Observed): Analysis['notes'] {
+function otherPrograms({ otherPrograms: [first] }: LogState): Analysis['notes'] {
   const where = first && printable(`line ${first.line} of ${first.source}`);
   return where
     ? [{ id: 'other-programs', text: `Another program's errors were left out, the first on ${where}.` }]
     : [];
 }
 
-/** From what the fold kept to the verdict. All knowledge of particular causes is in the rules. */
-export function diagnose(whole: Observed, ruleList: readonly Rule[], input: InputFacts, withSeries: boolean): Analysis {
+/** From what the tracker kept to the verdict. All knowledge of particular causes is in the rules. */
+export function diagnose(whole: LogState, ruleList: readonly Rule[], input: InputFacts, withSeries: boolean): Analysis {
   const rules = new Map(ruleList.map((rule) => [rule.id, rule]));
   const known = adoptTimeless(
-    linkFindings(nominate(whole, rules), rules).map((tree) => storyOf(tree, whole)),
+    linkFindings(buildFindings(whole, rules), rules).map((tree) => problemOf(tree, whole)),
     rules,
   );
-  const stories = known.filter(isReported);
-  const log = reportedPart(whole, stories);
-  const cancelRate = routineCancelRate(stories, log.end - Date.parse(input.clock.start ?? '') || Infinity);
-  const harmful = new Set(stories.filter((story) => didHarm(story, rules.get(story.root.ruleId) as Rule, cancelRate)));
-  const told = inOrderOfUrgency([...harmful].map((story) => ({ story, incident: describeIncident(story, rules) })));
+  const problems = known.filter(isReported);
+  const log = reportedPart(whole, problems);
+  const cancelRate = routineCancelRate(problems, log.end - Date.parse(input.clock.start ?? '') || Infinity);
+  const harmful = new Set(
+    problems.filter((problem) => didHarm(problem, rules.get(problem.root.ruleId) as Rule, cancelRate)),
+  );
+  const told = inOrderOfUrgency(
+    [...harmful].map((problem) => ({ problem, incident: describeIncident(problem, rules) })),
+  );
   if (withSeries)
-    for (const { story, incident } of told) incident.details = detailsOf(story, rules.get(story.root.ruleId) as Rule);
+    for (const { problem, incident } of told)
+      incident.details = detailsOf(problem, rules.get(problem.root.ruleId) as Rule);
   const incidents = told.map(({ incident }) => incident);
   if (input.notes.some(({ unread }) => unread)) for (const { impact } of incidents) impact.atLeast = true;
-  for (const { story, incident } of told) incident.impact.atLeast ||= beginsMidway(story);
+  for (const { problem, incident } of told) incident.impact.atLeast ||= beginsMidway(problem);
   const warnings = describeWarnings(
-    stories.filter((story) => !harmful.has(story)),
+    problems.filter((problem) => !harmful.has(problem)),
     rules,
   );
 
   const findingsOn = new Map<string, Finding[]>(log.workers.map(({ name }) => [name, []]));
   // A stall is dated from the last work, which can lie before the fault that caused it.
-  for (const { findings, begin } of stories)
+  for (const { findings, begin } of problems)
     for (const finding of findings)
       findingsOn.get(finding.worker.name)?.push(finding.begin < begin ? { ...finding, begin } : finding);
   const totals = totalsOf(log, input, incidents);

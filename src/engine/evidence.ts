@@ -1,7 +1,7 @@
 import type { Action, Evidence, Unexplained } from '../model/analysis.js';
-import { timeOf, type Mark } from '../model/entry.js';
+import { timeOf, type LogLine } from '../model/entry.js';
 import type { ErrorTemplate } from '../model/observed.js';
-import type { Story } from '../model/finding.js';
+import type { Problem } from '../model/finding.js';
 import type { Advice, Matcher, Rule } from '../model/rule.js';
 import { printable, safeText } from '../text/safe-text.js';
 import { clip, compareNames } from '../text/wording.js';
@@ -9,9 +9,9 @@ import { isoTime } from '../text/zone.js';
 
 const MAX_TEMPLATES = 20;
 
-export function toEvidence(mark: Mark): Evidence {
-  const { source, line, documentId } = mark;
-  const evidence = { source, line, text: safeText(mark.text).slice(0, 600), time: isoTime(timeOf(mark)) };
+export function toEvidence(logLine: LogLine): Evidence {
+  const { source, line, documentId } = logLine;
+  const evidence = { source, line, text: safeText(logLine.text).slice(0, 600), time: isoTime(timeOf(logLine)) };
   return documentId === undefined ? evidence : { ...evidence, documentId };
 }
 
@@ -25,11 +25,11 @@ function teamAction({ id, team }: Rule): Advice[] {
   return text ? [{ text, verify: `sgltriage no longer reports ${id}.` }] : [];
 }
 
-export function actionsFor(story: Story, rule: Rule): Action[] {
-  const { sighting } = story.root;
-  const { advice }: Partial<Matcher> = sighting?.ruleId === rule.id ? sighting.matcher : {};
-  const specific = sighting && advice?.(sighting, story);
-  return [specific ?? [], rule.advise?.(story) ?? [], teamAction(rule)]
+export function actionsFor(problem: Problem, rule: Rule): Action[] {
+  const { match } = problem.root;
+  const { advice }: Partial<Matcher> = match?.ruleId === rule.id ? match.matcher : {};
+  const specific = match && advice?.(match, problem);
+  return [specific ?? [], rule.advise?.(problem) ?? [], teamAction(rule)]
     .flat()
     .map(({ text, verify, changes = [] }) => ({
       text: sentence(text, 2000),

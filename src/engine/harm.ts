@@ -1,17 +1,17 @@
 import { timeOf } from '../model/entry.js';
-import type { Sighting, Observed } from '../model/observed.js';
-import type { Harm, Finding, Story } from '../model/finding.js';
+import type { Match, LogState } from '../model/observed.js';
+import type { Harm, Finding, Problem } from '../model/finding.js';
 import type { Rule } from '../model/rule.js';
-import { countLostRequests, outageStart, sightingsOf } from '../rules/shared/findings.js';
+import { countLostRequests, outageStart, matchesOf } from '../rules/shared/findings.js';
 import { endsProgram } from '../track/authors.js';
 import { LAST_WORDS, workAfter } from '../track/history.js';
-import type { Tree } from './link.js';
+import type { CausalGroup } from './link.js';
 import { WORKED_ON } from './windows.js';
 
 /** Fewer failures than this can be chance, when nothing shows why they failed. */
 const MORE_THAN_CHANCE = 3;
 
-function survived({ run, last, matcher }: Sighting): boolean {
+function survived({ run, last, matcher }: Match): boolean {
   const { lastProgress, lastProbe, lastReply, ready, death } = run;
   const time = timeOf(last);
   if (lastProgress && lastProgress.order > last.order && (!death || timeOf(lastProgress) - time > WORKED_ON))
@@ -22,40 +22,40 @@ function survived({ run, last, matcher }: Sighting): boolean {
     run.batches > 0 && [lastProbe, lastReply].some((answer) => answer && timeOf(answer) - time >= LAST_WORDS);
   return (
     (ready !== null && ready.order > last.order) ||
-    (answers && (matcher.harm !== 'fault' || (matcher.strength ?? 'named') !== 'named'))
+    (answers && (matcher.harm !== 'fault' || (matcher.strength ?? 'explicit') !== 'explicit'))
   );
 }
 
 /** What a line did, judged by what its process did next. */
-export function harmOf(sighting: Sighting, log: Observed): Harm {
-  const { matcher, exception, worker } = sighting;
+export function harmOf(match: Match, log: LogState): Harm {
+  const { matcher, exception, worker } = match;
   if (matcher.harm === 'stop') return 'none';
   if (matcher.harm === 'fatal' || exception?.fatal) return 'down';
-  if (endsProgram(exception) && !survived(sighting)) return 'down';
+  if (endsProgram(exception) && !survived(match)) return 'down';
   // Another line gave a better reason for each of its requests.
-  if (matcher.ledger && sighting.requests === 0) return 'none';
+  if (matcher.countsAs && match.requests === 0) return 'none';
   if (matcher.harm !== 'fault' && matcher.harm !== 'disruption') return matcher.harm;
   // The kernel's word is harm by itself only when there is no server's log to show the effect.
   if (worker.role === 'host') return log.workers.some(({ recognised }) => recognised) ? 'none' : 'down';
-  if (survived(sighting) || exception?.handled) return 'none';
-  return matcher.harm === 'disruption' || (sighting.inRequest && !sighting.duringStart) ? 'failed' : 'down';
+  if (survived(match) || exception?.handled) return 'none';
+  return matcher.harm === 'disruption' || (match.inRequest && !match.duringStart) ? 'failed' : 'down';
 }
 
 /** An error or a silence can put a server out of service. It is called down only when its process is seen to end. */
-export function isSeenToEnd({ harm, worker, run, sighting }: Finding): boolean {
+export function isSeenToEnd({ harm, worker, run, match }: Finding): boolean {
   if (harm !== 'down') return false;
   if (run.death || run.stop || run !== worker.runs.at(-1)) return true;
-  if (!sighting) return false;
-  const { exception, duringStart, matcher } = sighting;
+  if (!match) return false;
+  const { exception, duringStart, matcher } = match;
   const inThread = /threading\.py:_bootstrap/.test(exception?.frames[0] ?? '');
   // The echoes that count as harm are a shell's or a supervisor's word of an exit, or a crash's last line.
   return (
     endsProgram(exception) ||
-    (exception ? duringStart && !inThread : matcher.harm === 'fault' && matcher.strength === 'echo')
+    (exception ? duringStart && !inThread : matcher.harm === 'fault' && matcher.strength === 'secondary')
   );
 }
 
-export function storyOf({ root, findings, excused }: Tree, log: Observed): Story {
+export function problemOf({ root, findings, excused }: CausalGroup, log: LogState): Problem {
   const counted = findings.filter(
     (finding) => finding === root || finding.episode || (finding.harm !== 'none' && !excused.has(finding)),
   );
@@ -77,42 +77,46 @@ function requestsIn(findings: readonly Finding[], harm: Finding['harm']): number
 }
 
 /**
- * Nothing places the failures of a source without a clock, such as the Python balancer's log. With one story that
+ * Nothing places the failures of a source without a clock, such as the Python balancer's log. With one problem that
  * could explain them, and no other, they are taken to be its own.
  */
-export function adoptTimeless(stories: readonly Story[], rules: ReadonlyMap<string, Rule>): Story[] {
-  const isEcho = ({ root }: Story): boolean => rules.get(root.ruleId)?.kind === 'symptom' && root.harm === 'failed';
-  const timeless = stories.filter((story) => story.begin < 0 && isEcho(story));
-  const [owner, ...rivals] = stories.filter(
+export function adoptTimeless(problems: readonly Problem[], rules: ReadonlyMap<string, Rule>): Problem[] {
+  const isEcho = ({ root }: Problem): boolean => rules.get(root.ruleId)?.kind === 'symptom' && root.harm === 'failed';
+  const timeless = problems.filter((problem) => problem.begin < 0 && isEcho(problem));
+  const [owner, ...rivals] = problems.filter(
     ({ begin, root, findings }) =>
-      begin >= 0 && root.sighting?.matcher.harm !== 'cancelled' && findings.some(({ harm }) => harm !== 'none'),
+      begin >= 0 && root.match?.matcher.harm !== 'cancelled' && findings.some(({ harm }) => harm !== 'none'),
   );
-  if (timeless.length === 0 || !owner || rivals.length > 0) return [...stories];
+  if (timeless.length === 0 || !owner || rivals.length > 0) return [...problems];
   const adopted = timeless.flatMap(({ findings }) =>
     findings.map((finding) => ({ ...finding, begin: owner.end, end: owner.end })),
   );
-  return stories.flatMap((story) =>
-    story === owner ? { ...owner, findings: [...owner.findings, ...adopted] } : timeless.includes(story) ? [] : story,
+  return problems.flatMap((problem) =>
+    problem === owner
+      ? { ...owner, findings: [...owner.findings, ...adopted] }
+      : timeless.includes(problem)
+        ? []
+        : problem,
   );
 }
 
 /** Requests a millisecond that callers cancel with no cause behind it. A busy server always has some. */
-export function routineCancelRate(stories: readonly Story[], duration: number): number {
-  const routine = stories.filter(({ root }) => root.sighting?.matcher.harm === 'cancelled');
+export function routineCancelRate(problems: readonly Problem[], duration: number): number {
+  const routine = problems.filter(({ root }) => root.match?.matcher.harm === 'cancelled');
   return routine.reduce((sum, { findings }) => sum + requestsIn(findings, 'cancelled'), 0) / Math.max(duration, 1);
 }
 
 /** An incident needs harm. Pressure without it, a routine cancel or a stray error reply is a warning. */
-export function didHarm({ root, findings, begin, end, worker }: Story, rule: Rule, cancelRate: number): boolean {
+export function didHarm({ root, findings, begin, end, worker }: Problem, rule: Rule, cancelRate: number): boolean {
   if (rule.kind === 'warning') return false;
   if (findings.some(({ harm }) => harm === 'down')) return true;
   // Peers complain whenever a server is stopped. That is harm only if requests were lost.
-  if (root.sighting?.matcher.harm === 'stop') return requestsIn(findings, 'failed') > 0;
+  if (root.match?.matcher.harm === 'stop') return requestsIn(findings, 'failed') > 0;
   if (findings.some(({ harm }) => harm === 'failed')) {
     const explained =
       rule.kind === 'cause' &&
       findings.some(
-        (finding) => finding.harm === 'failed' && (finding.sighting?.matcher.strength !== 'echo' || !root.episode),
+        (finding) => finding.harm === 'failed' && (finding.match?.matcher.strength !== 'secondary' || !root.episode),
       );
     const wentOn =
       worker.role === 'router'
@@ -121,10 +125,10 @@ export function didHarm({ root, findings, begin, end, worker }: Story, rule: Rul
     // A limiter that turns away the odd request is doing its job.
     const refusedOnly =
       requestsIn(findings, 'failed') > 0 &&
-      sightingsOf(findings).every(({ matcher: { ledger } }) => !ledger || ledger === 'refusal');
+      matchesOf(findings).every(({ matcher: { countsAs } }) => !countsAs || countsAs === 'refusal');
     if ((explained && !refusedOnly) || !wentOn || requestsIn(findings, 'failed') >= MORE_THAN_CHANCE) return true;
   }
-  const driven = root.sighting?.matcher.harm !== 'cancelled';
+  const driven = root.match?.matcher.harm !== 'cancelled';
   return (
     driven &&
     requestsIn(findings, 'cancelled') >= Math.max(MORE_THAN_CHANCE, MORE_THAN_CHANCE * cancelRate * (end - begin))

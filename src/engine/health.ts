@@ -1,5 +1,5 @@
 import type { Health, WorkerSummary } from '../model/analysis.js';
-import { timeOf, type Mark } from '../model/entry.js';
+import { timeOf, type LogLine } from '../model/entry.js';
 import type { Run, Worker } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
 import { isoTime } from '../text/zone.js';
@@ -8,19 +8,19 @@ import { toEvidence } from './evidence.js';
 
 export const MAX_CHANGES = 200;
 
-interface Change {
+interface HealthChange {
   time: number;
   health: Health;
-  mark: Mark;
+  logLine: LogLine;
   /** Overlapping episodes are counted, so that the first to end does not clear the rest. */
   pressure?: 1 | -1;
 }
 
 /** How a worker's health changed over the log, from its runs and the findings on it. */
 export function healthChanges(worker: Worker, findings: readonly Finding[]): WorkerSummary['healthChanges'] {
-  const changes: Change[] = [];
-  const add = (health: Health, mark: Mark | null | undefined, rest: Partial<Change> = {}): void => {
-    if (mark) changes.push({ time: timeOf(mark), health, mark, ...rest });
+  const changes: HealthChange[] = [];
+  const add = (health: Health, logLine: LogLine | null | undefined, rest: Partial<HealthChange> = {}): void => {
+    if (logLine) changes.push({ time: timeOf(logLine), health, logLine, ...rest });
   };
   // In a rolling update the old pod ends after the new one has begun, and by then the new one speaks for the worker.
   const isReplaced = (run: Run, time: number): boolean =>
@@ -37,22 +37,22 @@ export function healthChanges(worker: Worker, findings: readonly Finding[]): Wor
     if (run.stop && isReplaced(run, timeOf(run.stop))) return;
     if (!run.death || (run.stop && run.stop.order < run.death.order + 3)) add('stopped', run.stop);
   });
-  for (const { harm, episode, quiet, begin, end, open, marks, run } of findings) {
+  for (const { harm, episode, quiet, begin, end, open, logLines, run } of findings) {
     if (isReplaced(run, begin)) continue;
     if (harm === 'down') {
-      add('down', marks[0], { time: begin });
+      add('down', logLines[0], { time: begin });
       const resumed = run.death ? null : workAfter(worker, end - 1);
-      if (resumed && !open && resumed.mark.order <= (run.lastProgress?.order ?? -1))
-        add('serving', resumed.mark, { time: resumed.time });
+      if (resumed && !open && resumed.logLine.order <= (run.lastProgress?.order ?? -1))
+        add('serving', resumed.logLine, { time: resumed.time });
     } else if (episode && !quiet) {
-      add('saturated', episode.rises[0]?.reading.mark, { pressure: 1 });
-      if (!open) add('serving', episode.end ?? episode.peak.reading.mark, { time: end + 1, pressure: -1 });
+      add('saturated', episode.rises[0]?.reading.logLine, { pressure: 1 });
+      if (!open) add('serving', episode.end ?? episode.peak.reading.logLine, { time: end + 1, pressure: -1 });
     }
   }
 
-  const result: Change[] = [];
+  const result: HealthChange[] = [];
   let pressure = 0;
-  for (const change of changes.sort((a, b) => a.time - b.time || a.mark.order - b.mark.order)) {
+  for (const change of changes.sort((a, b) => a.time - b.time || a.logLine.order - b.logLine.order)) {
     const current = result.at(-1)?.health;
     pressure += change.pressure ?? 0;
     const ignored =
@@ -61,9 +61,9 @@ export function healthChanges(worker: Worker, findings: readonly Finding[]): Wor
         : change.pressure === 1 && (current === 'down' || current === 'stopped');
     if (!ignored && change.health !== current) result.push(change);
   }
-  return result.slice(-MAX_CHANGES).map(({ time, health, mark, pressure: step }) => ({
+  return result.slice(-MAX_CHANGES).map(({ time, health, logLine, pressure: step }) => ({
     time: isoTime(step === -1 ? time - 1 : time),
     health,
-    evidence: toEvidence(mark),
+    evidence: toEvidence(logLine),
   }));
 }

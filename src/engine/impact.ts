@@ -1,8 +1,8 @@
 import type { Incident } from '../model/analysis.js';
 import { timeOf } from '../model/entry.js';
-import { SERIES, type Sighting, type Worker } from '../model/observed.js';
-import type { Finding, Story } from '../model/finding.js';
-import { countedSightings, countLostRequests, logEnd, outageStart, sightingsOf } from '../rules/shared/findings.js';
+import { SERIES, type Match, type Worker } from '../model/observed.js';
+import type { Finding, Problem } from '../model/finding.js';
+import { countedMatches, countLostRequests, logEnd, outageStart, matchesOf } from '../rules/shared/findings.js';
 import { compareNames } from '../text/wording.js';
 import { backAt, cameUp, servers } from '../track/history.js';
 import { failedStarts } from './chain.js';
@@ -11,19 +11,19 @@ import { mayLackRequests } from './unlisted.js';
 
 const SPARK_POINTS = 32;
 
-const isError = ({ matcher: { harm } }: Sighting): boolean => harm !== 'stop' && harm !== 'none';
+const isError = ({ matcher: { harm } }: Match): boolean => harm !== 'stop' && harm !== 'none';
 
-function linesByRank(sightings: readonly Sighting[]): Record<string, number> {
+function linesByRank(matches: readonly Match[]): Record<string, number> {
   const lines = new Map<string, number>();
-  for (const sighting of sightings) {
-    for (const [rank, count] of sighting.linesByRank) if (rank) lines.set(rank, (lines.get(rank) ?? 0) + count);
+  for (const match of matches) {
+    for (const [rank, count] of match.linesByRank) if (rank) lines.set(rank, (lines.get(rank) ?? 0) + count);
   }
   // PyTorch's `rank3` is another name for a rank that has a tag.
   const tagged = [...lines].filter(([rank]) => !rank.startsWith('rank'));
   return Object.fromEntries((tagged.length > 0 ? tagged : [...lines]).sort(([a], [b]) => compareNames(a, b)));
 }
 
-function downSeconds({ findings, log, begin }: Story, worker: Worker): number | null {
+function downSeconds({ findings, log, begin }: Problem, worker: Worker): number | null {
   const down = findings.filter((finding) => finding.worker === worker && finding.harm === 'down');
   const [first] = down;
   const last = down.at(-1);
@@ -35,11 +35,11 @@ function downSeconds({ findings, log, begin }: Story, worker: Worker): number | 
 }
 
 /** From the start that failed, if it was itself a restart, to the one after the last death. */
-function restartsIn(story: Story): number {
-  const failed = [...failedStarts(story)].sort((a, b) => a.number - b.number);
+function restartsIn(problem: Problem): number {
+  const failed = [...failedStarts(problem)].sort((a, b) => a.number - b.number);
   const [first, last] = [failed[0], failed.at(-1)];
   if (!first || !last) return 0;
-  const startedAgain = story.worker.runs.some(({ number, launch }) => number > last.number && launch !== null);
+  const startedAgain = problem.worker.runs.some(({ number, launch }) => number > last.number && launch !== null);
   return last.number + last.repeats - first.number + Number(first.number > 0 && !cameUp(first)) + Number(startedAgain);
 }
 
@@ -57,38 +57,38 @@ function inFlight({ worker, run, begin }: Finding): number {
  * bound, unless a replay of the load loses no more than that.
  */
 function countOf(
-  story: Story,
+  problem: Problem,
   counted: number,
   replayed: number | undefined,
 ): Pick<Incident['impact'], 'atLeast' | 'estimatedFailedRequests'> {
-  const { findings } = story;
+  const { findings } = problem;
   const down = findings.find(({ harm, worker }) => harm === 'down' && worker.role !== 'host');
   const left = findings.some(({ harm }) => harm === 'cancelled');
-  const inferred = findings.some(({ unlogged, sighting }) => unlogged && unlogged !== sighting?.lines);
+  const inferred = findings.some(({ unlogged, match }) => unlogged && unlogged !== match?.lines);
   const atLeast =
     down !== undefined ||
     inferred ||
-    mayLackRequests(story) ||
+    mayLackRequests(problem) ||
     (left && (replayed === undefined || replayed > counted));
   const estimate = down ? inFlight(down) : (replayed ?? 0);
   return { atLeast, estimatedFailedRequests: atLeast && estimate > counted ? estimate : null };
 }
 
-export function measureImpact(story: Story, replayed?: number): Incident['impact'] {
-  const { findings, worker: struck } = story;
-  const sightings = [...new Set(sightingsOf(findings))].filter(isError);
+export function measureImpact(problem: Problem, replayed?: number): Incident['impact'] {
+  const { findings, worker: struck } = problem;
+  const matches = [...new Set(matchesOf(findings))].filter(isError);
   const workers = [...new Set([struck, ...findings.map(({ worker }) => worker)])].filter(({ role }) => role !== 'host');
-  const failing = findings.filter(({ sighting, unlogged }) => unlogged || (sighting && isError(sighting)));
+  const failing = findings.filter(({ match, unlogged }) => unlogged || (match && isError(match)));
   const failedRequests = countLostRequests(failing);
-  const counted = countedSightings(sightingsOf(failing));
+  const counted = countedMatches(matchesOf(failing));
   return {
     failedRequests,
-    ...countOf(story, failedRequests, replayed),
-    errorLines: sightings.reduce((sum, { lines }) => sum + lines, 0),
-    ranks: Object.keys(linesByRank(sightings)).length,
-    restarts: restartsIn(story),
+    ...countOf(problem, failedRequests, replayed),
+    errorLines: matches.reduce((sum, { lines }) => sum + lines, 0),
+    ranks: Object.keys(linesByRank(matches)).length,
+    restarts: restartsIn(problem),
     workers: workers.map((worker) => {
-      const own = sightings.filter((sighting) => sighting.worker === worker);
+      const own = matches.filter((match) => match.worker === worker);
       return {
         name: worker.name,
         failedRequests: Math.max(
@@ -98,15 +98,15 @@ export function measureImpact(story: Story, replayed?: number): Incident['impact
         countedRequests: counted.reduce((sum, each) => sum + (each.worker === worker ? each.requests : 0), 0),
         down: findings.some((finding) => finding.worker === worker && finding.harm === 'down'),
         ended: findings.some((finding) => finding.worker === worker && isSeenToEnd(finding)),
-        downSeconds: downSeconds(story, worker),
+        downSeconds: downSeconds(problem, worker),
         linesByRank: linesByRank(own),
       };
     }),
   };
 }
 
-/** The backlog from a little before the story to a little after, when one is part of it. */
-export function backlogAround({ findings, begin, end, log }: Story): Incident['backlog'] {
+/** The backlog from a little before the problem to a little after, when one is part of it. */
+export function backlogAround({ findings, begin, end, log }: Problem): Incident['backlog'] {
   const episodes = findings.flatMap(({ episode }) =>
     episode && episode.peak.level === episode.peak.reading.backlogSeconds ? episode : [],
   );

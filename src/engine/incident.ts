@@ -1,6 +1,6 @@
 import type { Incident } from '../model/analysis.js';
 import { timeOf } from '../model/entry.js';
-import type { Story } from '../model/finding.js';
+import type { Problem } from '../model/finding.js';
 import type { Rule } from '../model/rule.js';
 import { struckAtStart } from '../rules/shared/exceptions.js';
 import { isoTime } from '../text/zone.js';
@@ -13,27 +13,27 @@ import { assessState } from './state.js';
 import { LOOK_BACK } from './windows.js';
 
 function exclusions(
-  story: Story,
+  problem: Problem,
   rule: Rule,
   rules: ReadonlyMap<string, Rule>,
 ): Pick<Incident, 'ruledOut' | 'unchecked'> {
   const result: Pick<Incident, 'ruledOut' | 'unchecked'> = { ruledOut: [], unchecked: [] };
   for (const id of rule.lookalikes ?? []) {
     const { title, detector } = rules.get(id) as Rule;
-    const inChain = story.findings.some((finding) => finding.ruleId === id && finding.strength !== 'echo');
-    const exclusion = inChain ? null : detector.ruleOut?.(story);
+    const inChain = problem.findings.some((finding) => finding.ruleId === id && finding.strength !== 'secondary');
+    const exclusion = inChain ? null : detector.ruleOut?.(problem);
     if (exclusion && 'reason' in exclusion) result.ruledOut.push({ id, title, ...exclusion });
     else if (exclusion) result.unchecked.push({ id, title, ...exclusion });
   }
   return result;
 }
 
-export function describeIncident(story: Story, rules: ReadonlyMap<string, Rule>): Incident {
-  const { root, findings, worker, log, begin, end } = story;
+export function describeIncident(problem: Problem, rules: ReadonlyMap<string, Rule>): Incident {
+  const { root, findings, worker, log, begin, end } = problem;
   const rule = rules.get(root.ruleId) as Rule;
   const known = rule.kind === 'cause';
-  const { state, recovery } = assessState(story);
-  const replay = rule.detector.replay?.(story);
+  const { state, recovery } = assessState(problem);
+  const replay = rule.detector.replay?.(problem);
   const nearby = known
     ? []
     : log.templates.filter(({ first, last }) => timeOf(last) >= begin - LOOK_BACK && timeOf(first) <= end);
@@ -46,8 +46,8 @@ export function describeIncident(story: Story, rules: ReadonlyMap<string, Rule>)
         : `Unknown (${rule.title.replace(/^[A-Z](?![A-Z])/, (letter) => letter.toLowerCase())})`,
       explanation: rule.explanation,
       worker: worker.name,
-      rank: (rule.detector.blame?.(story) ?? root.rank) || null,
-      atStart: !cameUp(root.run) && (root.sighting ? struckAtStart(root.sighting) : root.run.launch !== null),
+      rank: (rule.detector.blame?.(problem) ?? root.rank) || null,
+      atStart: !cameUp(root.run) && (root.match ? struckAtStart(root.match) : root.run.launch !== null),
       confidence: !known ? 'none' : root.probable ? 'probable' : 'firm',
     },
     state,
@@ -55,14 +55,14 @@ export function describeIncident(story: Story, rules: ReadonlyMap<string, Rule>)
     end: isoTime(end),
     firstFailure: isoTime(Math.max(findings.find(({ harm }) => harm !== 'none')?.begin ?? begin, begin)),
     recovery,
-    impact: measureImpact(story, replay?.failed),
-    restart: shouldRestart(story, rule, state),
-    chain: buildChain(story, rules),
-    ...exclusions(story, rule, rules),
-    actions: actionsFor(story, rule),
+    impact: measureImpact(problem, replay?.failed),
+    restart: shouldRestart(problem, rule, state),
+    chain: buildChain(problem, rules),
+    ...exclusions(problem, rule, rules),
+    actions: actionsFor(problem, rule),
     team: rule.team ?? null,
     plan: replay?.plan ?? [],
-    backlog: backlogAround(story),
+    backlog: backlogAround(problem),
     unexplained: earliestTemplates(nearby),
   };
 }

@@ -12,7 +12,7 @@ import { CLOCK_SLACK, HEAD_START, KERNEL_GRACE, PEER_GRACE } from './windows.js'
 const LINES_PER_REQUEST = 3;
 
 /** A root finding and all that it explains. */
-export interface Tree {
+export interface CausalGroup {
   root: Finding;
   findings: Finding[];
   /** Findings that were to be expected, and so did no harm of their own. */
@@ -20,7 +20,7 @@ export interface Tree {
 }
 
 function order(finding: Finding): number {
-  return finding.marks[0]?.order ?? 0;
+  return finding.logLines[0]?.order ?? 0;
 }
 
 function compare(a: Finding, b: Finding): number {
@@ -28,7 +28,7 @@ function compare(a: Finding, b: Finding): number {
     a.causedBy - HEAD_START[a.strength] - (b.causedBy - HEAD_START[b.strength]) ||
     order(a) - order(b) ||
     // Of two findings on one line, a user's own rule knows the site better.
-    Number(b.sighting?.matcher.additive ?? false) - Number(a.sighting?.matcher.additive ?? false) ||
+    Number(b.match?.matcher.additive ?? false) - Number(a.match?.matcher.additive ?? false) ||
     compareNames(a.ruleId, b.ruleId)
   );
 }
@@ -54,13 +54,13 @@ class Linker {
 
   constructor(private readonly links: LinkTable) {}
 
-  trees(findings: readonly Finding[]): Tree[] {
+  trees(findings: readonly Finding[]): CausalGroup[] {
     const sorted = [...findings].sort(compare);
     const byStart = [...sorted].sort((a, b) => a.explainsFrom - b.explainsFrom);
     const byRule = groupBy(byStart, ({ ruleId }) => ruleId);
     for (const effect of sorted) this.explain(effect, byRule);
 
-    const trees = new Map<Finding, Tree>();
+    const trees = new Map<Finding, CausalGroup>();
     for (const finding of sorted.sort((a, b) => a.begin - b.begin || order(a) - order(b))) {
       const root = this.rootOf(finding);
       const tree = trees.get(root) ?? { root, findings: [], excused: this.excused };
@@ -79,7 +79,7 @@ class Linker {
         if (!link || !this.precedes(cause, effect, link) || this.rootOf(cause) === effect) continue;
         const root = this.rootOf(cause);
         // A cause still in force is best, then a real error, then the most recent.
-        const merit = [Number(effect.begin <= cause.holdsUntil), Number(root.strength !== 'echo'), root.begin];
+        const merit = [Number(effect.begin <= cause.holdsUntil), Number(root.strength !== 'secondary'), root.begin];
         if (!best || compareScores(merit, best.merit) > 0) best = { cause, link, merit };
       }
     }
@@ -89,13 +89,13 @@ class Linker {
     if (link.excuses) this.excused.add(effect);
     if (!link.perRequest) return;
     this.deadEnds.add(effect);
-    this.accountedFor.set(cause, (this.accountedFor.get(cause) ?? 0) + (effect.sighting?.requests ?? 0));
+    this.accountedFor.set(cause, (this.accountedFor.get(cause) ?? 0) + (effect.match?.requests ?? 0));
   }
 
   /** One request can leave a line on prefill, on decode and at the router. */
   private canAccountFor(cause: Finding, effect: Finding): boolean {
-    const own = cause.sighting?.requests || (cause.sighting?.lines ?? 1);
-    return (this.accountedFor.get(cause) ?? 0) + (effect.sighting?.requests ?? 0) <= LINES_PER_REQUEST * own;
+    const own = cause.match?.requests || (cause.match?.lines ?? 1);
+    return (this.accountedFor.get(cause) ?? 0) + (effect.match?.requests ?? 0) <= LINES_PER_REQUEST * own;
   }
 
   private linkBetween(cause: Finding, effect: Finding): Link | undefined {
@@ -119,7 +119,7 @@ class Linker {
     const back = this.linkBetween(effect, cause);
     if (cause.ruleId !== effect.ruleId) {
       // Excusing harm is a strong claim, so it gets no head start.
-      const slack = (finding: Finding): number => (finding.strength === 'echo' ? 2000 : 0);
+      const slack = (finding: Finding): number => (finding.strength === 'secondary' ? 2000 : 0);
       const excuses = (a: Finding, b: Finding): boolean => (a.begin - b.begin - slack(b) || order(a) - order(b)) < 0;
       if (link.excuses) return excuses(cause, effect);
       if (back?.excuses) return !excuses(effect, cause);
@@ -161,6 +161,6 @@ function nearby(findings: readonly Finding[], effect: Finding): readonly Finding
   return [...own.slice(0, own.length - among), ...near];
 }
 
-export function linkFindings(findings: readonly Finding[], rules: ReadonlyMap<string, Rule>): Tree[] {
+export function linkFindings(findings: readonly Finding[], rules: ReadonlyMap<string, Rule>): CausalGroup[] {
   return new Linker(new LinkTable(rules)).trees(findings);
 }

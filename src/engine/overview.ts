@@ -1,25 +1,25 @@
 // Many incidents at a glance: what is still broken, and what keeps coming back.
 import type { Fleet, Incident } from '../model/analysis.js';
-import type { Finding, Story } from '../model/finding.js';
+import type { Finding, Problem } from '../model/finding.js';
 import { isSeenToEnd } from './harm.js';
 import { groupBy } from '../text/group-by.js';
 import { compareScores } from '../text/scores.js';
 import { backAt, isServer } from '../track/history.js';
-import type { Told } from './peer-differences.js';
+import type { Described } from './peer-differences.js';
 
 /** How a server went down and was not seen to come back. */
-function neverBack({ findings }: Story): Finding | undefined {
+function neverBack({ findings }: Problem): Finding | undefined {
   return findings.findLast(
     ({ harm, worker, run, end }) => harm === 'down' && isServer(worker) && backAt(worker, run, end) === Infinity,
   );
 }
 
-const isBroken = ({ story, incident: { state } }: Told): boolean =>
-  state === 'ongoing' || (state === 'unknown' && neverBack(story) !== undefined);
+const isBroken = ({ problem, incident: { state } }: Described): boolean =>
+  state === 'ongoing' || (state === 'unknown' && neverBack(problem) !== undefined);
 
 /** What is still broken comes first, then the worse. */
-export function inOrderOfUrgency(told: readonly Told[]): Told[] {
-  const urgency = (each: Told): number[] => {
+export function inOrderOfUrgency(told: readonly Described[]): Described[] {
+  const urgency = (each: Described): number[] => {
     const { state, impact, rootCause } = each.incident;
     return [
       Number(state === 'ongoing'),
@@ -32,7 +32,7 @@ export function inOrderOfUrgency(told: readonly Told[]): Told[] {
   return told
     .map((each) => ({ each, score: urgency(each) }))
     .sort((a, b) => compareScores(b.score, a.score))
-    .map(({ each }, index) => ({ story: each.story, incident: { ...each.incident, number: index + 1 } }));
+    .map(({ each }, index) => ({ problem: each.problem, incident: { ...each.incident, number: index + 1 } }));
 }
 
 function groupOf(incidents: readonly Incident[]): Fleet['groups'][number] {
@@ -54,10 +54,10 @@ function groupOf(incidents: readonly Incident[]): Fleet['groups'][number] {
 }
 
 /** Takes the incidents in order of urgency. */
-export function overviewOf(told: readonly Told[]): Omit<Fleet, 'differences'> {
-  const broken = told.filter(isBroken).map(({ story, incident }) => {
-    const down = neverBack(story);
-    const worker = (down?.worker ?? story.worker).name;
+export function overviewOf(told: readonly Described[]): Omit<Fleet, 'differences'> {
+  const broken = told.filter(isBroken).map(({ problem, incident }) => {
+    const down = neverBack(problem);
+    const worker = (down?.worker ?? problem.worker).name;
     return { worker, incident: incident.number, since: incident.start, down: down !== undefined && isSeenToEnd(down) };
   });
   const byCause = groupBy(

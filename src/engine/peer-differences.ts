@@ -4,8 +4,8 @@ import { deploymentOf } from '../deployment/deployment.js';
 import { oddFlags, peerGroups, runAt, type OddFlag } from '../deployment/peers.js';
 import type { Action, Incident, PeerDifference, WorkerSummary } from '../model/analysis.js';
 import type { ConfigValue } from '../model/event.js';
-import type { Observed, Run, Worker } from '../model/observed.js';
-import type { Story } from '../model/finding.js';
+import type { LogState, Run, Worker } from '../model/observed.js';
+import type { Problem } from '../model/finding.js';
 import type { Rule } from '../model/rule.js';
 import { groupBy } from '../text/group-by.js';
 import { clip, plural } from '../text/wording.js';
@@ -14,8 +14,8 @@ import { quoteSettings } from '../track/history.js';
 import { sentence, toEvidence } from './evidence.js';
 import { slowWorkers, unevenShares, type Measured } from './peer-figures.js';
 
-export interface Told {
-  story: Story;
+export interface Described {
+  problem: Problem;
   incident: Incident;
 }
 
@@ -54,7 +54,7 @@ function cureIsLikePeers({ actions }: Incident, { flag, value, peerValue }: OddF
 }
 
 /** A value that peers have served with is surer than a computed one. */
-function doAsPeers({ story: { worker, root }, incident }: Told, { flag, peerValue, usual }: OddFlag): Action[] {
+function doAsPeers({ problem: { worker, root }, incident }: Described, { flag, peerValue, usual }: OddFlag): Action[] {
   const change = typeof peerValue === 'number' ? set(deploymentOf(worker, root.run), flag, peerValue) : null;
   if (!change || change.changes.length > 1) return [];
   const peers = usual.length > 1 ? `${usual.length} of its peers, which have` : 'its peer, which has';
@@ -63,15 +63,15 @@ function doAsPeers({ story: { worker, root }, incident }: Told, { flag, peerValu
 }
 
 /** Flags in which a worker differed when it had an incident that the peers with the usual value did not have. */
-function tiedFlags(worker: Worker, peers: readonly Worker[], told: readonly Told[]): PeerDifference[] {
-  const own = told.filter(({ story }) => story.worker === worker && story.root.worker === worker);
-  const byRun = groupBy(own, ({ story, incident }) => `${incident.rootCause.id} ${story.root.run.number}`);
+function tiedFlags(worker: Worker, peers: readonly Worker[], told: readonly Described[]): PeerDifference[] {
+  const own = told.filter(({ problem }) => problem.worker === worker && problem.root.worker === worker);
+  const byRun = groupBy(own, ({ problem, incident }) => `${incident.rootCause.id} ${problem.root.run.number}`);
   return [...byRun.values()].flatMap((same) => {
-    const { story, incident } = same[0] as Told;
+    const { problem, incident } = same[0] as Described;
     const cause = incident.rootCause.id;
-    const struck = new Set(told.flatMap((each) => (each.incident.rootCause.id === cause ? each.story.worker : [])));
-    const { run } = story.root;
-    const tied = oddFlags(worker, run, peers, story.begin).filter(
+    const struck = new Set(told.flatMap((each) => (each.incident.rootCause.id === cause ? each.problem.worker : [])));
+    const { run } = problem.root;
+    const tied = oddFlags(worker, run, peers, problem.begin).filter(
       (odd) => cureIsLikePeers(incident, odd) && !odd.usual.some((peer) => struck.has(peer)),
     );
     for (const each of same) each.incident.actions.unshift(...tied.flatMap((odd) => doAsPeers(each, odd)));
@@ -88,8 +88,8 @@ function wholeLoad({ name, stats }: Worker, summaries: readonly WorkerSummary[])
 
 /** Those that may explain incidents come first. Such an incident's first action becomes the peers' value. */
 export function compareWithPeers(
-  log: Observed,
-  told: readonly Told[],
+  log: LogState,
+  told: readonly Described[],
   summaries: readonly WorkerSummary[],
   rules: ReadonlyMap<string, Rule>,
 ): PeerDifference[] {
@@ -104,7 +104,7 @@ export function compareWithPeers(
       // Of a pair, neither is the odd one, so the second speaks for both.
       const flags = run && (peers.length > 1 || index > 0) ? oddFlags(worker, run, peers, Infinity) : [];
       const overload = told.find(
-        ({ story, incident }) => story.worker === worker && rules.get(incident.rootCause.id)?.family === 'load',
+        ({ problem, incident }) => problem.worker === worker && rules.get(incident.rootCause.id)?.family === 'load',
       );
       const figures = [...slow.flatMap((each) => each.get(worker) ?? []), shares.get(worker.name) ?? []].flat();
       return [

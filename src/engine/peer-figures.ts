@@ -38,7 +38,7 @@ export function slowWorkers(group: readonly Worker[], phase: 'prefill' | 'decode
     const slower = compared.filter(({ speed, usual }) => speed <= MUCH_SLOWER * usual);
     const [commonest] = slower.toSorted((a, b) => b.lines - a.lines);
     if (!commonest || linesOf(slower) <= linesOf(compared) / 2) continue;
-    const { speed, usual, peers, mark } = commonest;
+    const { speed, usual, peers, logLine } = commonest;
     const unit = phase === 'decode' ? 'tokens/s for each request' : 'tokens/s';
     slow.set(worker, {
       kind: 'speed',
@@ -47,7 +47,7 @@ export function slowWorkers(group: readonly Worker[], phase: 'prefill' | 'decode
       value: round(speed),
       peerValue: round(usual),
       summary: `its ${phase} is slower at like batch size: about ${figure(speed)} ${unit}, ${peers > 1 ? 'the others' : 'its peer'} ${figure(usual)}`,
-      evidence: [toEvidence(mark)],
+      evidence: [toEvidence(logLine)],
     });
   }
   return slow;

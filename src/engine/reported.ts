@@ -1,38 +1,38 @@
 // `--since` and `--until` choose what is reported. Causes, flags and speeds come from the whole log.
 import type { Incident } from '../model/analysis.js';
 import { timeOf, type Moment } from '../model/entry.js';
-import type { Observed, Peak, Run, Worker } from '../model/observed.js';
-import type { Story } from '../model/finding.js';
+import type { LogState, Peak, Run, Worker } from '../model/observed.js';
+import type { Problem } from '../model/finding.js';
 import { backAt, isServer } from '../track/history.js';
 import { overlapsWindow } from '../track/window.js';
 
 /** Lines without a clock cannot be left out, but by themselves they show nothing of the window. */
-function seenIn({ workers }: Observed): Worker[] {
+function seenIn({ workers }: LogState): Worker[] {
   const isSeen = ({ parts }: Worker): boolean => parts.some(({ tally }) => tally?.seen);
   const isUnplaced = ({ parts }: Worker): boolean =>
     parts.every(({ tally }) => Object.keys(tally?.counts() ?? {}).length === 0);
   return workers.some(isSeen) ? workers.filter((worker) => isSeen(worker) || isUnplaced(worker)) : [];
 }
 
-/** A story lasts while its server is down, and while its condition holds on a worker that goes on. */
-function lastsUntil({ findings, end }: Story): number {
+/** A problem lasts while its server is down, and while its condition holds on a worker that goes on. */
+function lastsUntil({ findings, end }: Problem): number {
   return findings.reduce((latest, { harm, worker, run, end: last, open }) => {
     if (harm === 'down' && isServer(worker)) return Math.max(latest, backAt(worker, run, last));
     return open ? Math.max(latest, timeOf(worker.lastLine)) : latest;
   }, end);
 }
 
-export function isReported(story: Story): boolean {
-  return !story.log.window || overlapsWindow(story.log, story.begin, lastsUntil(story));
+export function isReported(problem: Problem): boolean {
+  return !problem.log.window || overlapsWindow(problem.log, problem.begin, lastsUntil(problem));
 }
 
 /** The input begins in the overload, so what failed before that left no line in it. */
-export function beginsMidway({ log, worker, begin }: Story): boolean {
+export function beginsMidway({ log, worker, begin }: Problem): boolean {
   return log.episodes.some((episode) => episode.midway && episode.worker === worker && begin <= timeOf(episode.last));
 }
 
 /** An incident's figures cover all of it, so they count towards a window's totals only if it lies within. */
-export function liesInWindow({ window }: Observed, { start, end }: Incident): boolean {
+export function liesInWindow({ window }: LogState, { start, end }: Incident): boolean {
   return !window || !(Date.parse(start ?? '') < window.from || Date.parse(end ?? '') > window.to);
 }
 
@@ -44,7 +44,7 @@ function runsUntil({ runs }: Worker, time: number): Run[] {
     .map((run) => ({ ...run, ready: past(run.ready), stop: past(run.stop), death: past(run.death) }));
 }
 
-function workerInWindow(worker: Worker, log: Observed, to: number): Worker {
+function workerInWindow(worker: Worker, log: LogState, to: number): Worker {
   const isInside = (moment: Moment): boolean => overlapsWindow(log, timeOf(moment), timeOf(moment));
   const tallies = worker.parts.flatMap(({ tally }) => tally ?? []);
   const outside = tallies.map((tally) => tally.counts());
@@ -55,7 +55,7 @@ function workerInWindow(worker: Worker, log: Observed, to: number): Worker {
     );
   const peakOf = (key: 'peakQueue' | 'peakKvUsage' | 'peakBacklog'): Peak | null => {
     const whole = worker.stats[key];
-    if (!whole || isInside(whole.mark)) return whole;
+    if (!whole || isInside(whole.logLine)) return whole;
     const [peak] = tallies.flatMap(({ peaks }) => peaks[key] ?? []).sort((a, b) => b.value - a.value);
     // The whole log's backlog was checked against its drain, and no estimate can exceed it.
     return peak ? { ...peak, value: Math.min(peak.value, whole.value) } : null;
@@ -81,13 +81,13 @@ function workerInWindow(worker: Worker, log: Observed, to: number): Worker {
   }) as Worker;
 }
 
-/** The log as far as the window shows it, for the totals, the workers and the verdict. `stories` are those reported. */
-export function reportedPart(log: Observed, stories: readonly Story[]): Observed {
+/** The log as far as the window shows it, for the totals, the workers and the verdict. `problems` are those reported. */
+export function reportedPart(log: LogState, problems: readonly Problem[]): LogState {
   const { window } = log;
   if (!window) return log;
   const involved = new Set([
     ...seenIn(log),
-    ...stories.flatMap(({ findings }) => findings.map(({ worker }) => worker)),
+    ...problems.flatMap(({ findings }) => findings.map(({ worker }) => worker)),
   ]);
   const shown = log.workers.filter((worker) => involved.has(worker));
   const views = new Map(shown.map((worker) => [worker, workerInWindow(worker, log, window.to)]));
@@ -101,13 +101,13 @@ export function reportedPart(log: Observed, stories: readonly Story[]): Observed
   return {
     ...log,
     workers: [...views.values()],
-    sightings: within(log.sightings, ({ first }) => first),
+    matches: within(log.matches, ({ first }) => first),
     templates: within(log.templates, ({ first }) => first),
-    episodes: within(log.episodes, ({ rises, peak }) => (rises[0] ?? peak).reading.mark),
-    unlisted: log.unlisted?.sightings.some(({ first, last }) => overlapsWindow(log, timeOf(first), timeOf(last)))
+    episodes: within(log.episodes, ({ rises, peak }) => (rises[0] ?? peak).reading.logLine),
+    unlisted: log.unlisted?.matches.some(({ first, last }) => overlapsWindow(log, timeOf(first), timeOf(last)))
       ? log.unlisted
       : null,
-    otherPrograms: log.otherPrograms.filter((mark) => overlapsWindow(log, timeOf(mark), timeOf(mark))),
+    otherPrograms: log.otherPrograms.filter((logLine) => overlapsWindow(log, timeOf(logLine), timeOf(logLine))),
     failedTransfers: window.failedTransfers,
     end: Math.min(log.end, window.to),
   };

@@ -1,5 +1,5 @@
 import type { Incident } from '../model/analysis.js';
-import type { Story } from '../model/finding.js';
+import type { Problem } from '../model/finding.js';
 import type { Matcher, Restart, Rule } from '../model/rule.js';
 import { struckAtStart } from '../rules/shared/exceptions.js';
 import { backAt, cameUp, isServer, lastGoodRun } from '../track/history.js';
@@ -8,8 +8,8 @@ import { failedStarts } from './chain.js';
 import { sentence } from './evidence.js';
 import { isSeenToEnd } from './harm.js';
 
-function fromHistory(story: Story, rule: Rule): Restart {
-  const { findings, root, worker } = story;
+function fromHistory(problem: Problem, rule: Rule): Restart {
+  const { findings, root, worker } = problem;
   const lastDown = findings.findLast(({ harm, worker: struck }) => harm === 'down' && isServer(struck));
   if (!lastDown) {
     return rule.kind === 'cause'
@@ -24,8 +24,8 @@ function fromHistory(story: Story, rule: Rule): Restart {
   const atStart = findings.some(
     (finding) =>
       (finding === root || (finding.harm === 'down' && finding.run === lastDown.run)) &&
-      finding.sighting &&
-      (finding.run.batches === 0 ? struckAtStart(finding.sighting) : finding.sighting.duringStart),
+      finding.match &&
+      (finding.run.batches === 0 ? struckAtStart(finding.match) : finding.match.duringStart),
   );
   const ended = findings.some((finding) => finding.worker === lastDown.worker && isSeenToEnd(finding));
   if (cameUp(lastDown.run) && !atStart)
@@ -33,7 +33,7 @@ function fromHistory(story: Story, rule: Rule): Restart {
       answer: 'helps',
       reason: `${name} ${ended ? 'is down' : 'logs no work after it'}${together}. It may fail again until the cause is mended`,
     };
-  const repeats = failedStarts(story).size > 1;
+  const repeats = failedStarts(problem).size > 1;
   if (!repeats && rule.family !== 'fault')
     return { answer: 'unknown', reason: 'one start failed, and the log does not show whether the next will' };
   const cure = lastGoodRun(worker, root.run) ? 'go back to the last good flags' : 'mend the cause first';
@@ -44,9 +44,9 @@ function fromHistory(story: Story, rule: Rule): Restart {
 }
 
 /** Whether restarting the server as it is would help now. */
-export function shouldRestart(story: Story, rule: Rule, state: Incident['state']): Restart {
+export function shouldRestart(problem: Problem, rule: Rule, state: Incident['state']): Restart {
   if (state === 'recovered') return { answer: 'does-not-help', reason: 'it is over, and the server is working' };
-  const matcher: Matcher | undefined = story.root.sighting?.matcher;
-  const { answer, reason } = matcher?.restart ?? rule.detector.restart?.(story, state) ?? fromHistory(story, rule);
+  const matcher: Matcher | undefined = problem.root.match?.matcher;
+  const { answer, reason } = matcher?.restart ?? rule.detector.restart?.(problem, state) ?? fromHistory(problem, rule);
   return { answer, reason: sentence(reason) };
 }

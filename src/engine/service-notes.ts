@@ -1,5 +1,5 @@
 import type { Note } from '../model/analysis.js';
-import type { Observed } from '../model/observed.js';
+import type { LogState } from '../model/observed.js';
 import { printable } from '../text/safe-text.js';
 import { compareNames, listed, plural } from '../text/wording.js';
 
@@ -9,7 +9,7 @@ function firstOf(items: readonly string[], most: number): string {
 }
 
 /** Says which pods or files were taken for one worker, and what became of a status that named no trouble. */
-export function describeServices({ succession, pods, workers }: Observed): Note[] {
+export function describeServices({ succession, pods, workers }: LogState): Note[] {
   const chains = succession.map((names) => (names.length > 3 ? [names[0], '…', names.at(-1)] : names).join(' → '));
   const notes = [
     chains.length > 0 && { id: 'succession', text: `Read as one worker: ${firstOf(chains, 1)}.` },

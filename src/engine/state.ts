@@ -1,7 +1,7 @@
 import type { Incident } from '../model/analysis.js';
-import { timeOf, type Mark } from '../model/entry.js';
+import { timeOf, type LogLine } from '../model/entry.js';
 import type { Worker } from '../model/observed.js';
-import type { Story } from '../model/finding.js';
+import type { Problem } from '../model/finding.js';
 import { logEnd } from '../rules/shared/findings.js';
 import { isoTime } from '../text/zone.js';
 import { backAt, cameUp, isServer, servers, workAfter } from '../track/history.js';
@@ -10,7 +10,7 @@ import { toEvidence } from './evidence.js';
 import { LONGEST_CALM, NEAR_THE_END, SHORTEST_CALM } from './windows.js';
 
 /** Failures that came a minute apart are not over after half a minute without one. */
-function calmNeeded({ findings }: Story): number {
+function calmNeeded({ findings }: Problem): number {
   const failures = findings.filter(({ harm }) => harm === 'failed' || harm === 'cancelled');
   const gaps = failures.slice(1).map((failure, index) => failure.begin - (failures[index]?.end ?? 0));
   return Math.min(
@@ -20,26 +20,26 @@ function calmNeeded({ findings }: Story): number {
 }
 
 /** With no server's batch lines to go by, the router's good replies are the only sign of work. */
-function routerReplyAfter({ log, end }: Story, margin: number): Mark | undefined {
+function routerReplyAfter({ log, end }: Problem, margin: number): LogLine | undefined {
   return log.workers
     .flatMap(({ role, runs }) => (role === 'router' && runs.at(-1)?.lastReply) || [])
     .find((reply) => timeOf(reply) > end + margin);
 }
 
 /** Work on a server is no success for a caller while the router in front fails, or while a server stays dead. */
-function stillFails(story: Story, involved: readonly Worker[]): boolean {
-  const { log, worker } = story;
+function stillFails(problem: Problem, involved: readonly Worker[]): boolean {
+  const { log, worker } = problem;
   const isDead = ({ runs }: Worker): boolean => runs.at(-1)?.death != null;
   if (involved.length > 0) return false;
-  return worker.runs.some(({ lastReply }) => lastReply) ? !routerReplyAfter(story, 0) : servers(log).some(isDead);
+  return worker.runs.some(({ lastReply }) => lastReply) ? !routerReplyAfter(problem, 0) : servers(log).some(isDead);
 }
 
-export function assessState(story: Story): Pick<Incident, 'state' | 'recovery'> {
-  const { log, findings, root, end } = story;
+export function assessState(problem: Problem): Pick<Incident, 'state' | 'recovery'> {
+  const { log, findings, root, end } = problem;
   const involved = [
     ...new Set(findings.filter((finding) => finding.harm !== 'none' || finding === root).map(({ worker }) => worker)),
   ].filter(isServer);
-  const calm = logEnd(log, end, story) - end;
+  const calm = logEnd(log, end, problem) - end;
   const open = findings.some((finding) => finding.open);
   const lastDown = findings.findLast(({ harm, worker }) => harm === 'down' && isServer(worker));
   const back = lastDown ? backAt(lastDown.worker, lastDown.run, lastDown.end) : Infinity;
@@ -54,8 +54,8 @@ export function assessState(story: Story): Pick<Incident, 'state' | 'recovery'> 
     .filter((worker) => worker.work.length > 0 || worker.runs.some(({ death }) => death));
   const successes =
     witnesses.length > 0
-      ? witnesses.map((worker) => workAfter(worker, end)?.mark)
-      : [routerReplyAfter(story, SHORTEST_CALM)];
+      ? witnesses.map((worker) => workAfter(worker, end)?.logLine)
+      : [routerReplyAfter(problem, SHORTEST_CALM)];
   const [success] = successes;
   const staysDead = lastDown?.run.death != null && back === Infinity;
   if (
@@ -63,8 +63,8 @@ export function assessState(story: Story): Pick<Incident, 'state' | 'recovery'> 
     successes.every(Boolean) &&
     !open &&
     !staysDead &&
-    !stillFails(story, involved) &&
-    (causeEnded || calm >= calmNeeded(story))
+    !stillFails(problem, involved) &&
+    (causeEnded || calm >= calmNeeded(problem))
   ) {
     const time = back < Infinity ? Math.max(back, end) : end;
     return { state: 'recovered', recovery: { time: isoTime(time), restarted, evidence: toEvidence(success) } };
@@ -73,6 +73,6 @@ export function assessState(story: Story): Pick<Incident, 'state' | 'recovery'> 
   const lastRun = lastDown?.worker.runs.at(-1);
   const upAgain = restarted && lastRun?.ready && timeOf(lastRun.ready) >= end && !lastRun.death;
   const stillRestarting = restarted && lastRun !== undefined && !cameUp(lastRun) && !lastRun.stop && !lastRun.death;
-  const continues = !upAgain && !causeEnded && calm <= Math.max(NEAR_THE_END, calmNeeded(story));
+  const continues = !upAgain && !causeEnded && calm <= Math.max(NEAR_THE_END, calmNeeded(problem));
   return { state: open || stillRestarting || continues ? 'ongoing' : 'unknown', recovery: null };
 }

@@ -2,22 +2,22 @@
 import { LIMITS } from '../input/limits.js';
 import type { Analysis } from '../model/analysis.js';
 import { timeOf } from '../model/entry.js';
-import type { Observed } from '../model/observed.js';
-import type { Story } from '../model/finding.js';
+import type { LogState } from '../model/observed.js';
+import type { Problem } from '../model/finding.js';
 import { countFailedRequests } from '../rules/shared/findings.js';
 import { formatDuration, formatNumber, listed, plural } from '../text/wording.js';
 
-export function unlistedTotals({ unlisted, sightings }: Observed): Analysis['unlisted'] {
+export function unlistedTotals({ unlisted, matches }: LogState): Analysis['unlisted'] {
   return (
     unlisted && {
       crashes: unlisted.crashes,
       downSeconds: Math.round(unlisted.downMs / 1000),
-      failedRequests: countFailedRequests([...sightings, ...unlisted.sightings]) - countFailedRequests(sightings),
+      failedRequests: countFailedRequests([...matches, ...unlisted.matches]) - countFailedRequests(matches),
     }
   );
 }
 
-export function unlistedNote(log: Observed): Analysis['notes'] {
+export function unlistedNote(log: LogState): Analysis['notes'] {
   const totals = unlistedTotals(log);
   if (!totals) return [];
   const { crashes, downSeconds, failedRequests } = totals;
@@ -26,19 +26,19 @@ export function unlistedNote(log: Observed): Analysis['notes'] {
     ...(failedRequests > 0 ? [plural(failedRequests, 'more failed request')] : []),
   ];
   const fate = parts.length > 0 ? `${listed(parts)} are counted but not listed` : 'older, lighter ones were dropped';
-  const limit = formatNumber(LIMITS.sightings);
+  const limit = formatNumber(LIMITS.matches);
   return [
     { id: 'finding-limit', text: `More than the limit of ${limit} findings: ${fate}. Narrow the time with --since.` },
   ];
 }
 
-/** Whether some of the requests that are only counted may be this story's. */
-export function mayLackRequests({ log, findings, begin, end }: Story): boolean {
-  return (log.unlisted?.sightings ?? []).some(
+/** Whether some of the requests that are only counted may be this problem's. */
+export function mayLackRequests({ log, findings, begin, end }: Problem): boolean {
+  return (log.unlisted?.matches ?? []).some(
     ({ requests, worker, matcher, first, last }) =>
       requests > 0 &&
       timeOf(first) <= end &&
       timeOf(last) >= begin &&
-      findings.some(({ sighting }) => sighting?.matcher === matcher && sighting.worker.parts.includes(worker)),
+      findings.some(({ match }) => match?.matcher === matcher && match.worker.parts.includes(worker)),
   );
 }

@@ -1,14 +1,14 @@
 // Health is earned: the input was read whole, each server is accounted for at its end, and requests were served.
 import type { Analysis, Doubt } from '../model/analysis.js';
-import type { Mark } from '../model/entry.js';
-import type { Observed, Worker } from '../model/observed.js';
+import type { LogLine } from '../model/entry.js';
+import type { LogState, Worker } from '../model/observed.js';
 import type { Rule } from '../model/rule.js';
 import { formatNumber, plural } from '../text/wording.js';
 import { cameUp, hasPrefillBatches, latestConfig, servers } from '../track/history.js';
 import { isFurtherNode } from '../track/nodes.js';
 import { toEvidence } from './evidence.js';
 
-type Findings = Pick<Analysis, 'incidents' | 'warnings' | 'totals' | 'sources' | 'notes'>;
+type HealthEvidence = Pick<Analysis, 'incidents' | 'warnings' | 'totals' | 'sources' | 'notes'>;
 
 /** A fragment this short that ends in an unknown error cannot be called healthy. */
 const FEW_BATCHES = 20;
@@ -16,11 +16,11 @@ const FEW_BATCHES = 20;
 const GARBLED_SHARE = 0.01;
 const WHOLE_LOG = "Pass each server's whole log, unfiltered and with standard error.";
 
-function doubt(id: string, reason: string, next: string, worker?: Worker, mark?: Mark | null): Doubt {
-  return { id, reason, next, worker: worker?.name ?? null, evidence: mark ? [toEvidence(mark)] : [] };
+function doubt(id: string, reason: string, next: string, worker?: Worker, logLine?: LogLine | null): Doubt {
+  return { id, reason, next, worker: worker?.name ?? null, evidence: logLine ? [toEvidence(logLine)] : [] };
 }
 
-function unreadInput({ sources, notes, totals }: Findings): Doubt[] {
+function unreadInput({ sources, notes, totals }: HealthEvidence): Doubt[] {
   const { unparsedBatches, prefillBatches, decodeBatches } = totals;
   const batches = prefillBatches + decodeBatches;
   const unparsed = `Could not read ${plural(unparsedBatches, 'batch line')}: the format may be new.`;
@@ -31,7 +31,7 @@ function unreadInput({ sources, notes, totals }: Findings): Doubt[] {
   ];
 }
 
-function unaccountedServers(log: Observed, { incidents }: Findings): Doubt[] {
+function unaccountedServers(log: LogState, { incidents }: HealthEvidence): Doubt[] {
   const inIncident = new Set(
     incidents.flatMap(({ state, impact }) => (state === 'recovered' ? [] : impact.workers.map(({ name }) => name))),
   );
@@ -56,7 +56,7 @@ function unaccountedServers(log: Observed, { incidents }: Findings): Doubt[] {
   return [...(error ? [doubt('ends-in-errors', reason, WHOLE_LOG, error.worker, error.first)] : []), ...starting];
 }
 
-function unservedRequests(log: Observed, found: Findings, rules: ReadonlyMap<string, Rule>): Doubt[] {
+function unservedRequests(log: LogState, found: HealthEvidence, rules: ReadonlyMap<string, Rule>): Doubt[] {
   const { totals, warnings, notes } = found;
   if (log.workers.length === 0) {
     if (notes.some(({ id }) => id === 'outside-window')) {
@@ -91,8 +91,8 @@ function unservedRequests(log: Observed, found: Findings, rules: ReadonlyMap<str
 
 /** The one place that decides whether a log is healthy. Every command goes by its answer. */
 export function judgeHealth(
-  log: Observed,
-  found: Findings,
+  log: LogState,
+  found: HealthEvidence,
   rules: ReadonlyMap<string, Rule>,
 ): Pick<Analysis, 'verdict' | 'doubts'> {
   const doubts = [...unreadInput(found), ...unaccountedServers(log, found)];

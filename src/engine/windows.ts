@@ -5,7 +5,12 @@ import type { Strength } from '../model/recognition.js';
  * Lines of one failure come out in any order within a moment, so the one that says more is counted as earlier. An
  * echo can come well before the error itself: a peer sees the socket close while the traceback is still being written.
  */
-export const HEAD_START: Record<Strength, number> = { named: 3000, placed: 2000, generic: 1000, echo: -15_000 };
+export const HEAD_START: Record<Strength, number> = {
+  explicit: 3000,
+  byFrames: 2000,
+  generic: 1000,
+  secondary: -15_000,
+};
 /** Stamps count whole seconds, and the clocks of two hosts differ a little. */
 export const CLOCK_SLACK = 3000;
 /** A kernel line is about this moment, but a server may take a minute to notice. */

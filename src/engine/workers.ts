@@ -20,22 +20,22 @@ function rounded(value: number): number | null {
 
 function peakOf(peak: Peak | null): WorkerSummary['peakQueue'] {
   const value = rounded(peak?.value ?? NaN);
-  return peak && value !== null ? { value, evidence: toEvidence(peak.mark) } : null;
+  return peak && value !== null ? { value, evidence: toEvidence(peak.logLine) } : null;
 }
 
 function configChanges({ runs }: Worker): WorkerSummary['configChanges'] {
   const configured = runs.filter(({ config }) => config);
   return configured.slice(1).flatMap((run, index) => {
     const flags = changedFlags(configured[index]?.config ?? {}, run.config ?? {});
-    const [mark] = quoteSettings(
+    const [logLine] = quoteSettings(
       run,
       flags.map(({ key }) => key),
     );
-    return mark && flags.length > 0
+    return logLine && flags.length > 0
       ? [
           {
-            time: isoTime(timeOf(mark)),
-            evidence: toEvidence(mark),
+            time: isoTime(timeOf(logLine)),
+            evidence: toEvidence(logLine),
             flags: flags.map(({ flag, from, to }) => ({ flag, from, to })),
           },
         ]
@@ -50,7 +50,7 @@ function latestOf(readings: readonly Reading[]): WorkerSummary['latest'] {
     known(pick).length > 0 ? rounded(known(pick).reduce((a, b) => a + b)) : null;
   const most = (pick: (reading: Reading) => number): number | null => rounded(Math.max(...known(pick)));
   return {
-    time: isoTime(Math.max(...readings.map(({ mark }) => timeOf(mark)))),
+    time: isoTime(Math.max(...readings.map(({ logLine }) => timeOf(logLine)))),
     backlogSeconds: most(({ backlogSeconds }) => backlogSeconds),
     pendingTokens: sum(({ waitingTokens }) => waitingTokens),
     queue: sum(({ batch }) => batch.queue),

@@ -32,7 +32,7 @@ interface Piece {
   slot: number;
 }
 
-interface Layout {
+interface BatchLayout {
   pieces: Piece[];
   kind: BatchKind;
 }
@@ -68,7 +68,7 @@ function follows(pieces: readonly Piece[], length: number): boolean {
 
 /** A server prints the same text around the numbers on every line, so the first line shows how to read the rest. */
 export class BatchLayouts {
-  private readonly layouts: Layout[] = [];
+  private readonly layouts: BatchLayout[] = [];
 
   read(message: string): Batch | null {
     if (message.length > LONGEST_LINE) return null;
@@ -76,10 +76,10 @@ export class BatchLayouts {
     bytes[length] = 0;
     const { layouts } = this;
     for (let index = 0; index < layouts.length; index++) {
-      const layout = layouts[index] as Layout;
+      const layout = layouts[index] as BatchLayout;
       if (!follows(layout.pieces, length)) continue;
       // Those in use move up, past those of servers that have gone.
-      if (index > 1) layouts.splice(index - 1, 2, layout, layouts[index - 1] as Layout);
+      if (index > 1) layouts.splice(index - 1, 2, layout, layouts[index - 1] as BatchLayout);
       return batchFrom(layout.kind, values, 0);
     }
     this.learn(message);

@@ -1,7 +1,7 @@
 import { RAY_REPEATS } from '../input/envelopes/ray.js';
 import { HAS_TIME } from '../input/prefix.js';
 import type { Entry } from '../model/entry.js';
-import { detach } from '../text/keep.js';
+import { copyString } from '../text/keep.js';
 
 export const TIME_LENGTH = 'HH:MM:SS'.length;
 const TIME = String.raw`\d\d:\d\d:\d\d`;
@@ -54,7 +54,7 @@ export function shapeOf(text: string): HeadShape | null {
     textAt,
     ownTimeAt: unstamped ? 0 : textAt + (routerWords ? 'YYYY-MM-DD ' : '[YYYY-MM-DD ').length,
     messageAt: head.length - (routerWords ?? bareWords ?? '').length,
-    writer: detach(process + name + (tags ?? gpu ?? routerWords ?? bareWords)),
+    writer: copyString(process + name + (tags ?? gpu ?? routerWords ?? bareWords)),
     onlyIfRoutine: unstamped && !bareWords?.startsWith('['),
     unless: bareWords?.startsWith('[') ? TIME_OR_REPEATS : name.startsWith('(') ? RAY_REPEATS : null,
   };

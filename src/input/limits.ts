@@ -11,6 +11,6 @@ export const LIMITS = {
   /** In one field of a batch line. More than that is another writer's digits that ran into it. */
   requestsAtOnce: 1_000_000,
   templates: 1000,
-  sightings: 10_000,
+  matches: 10_000,
   episodes: 2000,
 } as const;

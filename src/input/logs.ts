@@ -1,7 +1,7 @@
 import { describeError } from '../text/errors.js';
 import type { Notes } from '../text/notes.js';
 import { compareNames, plural } from '../text/wording.js';
-import type { Advice } from './sources/binary.js';
+import type { BinaryAdvice } from './sources/binary.js';
 import { peek, untilAborted, type Chunks } from './sources/chunks.js';
 import { contentOf, type ArchiveFormat, type Content } from './sources/content.js';
 import { decode } from './sources/decode.js';
@@ -134,7 +134,7 @@ export class LogOpener {
     return peeked;
   }
 
-  private skip(log: Log, advice: Advice): Log {
+  private skip(log: Log, advice: BinaryAdvice): Log {
     const { name, found } = log.source;
     const unread = advice.holdsLog ?? (!found || namesLog(name));
     this.notes.add(

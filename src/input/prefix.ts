@@ -1,5 +1,5 @@
 import type { Entry } from '../model/entry.js';
-import { detach } from '../text/keep.js';
+import { copyString } from '../text/keep.js';
 import { TextCache } from './envelopes/record.js';
 import { wallTime, yearless } from './time/stamps.js';
 
@@ -76,6 +76,6 @@ export class PrefixReader {
   }
 
   private rank(tags: string): string {
-    return tags === '' ? '' : (this.ranks.get(tags) ?? this.ranks.set(tags, detach(tags.trim())));
+    return tags === '' ? '' : (this.ranks.get(tags) ?? this.ranks.set(tags, copyString(tags.trim())));
   }
 }

@@ -1,7 +1,7 @@
 import type { SourceSummary } from '../model/analysis.js';
 import type { Entry } from '../model/entry.js';
 import { LogOpener, oldestFirst, type Log } from './logs.js';
-import { Ledger } from './overlap/ledger.js';
+import { SeenLines } from './overlap/ledger.js';
 import { SourceReader, type ReadContext } from './source-reader.js';
 import { recycle } from './sources/file-chunks.js';
 import type { Source } from './sources/source.js';
@@ -20,11 +20,11 @@ export async function readSources(
   { signal, afterChunk }: ReadOptions,
 ): Promise<SourceSummary[]> {
   const opener = new LogOpener(context.notes, { signal, live: false, several: sources.length > 1 });
-  const ledger = new Ledger(true);
+  const seenLines = new SeenLines(true);
 
   async function read(log: Log): Promise<SourceSummary> {
     const { source, exported, newestFirst } = log;
-    const options = { ownClocks: true, ledger, exported, newestFirst, plain: source.isSmall };
+    const options = { ownClocks: true, seenLines, exported, newestFirst, plain: source.isSmall };
     const reader = new SourceReader(source.name, wantedFrom(source, context), options);
     for await (const chunk of log.chunks()) {
       reader.write(chunk);
@@ -43,7 +43,7 @@ export async function readSources(
     return summaries;
   } finally {
     opener.close();
-    ledger.close();
+    seenLines.close();
     context.accelerator?.stop();
   }
 }

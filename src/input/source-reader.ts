@@ -10,7 +10,7 @@ import type { StatusLine } from './kubernetes/statement.js';
 import { LIMITS } from './limits.js';
 import { LineSplitter, NEWLINE, numberedLines } from './lines.js';
 import { OverlapFilter } from './overlap/filter.js';
-import type { Ledger } from './overlap/ledger.js';
+import type { SeenLines } from './overlap/ledger.js';
 import { Reverser } from './reverser.js';
 import { fileOrigin } from './sources/rotation.js';
 import type { Clocks } from './time/clocks.js';
@@ -32,7 +32,7 @@ interface ReaderOptions {
   /** Each host, container or file gets a clock of its own. Those can be compared only once all is read. */
   ownClocks?: boolean;
   /** What the other sources have held. Lines that are in it already are dropped. */
-  ledger?: Ledger;
+  seenLines?: SeenLines;
   /** Lines take the plain path, even where there is an accelerator. */
   plain?: boolean;
   /** These two are as in `Log`. */
@@ -67,10 +67,12 @@ export class SourceReader implements PlainPath {
     private readonly options: ReaderOptions = {},
   ) {
     const { clocks, notes } = context;
-    const { ownClocks = false, ledger, newestFirst } = options;
+    const { ownClocks = false, seenLines, newestFirst } = options;
     const file = (this.file = fileOrigin(name));
     this.placer = new Placer(clocks, file, name, ownClocks);
-    this.overlaps = ledger ? new OverlapFilter(ledger, file, notes, (entry, event) => this.place(entry, event)) : null;
+    this.overlaps = seenLines
+      ? new OverlapFilter(seenLines, file, notes, (entry, event) => this.place(entry, event))
+      : null;
     this.builder = new EntryBuilder(name, clocks, (entry) => this.add(entry, null));
     this.check = new LineCheck(name, notes, Boolean(options.exported));
     this.reverser = newestFirst ? new Reverser() : null;
@@ -178,8 +180,8 @@ export class SourceReader implements PlainPath {
     const { context, name: source, file: origin } = this;
     const { clocks } = context;
     const clock = time === null ? (this.undated ??= clocks.addUnclocked(source)) : clocks.utc;
-    const mark = { clock, stamp: time ?? -age, order: clocks.nextOrder(), source, line, text };
-    context.add({ ...mark, origin, message: text, rank: '', prefix: 'none', fact });
+    const logLine = { clock, stamp: time ?? -age, order: clocks.nextOrder(), source, line, text };
+    context.add({ ...logLine, origin, message: text, rank: '', prefix: 'none', fact });
   }
 
   private place(entry: Entry, event: Event | null): void {

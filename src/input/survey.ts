@@ -13,7 +13,7 @@ const SMALLEST_STEP = 2000;
 const MAX_LINES = 20_000;
 const MAX_BYTES = 8 * 1024 * 1024;
 
-class Steps {
+class StampSteps {
   forward = 0;
   backward = 0;
 
@@ -28,12 +28,12 @@ class Steps {
   }
 }
 
-/** Looks at the start of a source for what must be known before the fold: when it begins and which way it runs. */
+/** Looks at the start of a source for what must be known before the tracker: when it begins and which way it runs. */
 export class Survey {
   firstStamp = Infinity;
-  private readonly steps = new Steps();
+  private readonly steps = new StampSteps();
   /** A collector stamps lines in order, so its smallest steps count. They decide for a copy of a few seconds. */
-  private readonly envelopeSteps = new Steps();
+  private readonly envelopeSteps = new StampSteps();
   private readonly lastStamps = new Map<string, number>();
   private lastEnvelope = { stamp: NaN, nanoseconds: 0 };
   private line = '';

@@ -18,7 +18,7 @@ export interface Slice {
   /** The best speed that a pass of some size printed. Idle time is in it, so the true speed is no lower. */
   printedRate: number;
   /** Requests that certainly left the queue without being computed. */
-  vanished: number;
+  dropped: number;
   /** Large passes that followed each other with nothing between: they show the speed of prefill itself. */
   fullTokens: number;
   fullSeconds: number;

@@ -8,19 +8,19 @@ export interface Clock {
   /** `local` has no zone, `router` is UTC by convention, and `none` merely counts lines. */
   readonly kind: 'utc' | 'local' | 'router' | 'none';
   resolve: (stamp: number) => number;
-  /** The fold shows it each of its lines. What they say tells how it stands to the other clocks. */
+  /** The tracker shows it each of its lines. What they say tells how it stands to the other clocks. */
   witness(entry: Entry, event: { kind: string }): void;
 }
 
 export interface Moment {
   clock: Clock;
   stamp: number;
-  /** Position in the fold. It orders lines that share a stamp. */
+  /** Position among all lines read. It orders lines that share a stamp. */
   order: number;
 }
 
 /** A line that can be quoted as evidence. */
-export interface Mark extends Moment {
+export interface LogLine extends Moment {
   source: string;
   line: number;
   text: string;
@@ -48,7 +48,7 @@ export interface Origin {
 }
 
 /** One message, out of its envelope. `text` still has SGLang's own prefix; `message` does not. */
-export interface Entry extends Mark {
+export interface Entry extends LogLine {
   origin: Origin;
   message: string;
   /** The rank tags as printed, such as `DP1 TP1`. Empty when there are none. */
@@ -65,7 +65,7 @@ export function timeOf(moment: Moment): number {
   return moment.clock.resolve(moment.stamp);
 }
 
-/** For use during the fold, when different clocks cannot be compared yet: those give NaN. */
+/** For use while lines are read, when different clocks cannot be compared yet: those give NaN. */
 export function elapsed(from: Moment, to: Moment): number {
   return from.clock === to.clock ? to.stamp - from.stamp : NaN;
 }

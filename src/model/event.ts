@@ -1,4 +1,4 @@
-import type { Mark } from './entry.js';
+import type { LogLine } from './entry.js';
 import type { PodFact } from './pod.js';
 
 export type PdRole = 'prefill' | 'decode';
@@ -94,14 +94,14 @@ export interface PythonException {
   /** The source line of the innermost frame. It is all that a bare `AssertionError` has to say. */
   statement: string;
   /** The line that opened the traceback, or the first of a chain. */
-  header: Mark | null;
+  header: LogLine | null;
   rank: string;
   /** SGLang said that the process dies of it. */
   fatal: boolean;
   /** Python or the logger said that the program carries on. */
   handled: boolean;
   /** The earlier exceptions of its chain, each with the line that it ended on. */
-  causes: readonly { exception: PythonException; mark: Mark }[];
+  causes: readonly { exception: PythonException; logLine: LogLine }[];
 }
 
 /** `request` lines may hold prompts, and `noise` is the inside of a traceback or a dump. No rule sees either. */

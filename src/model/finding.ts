@@ -1,6 +1,6 @@
 import type { Step } from './analysis.js';
-import type { Mark } from './entry.js';
-import type { Episode, Observed, Run, Sighting, Worker } from './observed.js';
+import type { LogLine } from './entry.js';
+import type { Episode, LogState, Run, Match, Worker } from './observed.js';
 import type { Strength } from './recognition.js';
 import type { Family, RuleId } from './cause-id.js';
 
@@ -34,7 +34,7 @@ export interface FindingBase extends FindingTimes {
   probable: boolean;
   basis: Step['basis'];
   summary: string;
-  marks: Mark[];
+  logLines: LogLine[];
   /** Among findings of one kind, the highest speaks for all. */
   level: number;
   /** Requests that it certainly cost, although no line says so. */
@@ -43,27 +43,27 @@ export interface FindingBase extends FindingTimes {
 
 /** Made from lines that a matcher recognised. */
 export interface LineFinding extends FindingBase {
-  sighting: Sighting;
+  match: Match;
   episode?: never;
 }
 
 /** Made from a stretch of batch lines. */
 export interface EpisodeFinding extends FindingBase {
-  sighting?: never;
+  match?: never;
   episode: Episode;
   /** For something that grows: how it stood at a time, so that a chain can show it before what it led to. */
-  asOf?: (time: number) => Pick<FindingBase, 'summary' | 'marks'>;
+  asOf?: (time: number) => Pick<FindingBase, 'summary' | 'logLines'>;
 }
 
 /** Made from what the log lacks, or from its settings and counts. */
 export interface InferredFinding extends FindingBase {
-  sighting?: never;
+  match?: never;
   episode?: never;
 }
 
 /**
  * Something that may be a cause or an effect: which, is for the engine to decide.
- * A test of `sighting` or `episode` tells the kinds apart.
+ * A test of `match` or `episode` tells the kinds apart.
  */
 export type Finding = LineFinding | EpisodeFinding | InferredFinding;
 
@@ -87,8 +87,8 @@ export interface Link {
 }
 
 /** A root finding with all that it explains. */
-export interface Story {
-  log: Observed;
+export interface Problem {
+  log: LogState;
   root: Finding;
   /** In order of time, the root included. */
   findings: readonly Finding[];
@@ -102,9 +102,9 @@ export interface StepDraft<Id extends string = string> {
   id: Id;
   role: Step['role'];
   summary: string;
-  /** Defaults to `observed` when there are marks. */
+  /** Defaults to `observed` when there are lines. */
   basis?: Step['basis'];
-  marks: readonly Mark[];
+  logLines: readonly LogLine[];
   /** The load came all at once. */
   burst?: boolean;
 }

@@ -1,11 +1,11 @@
-import type { Mark } from './entry.js';
+import type { LogLine } from './entry.js';
 
 export interface Frame {
   function: string;
   /** A source file or a shared library, as printed. Empty when the line names neither. */
   file: string;
   native: boolean;
-  mark: Mark;
+  logLine: LogLine;
 }
 
 /** Where one thread was. */
@@ -20,12 +20,12 @@ export interface Stack {
   frames: Frame[];
 }
 
-/** What the writer of a sighting printed around it, without callers' text. */
-export interface Neighbourhood {
+/** What the writer of a match printed around it, without callers' text. */
+export interface SurroundingLines {
   /** The last few lines before it, or before its traceback, in order. */
-  readonly above: readonly Mark[];
+  readonly above: readonly LogLine[];
   /** The unstamped lines under its first line: the next few, then only those that give a reason or a cure. */
-  readonly below: Mark[];
+  readonly below: LogLine[];
   /** The text of `below`. */
   readonly following: string[];
   /** The stacks printed under any of its lines. */

@@ -1,7 +1,7 @@
 import type { Account } from './account.js';
-import type { Mark, Moment } from './entry.js';
+import type { LogLine, Moment } from './entry.js';
 import type { Batch, Config, PythonException } from './event.js';
-import type { Neighbourhood } from './neighbourhood.js';
+import type { SurroundingLines } from './neighbourhood.js';
 import type { PodFact } from './pod.js';
 import type { Recognition } from './recognition.js';
 import type { Resolved } from './resolved.js';
@@ -16,16 +16,16 @@ export interface Run {
   /** Later turns of a long crash loop that it stands for, having failed in the same way. */
   repeats: number;
   /** Null when the log begins after the start. */
-  launch: Mark | null;
+  launch: LogLine | null;
   config: Config | null;
-  configLine: Mark | null;
+  configLine: LogLine | null;
   readonly resolved: Resolved;
-  ready: Mark | null;
+  ready: LogLine | null;
   batches: number;
   /** The last batch line or start-up milestone. */
   lastProgress: Moment | null;
   /** The last successful answers to a request and to a health probe. Neither proves health by itself. */
-  lastReply: Mark | null;
+  lastReply: LogLine | null;
   lastProbe: Moment | null;
   /** The last batch that was no health probe's, and the last that may have been one. */
   lastWork: Moment | null;
@@ -33,15 +33,15 @@ export interface Run {
   /** Requests that it began to compute after its last reply. */
   unanswered: number;
   /** The last line of a start, before it was ready or told to stop. */
-  lastWords: Mark | null;
+  lastWords: LogLine | null;
   lastException: Moment | null;
   /** systemd's count of automatic restarts, which can reach back before the log begins. */
   restartCounter: number;
   /** Someone asked it to stop. */
-  stop: Mark | null;
-  death: Mark | null;
+  stop: LogLine | null;
+  death: LogLine | null;
   /** Set when it was up, and the next start came with no sign of its end: its last batch line and what it then held. */
-  cutOff: { last: Mark; running: number; queued: number } | null;
+  cutOff: { last: LogLine; running: number; queued: number } | null;
   /** Its batches are more than a warm-up, so it is up even when it has no ready line, as an offline engine has none. */
   pastWarmUp: boolean;
   /** Only its pod's status shows it. */
@@ -50,13 +50,13 @@ export interface Run {
 
 /** A stretch of batch lines for real requests, with no long pause in it. */
 export interface WorkSpan {
-  from: Mark;
-  to: Mark;
+  from: LogLine;
+  to: LogLine;
 }
 
 export interface Peak {
   value: number;
-  mark: Mark;
+  logLine: LogLine;
 }
 
 export interface WorkerStats {
@@ -128,14 +128,14 @@ export interface Gauges {
 
 export interface Reading extends Gauges {
   batch: Batch;
-  mark: Mark;
+  logLine: LogLine;
   /** The log showed the queue draining in another time than was estimated, and `backlogSeconds` is that time. */
   drained?: true;
 }
 
 /** A typical speed for each phase and size of batch, in tokens a second for one request or one pass. */
 export interface SpeedsView {
-  bySize(phase: Batch['phase']): Map<number, { speed: number; lines: number; mark: Mark }>;
+  bySize(phase: Batch['phase']): Map<number, { speed: number; lines: number; logLine: LogLine }>;
 }
 
 export interface Worker {
@@ -146,10 +146,10 @@ export interface Worker {
   readonly unit: string;
   /** Its latest pod, where the input shows one. */
   readonly pod: string;
-  /** The workers of the fold that it consists of: one for each pod or file, oldest first. */
+  /** The workers of the tracker that it consists of: one for each pod or file, oldest first. */
   readonly parts: readonly Worker[];
   /** For a pod of a Deployment, the last run that came up under an earlier template. */
-  readonly forerunner: Run | null;
+  readonly previousGoodRun: Run | null;
   /** It printed something that only SGLang prints. */
   readonly recognised: boolean;
   readonly ranks: ReadonlySet<string>;
@@ -170,31 +170,31 @@ export interface Worker {
   /** Failures that left a line. A failed transfer and the error reply that follows it count as one. */
   readonly loggedFailures: number;
   /** The last few batch lines of its latest run. */
-  lastBatches(): Mark[];
+  lastBatches(): LogLine[];
   /** The latest batch line of each rank that does its own scheduling. */
   latest(): Reading[];
 }
 
-/** What a bug report quotes. Both are empty for all but the first sighting of a storm. */
-export interface Scene {
+/** What a bug report quotes. Both are empty for all but the first match of a storm. */
+export interface ErrorContext {
   traceback: readonly string[];
   /** The worker's last batch lines before it. */
-  batches: readonly Mark[];
+  batches: readonly LogLine[];
 }
 
 /** Lines that one matcher recognised on one worker within a few seconds. */
-export interface Sighting extends Neighbourhood {
+export interface Match extends SurroundingLines {
   readonly ruleId: string;
   readonly matcher: Recognition;
   readonly worker: Worker;
   readonly run: Run;
-  readonly first: Mark;
+  readonly first: LogLine;
   readonly last: Moment;
   /** The text that matched on the first line. */
   readonly text: string;
   readonly rank: string;
   readonly exception: PythonException | null;
-  readonly scene: Scene;
+  readonly errorContext: ErrorContext;
   readonly duringStart: boolean;
   /** It mentions SGLang or a library of its stack, so it is not some other program's error. */
   readonly namesOurStack: boolean;
@@ -210,7 +210,7 @@ export interface Sighting extends Neighbourhood {
   /** Distinct transfers that it was the first on its side to report. */
   transfers: number;
   /** For one that Kubernetes reports. `support` are the other lines about it. */
-  readonly status?: { fact: PodFact; support: readonly Mark[]; stillDown: boolean };
+  readonly status?: { fact: PodFact; support: readonly LogLine[]; stillDown: boolean };
 }
 
 /** A stretch of batch lines for which a detector's condition held. */
@@ -222,7 +222,7 @@ export interface Episode {
   /** Its queue was there on the first batch line of a run whose start is missing, so how it came about is unknown. */
   readonly midway: boolean;
   /** The batch line before the first one. */
-  readonly before: Mark | null;
+  readonly before: LogLine | null;
   /** The first of the unbroken run of lines with a queue that led into it. */
   readonly queueBegan: Reading | null;
   /** The first line, and each later one at which the level had grown by a good part. */
@@ -232,7 +232,7 @@ export interface Episode {
   readonly deepest: Reading;
   readonly last: Moment;
   /** The line that showed it was over. */
-  readonly end: Mark | null;
+  readonly end: LogLine | null;
   readonly lines: number;
 }
 
@@ -242,7 +242,7 @@ export interface ErrorTemplate {
   readonly template: string;
   readonly worker: Worker;
   readonly run: Run;
-  readonly first: Mark;
+  readonly first: LogLine;
   readonly ranks: Set<string>;
   /** Logged at error level, rather than merely mentioning a failure. */
   readonly severe: boolean;
@@ -255,20 +255,20 @@ export interface ErrorTemplate {
 /** What is only counted, because there were too many findings to keep. */
 export interface Unlisted {
   /** One for each worker and matcher, with the counts of all. */
-  readonly sightings: readonly Sighting[];
+  readonly matches: readonly Match[];
   readonly crashes: number;
   readonly downMs: number;
 }
 
-/** All that the fold keeps. Its size is bounded whatever the log's. */
-export interface Observed {
+/** All that the tracker keeps. Its size is bounded whatever the log's. */
+export interface LogState {
   readonly workers: readonly Worker[];
-  readonly sightings: readonly Sighting[];
+  readonly matches: readonly Match[];
   readonly unlisted: Unlisted | null;
   readonly episodes: readonly Episode[];
   readonly templates: readonly ErrorTemplate[];
   /** Errors that might be taken for SGLang's, and that were left out because another program wrote them. */
-  readonly otherPrograms: readonly Mark[];
+  readonly otherPrograms: readonly LogLine[];
   /** For each worker that went through several pods or files, their names, oldest first. */
   readonly succession: readonly (readonly string[])[];
   /** The pods that the input has a status or an event of. The foreign ones show no sign of SGLang. */

@@ -15,17 +15,17 @@ export interface Subject {
 }
 
 /**
- * How much a match says. `named`: the text states the cause. `placed`: frames or phase give the family.
- * `generic`: something failed. `echo`: normally the fallout of something else.
+ * How much a match says. `explicit`: the text states the cause. `byFrames`: frames or phase give the family.
+ * `generic`: something failed. `secondary`: normally the fallout of something else.
  */
-export type Strength = 'named' | 'placed' | 'generic' | 'echo';
+export type Strength = 'explicit' | 'byFrames' | 'generic' | 'secondary';
 
-export const STRENGTH_ORDER: Record<Strength, number> = { echo: 1, generic: 2, placed: 3, named: 4 };
+export const STRENGTH_ORDER: Record<Strength, number> = { secondary: 1, generic: 2, byFrames: 3, explicit: 4 };
 
 /** Where a failed request was counted. One request can appear in several, so they are never simply added. */
-export type Ledger = 'transfer' | 'abort' | 'error' | 'refusal';
+export type CountsAs = 'transfer' | 'abort' | 'error' | 'refusal';
 
-/** The part of a matcher that the fold uses. */
+/** The part of a matcher that the tracker uses. */
 export interface Recognition {
   /** The step's id when this is not the root cause. Defaults to the rule's id. */
   stepId?: string;
@@ -35,14 +35,14 @@ export interface Recognition {
   phrases?: readonly string[];
   pattern?: { test(text: string): boolean };
   when?: (subject: Subject) => boolean;
-  /** Defaults to `named`. */
+  /** Defaults to `explicit`. */
   strength?: Strength;
   /**
    * `fatal`: the process is lost. `fault`: it is lost unless it is seen to work on. `disruption`: requests fail
    * unless it is seen to work on. `failed`: a request failed. `cancelled`: a caller left. `stop`: it was told to end.
    */
   harm: 'fatal' | 'fault' | 'disruption' | 'failed' | 'cancelled' | 'stop' | 'none';
-  ledger?: Ledger;
+  countsAs?: CountsAs;
   /** A figure to add up over the matching lines. */
   amount?: (text: string) => number;
   /** Any program can print this, so it counts only when something else ties the line to SGLang. */

@@ -1,9 +1,9 @@
 import type { Action, Incident, PlanRow } from './analysis.js';
 import type { Family, RuleId } from './cause-id.js';
 import type { Batch, Config } from './event.js';
-import type { Finding, Link, StepDraft, Story } from './finding.js';
+import type { Finding, Link, StepDraft, Problem } from './finding.js';
 import type { Stack } from './neighbourhood.js';
-import type { Gauges, Observed, Sighting } from './observed.js';
+import type { Gauges, LogState, Match } from './observed.js';
 import type { Recognition } from './recognition.js';
 
 export type Advice = Omit<Action, 'changes'> & Partial<Pick<Action, 'changes'>>;
@@ -12,14 +12,14 @@ export type Restart = Incident['restart'];
 /** One form of a rule's error: how it is recognised, what it says, and what cures it. */
 export interface Matcher extends Recognition {
   /** Defaults to the matched text. */
-  summary?: string | ((sighting: Sighting) => string);
+  summary?: string | ((match: Match) => string);
   /** What to do about this form. It comes before the rule's general advice. */
-  advice?: (sighting: Sighting, story: Story) => Advice[];
+  advice?: (match: Match, problem: Problem) => Advice[];
   /** Whether a restart cures this form, where that differs from the rest of its rule. */
   restart?: Restart;
 }
 
-/** A condition on batch lines. The fold turns the stretches for which it holds into episodes. */
+/** A condition on batch lines. The tracker turns the stretches for which it holds into episodes. */
 export interface Condition {
   id: string;
   /** Above 0 while the condition holds, higher when worse; 0 when it does not; NaN when this line cannot tell. */
@@ -59,7 +59,7 @@ export interface Cause {
   /** Causes that people suspect in its place. Each is ruled out or listed as unchecked. */
   lookalikes?: readonly RuleId[];
   /** What to do whatever form it took. */
-  advise?: (story: Story) => Advice[];
+  advise?: (problem: Problem) => Advice[];
 }
 
 export interface Rule extends Cause {
@@ -71,20 +71,20 @@ export interface Detector<StepId extends string = string> {
   conditions?: readonly Condition[];
   /** The steps that `narrate` adds. A matcher declares its own. */
   steps?: readonly StepId[];
-  /** Dates or describes the finding made from one of the rule's sightings, or drops it. */
-  review?: (finding: Finding, sighting: Sighting, log: Observed) => Omit<Finding, 'ruleId'> | null;
+  /** Dates or describes the finding made from one of the rule's matches, or drops it. */
+  review?: (finding: Finding, match: Match, log: LogState) => Omit<Finding, 'ruleId'> | null;
   /** Findings that no single line gives. */
-  find?: (log: Observed) => Finding[];
-  /** Whether the log excludes this cause for another cause's story. */
-  ruleOut?: (story: Story) => Exclusion | null;
+  find?: (log: LogState) => Finding[];
+  /** Whether the log excludes this cause for another cause's problem. */
+  ruleOut?: (problem: Problem) => Exclusion | null;
   /** Steps around the cause. One with the role `cause` replaces the default. */
-  narrate?: (story: Story) => StepDraft<NoInfer<StepId> | RuleId>[];
+  narrate?: (problem: Problem) => StepDraft<NoInfer<StepId> | RuleId>[];
   /** The rank at fault, where that is not the first to report it. Empty when it is no single one. */
-  blame?: (story: Story) => string;
+  blame?: (problem: Problem) => string;
   /** For a hang: one stack for each place where ranks are stuck, the most telling first. */
-  stacks?: (story: Story) => { ranks: string[]; stack: Stack }[];
+  stacks?: (problem: Problem) => { ranks: string[]; stack: Stack }[];
   /** For an overload whose load can be replayed: the cures, and how many requests failed in the replay. */
-  replay?: (story: Story) => { plan: PlanRow[]; failed: number } | null;
+  replay?: (problem: Problem) => { plan: PlanRow[]; failed: number } | null;
   /** Null leaves the answer to the engine, which goes by whether the server is up and whether it ever was. */
-  restart?: (story: Story, state: Incident['state']) => Restart | null;
+  restart?: (problem: Problem, state: Incident['state']) => Restart | null;
 }

@@ -1,5 +1,5 @@
 import type { Config, ConfigValue } from '../model/event.js';
-import { detach } from '../text/keep.js';
+import { copyString } from '../text/keep.js';
 import { safeText } from '../text/safe-text.js';
 
 const START = /server_args=(?:ServerArgs\(|\{)/;
@@ -39,7 +39,7 @@ function publicValue(key: string, repr: string): ConfigValue | undefined {
   if (repr === 'True' || repr === 'False') return repr === 'True';
   if (/^-?\d/.test(repr) && Number.isFinite(Number(repr))) return Number(repr);
   if (!PUBLIC_STRING.test(key) || !/^'[^']{0,300}'$/.test(repr)) return undefined;
-  return detach(safeText(repr.slice(1, -1)));
+  return copyString(safeText(repr.slice(1, -1)));
 }
 
 /** The line begins as SGLang's does, so a field in it that is called `content` or `regex` is no caller's. */
@@ -55,7 +55,7 @@ export function parseServerArgs(message: string): Config | null {
   for (const item of topLevelItems(message.slice(start.index + start[0].length))) {
     const [, key, repr = ''] = ITEM.exec(item) ?? [];
     const value = key ? publicValue(key, repr.trim()) : undefined;
-    if (key && value !== undefined) config.set(detach(key), value);
+    if (key && value !== undefined) config.set(copyString(key), value);
   }
   return Object.fromEntries(config);
 }

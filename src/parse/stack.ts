@@ -4,7 +4,7 @@ export type StackLine =
   /** py-spy names the process, and then each of its threads. */
   | { kind: 'process'; pid: number; rank: string }
   | { kind: 'thread'; printer: 'py-spy' | 'faulthandler'; current: boolean }
-  | ({ kind: 'frame' } & Omit<Frame, 'mark'>);
+  | ({ kind: 'frame' } & Omit<Frame, 'logLine'>);
 
 const PROCESS = /^Process (\d{1,10}): (?:sglang::scheduler((?:_[A-Z_]{2,8}\d{1,4}){0,6}))?/;
 const PYSPY_THREAD = /^Thread (?:\d{1,10}|0x[\dA-Fa-f]{1,16}) \((?:idle|active)/;

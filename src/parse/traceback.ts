@@ -1,7 +1,7 @@
 import { LIMITS } from '../input/limits.js';
-import type { Entry, Mark, Origin } from '../model/entry.js';
+import type { Entry, LogLine, Origin } from '../model/entry.js';
 import type { Plain, PythonException } from '../model/event.js';
-import { detach, keep } from '../text/keep.js';
+import { copyString, copyLine } from '../text/keep.js';
 import type { Notes } from '../text/notes.js';
 import { beforePrompt } from '../text/safe-text.js';
 import { withoutSecretsOrLinks } from '../text/secrets.js';
@@ -49,7 +49,7 @@ const OUR_FRAME: Plain = { kind: 'noise', ours: true };
 const OTHER: Plain = { kind: 'other' };
 
 interface Opening {
-  header: Mark;
+  header: LogLine;
   rank: string;
   fatal: boolean;
   handled: boolean;
@@ -170,7 +170,7 @@ export class TracebackParser {
     const fatal = FATAL_HEADER.test(message);
     const handled = !fatal && (state.announcedHandled || WARNING_LEVEL.test(message));
     state.announcedHandled = false;
-    state.openings.push(continued ?? { header: keep(entry), rank: entry.rank, fatal, handled, causes: [] });
+    state.openings.push(continued ?? { header: copyLine(entry), rank: entry.rank, fatal, handled, causes: [] });
     return continued || handled ? NOISE : OTHER;
   }
 
@@ -204,7 +204,7 @@ export class TracebackParser {
       line.rank === '' || line.rank === rank || line.rank === opening?.rank;
     const exception: PythonException = {
       kind: 'exception',
-      type: detach(type),
+      type: copyString(type),
       text,
       frames,
       printed: state.printed.filter(isOwn).map((line) => line.text),
@@ -214,14 +214,14 @@ export class TracebackParser {
       fatal: opening?.fatal ?? false,
       handled: opening?.handled ?? false,
       // An earlier exception was raised further in, below the frames that this one shows.
-      causes: (opening?.causes ?? []).map(({ exception: cause, mark }) => ({
+      causes: (opening?.causes ?? []).map(({ exception: cause, logLine }) => ({
         exception: { ...cause, frames: [...frames.slice(0, -1), ...cause.frames] },
-        mark,
+        logLine,
       })),
     };
-    const causes = [...exception.causes.slice(0, KEPT_CAUSES), { exception, mark: keep(entry) }];
+    const causes = [...exception.causes.slice(0, KEPT_CAUSES), { exception, logLine: copyLine(entry) }];
     // One that was never raised through a frame has no header, and can still be the cause of the next.
-    state.finished = { header: keep(entry), rank, fatal: false, handled: false, ...opening, causes };
+    state.finished = { header: copyLine(entry), rank, fatal: false, handled: false, ...opening, causes };
     return exception;
   }
 }

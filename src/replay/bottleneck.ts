@@ -1,6 +1,6 @@
 import type { Slice } from '../model/account.js';
 import { timeOf } from '../model/entry.js';
-import type { Episode, Observed, Run } from '../model/observed.js';
+import type { Episode, LogState, Run } from '../model/observed.js';
 import { sum } from '../text/sum.js';
 import { COMPUTE_BOUND, episodeBegin, slicesOf } from '../track/backlog.js';
 import { numberSetting } from '../track/config.js';
@@ -15,7 +15,7 @@ export function peakOf(slices: readonly Slice[], field: keyof Slice): number {
 }
 
 /** The accounts of the decode workers while a prefill worker's episode lasted. */
-export function decodeDuring(log: Observed, episode: Episode): Slice[] {
+export function decodeDuring(log: LogState, episode: Episode): Slice[] {
   const [from, to] = [episodeBegin(episode), timeOf(episode.last) + 999];
   return log.workers.flatMap(({ role, accounts }) =>
     role === 'decode' ? accounts.flatMap((each) => each.slices(from, to)) : [],
@@ -29,7 +29,7 @@ export function runningLimit({ config }: Run): number {
 }
 
 /** Which resource kept a backlog waiting. Null when the log is too thin to say. */
-export function bottleneckOf(log: Observed, episode: Episode): Bottleneck | null {
+export function bottleneckOf(log: LogState, episode: Episode): Bottleneck | null {
   const slices = slicesOf(episode).filter(({ waiting }) => waiting >= 2);
   const seconds = ((slices.at(-1)?.time ?? 0) - (slices[0]?.time ?? 0)) / 1000;
   const { batch, waiting } = episode.peak.reading;

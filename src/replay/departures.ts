@@ -1,37 +1,39 @@
 import type { Slice } from '../model/account.js';
 import { timeOf } from '../model/entry.js';
-import type { Observed, Sighting, Worker } from '../model/observed.js';
+import type { LogState, Match, Worker } from '../model/observed.js';
 import { groupBy } from '../text/group-by.js';
 import { sum } from '../text/sum.js';
 
 /** A few can be the slack between a queue's length and the batches that it gave. */
-const FEWEST_VANISHED = 5;
+const FEWEST_DROPPED = 5;
 
 /** When requests left these slices' queue uncomputed. Empty unless it is sure to be callers leaving. */
-export function vanishedAt(slices: readonly Slice[]): number[] {
-  const vanished = sum(slices, (slice) => slice.vanished);
+export function droppedAt(slices: readonly Slice[]): number[] {
+  const dropped = sum(slices, (slice) => slice.dropped);
   const deepest = slices.reduce((most, { waiting }) => Math.max(most, waiting || 0), 0);
   // Two servers whose lines cannot be told apart make one queue that seems to empty again and again.
-  if (vanished < FEWEST_VANISHED || vanished > 1.5 * deepest) return [];
+  if (dropped < FEWEST_DROPPED || dropped > 1.5 * deepest) return [];
   // It is booked one line late.
-  return slices.flatMap((slice, index) => Array<number>(slice.vanished).fill((slices[index - 1] ?? slice).time));
+  return slices.flatMap((slice, index) => Array<number>(slice.dropped).fill((slices[index - 1] ?? slice).time));
 }
 
-function spread({ first, last, requests }: Sighting): number[] {
+function spread({ first, last, requests }: Match): number[] {
   const [from, to] = [timeOf(first), timeOf(last)];
   return Array.from({ length: requests }, (_, index) => from + ((to - from) * index) / Math.max(requests - 1, 1));
 }
 
 /** When lines say that a worker's callers left. One request can have a line of each kind, so the fullest kind counts. */
-export function abortsAt(log: Observed, worker: Worker, from: number, to: number): number[] {
-  const aborts = log.sightings.filter(
+export function abortsAt(log: LogState, worker: Worker, from: number, to: number): number[] {
+  const aborts = log.matches.filter(
     ({ matcher, worker: writer, first }) =>
       matcher.harm === 'cancelled' &&
       (writer === worker || (worker.role === 'prefill' && writer.role === 'decode')) &&
       timeOf(first) >= from &&
       timeOf(first) <= to,
   );
-  const kinds = groupBy(aborts, ({ matcher: { ledger }, worker: { role } }) => (ledger === 'transfer' ? ledger : role));
+  const kinds = groupBy(aborts, ({ matcher: { countsAs }, worker: { role } }) =>
+    countsAs === 'transfer' ? countsAs : role,
+  );
   const [fullest = []] = [...kinds.values()].map((kind) => kind.flatMap(spread)).sort((a, b) => b.length - a.length);
   return fullest.sort((a, b) => a - b);
 }
@@ -50,6 +52,6 @@ export function seemsToLose(slices: readonly Slice[]): boolean {
   return slices.some((slice, index) => {
     const level = (started += slice.started) + (slice.waiting || 0);
     highest = Math.max(highest, level);
-    return highest - level - (slices[index + 1]?.started ?? 0) >= FEWEST_VANISHED / 2;
+    return highest - level - (slices[index + 1]?.started ?? 0) >= FEWEST_DROPPED / 2;
   });
 }

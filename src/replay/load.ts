@@ -5,11 +5,11 @@ import { sum } from '../text/sum.js';
 import { numberSetting, queueLimit } from '../track/config.js';
 import { arrivalsIn, patienceShownBy } from './arrivals.js';
 import { peakOf } from './bottleneck.js';
-import { abortsAt, refusedStreams, seemsToLose, vanishedAt } from './departures.js';
+import { abortsAt, refusedStreams, seemsToLose, droppedAt } from './departures.js';
 import type { Request, Server } from './queues.js';
 import { sized } from './sizes.js';
 import { decodingOf, prefillSpeed } from './speeds.js';
-import { isPressed, isTooDeep, type Scheduler, type Stretch } from './stretch.js';
+import { isPressed, isTooDeep, type LoggedScheduler, type Stretch } from './stretch.js';
 
 /** SGLang's default on most GPUs. */
 const USUAL_CHUNK = 8192;
@@ -38,8 +38,8 @@ function abortsUnderPressure({ log, worker, schedulers, from, to }: Stretch): nu
   );
 }
 
-function vanishedFrom(scheduler: Scheduler): number[] {
-  return vanishedAt(scheduler.slices.filter(({ time }) => isPressed(scheduler, time)));
+function droppedFrom(scheduler: LoggedScheduler): number[] {
+  return droppedAt(scheduler.slices.filter(({ time }) => isPressed(scheduler, time)));
 }
 
 /** With no line for those who left, arrivals may have hidden the first of them, and the true patience is `atMost` this. */
@@ -47,7 +47,7 @@ function patienceOf(
   stretch: Stretch,
   { tokensPerSecond, chunkTokens }: Pick<Server, 'tokensPerSecond' | 'chunkTokens'>,
 ): { seconds: number; atMost: boolean } {
-  const depth = ({ slices }: Scheduler): number => peakOf(slices, 'backlogSeconds');
+  const depth = ({ slices }: LoggedScheduler): number => peakOf(slices, 'backlogSeconds');
   const [worst, ...others] = stretch.schedulers.toSorted((a, b) => depth(b) - depth(a));
   if (!worst) return { seconds: Infinity, atMost: false };
   // Lines name no scheduler, so each of those with a backlog like it is given its share.
@@ -55,17 +55,17 @@ function patienceOf(
   const aborts = abortsUnderPressure(stretch).filter((_, index) => index % sharers === 0);
   const pass = (1000 * chunkTokens) / tokensPerSecond;
   const byLines = patienceShownBy(worst.slices, tokensPerSecond, aborts, pass);
-  const vanished = vanishedFrom(worst);
-  const byQueue = patienceShownBy(worst.slices, tokensPerSecond, vanished, -pass);
+  const dropped = droppedFrom(worst);
+  const byQueue = patienceShownBy(worst.slices, tokensPerSecond, dropped, -pass);
   // Decode names all who left before their first token. A unified server's lines mix them with those who left later,
   // so its queue is the better witness, unless new arrivals hid the first departures there.
-  const hidden = (vanished[0] ?? Infinity) - (aborts[0] ?? Infinity) > AFTERMATH / 2 + pass;
+  const hidden = (dropped[0] ?? Infinity) - (aborts[0] ?? Infinity) > AFTERMATH / 2 + pass;
   const seconds = stretch.worker.role === 'prefill' || hidden ? byLines || byQueue : byQueue || byLines;
   return { seconds: seconds || Infinity, atMost: !byLines && seemsToLose(worst.slices) };
 }
 
 /** When the queue limit turned requests away. Which of the good replies were refused streams is not known, only how many. */
-function refusalsIn(scheduler: Scheduler): number[] {
+function refusalsIn(scheduler: LoggedScheduler): number[] {
   const { slices } = scheduler;
   let streams = refusedStreams(slices.filter(({ time }) => isPressed(scheduler, time)));
   return slices.flatMap(({ time, refusals, replies, started }) => {
@@ -97,7 +97,7 @@ export function loadOf(stretch: Stretch, timeout?: number): Load | null {
     const refused = maxQueued < Infinity ? refusalsIn(scheduler).map((at) => ({ at, startedIn: null, waited: 0 })) : [];
     for (const { waited } of arrivals) logged.worstWaitSeconds = Math.max(logged.worstWaitSeconds, waited / 1000);
     logged.refused += refused.length;
-    logged.left += vanishedFrom(scheduler).length;
+    logged.left += droppedFrom(scheduler).length;
     const all = [...arrivals, ...refused].sort((a, b) => a.at - b.at);
     return sized(scheduler, all, share).map(({ at, tokens, normal }) => ({
       at,

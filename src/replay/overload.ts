@@ -1,6 +1,6 @@
 // The one replay of an overload that the diagnosis, the postmortem and `plan` all quote.
 import type { PlanRow } from '../model/analysis.js';
-import type { Episode, Observed } from '../model/observed.js';
+import type { Episode, LogState } from '../model/observed.js';
 import { formatNumber, plural } from '../text/wording.js';
 import { FEWEST_REQUESTS, fitOf, type Fit } from './fit.js';
 import { loadOf, type Load } from './load.js';
@@ -15,7 +15,7 @@ export interface Overload {
   options: Options;
 }
 
-const replayed = new WeakMap<Observed, Map<Episode, Overload | null>>();
+const replayed = new WeakMap<LogState, Map<Episode, Overload | null>>();
 
 /** Whether the stretch has enough in it to replay. A line or two show a queue, but not how it came about. */
 export function isThin({ requests, stretch }: Load): boolean {
@@ -24,7 +24,7 @@ export function isThin({ requests, stretch }: Load): boolean {
   );
 }
 
-function replayOverload(log: Observed, episode: Episode): Overload | null {
+function replayOverload(log: LogState, episode: Episode): Overload | null {
   if (episode.midway) return null;
   const load = loadOf(stretchOf(log, episode));
   const fit = load && !isThin(load) ? fitOf(load) : null;
@@ -34,7 +34,7 @@ function replayOverload(log: Observed, episode: Episode): Overload | null {
 }
 
 /** Null when the log is too thin, lacks the overload's beginning, or the replay does not agree with it. */
-export function overloadOf(log: Observed, episode: Episode): Overload | null {
+export function overloadOf(log: LogState, episode: Episode): Overload | null {
   const known = replayed.get(log) ?? new Map<Episode, Overload | null>();
   if (!known.has(episode)) replayed.set(log, known.set(episode, replayOverload(log, episode)));
   return known.get(episode) ?? null;

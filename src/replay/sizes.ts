@@ -2,7 +2,7 @@ import type { Slice } from '../model/account.js';
 import { sum } from '../text/sum.js';
 import type { Arrival } from './arrivals.js';
 import type { Request } from './queues.js';
-import { isPressed, type Scheduler } from './stretch.js';
+import { isPressed, type LoggedScheduler } from './stretch.js';
 
 type Sized = Pick<Request, 'at' | 'tokens' | 'normal'>;
 
@@ -46,7 +46,7 @@ function fitToPasses(
  * In calm times a pass shows the size of its prompts. In a queue only their mean is known. There the normal traffic is
  * taken to go on, and the rest to be of the one size that gives that mean.
  */
-export function sized(scheduler: Scheduler, arrivals: readonly Arrival[], share: number): Sized[] {
+export function sized(scheduler: LoggedScheduler, arrivals: readonly Arrival[], share: number): Sized[] {
   const { slices, pressed } = scheduler;
   const calmSlices = slices.filter(({ time, passes }) => passes > 0 && !isPressed(scheduler, time));
   const inCalm = ({ startedIn }: Arrival): boolean => startedIn !== null && !isPressed(scheduler, startedIn.time);

@@ -27,13 +27,15 @@ function answerSeconds({ schedulers, decoders, run, whole }: Stretch, tokensPerS
   // An overload cuts answers short, so the time before it is the better witness.
   const calmUntil = Math.min(...schedulers.flatMap(({ pressed }) => pressed.map(({ from }) => from)));
   const end = startedBy(calmUntil) >= FEWEST_ANSWERS ? calmUntil : Infinity;
-  const lanes = decoders.map((slices) =>
+  const rankStates = decoders.map((slices) =>
     slices.filter(({ time, generatedTokens }) => time < end && generatedTokens > 0),
   );
   // Those that run at either end have had half of their answer inside, on average.
   const halfDone =
-    sum(lanes, (slices) => (slices.at(-1)?.running ?? 0) - (whole && run.launch ? 0 : (slices[0]?.running ?? 0))) / 2;
-  const steps = sum(lanes.flat(), ({ generatedTokens }) => generatedTokens) / Math.max(startedBy(end) - halfDone, 1);
+    sum(rankStates, (slices) => (slices.at(-1)?.running ?? 0) - (whole && run.launch ? 0 : (slices[0]?.running ?? 0))) /
+    2;
+  const steps =
+    sum(rankStates.flat(), ({ generatedTokens }) => generatedTokens) / Math.max(startedBy(end) - halfDone, 1);
 
   const steady = decoders.flat().filter(({ steadySteps }) => steadySteps > 0);
   const early = steady.filter(({ time }) => time < end);

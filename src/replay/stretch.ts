@@ -1,6 +1,6 @@
 import type { Account, Slice } from '../model/account.js';
 import { timeOf } from '../model/entry.js';
-import type { Episode, Observed, Run, Worker } from '../model/observed.js';
+import type { Episode, LogState, Run, Worker } from '../model/observed.js';
 import { sum } from '../text/sum.js';
 import { BACKLOG, episodeBegin } from '../track/backlog.js';
 import { isServer } from '../track/history.js';
@@ -14,7 +14,7 @@ const MARGIN = 300_000;
 /** Keeps a replay, of which a plan needs dozens, to some milliseconds. */
 export const MAX_REQUESTS = 20_000;
 
-export interface Scheduler {
+export interface LoggedScheduler {
   worker: Worker;
   account: Account;
   slices: Slice[];
@@ -24,24 +24,24 @@ export interface Scheduler {
 
 /** The part of a log that is replayed. */
 export interface Stretch {
-  log: Observed;
+  log: LogState;
   worker: Worker;
   run: Run;
   from: number;
   to: number;
   whole: boolean;
   /** Those that compute prompts for the same callers. */
-  schedulers: Scheduler[];
+  schedulers: LoggedScheduler[];
   /** The accounts that show the answers. */
   decoders: Slice[][];
 }
 
-export function backlogsOf(log: Observed): Episode[] {
+export function backlogsOf(log: LogState): Episode[] {
   return log.episodes.filter(({ detectorId, peak }) => detectorId === BACKLOG.id && peak.reading.backlogSeconds > 0);
 }
 
 /** An episode is dated from its queue, but the pressure began with the unbroken passes that led up to that. */
-function pressedSpan(episode: Episode, slices: readonly Slice[]): Scheduler['pressed'][number] {
+function pressedSpan(episode: Episode, slices: readonly Slice[]): LoggedScheduler['pressed'][number] {
   const begin = episodeBegin(episode);
   const calm = slices.findLast(
     ({ time, passes, waiting, pendingTokens, fullSeconds }) =>
@@ -56,7 +56,7 @@ function pressedSpan(episode: Episode, slices: readonly Slice[]): Scheduler['pre
 
 /** From `begin` to `end` and around them, within the run. Prefill workers share their callers; unified servers need not. */
 export function stretchAround(
-  log: Observed,
+  log: LogState,
   worker: Worker,
   run: Run,
   begin: number,
@@ -115,12 +115,12 @@ export function stretchAround(
   return { log, worker, run, from: Math.min(...times), to: Math.max(...times), whole, schedulers, decoders };
 }
 
-export function stretchOf(log: Observed, episode: Episode): Stretch {
+export function stretchOf(log: LogState, episode: Episode): Stretch {
   return stretchAround(log, episode.worker, episode.run, episodeBegin(episode), timeOf(episode.end ?? episode.last));
 }
 
 /** For a log or window with no backlog: around the minute in which a scheduler computed most. Null when none computed anything. */
-export function busiestStretch(log: Observed): Stretch | null {
+export function busiestStretch(log: LogState): Stretch | null {
   let best: { worker: Worker; time: number; tokens: number } | null = null;
   for (const worker of log.workers.filter(isServer)) {
     for (const account of worker.accounts) {
@@ -139,7 +139,7 @@ export function busiestStretch(log: Observed): Stretch | null {
   return run ? stretchAround(log, worker, run, time - 60_000, time, log.window) : null;
 }
 
-export const isPressed = ({ pressed }: Scheduler, time: number): boolean =>
+export const isPressed = ({ pressed }: LoggedScheduler, time: number): boolean =>
   pressed.some(({ from, to }) => time >= from && time <= to);
 
 /** A stretch is cut to so many requests, but a queue cannot be. */

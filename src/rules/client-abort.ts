@@ -1,7 +1,7 @@
 import { timeOf } from '../model/entry.js';
-import type { Episode, Observed } from '../model/observed.js';
+import type { Episode, LogState } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
-import { vanishedAt } from '../replay/departures.js';
+import { droppedAt } from '../replay/departures.js';
 import { groupBy } from '../text/group-by.js';
 import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS, slicesOf } from '../track/backlog.js';
 import { arePeers, hasPrefillBatches } from '../track/history.js';
@@ -15,11 +15,11 @@ import { countFailedRequests, episodesOf, makeFinding } from './shared/findings.
 const BOOKED_LATE = 10_000;
 
 /** Work that vanishes from a queue uncomputed is callers leaving. Some builds print no line for them. */
-function leftInSilence(log: Observed, episode: Episode): Finding[] {
+function leftInSilence(log: LogState, episode: Episode): Finding[] {
   const { worker, run, end, peak } = episode;
-  const times = vanishedAt(slicesOf(episode, BOOKED_LATE));
+  const times = droppedAt(slicesOf(episode, BOOKED_LATE));
   const [begin, last] = [times[0] ?? NaN, times.at(-1) ?? NaN];
-  const lines = log.sightings.filter(
+  const lines = log.matches.filter(
     ({ worker: writer, first }) =>
       arePeers(writer, worker) && timeOf(first) >= episodeBegin(episode) && timeOf(first) <= last + BOOKED_LATE,
   );
@@ -31,7 +31,7 @@ function leftInSilence(log: Observed, episode: Episode): Finding[] {
   const stopped = most + next > 0.9 * times.length;
   if (!(peak.level >= NOTICEABLE_SECONDS) || stopped || times.length <= countFailedRequests(lines)) return [];
   const summary = `at least ${times.length} waiting requests vanish without being computed`;
-  const marks = [end ?? peak.reading.mark];
+  const logLines = [end ?? peak.reading.logLine];
   const parts = {
     stepId: 'callers-left',
     strength: 'generic',
@@ -39,13 +39,13 @@ function leftInSilence(log: Observed, episode: Episode): Finding[] {
     basis: 'inferred',
     unlogged: times.length,
   } as const;
-  return [makeFinding({ ruleId: 'client-abort', worker, run, summary, marks, begin, end: last, ...parts })];
+  return [makeFinding({ ruleId: 'client-abort', worker, run, summary, logLines, begin, end: last, ...parts })];
 }
 
-export function lookBehindAborts({ incident: story }: Situation<unknown>): Advice[] {
-  const { worker, log } = story;
+export function lookBehindAborts({ incident: problem }: Situation<unknown>): Advice[] {
+  const { worker, log } = problem;
   const verify = 'sgltriage still reports client-abort from the fuller log.';
-  if (!printedBatches(story))
+  if (!printedBatches(problem))
     return [
       {
         text: 'These lines include no batch lines, so a backlog or a hang behind the aborts is unchecked. Pass the whole log of each server for these minutes, unfiltered.',

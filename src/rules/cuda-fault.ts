@@ -1,13 +1,13 @@
 import { set, type Change } from '../deployment/change.js';
 import { deploymentOf, numberFlag, type Deployment } from '../deployment/deployment.js';
-import type { Sighting } from '../model/observed.js';
+import type { Match } from '../model/observed.js';
 import type { Advice } from '../model/rule.js';
 import type { Situation } from './shared/situation.js';
 import { hundredths, now, verifiedBy } from './shared/cures.js';
 import { defineDetector } from './shared/define.js';
 import { framesOf, struckAtStart } from './shared/exceptions.js';
 import { bypassInUse, bypassOnStack } from './shared/features.js';
-import { sightingsOf } from './shared/findings.js';
+import { matchesOf } from './shared/findings.js';
 import { againIfAtStart, ownCure } from './shared/last-resort.js';
 import { nanCrashCures } from './shared/nan.js';
 import { lineNear } from './shared/neighbours.js';
@@ -42,14 +42,14 @@ function replay(deployment: Deployment): Advice {
 }
 
 /** What to try when the fault itself names no cure, likeliest first. */
-export function findTheKernel({ incident: story }: Situation): Advice[] {
-  const sightings = sightingsOf(story.findings).filter(({ ruleId }) => ruleId === story.root.ruleId);
+export function findTheKernel({ incident: problem }: Situation): Advice[] {
+  const matches = matchesOf(problem.findings).filter(({ ruleId }) => ruleId === problem.root.ruleId);
   // A kernel line has no flags and no frames. The server's own report of the same fault has.
-  const own = sightings.find(({ exception }) => exception) ?? sightings.find(({ worker }) => worker === story.worker);
-  const run = own?.run ?? story.findings.find(({ worker }) => worker === story.worker)?.run ?? story.root.run;
-  const deployment = deploymentOf(story.worker, run, own ?? story.root.sighting);
+  const own = matches.find(({ exception }) => exception) ?? matches.find(({ worker }) => worker === problem.worker);
+  const run = own?.run ?? problem.findings.find(({ worker }) => worker === problem.worker)?.run ?? problem.root.run;
+  const deployment = deploymentOf(problem.worker, run, own ?? problem.root.match);
   // A library that checks its own launch names its source file, which is surer than any frame.
-  const named = bypassOnStack(deployment, [story.root.sighting?.text ?? '']);
+  const named = bypassOnStack(deployment, [problem.root.match?.text ?? '']);
   const onStack =
     own &&
     bypassOnStack(
@@ -109,7 +109,7 @@ export const nanAssertionCures = ({ deployment }: Situation): Advice[] => nanCra
 
 export const cureThatFaultNames = ({ deployment, match }: Situation): Advice[] => ownCure(match, deployment);
 
-export function describeDeviceAssertion({ text }: Sighting): string {
+export function describeDeviceAssertion({ text }: Match): string {
   return `a GPU kernel asserts: ${text.slice(text.indexOf('Assertion `') + 'Assertion '.length)}`;
 }
 

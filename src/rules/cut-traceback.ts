@@ -1,4 +1,4 @@
-import type { Sighting } from '../model/observed.js';
+import type { Match } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
 import type { Advice } from '../model/rule.js';
 import type { Situation } from './shared/situation.js';
@@ -28,23 +28,23 @@ const PHASES: readonly { shownBy: RegExp; doing: string; usually: string }[] = [
   { shownBy: /server_args\.py|arg_groups\//, doing: 'checking its flags', usually: 'invalid-config' },
 ];
 
-function phaseOf(sighting: Sighting): (typeof PHASES)[number] | undefined {
-  const { above, run } = sighting;
+function phaseOf(match: Match): (typeof PHASES)[number] | undefined {
+  const { above, run } = match;
   const milestone = above.filter(({ order }) => order === run.lastProgress?.order).map(({ text }) => text);
   // A running server loads weights too, when they are updated.
-  const frames = struckAtStart(sighting) ? framesOf(sighting).toReversed() : [];
+  const frames = struckAtStart(match) ? framesOf(match).toReversed() : [];
   return [...frames, ...milestone].map((clue) => PHASES.find(({ shownBy }) => shownBy.test(clue))).find(Boolean);
 }
 
-function review(finding: Finding, sighting: Sighting): Finding | null {
-  if (!isCut(sighting)) return null;
-  const place = raisedIn(sighting);
-  const phase = phaseOf(sighting);
-  const frame = sighting.stacks[0]?.frames[0];
+function review(finding: Finding, match: Match): Finding | null {
+  if (!isCut(match)) return null;
+  const place = raisedIn(match);
+  const phase = phaseOf(match);
+  const frame = match.stacks[0]?.frames[0];
   return {
     ...finding,
     summary: `a traceback is cut short${phase ? `, while ${phase.doing}` : ''}${place ? `, after ${place}` : ''}`,
-    marks: [...finding.marks, ...(frame ? [frame.mark] : [])],
+    logLines: [...finding.logLines, ...(frame ? [frame.logLine] : [])],
   };
 }
 
@@ -63,8 +63,8 @@ export function fetchRestOfTraceback({ deployment, match }: Situation): Advice[]
 
 export const cutTracebackDetector = defineDetector({
   review,
-  restart: ({ root: { sighting } }) =>
-    sighting && !sighting.duringStart && struckAtStart(sighting)
+  restart: ({ root: { match } }) =>
+    match && !match.duringStart && struckAtStart(match)
       ? { answer: 'unknown', reason: 'one start failed, and the log does not show whether the next will' }
       : null,
 });

@@ -1,9 +1,9 @@
 import { timeOf } from '../model/entry.js';
-import type { Observed, Sighting } from '../model/observed.js';
+import type { LogState, Match } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
 import { formatDuration } from '../text/wording.js';
 import { workedDuring } from '../track/history.js';
-import { sightingsIn } from '../track/lookup.js';
+import { matchesIn } from '../track/lookup.js';
 import type { Subject } from '../model/recognition.js';
 import type { Advice } from '../model/rule.js';
 import type { Situation } from './shared/situation.js';
@@ -15,23 +15,23 @@ const ID = 'detokenizer-stall';
 const PROBE_INTERVAL = 60_000;
 
 /** The line blames the detokenizer whoever is stuck. Batches that go on while it waits are what clear the scheduler. */
-function review(finding: Finding, sighting: Sighting, log: Observed): Finding {
+function review(finding: Finding, match: Match, log: LogState): Finding {
   if (finding.stepId === ID) return finding;
-  const judged = judgeStall(finding, sighting);
-  const { worker, run, duringStart } = sighting;
+  const judged = judgeStall(finding, match);
+  const { worker, run, duringStart } = match;
   const working = workedDuring(worker, finding.begin - SCHEDULER_SILENCE, finding.begin);
   // An idle scheduler computes each probe's one token, and the answer is what gets lost.
   const probing = run.lastProbeBatch !== null && timeOf(run.lastProbeBatch) >= finding.begin - PROBE_TIMEOUT;
   const stillFailing = timeOf(worker.lastLine) - finding.end <= PROBE_INTERVAL;
-  const lasting = working && stillFailing && silenceBefore(sighting) >= PROBE_INTERVAL && !duringStart && !judged.quiet;
+  const lasting = working && stillFailing && silenceBefore(match) >= PROBE_INTERVAL && !duringStart && !judged.quiet;
   if (!lasting && !(probing && judged.harm === 'down')) return { ...judged, probable: !working };
   const { lastReply, unanswered } = run;
   // Its first probe can fail long after the stall began, because a busy scheduler's probes are not even tried.
   const stuckSince = lastReply && unanswered > 1 && timeOf(lastReply) < judged.begin ? timeOf(lastReply) : judged.begin;
-  const isFirst = !sightingsIn(log, run).some(
+  const isFirst = !matchesIn(log, run).some(
     (other) =>
-      other.matcher === sighting.matcher &&
-      other.first.order < sighting.first.order &&
+      other.matcher === match.matcher &&
+      other.first.order < match.first.order &&
       other.first.order > (lastReply?.order ?? -1),
   );
   const lost =
@@ -53,8 +53,8 @@ function review(finding: Finding, sighting: Sighting, log: Observed): Finding {
 
 export const answersNobody = ({ isAnswering }: Subject): boolean => !isAnswering;
 
-export function describeFailedHealthChecks(sighting: Sighting): string {
-  return `health checks fail: no output for ${formatDuration(silenceBefore(sighting) / 1000)}`;
+export function describeFailedHealthChecks(match: Match): string {
+  return `health checks fail: no output for ${formatDuration(silenceBefore(match) / 1000)}`;
 }
 
 export function dumpDetokenizer({ incident: { root } }: Situation<unknown>): Advice {

@@ -1,5 +1,5 @@
 import { timeOf } from '../model/entry.js';
-import type { Sighting } from '../model/observed.js';
+import type { Match } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
 import type { Subject } from '../model/recognition.js';
 import type { Advice } from '../model/rule.js';
@@ -14,7 +14,7 @@ import { factOf, previousLog, probeOf } from './shared/pods.js';
 
 const DRAINING = /emaining number of requests (\d+)/;
 
-function review(finding: Finding, { worker, run, lastText, matcher }: Sighting): Finding | null {
+function review(finding: Finding, { worker, run, lastText, matcher }: Match): Finding | null {
   // It is written after this run's death but stamped before it: an earlier server that shares the file.
   if (run.launch && run.death && finding.begin < timeOf(run.death) && run.death.order < (run.stop?.order ?? 0))
     return null;
@@ -28,12 +28,12 @@ function review(finding: Finding, { worker, run, lastText, matcher }: Sighting):
   const diedFirst = run.death !== null && run.death.order < (run.stop?.order ?? 0) && !cameUp(run);
   const neverServed = !cameUp(run) && !next && !diedFirst;
   const unclean =
-    matcher.strength === 'placed' ||
+    matcher.strength === 'byFrames' ||
     (remaining > 0 && !next && run.lastProgress !== null && timeOf(run.lastProgress) < finding.end);
   return {
     ...finding,
     holdsUntil,
-    harm: neverServed || matcher.strength === 'placed' ? 'down' : 'none',
+    harm: neverServed || matcher.strength === 'byFrames' ? 'down' : 'none',
     // A stop is routine when the log shows a whole life before it, or a new one after it.
     quiet: diedFirst || (!neverServed && !unclean && (run.launch !== null || next !== undefined || run.batches >= 20)),
     summary: remaining > 0 ? `it is told to stop with ${plural(remaining, 'request')} in flight` : finding.summary,
@@ -42,14 +42,14 @@ function review(finding: Finding, { worker, run, lastText, matcher }: Sighting):
 
 export const externalStopDetector = defineDetector({
   review,
-  find: ({ sightings }) =>
-    sightings.filter(killedAllAtOnce).map(({ worker, run, first }) =>
+  find: ({ matches }) =>
+    matches.filter(killedAllAtOnce).map(({ worker, run, first }) =>
       makeFinding({
         ruleId: 'external-stop',
         worker,
         run,
         summary: 'its processes are all killed at once with SIGKILL',
-        marks: [first],
+        logLines: [first],
         probable: true,
       }),
     ),
@@ -61,7 +61,7 @@ export function unitIsStopped({ event, text }: Subject): boolean {
   return event.kind === 'unit' && (event.action === 'stopping' || /status=(?:15\/TERM|2\/INT|143)/.test(text));
 }
 
-export function interruptSummary({ text }: Sighting): string {
+export function interruptSummary({ text }: Match): string {
   return text.startsWith('Keyboard') ? 'it is interrupted with Ctrl-C' : text;
 }
 
@@ -100,7 +100,7 @@ export function afterPodRemoval({ match }: Situation): Advice {
   };
 }
 
-export function findWhoStoppedIt({ incident: { worker, root } }: Situation<Sighting | undefined>): Advice {
+export function findWhoStoppedIt({ incident: { worker, root } }: Situation<Match | undefined>): Advice {
   return {
     text: `${cameUp(root.run) ? 'SGLang did not fail: something told it to stop' : 'Something told it to stop before it was ready'}. Find who${fetchCommand(worker)}: an operator, a deploy, a job's time limit or a liveness probe. Take a server out of the router before stopping it, and give probes time for the start.`,
     verify: 'The next planned restart fails no request.',

@@ -1,7 +1,7 @@
 import type { Vendor } from '../deployment/setting.js';
-import type { Sighting } from '../model/observed.js';
+import type { Match } from '../model/observed.js';
 import type { Advice } from '../model/rule.js';
-import { sightingsBy } from '../track/lookup.js';
+import { matchesBy } from '../track/lookup.js';
 import type { Situation } from './shared/situation.js';
 import { defineDetector } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
@@ -29,7 +29,7 @@ const XID_MEANINGS: Record<number, string> = {
   140: 'unrecovered ECC error',
 };
 
-export function describeXid(match: Sighting, meaning: string): string {
+export function describeXid(match: Match, meaning: string): string {
   const [address, code] = figures(match, XID);
   return `Xid ${code} on the GPU at ${address}: ${meaning || XID_MEANINGS[Number(code)]}`;
 }
@@ -51,9 +51,9 @@ export const gpuHardwareDetector = defineDetector({
     explainsFrom: finding.explainsFrom - FOUND_OUT_LATE,
     causedBy: finding.causedBy - FOUND_OUT_LATE,
   }),
-  ruleOut: (story) => {
-    if (!hasKernelLog(story)) return { needs: KERNEL_LINES };
-    return sightingsBy(story.log, 'gpu-hardware').length > 0
+  ruleOut: (problem) => {
+    if (!hasKernelLog(problem)) return { needs: KERNEL_LINES };
+    return matchesBy(problem.log, 'gpu-hardware').length > 0
       ? null
       : { reason: 'the kernel lines show no hardware Xid' };
   },

@@ -1,12 +1,12 @@
 import { deploymentOf, isDeepSeekV4, parallelOf } from '../deployment/deployment.js';
-import type { Mark } from '../model/entry.js';
-import type { Observed, Run, Worker } from '../model/observed.js';
+import type { LogLine } from '../model/entry.js';
+import type { LogState, Run, Worker } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
 import type { Advice } from '../model/rule.js';
 import { formatNumber, listed, plural } from '../text/wording.js';
 import { numberSetting } from '../track/config.js';
 import { latestConfiguredRun, quoteSettings } from '../track/history.js';
-import { sightingsIn } from '../track/lookup.js';
+import { matchesIn } from '../track/lookup.js';
 import type { Situation } from './shared/situation.js';
 import { verifiedBy } from './shared/cures.js';
 import { defineDetector } from './shared/define.js';
@@ -16,29 +16,29 @@ import { fitHicache } from './shared/hicache.js';
 const ID = 'hicache-host-memory';
 const ALLOCATION = /Allocating .{0,80}?([\d.]+) GB host/;
 
-function demand(run: Run, log: Observed): { gigabytes: number; because: string; marks: Mark[] } | null {
+function demand(run: Run, log: LogState): { gigabytes: number; because: string; logLines: LogLine[] } | null {
   const size = numberSetting(run.config, 'hicache_size') ?? 0;
   const ranks = parallelOf(run.config).localRanks;
   if (run.config?.enable_hierarchical_cache === true && size > 0) {
     return {
       gigabytes: size * ranks,
       because: `--hicache-size ${size} × ${plural(ranks, 'rank')}`,
-      marks: quoteSettings(run, ['hicache_size', 'tp_size']),
+      logLines: quoteSettings(run, ['hicache_size', 'tp_size']),
     };
   }
-  const pools = sightingsIn(log, run).filter(({ ruleId }) => ruleId === ID);
+  const pools = matchesIn(log, run).filter(({ ruleId }) => ruleId === ID);
   const gigabytes = pools.reduce((sum, { amount }) => sum + amount, 0);
   return gigabytes > 0
-    ? { gigabytes, because: 'the sum of its host pools', marks: pools.map(({ first }) => first) }
+    ? { gigabytes, because: 'the sum of its host pools', logLines: pools.map(({ first }) => first) }
     : null;
 }
 
-function check(worker: Worker, log: Observed): Finding[] {
+function check(worker: Worker, log: LogState): Finding[] {
   const { hostMemoryGb, numaMemoryGb } = log;
   const run = worker.runs.findLast((each) => demand(each, log));
   const wanted = run && demand(run, log);
   if (!run || !wanted) return [];
-  const { gigabytes, because, marks } = wanted;
+  const { gigabytes, because, logLines } = wanted;
   const current = run === latestConfiguredRun(worker) || run === worker.runs.at(-1);
   const exceeded = [
     ...(hostMemoryGb !== undefined && gigabytes > hostMemoryGb ? [`the host's ${formatNumber(hostMemoryGb)} GB`] : []),
@@ -56,7 +56,7 @@ function check(worker: Worker, log: Observed): Finding[] {
   if (exceeded.length === 0 && !unchecked) return [];
   const verdict = unchecked ? '; --host-memory checks that it fits' : `, more than ${listed(exceeded)}`;
   const summary = `HiCache ${current ? 'takes' : 'was set to take'} ${formatNumber(gigabytes)} GB of host RAM (${because})${verdict}`;
-  return [makeFinding({ ruleId: ID, worker, run, summary, marks, open: current, probable: unchecked })];
+  return [makeFinding({ ruleId: ID, worker, run, summary, logLines, open: current, probable: unchecked })];
 }
 
 const cure = verifiedBy('The "Allocating … host memory" lines add up to less than the free RAM (numastat -m).');

@@ -20,7 +20,7 @@ export const hicacheNoBenefitDetector = defineDetector({
           worker,
           run,
           summary,
-          marks: quoteSettings(run, ['enable_hierarchical_cache']),
+          logLines: quoteSettings(run, ['enable_hierarchical_cache']),
           open: true,
           probable: true,
         }),

@@ -1,11 +1,11 @@
 import { deploymentOf } from '../deployment/deployment.js';
 import { timeOf } from '../model/entry.js';
-import type { Observed, Sighting } from '../model/observed.js';
-import type { Finding, Story } from '../model/finding.js';
+import type { LogState, Match } from '../model/observed.js';
+import type { Finding, Problem } from '../model/finding.js';
 import type { Subject } from '../model/recognition.js';
 import type { Advice } from '../model/rule.js';
 import { formatNumber } from '../text/wording.js';
-import { sightingsIn } from '../track/lookup.js';
+import { matchesIn } from '../track/lookup.js';
 import { isFurtherNode } from '../track/nodes.js';
 import type { Situation } from './shared/situation.js';
 import { toStart, verifiedBy } from './shared/cures.js';
@@ -19,7 +19,7 @@ import { factOf } from './shared/pods.js';
 const cure = verifiedBy('free -g and numastat -m keep headroom under the same load.');
 
 /** HiCache is by far the largest use of RAM that one flag controls. */
-function relieve({ findings, root }: Story, otherwise: string, first = ''): Advice[] {
+function relieve({ findings, root }: Problem, otherwise: string, first = ''): Advice[] {
   const { worker, run } = findings.find((finding) => finding.run.config) ?? root;
   const deployment = deploymentOf(worker, run);
   const general = `${otherwise}. This is not GPU memory`;
@@ -65,10 +65,10 @@ export const reportsKilledChild = ({ text }: Subject): boolean => KILLED_CHILD.t
 /** After a sigquit, "Killed" is SGLang ending its own process tree. */
 export const startingAndAlive = ({ duringStart, hasDied }: Subject): boolean => duringStart && !hasDied;
 
-export function describeOomKill(sighting: Sighting): string {
-  const [pid, name] = figures(sighting, /process (\d+) \(([^)]{1,40})\)/);
-  const [kilobytes] = figures(sighting, /anon-rss:(\d+)kB/);
-  const who = sighting.text.includes('cgroup') ? "the cgroup's memory limit" : 'the kernel OOM killer';
+export function describeOomKill(match: Match): string {
+  const [pid, name] = figures(match, /process (\d+) \(([^)]{1,40})\)/);
+  const [kilobytes] = figures(match, /anon-rss:(\d+)kB/);
+  const who = match.text.includes('cgroup') ? "the cgroup's memory limit" : 'the kernel OOM killer';
   return `${who} ends ${name} (pid ${pid})${kilobytes ? `, which held ${formatNumber(Number(kilobytes) / 1e6)} GB` : ''}`;
 }
 
@@ -76,30 +76,30 @@ export function describeOomKill(sighting: Sighting): string {
 const FREEING = 120_000;
 
 /** It began with the first echo of the kill in the log. An error of the server's own before that keeps its place. */
-function reviewOomKilled(finding: Finding, { run }: Sighting, log: Observed): Finding {
+function reviewOomKilled(finding: Finding, { run }: Match, log: LogState): Finding {
   const isNear = (time: number): boolean => time <= finding.begin && time >= finding.begin - FREEING;
-  const errors = sightingsIn(log, run).filter((other) => !other.status && /^fa(?:tal|ult)$/.test(other.matcher.harm));
-  if (errors.some(({ matcher, first }) => matcher.strength !== 'echo' && isNear(timeOf(first)))) return finding;
+  const errors = matchesIn(log, run).filter((other) => !other.status && /^fa(?:tal|ult)$/.test(other.matcher.harm));
+  if (errors.some(({ matcher, first }) => matcher.strength !== 'secondary' && isNear(timeOf(first)))) return finding;
   const begin = Math.min(finding.begin, ...errors.map(({ first }) => timeOf(first)).filter(isNear));
   const silentFrom = Math.max(run.lastProgress ? timeOf(run.lastProgress) : -Infinity, begin - FREEING);
   return { ...finding, begin, causedBy: begin, explainsFrom: Math.min(finding.explainsFrom, begin, silentFrom) };
 }
 
-function reviewKill(finding: Finding, sighting: Sighting, log: Observed): Finding | null {
-  if (sighting.status) return reviewOomKilled(finding, sighting, log);
-  if (sighting.worker.role === 'host') {
+function reviewKill(finding: Finding, match: Match, log: LogState): Finding | null {
+  if (match.status) return reviewOomKilled(finding, match, log);
+  if (match.worker.role === 'host') {
     // dmesg counts from boot, but the pid ties its line to the server's own report of the death.
-    const [pid] = figures(sighting, /process (\d+)/);
+    const [pid] = figures(match, /process (\d+)/);
     const report =
       finding.begin < 0
-        ? log.sightings.find(({ text }) => KILLED_CHILD.test(text) && new RegExp(`pid=${pid}\\b`).test(text))
+        ? log.matches.find(({ text }) => KILLED_CHILD.test(text) && new RegExp(`pid=${pid}\\b`).test(text))
         : undefined;
     const time = report ? timeOf(report.first) : finding.begin;
-    const harm = /\(sglang/.test(sighting.text) ? 'down' : finding.harm;
+    const harm = /\(sglang/.test(match.text) ? 'down' : finding.harm;
     const end = time + finding.end - finding.begin;
     return { ...finding, harm, begin: time, end, explainsFrom: time, causedBy: time, holdsUntil: end + 60_000 };
   }
-  return killedAllAtOnce(sighting) ? null : finding;
+  return killedAllAtOnce(match) ? null : finding;
 }
 
 export const hostOomDetector = defineDetector({
@@ -109,16 +109,16 @@ export const hostOomDetector = defineDetector({
     isFurtherNode(run) && !run.ready && findings.some(({ harm }) => harm === 'down')
       ? { answer: 'unknown', reason: 'only if it had been serving, and then all its nodes must restart together' }
       : null,
-  ruleOut(story) {
-    const { root, findings } = story;
-    if (root.harm === 'down' && root.strength !== 'echo' && root.ruleId !== 'nccl-failure') {
-      const killed = findings.some(({ sighting }) => /9\/KILL|code:? -9\b|Killed/.test(sighting?.text ?? ''));
+  ruleOut(problem) {
+    const { root, findings } = problem;
+    if (root.harm === 'down' && root.strength !== 'secondary' && root.ruleId !== 'nccl-failure') {
+      const killed = findings.some(({ match }) => /9\/KILL|code:? -9\b|Killed/.test(match?.text ?? ''));
       if (killed) return { reason: 'the SIGKILL is only the teardown after the failure' };
-      if (root.sighting?.exception) return diedOfSomethingElse(story);
+      if (root.match?.exception) return diedOfSomethingElse(problem);
     }
     return (
-      sameProcessServed(story) ??
-      (hasKernelLog(story) ? { reason: 'the kernel lines show no OOM kill' } : { needs: KERNEL_LINES })
+      sameProcessServed(problem) ??
+      (hasKernelLog(problem) ? { reason: 'the kernel lines show no OOM kill' } : { needs: KERNEL_LINES })
     );
   },
 });

@@ -8,7 +8,7 @@ export const raisedOutsideSrt = (subject: Subject): boolean => !passesThrough(/\
 export const httpErrorsDetector = defineDetector({
   // A server that is starting or draining is meant to refuse.
   review: (finding, { duringStart, run, first, matcher, worker }, log) =>
-    matcher.ledger === 'refusal' &&
+    matcher.countsAs === 'refusal' &&
     (worker.role === 'router'
       ? outsideService(log, finding.begin)
       : duringStart || (run.stop && run.stop.order < first.order))

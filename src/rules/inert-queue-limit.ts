@@ -18,7 +18,7 @@ export const inertQueueLimitDetector = defineDetector({
           worker,
           run,
           summary,
-          marks: quoteSettings(run, ['max_queued_requests', 'disaggregation_mode']),
+          logLines: quoteSettings(run, ['max_queued_requests', 'disaggregation_mode']),
           open: true,
         }),
       ];

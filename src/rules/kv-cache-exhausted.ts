@@ -1,6 +1,6 @@
 import { deploymentOf } from '../deployment/deployment.js';
-import type { Reading, Sighting } from '../model/observed.js';
-import type { Story } from '../model/finding.js';
+import type { Reading, Match } from '../model/observed.js';
+import type { Problem } from '../model/finding.js';
 import type { Advice } from '../model/rule.js';
 import { FULL_POOL } from '../replay/bottleneck.js';
 import { formatNumber, plural } from '../text/wording.js';
@@ -24,19 +24,19 @@ function fullestPool({ kvUsage, swaUsage, mambaUsage, fullUsage }: Reading['batc
 }
 
 /** The batch line nearest to the trouble tells which pool it was, where the error does not. */
-function cure({ root, findings, worker }: Story, named?: Pool): Advice[] {
+function cure({ root, findings, worker }: Problem, named?: Pool): Advice[] {
   const episode = root.episode ?? findings.find(({ ruleId, episode: each }) => ruleId === ID && each)?.episode;
   const batch = (episode?.peak.reading ?? worker.latest()[0])?.batch;
   const pool = named && named !== 'full' ? named : batch ? fullestPool(batch) : 'full';
   const running = pool === 'slots' || !episode ? undefined : batch?.running;
-  return fullPool(deploymentOf(root.worker, root.run, root.sighting), pool, running || undefined).advice;
+  return fullPool(deploymentOf(root.worker, root.run, root.match), pool, running || undefined).advice;
 }
 
-export function describeExhaustedPool(sighting: Sighting): string {
-  const [tokens] = figures(sighting, /Try to allocate (\d+) tokens/);
+export function describeExhaustedPool(match: Match): string {
+  const [tokens] = figures(match, /Try to allocate (\d+) tokens/);
   return tokens
-    ? `the KV pool, not GPU memory, cannot supply ${plural(Number(tokens), 'token')}: ${sighting.text}`
-    : sighting.text;
+    ? `the KV pool, not GPU memory, cannot supply ${plural(Number(tokens), 'token')}: ${match.text}`
+    : match.text;
 }
 
 /** `with` names the pool. */
@@ -44,10 +44,10 @@ export function cureExhaustedPool({ incident, argument }: Situation): Advice[] {
   return cure(incident, argument as Pool);
 }
 
-export function relieveKvPool({ incident: story }: Situation<unknown>): Advice[] {
-  const hicache = hicacheProspects(story.worker);
+export function relieveKvPool({ incident: problem }: Situation<unknown>): Advice[] {
+  const hicache = hicacheProspects(problem.worker);
   return [
-    ...(story.root.sighting?.matcher.harm === 'fault' ? [] : cure(story)),
+    ...(problem.root.match?.matcher.harm === 'fault' ? [] : cure(problem)),
     ...(hicache?.helps
       ? [
           {
@@ -77,13 +77,13 @@ export const kvCacheExhaustedDetector = defineDetector({
       const summary = `${POOL_NAMES[fullestPool(batch)]} fills: usage ${batch.kvUsage.toFixed(2)} with ${formatNumber(batch.running || 0)} running${waiting(batch) > 0 ? ` and up to ${formatNumber(waiting(batch))} waiting for room` : ''}`;
       return {
         ...episodeFinding(ID, episode, log, summary),
-        marks: [episode.rises[0] ?? episode.peak, episode.peak].map(({ reading }) => reading.mark),
+        logLines: [episode.rises[0] ?? episode.peak, episode.peak].map(({ reading }) => reading.logLine),
       };
     }),
   steps: ['callers-time-out'],
-  ruleOut(story) {
-    const peak = peakUsageDuring(story);
-    if (Number.isNaN(peak) && !printedBatches(story)) return { needs: NO_BATCH_LINES };
+  ruleOut(problem) {
+    const peak = peakUsageDuring(problem);
+    if (Number.isNaN(peak) && !printedBatches(problem)) return { needs: NO_BATCH_LINES };
     return peak < FULL_POOL ? { reason: `usage peaked at ${peak.toFixed(2)}` } : null;
   },
   narrate: narrateTimeOuts('callers time out waiting for KV room'),

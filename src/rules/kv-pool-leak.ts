@@ -1,5 +1,5 @@
 import { remove, set } from '../deployment/change.js';
-import type { Sighting } from '../model/observed.js';
+import type { Match } from '../model/observed.js';
 import type { Advice } from '../model/rule.js';
 import { formatNumber, listed } from '../text/wording.js';
 import type { Situation } from './shared/situation.js';
@@ -22,7 +22,7 @@ function imbalance(line: string): string[] {
   return [missing > 0 ? `the ${pool} pool has lost ${slots} slots` : `the ${pool} pool counts ${slots} slots twice`];
 }
 
-export function poolLeakSummary({ text, following }: Sighting): string {
+export function poolLeakSummary({ text, following }: Match): string {
   const pools = [text, ...following].flatMap(imbalance);
   return pools.length > 0 ? `the idle check fails: ${listed(pools)}` : text;
 }

@@ -1,4 +1,4 @@
-import { elapsed, timeOf, type Mark } from '../model/entry.js';
+import { elapsed, timeOf, type LogLine } from '../model/entry.js';
 import type { Batch } from '../model/event.js';
 import type { Worker } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
@@ -13,7 +13,7 @@ const ID = 'long-pause';
 /** A decode line comes every 40 steps, and speculative decoding gives a request a few tokens a step. */
 const MOST_TOKENS_A_LINE = 200;
 
-function batchOf({ text }: Mark): Batch | null {
+function batchOf({ text }: LogLine): Batch | null {
   const batch = parseBatch(text.slice(text.search(/(?:Prefill|Decode) batch/)));
   return batch === 'unparsed' ? null : batch;
 }
@@ -37,7 +37,7 @@ function pauses(worker: Worker): Finding[] {
       worker,
       run,
       summary,
-      marks: [before, next.from],
+      logLines: [before, next.from],
       end: timeOf(next.from),
     });
     return { ...finding, level: milliseconds / 1000 };

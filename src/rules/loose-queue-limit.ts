@@ -17,7 +17,7 @@ export const looseQueueLimitDetector = defineDetector({
   find: (log) =>
     episodesOf(log, 'backlog').flatMap((episode) => {
       const { worker, run, peak } = episode;
-      const { backlogSeconds, mark } = peak.reading;
+      const { backlogSeconds, logLine } = peak.reading;
       const limit = queueLimit(run.config);
       const deepest = worker.stats.peakQueue?.value ?? 0;
       if (
@@ -33,7 +33,7 @@ export const looseQueueLimitDetector = defineDetector({
         worker,
         run,
         summary,
-        marks: [mark, ...quoteSettings(run, ['max_queued_requests'])],
+        logLines: [logLine, ...quoteSettings(run, ['max_queued_requests'])],
         level: backlogSeconds,
       });
       return [{ ...finding, episode }];

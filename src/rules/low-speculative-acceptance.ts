@@ -11,7 +11,7 @@ const LOW = 1.2;
 function summarise({ before, peak, rises, last }: Episode): string {
   const earlier = /accept len: ([\d.]+)/.exec(before?.text ?? '')?.[1];
   const lowest = peak.reading.batch.acceptLength.toFixed(2);
-  const lasted = formatDuration((timeOf(last) - timeOf((rises[0] ?? peak).reading.mark)) / 1000);
+  const lasted = formatDuration((timeOf(last) - timeOf((rises[0] ?? peak).reading.logLine)) / 1000);
   return `few draft tokens are accepted for ${lasted}: accept len ${earlier ? `falls from ${earlier} to` : 'is as low as'} ${lowest}, where 1.00 is none`;
 }
 

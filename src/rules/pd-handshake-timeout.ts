@@ -1,6 +1,6 @@
 import { set } from '../deployment/change.js';
 import type { Deployment } from '../deployment/deployment.js';
-import type { Sighting } from '../model/observed.js';
+import type { Match } from '../model/observed.js';
 import type { Advice } from '../model/rule.js';
 import type { Situation } from './shared/situation.js';
 import { deploymentAt, verifiedBy } from './shared/cures.js';
@@ -10,22 +10,22 @@ import { figures } from './shared/exceptions.js';
 const DEFAULT_SECONDS = 300;
 
 /** The whole run is in the log, and no request has got through. The path is then likelier than load. */
-function neverWorked({ run, worker }: Sighting): boolean {
+function neverWorked({ run, worker }: Match): boolean {
   return run.launch !== null && !worker.work.some(({ to }) => to.order > (run.ready?.order ?? Infinity));
 }
 
-function waitLonger(sighting: Sighting, variable: string, side: string): { words: string; changes: Advice['changes'] } {
-  const [waited = DEFAULT_SECONDS] = figures(sighting, /timed out after (\d+)/);
+function waitLonger(match: Match, variable: string, side: string): { words: string; changes: Advice['changes'] } {
+  const [waited = DEFAULT_SECONDS] = figures(match, /timed out after (\d+)/);
   // A timer that was set below the default is somebody's way to shed load.
-  const longer = Number(waited) >= DEFAULT_SECONDS ? set(deploymentAt(sighting), variable, 2 * Number(waited)) : null;
+  const longer = Number(waited) >= DEFAULT_SECONDS ? set(deploymentAt(match), variable, 2 * Number(waited)) : null;
   return {
     words: longer ? ` If callers can wait, set ${longer.text} on ${side}.` : '',
     changes: longer?.changes.map((change) => ({ ...change, target: side })),
   };
 }
 
-export function cureBootstrapTimeout({ match: sighting }: Situation): Advice {
-  const { words, changes } = waitLonger(sighting, 'SGLANG_DISAGGREGATION_BOOTSTRAP_TIMEOUT', 'prefill');
+export function cureBootstrapTimeout({ match }: Situation): Advice {
+  const { words, changes } = waitLonger(match, 'SGLANG_DISAGGREGATION_BOOTSTRAP_TIMEOUT', 'prefill');
   return {
     text: `Fetch decode's log: it never answered, so look for a full KV pool, a crash, or a closed bootstrap port.${words}`,
     verify: '#bootstrap-req on prefill falls to 0 between bursts.',
@@ -43,10 +43,10 @@ function brokenPath({ flags }: Deployment): Advice {
   );
 }
 
-export function cureWaitingTimeout({ deployment, match: sighting }: Situation): Advice[] {
-  const { words, changes } = waitLonger(sighting, 'SGLANG_DISAGGREGATION_WAITING_TIMEOUT', 'decode');
+export function cureWaitingTimeout({ deployment, match }: Situation): Advice[] {
+  const { words, changes } = waitLonger(match, 'SGLANG_DISAGGREGATION_WAITING_TIMEOUT', 'decode');
   return [
-    ...(neverWorked(sighting) ? [brokenPath(deployment)] : []),
+    ...(neverWorked(match) ? [brokenPath(deployment)] : []),
     {
       text: `Fetch prefill's log: the KV never came, so look for a backlog, a crash or a failed send.${words}`,
       verify: '#transfer-req on decode falls to 0 between bursts.',
@@ -55,7 +55,7 @@ export function cureWaitingTimeout({ deployment, match: sighting }: Situation): 
   ];
 }
 
-export const describeTimedOutRequests = ({ text }: Sighting): string => text.replace(/Request \d+ /, 'requests ');
+export const describeTimedOutRequests = ({ text }: Match): string => text.replace(/Request \d+ /, 'requests ');
 
 export const pdHandshakeTimeoutDetector = defineDetector({
   restart: ({ findings }) =>

@@ -1,6 +1,6 @@
 import { timeOf } from '../model/entry.js';
-import type { Sighting, Worker } from '../model/observed.js';
-import type { Finding, Story } from '../model/finding.js';
+import type { Match, Worker } from '../model/observed.js';
+import type { Finding, Problem } from '../model/finding.js';
 import type { Advice, Restart } from '../model/rule.js';
 import { isDisaggregated } from '../track/history.js';
 import type { Situation } from './shared/situation.js';
@@ -19,16 +19,16 @@ const THE_PEER: Restart = {
   reason: 'restart the peer if it is down. Restarting this side changes nothing',
 };
 
-function at(sighting: Sighting): string {
+function at(match: Match): string {
   const [address, host, port] = figures(
-    sighting,
+    match,
     /(?:bootstrap_addr: |_url=|info from |to prefill )([\w.:/-]{3,100}\d)|host='([\w.-]{1,100})', port=(\d+)/,
   );
   return address ? ` at ${address}` : host ? ` at ${host}:${port}` : '';
 }
 
 /** The peer whose log is here, and ends as it is lost. A killed process prints nothing. */
-function silentPeer({ log, root, worker }: Story): Worker | undefined {
+function silentPeer({ log, root, worker }: Problem): Worker | undefined {
   return log.workers.find(
     (peer) =>
       isDisaggregated(peer) &&
@@ -49,15 +49,15 @@ export function fetchPeerLog({ match, incident, argument }: Situation): Advice {
   );
 }
 
-function restart(story: Story): Restart | null {
-  if (story.findings.some(({ run }) => run.death)) return null;
-  const peer = silentPeer(story);
+function restart(problem: Problem): Restart | null {
+  if (problem.findings.some(({ run }) => run.death)) return null;
+  const peer = silentPeer(problem);
   return peer
     ? { answer: 'helps', reason: `${peer.name} only, which has printed nothing since it was lost` }
     : THE_PEER;
 }
 
-function review(finding: Finding, { text, run }: Sighting): Finding {
+function review(finding: Finding, { text, run }: Match): Finding {
   // An idle decode server says this whenever a prefill server is taken away, as at the end of every test run.
   if (NOTHING_LOST.test(text) && run.batches > 0) return { ...finding, harm: 'none' };
   // A connect with no timeout blocks the scheduler, and is logged only when the kernel gives up on it.

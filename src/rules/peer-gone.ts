@@ -1,25 +1,25 @@
 import { timeOf } from '../model/entry.js';
-import type { Observed, Sighting } from '../model/observed.js';
+import type { LogState, Match } from '../model/observed.js';
 import type { Advice } from '../model/rule.js';
 import { LAST_WORDS } from '../track/history.js';
-import { sightingsIn } from '../track/lookup.js';
+import { matchesIn } from '../track/lookup.js';
 import type { Situation } from './shared/situation.js';
 import { defineDetector } from './shared/define.js';
 import { figures } from './shared/exceptions.js';
 import { nameRanks, silentRanks } from './shared/ranks.js';
 
 /** The ranks that reported nothing as the run ended, when all the others did. */
-function vanished({ run, first, exception }: Sighting, log: Observed): string | null {
+function silentlyEnded({ run, first, exception }: Match, log: LogState): string | null {
   // A fragment may simply lack a rank's lines, and PyTorch's own lines do not carry SGLang's rank tags.
   if (!run.launch || !exception?.fatal) return null;
-  const reports = sightingsIn(log, run).filter((each) => timeOf(each.last) >= timeOf(first) - LAST_WORDS);
+  const reports = matchesIn(log, run).filter((each) => timeOf(each.last) >= timeOf(first) - LAST_WORDS);
   const silent = silentRanks(reports);
   return silent.length > 0 ? nameRanks(silent) : null;
 }
 
 export function findTheLostPeer({ match, incident: { log } }: Situation): Advice {
   const verify = 'sgltriage names a cause from the fuller logs.';
-  const gone = vanished(match, log);
+  const gone = silentlyEnded(match, log);
   if (gone) {
     const text = `Fetch this host's kernel lines (journalctl -k): ${gone} ended without a word, as a process does under SIGKILL. They show an OOM kill; with none, a person or a supervisor sent it.`;
     return { text, verify };
@@ -30,8 +30,8 @@ export function findTheLostPeer({ match, incident: { log } }: Situation): Advice
 }
 
 export const peerGoneDetector = defineDetector({
-  review(finding, sighting, log) {
-    const gone = vanished(sighting, log);
+  review(finding, match, log) {
+    const gone = silentlyEnded(match, log);
     return gone
       ? { ...finding, rank: '', summary: `${gone} vanished with no error, and the other ranks lose their peer` }
       : finding;

@@ -1,6 +1,6 @@
 import { set } from '../deployment/change.js';
 import { numberFlag, type Deployment } from '../deployment/deployment.js';
-import type { Sighting } from '../model/observed.js';
+import type { Match } from '../model/observed.js';
 import type { Advice } from '../model/rule.js';
 import type { Situation } from './shared/situation.js';
 import { deploymentAt, failsAgain, verifiedBy } from './shared/cures.js';
@@ -12,11 +12,11 @@ const FIRST_EPHEMERAL = 32_768;
 
 const cure = verifiedBy('The port is free before the start, and the server reaches "ready to roll".');
 
-function portOf(match: Sighting): number {
+function portOf(match: Match): number {
   return Number(figures(match, /(?:port:? |port at |', |\d:|\]:)(\d{2,5})\b(?![:.]\d)/i)[0]);
 }
 
-function chosenBySglang(deployment: Deployment, match: Sighting): boolean {
+function chosenBySglang(deployment: Deployment, match: Match): boolean {
   const port = portOf(match);
   const given = ['--port', '--nccl-port'].some((flag) => numberFlag(deployment, flag) === port);
   return (
@@ -40,10 +40,10 @@ export function freePort({ deployment, match, argument: flag }: Situation): Advi
 }
 
 export const portInUseDetector = defineDetector({
-  restart(story) {
-    const { sighting } = story.root;
-    if (!sighting || !failsAgain(story)) return null;
-    return chosenBySglang(deploymentAt(sighting), sighting)
+  restart(problem) {
+    const { match } = problem.root;
+    if (!match || !failsAgain(problem)) return null;
+    return chosenBySglang(deploymentAt(match), match)
       ? { answer: 'helps', reason: 'the next start picks another port' }
       : { answer: 'does-not-help', reason: 'each start fails until the port is free' };
   },

@@ -1,5 +1,5 @@
-import type { Mark } from '../model/entry.js';
-import type { Sighting } from '../model/observed.js';
+import type { LogLine } from '../model/entry.js';
+import type { Match } from '../model/observed.js';
 import type { PodFact } from '../model/pod.js';
 import type { Subject } from '../model/recognition.js';
 import type { Finding } from '../model/finding.js';
@@ -10,7 +10,7 @@ import { innermostFrames, isSegfault } from './shared/cut-short.js';
 import { defineDetector } from './shared/define.js';
 import { figures, raisedIn } from './shared/exceptions.js';
 import { fetchCommand } from './shared/exclusions.js';
-import { sightingsOf } from './shared/findings.js';
+import { matchesOf } from './shared/findings.js';
 import { KILLED_CHILD } from './shared/kills.js';
 import { lastResort } from './shared/last-resort.js';
 import { factOf, previousLog } from './shared/pods.js';
@@ -37,20 +37,21 @@ const LAST_WORDS =
   /(?:^|\s)F\d{4} \d\d:|Assertion .{1,300} failed|(?:free|malloc)\(\): |double free|corrupted (?:size|double)/;
 
 /** A failed check has a matcher of its own. */
-function lastWords({ above }: Sighting): Mark | undefined {
+function lastWords({ above }: Match): LogLine | undefined {
   return above.findLast(({ text }) => LAST_WORDS.test(text) && !text.includes('Check failed'));
 }
 
-function review(finding: Finding, sighting: Sighting): Finding {
-  const { exception, text, run, worker } = sighting;
-  if (sighting.status) return finding;
+function review(finding: Finding, match: Match): Finding {
+  const { exception, text, run, worker } = match;
+  if (match.status) return finding;
   if (exception) return { ...finding, quiet: finding.harm === 'none' };
-  const said = lastWords(sighting);
-  if (said) return { ...finding, summary: `${finding.summary}, after: ${said.text}`, marks: [...finding.marks, said] };
-  const [frame] = innermostFrames(sighting);
+  const said = lastWords(match);
+  if (said)
+    return { ...finding, summary: `${finding.summary}, after: ${said.text}`, logLines: [...finding.logLines, said] };
+  const [frame] = innermostFrames(match);
   if (frame) {
-    const summary = `${finding.summary.replace(/^!+ | !+$/g, '')}, in ${frame.function || raisedIn(sighting)}`;
-    return { ...finding, summary, marks: [...finding.marks, frame.mark] };
+    const summary = `${finding.summary.replace(/^!+ | !+$/g, '')}, in ${frame.function || raisedIn(match)}`;
+    return { ...finding, summary, logLines: [...finding.logLines, frame.logLine] };
   }
   // Scripts end a server this way when their benchmark is done.
   const drained =
@@ -67,28 +68,26 @@ function fetchPrevious(fact: PodFact): Advice {
   };
 }
 
-export function findWhyItDied({ incident: { findings, worker } }: Situation<Sighting | undefined>): Advice[] {
-  const sightings = sightingsOf(findings);
-  const said = sightings.map(lastWords).find(Boolean);
-  if (said && sightings[0]) return lastResort({ ...sightings[0], text: said.text });
-  const crash = sightings.find((sighting) => innermostFrames(sighting).length > 0);
+export function findWhyItDied({ incident: { findings, worker } }: Situation<Match | undefined>): Advice[] {
+  const matches = matchesOf(findings);
+  const said = matches.map(lastWords).find(Boolean);
+  if (said && matches[0]) return lastResort({ ...matches[0], text: said.text });
+  const crash = matches.find((match) => innermostFrames(match).length > 0);
   if (crash) return lastResort({ ...crash, text: isSegfault(crash) ? 'Segmentation fault' : crash.text });
-  if (sightings.length === 0)
+  if (matches.length === 0)
     return [
       {
         text: `Ask what ended ${worker.name}: its supervisor (docker inspect, kubectl describe pod or systemctl status) has the exit code, and journalctl -k shows an OOM kill. A process that gets SIGKILL prints nothing.`,
         verify: 'sgltriage names a cause from those lines.',
       },
     ];
-  const reported = sightings.find(({ status }) => status);
+  const reported = matches.find(({ status }) => status);
   if (reported?.run.unlogged || (reported && factOf(reported).what === 'restarted'))
     return [fetchPrevious(factOf(reported))];
   const exitCode = reported && factOf(reported).exitCode;
   const code = exitCode
     ? String(exitCode)
-    : sightings
-        .map((sighting) => figures(sighting, /(?:(?:exit ?|with )code[:= ]{1,2}|status[= ])(-?\d+)/)[0])
-        .find(Boolean);
+    : matches.map((match) => figures(match, /(?:(?:exit ?|with )code[:= ]{1,2}|status[= ])(-?\d+)/)[0]).find(Boolean);
   return [
     {
       text: `Fetch the whole log of ${worker.name}${fetchCommand(worker)} with standard error, and journalctl -k: the reason is not in these lines.${code ? exitMeaning(Number(code)) : ''}`,
@@ -101,7 +100,7 @@ export const childNotKilled = ({ text }: Subject): boolean => !KILLED_CHILD.test
 export const pastStartOrDead = ({ duringStart, hasDied }: Subject): boolean => !duringStart || hasDied;
 export const notYetDead = ({ hasDied }: Subject): boolean => !hasDied;
 
-export function childExitSummary({ text }: Sighting): string {
+export function childExitSummary({ text }: Match): string {
   return text.replace(/\. (?:If exit|Triggering|Please check).*/, '');
 }
 

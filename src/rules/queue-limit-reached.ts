@@ -1,6 +1,6 @@
 import { timeOf } from '../model/entry.js';
-import type { Episode, Observed, Sighting } from '../model/observed.js';
-import type { Story, Finding } from '../model/finding.js';
+import type { Episode, LogState, Match } from '../model/observed.js';
+import type { Problem, Finding } from '../model/finding.js';
 import { refusedStreams } from '../replay/departures.js';
 import { backlogsOf } from '../replay/stretch.js';
 import { episodeBegin, slicesOf } from '../track/backlog.js';
@@ -8,7 +8,7 @@ import { queueLimit, numberSetting } from '../track/config.js';
 import { isDisaggregated, workedDuring } from '../track/history.js';
 import type { Advice } from '../model/rule.js';
 import type { Situation } from './shared/situation.js';
-import { cureBacklog, replayStory, restartUnderLoad } from './shared/admission.js';
+import { cureBacklog, replayProblem, restartUnderLoad } from './shared/admission.js';
 import { defineDetector } from './shared/define.js';
 import { episodeFinding, episodesOf, makeFinding } from './shared/findings.js';
 
@@ -18,11 +18,11 @@ const ID = 'queue-limit-reached';
 const FEWEST_STREAMS = 5;
 
 /** The scheduler logs nothing when it refuses. A 503 from a server that is busy with a queue is the only trace. */
-function refusedWhileBusy(sighting: Sighting): Finding[] {
-  const { worker, run, first, matcher } = sighting;
+function refusedWhileBusy(match: Match): Finding[] {
+  const { worker, run, first, matcher } = match;
   if (
-    matcher.ledger !== 'refusal' ||
-    sighting.ruleId === ID ||
+    matcher.countsAs !== 'refusal' ||
+    match.ruleId === ID ||
     worker.role === 'router' ||
     isDisaggregated(worker) ||
     run.stop
@@ -33,7 +33,7 @@ function refusedWhileBusy(sighting: Sighting): Finding[] {
   const time = timeOf(first);
   const limitFits =
     limit === undefined
-      ? run.config === null && sighting.lines >= 2 && (peak?.value ?? 0) > 0
+      ? run.config === null && match.lines >= 2 && (peak?.value ?? 0) > 0
       : (peak?.value ?? 0) >= limit / 2;
   if (
     !peak ||
@@ -49,8 +49,8 @@ function refusedWhileBusy(sighting: Sighting): Finding[] {
       worker,
       run,
       summary,
-      marks: [first, peak.mark],
-      end: timeOf(sighting.last),
+      logLines: [first, peak.logLine],
+      end: timeOf(match.last),
       probable: limit === undefined,
       harm: 'failed',
     }),
@@ -58,28 +58,28 @@ function refusedWhileBusy(sighting: Sighting): Finding[] {
 }
 
 /** A refused stream is logged as 200, so a queue that hovers at its limit is the only sign of it. */
-function shedding(log: Observed, episode: Episode): Finding {
+function shedding(log: LogState, episode: Episode): Finding {
   const summary = `the queue stays at its limit of ${queueLimit(episode.run.config)}, so new requests are refused`;
   const unlogged = refusedStreams(slicesOf(episode));
   const finding = { ...episodeFinding(ID, episode, log, summary), begin: episodeBegin(episode) };
   return unlogged >= FEWEST_STREAMS ? { ...finding, harm: 'failed', unlogged } : finding;
 }
 
-function backlogBehind({ log, worker, begin, end }: Story): Episode | undefined {
+function backlogBehind({ log, worker, begin, end }: Problem): Episode | undefined {
   return backlogsOf(log).find(
     (each) => each.worker === worker && episodeBegin(each) <= end && timeOf(each.last) >= begin,
   );
 }
 
-function find(log: Observed): Finding[] {
+function find(log: LogState): Finding[] {
   const atLimit = episodesOf(log, ID).map((episode) => shedding(log, episode));
-  return [...atLimit, ...log.sightings.flatMap(refusedWhileBusy)];
+  return [...atLimit, ...log.matches.flatMap(refusedWhileBusy)];
 }
 
-export function serveRefusedLoad({ incident: story }: Situation<unknown>): Advice[] {
-  const backlog = backlogBehind(story);
+export function serveRefusedLoad({ incident: problem }: Situation<unknown>): Advice[] {
+  const backlog = backlogBehind(problem);
   const capacity = backlog
-    ? cureBacklog(story.log, backlog).filter(({ changes }) => changes?.[0]?.setting === 'workers')
+    ? cureBacklog(problem.log, backlog).filter(({ changes }) => changes?.[0]?.setting === 'workers')
     : [];
   const did = 'The limit did its job: there was more load than capacity.';
   const retry = 'Have callers back off and retry, and raise the limit only if they can wait longer.';
@@ -106,6 +106,6 @@ export const queueLimitReachedDetector = defineDetector({
     },
   ],
   find,
-  replay: (story) => replayStory(story, backlogBehind(story)),
+  replay: (problem) => replayProblem(problem, backlogBehind(problem)),
   restart: restartUnderLoad,
 });

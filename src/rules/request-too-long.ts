@@ -1,6 +1,6 @@
 import { set } from '../deployment/change.js';
 import { isPd, numberFlag } from '../deployment/deployment.js';
-import type { Sighting } from '../model/observed.js';
+import type { Match } from '../model/observed.js';
 import type { Advice } from '../model/rule.js';
 import { formatNumber } from '../text/wording.js';
 import type { Situation } from './shared/situation.js';
@@ -10,9 +10,9 @@ import { fullPool } from './shared/pools.js';
 
 const cure = verifiedBy('The same request is answered with 200.');
 
-function within(sighting: Sighting): { limit: number; words: string } {
+function within(match: Match): { limit: number; words: string } {
   const limit = Number(
-    figures(sighting, /(?:(?:context|allowed) length(?: of| \() ?|at most |\d > |max_req_input_len=)(\d+)/)[0],
+    figures(match, /(?:(?:context|allowed) length(?: of| \() ?|at most |\d > |max_req_input_len=)(\d+)/)[0],
   );
   return {
     limit,

@@ -1,7 +1,7 @@
 import { timeOf } from '../model/entry.js';
-import type { Observed, Sighting } from '../model/observed.js';
+import type { LogState, Match } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
-import { sightingsOn } from '../track/lookup.js';
+import { matchesOn } from '../track/lookup.js';
 import { defineDetector } from './shared/define.js';
 
 /** Any open port gets the odd bad request. */
@@ -9,9 +9,9 @@ const WORTH_A_WARNING = 0.05;
 const FEWEST_FOR_AN_INCIDENT = 10;
 
 /** Most requests were refused, or every one since the last success. 408 and 429 count too. */
-function shutsCallersOut({ ruleId, worker, run, first }: Sighting, log: Observed): boolean {
-  const refusals = sightingsOn(log, worker).filter((other) => other.ruleId === ruleId);
-  const count = (some: readonly Sighting[]): number => some.reduce((sum, { lines }) => sum + lines, 0);
+function shutsCallersOut({ ruleId, worker, run, first }: Match, log: LogState): boolean {
+  const refusals = matchesOn(log, worker).filter((other) => other.ruleId === ruleId);
+  const count = (some: readonly Match[]): number => some.reduce((sum, { lines }) => sum + lines, 0);
   const { requests, skippedRequests } = worker.stats;
   const lastSuccess = run.lastReply?.order ?? -1;
   const toTheEnd = first.order > lastSuccess ? refusals.filter((other) => other.first.order > lastSuccess) : [];
@@ -21,16 +21,16 @@ function shutsCallersOut({ ruleId, worker, run, first }: Sighting, log: Observed
   );
 }
 
-function review(finding: Finding, sighting: Sighting, log: Observed): Finding | null {
-  const { worker, first, last, lines } = sighting;
+function review(finding: Finding, match: Match, log: LogState): Finding | null {
+  const { worker, first, last, lines } = match;
   const { rejectedRequests, skippedRequests } = worker.stats;
   const requests = worker.stats.requests + skippedRequests;
-  const harmful = shutsCallersOut(sighting, log);
+  const harmful = shutsCallersOut(match, log);
   // A line that gives the reason speaks for the status.
-  const reason = sightingsOn(log, worker).find(
+  const reason = matchesOn(log, worker).find(
     (other) =>
       other.ruleId !== finding.ruleId &&
-      (other.matcher.strength ?? 'named') === 'named' &&
+      (other.matcher.strength ?? 'explicit') === 'explicit' &&
       timeOf(other.first) <= timeOf(last) + 1000 &&
       timeOf(other.last) >= timeOf(first) - 1000,
   );

@@ -1,5 +1,5 @@
 import { timeOf } from '../model/entry.js';
-import type { Sighting } from '../model/observed.js';
+import type { Match } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
 import { formatDuration } from '../text/wording.js';
 import { workBefore } from '../track/history.js';
@@ -11,28 +11,25 @@ import { figures } from './shared/exceptions.js';
 import { NO_BATCH_LINES, printedBatches } from './shared/exclusions.js';
 
 /** A hang begins when progress stopped. The watchdog speaks one to one and a half timeouts later. */
-function backdate(finding: Finding, sighting: Sighting): Finding {
-  const timeout = Number(figures(sighting, /watchdog_timeout=([\d.]+)/)[0] ?? 300) * 1000;
-  const lastWork = workBefore(sighting.worker, finding.begin);
+function backdate(finding: Finding, match: Match): Finding {
+  const timeout = Number(figures(match, /watchdog_timeout=([\d.]+)/)[0] ?? 300) * 1000;
+  const lastWork = workBefore(match.worker, finding.begin);
   const earliest = finding.begin - 1.5 * timeout - 30_000;
   const begin = lastWork ? Math.max(timeOf(lastWork), earliest) : finding.begin - timeout;
   return finding.begin < 0 ? finding : { ...finding, begin, explainsFrom: begin };
 }
 
 export const schedulerHangDetector = defineDetector({
-  review(finding, sighting) {
+  review(finding, match) {
     // Newer builds also dump stacks after any crash.
-    if (sighting.matcher.strength === 'echo' && sighting.run.death) return null;
-    return backdate(finding, sighting);
+    if (match.matcher.strength === 'secondary' && match.run.death) return null;
+    return backdate(finding, match);
   },
-  find: (log) => [
-    ...log.workers.flatMap((worker) => silences(worker, log)),
-    ...log.sightings.flatMap(behindFailedProbe),
-  ],
+  find: (log) => [...log.workers.flatMap((worker) => silences(worker, log)), ...log.matches.flatMap(behindFailedProbe)],
   steps: ['scheduler-hang-reported'],
-  ruleOut(story) {
-    const { worker, findings, root } = story;
-    if (!printedBatches(story)) return { needs: NO_BATCH_LINES };
+  ruleOut(problem) {
+    const { worker, findings, root } = problem;
+    if (!printedBatches(problem)) return { needs: NO_BATCH_LINES };
     const lastFailure = findings.findLast(({ harm }) => harm !== 'none')?.end ?? root.end;
     const spans = worker.work.filter(({ from, to }) => timeOf(to) >= root.begin && timeOf(from) <= lastFailure);
     const edges = [root.begin, ...spans.flatMap(({ from, to }) => [timeOf(from), timeOf(to)]), lastFailure];
@@ -48,5 +45,5 @@ export const schedulerHangDetector = defineDetector({
   narrate,
   blame: stuckRank,
   restart,
-  stacks: (story) => stacksOf(story).groups,
+  stacks: (problem) => stacksOf(problem).groups,
 });

@@ -1,11 +1,11 @@
 import { timeOf } from '../model/entry.js';
-import type { Observed, Run, Sighting, Worker } from '../model/observed.js';
+import type { LogState, Run, Match, Worker } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
 import type { Subject } from '../model/recognition.js';
 import type { Advice } from '../model/rule.js';
 import { formatDuration, shellWord } from '../text/wording.js';
 import { cameUp, servers } from '../track/history.js';
-import { sightingsIn } from '../track/lookup.js';
+import { matchesIn } from '../track/lookup.js';
 import { isFurtherNode } from '../track/nodes.js';
 import type { Situation } from './shared/situation.js';
 import { defineDetector } from './shared/define.js';
@@ -17,39 +17,39 @@ const STUCK_START = 120_000;
 /** Large models load and compile in silence for many minutes, but seldom for this long. */
 const NEVER_READY = 1_800_000;
 
-function unfinished(log: Observed, worker: Worker, run: Run): Finding[] {
+function unfinished(log: LogState, worker: Worker, run: Run): Finding[] {
   const { launch, lastWords, stop, death } = run;
-  const mark = lastWords ?? launch;
-  if (!mark || run.unlogged || cameUp(run) || (death && !stop)) return [];
-  const errors = sightingsIn(log, run);
+  const logLine = lastWords ?? launch;
+  if (!logLine || run.unlogged || cameUp(run) || (death && !stop)) return [];
+  const errors = matchesIn(log, run);
   // An error after its last words, or a node that never serves by itself, is not this rule's.
   if (
     errors.some(
       ({ matcher: { harm }, last }) =>
-        (harm === 'fault' || harm === 'fatal') && last.order >= mark.order && last.order < (stop?.order ?? Infinity),
+        (harm === 'fault' || harm === 'fatal') && last.order >= logLine.order && last.order < (stop?.order ?? Infinity),
     )
   )
     return [];
   if (isFurtherNode(run)) return [];
-  const begin = timeOf(mark);
+  const begin = timeOf(logLine);
   const next = worker.runs.find(({ number }) => number > run.number);
   const ended = stop ?? errors.find(({ ruleId }) => ruleId === ID)?.first ?? next?.launch;
   const silence = (ended ? timeOf(ended) : logEnd(log, begin, { worker })) - begin;
   // A start that is stopped in the middle of a step was only too slow for whoever stopped it.
   const stuck = stop
-    ? silence >= STUCK_START && !/\bbegin\b|server_args/.test(mark.text)
+    ? silence >= STUCK_START && !/\bbegin\b|server_args/.test(logLine.text)
     : next
       ? false
       : ended || silence >= NEVER_READY;
   if (!ended && !stuck) return [];
-  const words = mark.text.replace(/^\[[^\]]*\] /, '');
+  const words = logLine.text.replace(/^\[[^\]]*\] /, '');
   const then = silence >= 10_000 && begin >= 0 ? `, and is silent for ${formatDuration(silence / 1000)}` : '';
   const summary = `it never becomes ready${then}. Its last words: "${words}"`;
   const parts = {
     worker,
     run,
     summary,
-    marks: [mark],
+    logLines: [logLine],
     end: begin + silence,
     holdsUntil: begin + silence,
   };
@@ -59,7 +59,7 @@ function unfinished(log: Observed, worker: Worker, run: Run): Finding[] {
       ruleId: ID,
       ...parts,
       begin: stop ? timeOf(stop) : begin,
-      strength: 'echo',
+      strength: 'secondary',
       quiet: next !== undefined,
     }),
   ];
@@ -72,11 +72,11 @@ export const startUnfinishedDetector = defineDetector({
 
 export const beforeServerIsUp = ({ duringStart }: Subject): boolean => duringStart;
 
-export function unstickTheStart({ incident: { root, worker } }: Situation<Sighting | undefined>): Advice[] {
+export function unstickTheStart({ incident: { root, worker } }: Situation<Match | undefined>): Advice[] {
   const [, lock] =
-    /waiting for baton release at (\/[\w./-]{1,300}\/lock\w{0,80})$/.exec(root.marks[0]?.text ?? '') ?? [];
+    /waiting for baton release at (\/[\w./-]{1,300}\/lock\w{0,80})$/.exec(root.logLines[0]?.text ?? '') ?? [];
   const verify = 'The server reaches "ready to roll".';
-  const pod = root.sighting?.status?.fact.pod;
+  const pod = root.match?.status?.fact.pod;
   if (pod)
     return [
       {

@@ -5,7 +5,7 @@ import type { Advice, Condition } from '../model/rule.js';
 import { prefillSpeed } from '../replay/speeds.js';
 import { formatNumber } from '../text/wording.js';
 import type { Situation } from './shared/situation.js';
-import { backlogIn, cureBacklog, replayStory } from './shared/admission.js';
+import { backlogIn, cureBacklog, replayProblem } from './shared/admission.js';
 import { defineDetector } from './shared/define.js';
 import { episodeFinding, episodesOf } from './shared/findings.js';
 import { narrateTimeOuts } from './shared/time-outs.js';
@@ -34,9 +34,9 @@ function slowdown(phase: Batch['phase'], factor: number): Condition {
 // Decode's speed moves more with what is in the batch.
 const DETECTORS = [slowdown('prefill', 1.9), slowdown('decode', 3)];
 
-export function findWhatSlowed({ incident: story }: Situation<unknown>): Advice[] {
-  const { worker, root, log } = story;
-  const backlog = backlogIn(story);
+export function findWhatSlowed({ incident: problem }: Situation<unknown>): Advice[] {
+  const { worker, root, log } = problem;
+  const backlog = backlogIn(problem);
   const clocks = CLOCKS[deploymentOf(worker, root.run).vendor];
   return [
     {
@@ -55,18 +55,23 @@ export const throughputCollapseDetector = defineDetector({
   conditions: DETECTORS,
   find: (log) =>
     DETECTORS.flatMap(({ id }) => episodesOf(log, id)).map((episode) => {
-      const { batch, usualRate, measuredRate, mark } = (episode.rises.at(-1) ?? episode.peak).reading;
+      const { batch, usualRate, measuredRate, logLine } = (episode.rises.at(-1) ?? episode.peak).reading;
       const summary = `${batch.phase} slows from ${formatNumber(usualRate)} to ${formatNumber(measuredRate)} tokens/s while busy`;
       const finding = episodeFinding(ID, episode, log, summary);
       // The first slow line is printed when the first slow pass is over.
       const begin = episode.before ? timeOf(episode.before) : finding.begin;
-      return { ...finding, begin, explainsFrom: begin, marks: [mark, ...(episode.before ? [episode.before] : [])] };
+      return {
+        ...finding,
+        begin,
+        explainsFrom: begin,
+        logLines: [logLine, ...(episode.before ? [episode.before] : [])],
+      };
     }),
   steps: ['callers-time-out'],
   ruleOut({ root, log, begin, end, worker }) {
     const { busyRate } = root.episode?.peak.reading ?? {};
     const slowed = episodesOf(log, 'prefill-slowdown').some(
-      ({ peak, last }) => timeOf(peak.reading.mark) <= end && timeOf(last) >= begin,
+      ({ peak, last }) => timeOf(peak.reading.logLine) <= end && timeOf(last) >= begin,
     );
     if (slowed || !busyRate) return null;
     // The queue's own first passes are in the last moments before it, and show no earlier speed.
@@ -76,7 +81,7 @@ export const throughputCollapseDetector = defineDetector({
     return busyRate < 0.75 * tokensPerSecond ? null : { reason: `prefill held ${formatNumber(busyRate)} tokens/s` };
   },
   narrate: narrateTimeOuts('callers time out waiting'),
-  replay: replayStory,
+  replay: replayProblem,
   restart: () => ({
     answer: 'unknown',
     reason: 'it is working, only slowly, and a restart helps only if the process itself is the cause',

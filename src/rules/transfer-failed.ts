@@ -1,3 +1,3 @@
-import type { Sighting } from '../model/observed.js';
+import type { Match } from '../model/observed.js';
 
-export const describeFailedTransfers = ({ text }: Sighting): string => `KV transfers fail${text && `: ${text}`}`;
+export const describeFailedTransfers = ({ text }: Match): string => `KV transfers fail${text && `: ${text}`}`;

@@ -1,10 +1,10 @@
 import { deploymentOf } from '../deployment/deployment.js';
 import { timeOf } from '../model/entry.js';
-import type { Episode, Observed, Reading } from '../model/observed.js';
-import type { EpisodeFinding, StepDraft, Story } from '../model/finding.js';
+import type { Episode, LogState, Reading } from '../model/observed.js';
+import type { EpisodeFinding, StepDraft, Problem } from '../model/finding.js';
 import type { Advice } from '../model/rule.js';
 import { bottleneckOf, decodeDuring, peakOf, type Bottleneck } from '../replay/bottleneck.js';
-import { abortsAt, vanishedAt } from '../replay/departures.js';
+import { abortsAt, droppedAt } from '../replay/departures.js';
 import { overloadOf } from '../replay/overload.js';
 import type { Request } from '../replay/queues.js';
 import { sum } from '../replay/stretch.js';
@@ -13,7 +13,13 @@ import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS, slicesOf } from '../track/ba
 import { queueLimit } from '../track/config.js';
 import { hasPrefillBatches, isDisaggregated, quoteSettings } from '../track/history.js';
 import type { Situation } from './shared/situation.js';
-import { ACCEPTABLE_WAIT_SECONDS, backlogIn, cureBacklog, replayStory, restartUnderLoad } from './shared/admission.js';
+import {
+  ACCEPTABLE_WAIT_SECONDS,
+  backlogIn,
+  cureBacklog,
+  replayProblem,
+  restartUnderLoad,
+} from './shared/admission.js';
 import { defineDetector } from './shared/define.js';
 import { NO_BATCH_LINES, printedBatches } from './shared/exclusions.js';
 import { countLostRequests, episodeFinding, episodesOf } from './shared/findings.js';
@@ -35,7 +41,7 @@ const LIMITED_BY: Record<Bottleneck, string> = {
   decoding: 'room beside the running requests',
 };
 
-type Step = StepDraft<'load-rise' | 'no-admission-limit' | 'decode-starved' | 'callers-time-out'>;
+type QueueStep = StepDraft<'load-rise' | 'no-admission-limit' | 'decode-starved' | 'callers-time-out'>;
 
 function describe(
   { batch, waiting, waitingTokens, backlogSeconds, drained }: Reading,
@@ -56,9 +62,9 @@ function describe(
   return `${formatNumber(waiting)} queued${held}${work}${limit ? `, waiting for ${LIMITED_BY[limit]}` : ''}`;
 }
 
-function callersLeft(log: Observed, episode: Episode): boolean {
+function callersLeft(log: LogState, episode: Episode): boolean {
   const aborts = abortsAt(log, episode.worker, episodeBegin(episode), timeOf(episode.end ?? episode.last));
-  return aborts.length + vanishedAt(slicesOf(episode)).length > 0;
+  return aborts.length + droppedAt(slicesOf(episode)).length > 0;
 }
 
 /** Without the flags, a limit shows as 503s from which on the queue grows no further. */
@@ -70,7 +76,7 @@ function seemsHeld(episode: Episode): boolean {
   return sum(refusing, ({ refusals }) => refusals) >= FEW && peakOf(before, 'waiting') + batch.newSequences >= waiting;
 }
 
-function isBacklog(episode: Episode, log: Observed): boolean {
+function isBacklog(episode: Episode, log: LogState): boolean {
   const { worker, run, peak, deepest } = episode;
   const { batch, waiting, backlogSeconds } = peak.reading;
   if (backlogSeconds < NOTICEABLE_SECONDS) return false;
@@ -85,7 +91,7 @@ function isBacklog(episode: Episode, log: Observed): boolean {
   return !held || callersLeft(log, episode);
 }
 
-function toFinding(episode: Episode, log: Observed): EpisodeFinding {
+function toFinding(episode: Episode, log: LogState): EpisodeFinding {
   const { peak, rises } = episode;
   const limit = bottleneckOf(log, episode);
   const finding = episodeFinding(ID, episode, log, `the worst backlog is ${describe(peak.reading, limit)}`);
@@ -94,10 +100,10 @@ function toFinding(episode: Episode, log: Observed): EpisodeFinding {
     ...finding,
     begin: episodeBegin(episode),
     // Whatever began before the backlog was half grown may be why it grew.
-    causedBy: timeOf(halfway.reading.mark),
+    causedBy: timeOf(halfway.reading.logLine),
     asOf(time) {
-      const { reading } = [...rises, peak].findLast((rise) => timeOf(rise.reading.mark) <= time) ?? rises[0] ?? peak;
-      return { summary: describe(reading, limit), marks: [reading.mark, peak.reading.mark] };
+      const { reading } = [...rises, peak].findLast((rise) => timeOf(rise.reading.logLine) <= time) ?? rises[0] ?? peak;
+      return { summary: describe(reading, limit), logLines: [reading.logLine, peak.reading.logLine] };
     },
     quiet: peak.reading.backlogSeconds < (log.waitSeconds ?? ACCEPTABLE_WAIT_SECONDS),
   };
@@ -106,20 +112,20 @@ function toFinding(episode: Episode, log: Observed): EpisodeFinding {
 /** The reading at which the queue was nearly at its deepest, if it got there within seconds. */
 function burstIn({ queueBegan, peak, rises, before }: Episode): Reading | null {
   const { reading } = rises.find((rise) => rise.reading.waiting >= 0.7 * peak.reading.waiting) ?? peak;
-  return before && queueBegan && timeOf(reading.mark) - timeOf(queueBegan.mark) <= BURST_SECONDS * 1000
+  return before && queueBegan && timeOf(reading.logLine) - timeOf(queueBegan.logLine) <= BURST_SECONDS * 1000
     ? reading
     : null;
 }
 
 /** The requests beyond the normal traffic, as `plan` counts them. The queue alone mixes the two, and misses those served. */
-function extraRequests(log: Observed, episode: Episode): Request[] {
+function extraRequests(log: LogState, episode: Episode): Request[] {
   const { requests = [], stretch } = overloadOf(log, episode)?.load ?? {};
   const [from, to] = [episodeBegin(episode) - BURST_SECONDS * 1000, timeOf(episode.end ?? episode.last)];
   const timeOfArrival = ({ at }: Request): number => (stretch?.from ?? NaN) + 1000 * at;
   return requests.filter((each) => !each.normal && timeOfArrival(each) >= from && timeOfArrival(each) <= to);
 }
 
-function trigger(log: Observed, episode: Episode): Step[] {
+function trigger(log: LogState, episode: Episode): QueueStep[] {
   const { queueBegan, peak, before } = episode;
   if (!queueBegan || !before || episode.midway) return [];
   const extra = extraRequests(log, episode);
@@ -131,11 +137,11 @@ function trigger(log: Observed, episode: Episode): Step[] {
   const summary = burst
     ? `a burst of ${count} prompts${mean && `, averaging ${mean}`}`
     : `prompts${mean && ` of about ${mean}`} arrive faster than they are served`;
-  return [{ id: 'load-rise', role: 'trigger', summary, marks: [queueBegan.mark], burst: burst !== null }];
+  return [{ id: 'load-rise', role: 'trigger', summary, logLines: [queueBegan.logLine], burst: burst !== null }];
 }
 
-function narrate(story: Story): Step[] {
-  const { root, findings, log } = story;
+function narrate(problem: Problem): QueueStep[] {
+  const { root, findings, log } = problem;
   const { episode, run } = root;
   if (!episode) return [];
   const steps = trigger(log, episode);
@@ -147,7 +153,7 @@ function narrate(story: Story): Step[] {
       id: 'no-admission-limit',
       role: 'contributing',
       summary,
-      marks: quoteSettings(run, ['max_queued_requests']),
+      logLines: quoteSettings(run, ['max_queued_requests']),
     });
   }
   const queued = slicesOf(episode).filter(({ waiting }) => waiting >= 2);
@@ -159,17 +165,17 @@ function narrate(story: Story): Step[] {
     bottleneckOf(log, episode) === 'prefill-compute'
   ) {
     const summary = `prefill goes first, so decode starves: up to ${formatNumber(starved)} answers stand still`;
-    steps.push({ id: 'decode-starved', role: 'effect', summary, marks: [episode.peak.reading.mark] });
+    steps.push({ id: 'decode-starved', role: 'effect', summary, logLines: [episode.peak.reading.logLine] });
   }
   if (findings.some(({ harm }) => harm === 'cancelled')) {
-    const patience = overloadOf(log, backlogIn(story) ?? episode)?.load.patience ?? Infinity;
+    const patience = overloadOf(log, backlogIn(problem) ?? episode)?.load.patience ?? Infinity;
     steps.push(timeOutStep(`callers time out ${patience < Infinity ? `after about ${patience} s` : 'waiting'}`));
   }
   return steps;
 }
 
 /** Where the queue waited for room that the hardware has, the room is the cure. */
-function makeRoom(log: Observed, episode: Episode): Advice[] {
+function makeRoom(log: LogState, episode: Episode): Advice[] {
   const { worker, run, peak } = episode;
   const limit = bottleneckOf(log, episode);
   const decode = log.workers.find(({ role }) => role === 'decode');
@@ -183,9 +189,9 @@ function makeRoom(log: Observed, episode: Episode): Advice[] {
   return peakOf(slices, 'kvUsage') < 0.45 ? fullPool(deployment, 'slots', running).advice.slice(0, 1) : [];
 }
 
-export function boundTheQueue({ incident: story }: Situation<unknown>): Advice[] {
-  const { log, worker, findings } = story;
-  const episode = backlogIn(story);
+export function boundTheQueue({ incident: problem }: Situation<unknown>): Advice[] {
+  const { log, worker, findings } = problem;
+  const episode = backlogIn(problem);
   if (!episode) return [];
   const hicache = hicacheProspects(worker);
   const wait = log.waitSeconds ?? ACCEPTABLE_WAIT_SECONDS;
@@ -215,19 +221,19 @@ export const unboundedQueueDetector = defineDetector({
       .filter((episode) => isBacklog(episode, log))
       .map((episode) => toFinding(episode, log)),
   steps: ['load-rise', 'no-admission-limit', 'decode-starved', 'callers-time-out'],
-  ruleOut(story) {
-    const { log, begin, end, worker } = story;
+  ruleOut(problem) {
+    const { log, begin, end, worker } = problem;
     const hadBacklog = episodesOf(log, BACKLOG.id).some(
       (episode) => episodeBegin(episode) <= end && timeOf(episode.last) >= begin - 30_000,
     );
     if (!hasPrefillBatches(log))
       return { needs: `no prefill batch lines (add the ${isDisaggregated(worker) ? 'prefill ' : ''}server's log)` };
     if (hadBacklog) return null;
-    return !printedBatches(story)
+    return !printedBatches(problem)
       ? { needs: NO_BATCH_LINES }
       : { reason: `under ${NOTICEABLE_SECONDS} s of work was waiting` };
   },
   narrate,
-  replay: replayStory,
+  replay: replayProblem,
   restart: restartUnderLoad,
 });

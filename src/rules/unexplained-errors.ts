@@ -16,6 +16,6 @@ export const unexplainedErrorsDetector = defineDetector({
           !(run.stop && first.order > run.stop.order),
       )
       .map(({ worker, run, first, last, count, template }) =>
-        makeFinding({ ruleId: ID, worker, run, summary: template, marks: [first], end: timeOf(last), level: count }),
+        makeFinding({ ruleId: ID, worker, run, summary: template, logLines: [first], end: timeOf(last), level: count }),
       ),
 });

@@ -1,5 +1,5 @@
 import { set } from '../deployment/change.js';
-import type { Sighting } from '../model/observed.js';
+import type { Match } from '../model/observed.js';
 import type { Advice } from '../model/rule.js';
 import type { Situation } from './shared/situation.js';
 import { defineDetector } from './shared/define.js';
@@ -32,16 +32,16 @@ export function fitTritonKernel({ deployment, match }: Situation): Advice | Advi
     : lastResort(match);
 }
 
-export function failedCheckSummary({ text }: Sighting): string {
+export function failedCheckSummary({ text }: Match): string {
   return text.replace(/^.{0,60}? ([\w.-]{1,80}:\d+)\] /, '$1: ');
 }
 
 /** From Rust 1.73 the message is on the next line. */
-function panicMessage({ text, following: [message] }: Sighting): string | undefined {
+function panicMessage({ text, following: [message] }: Match): string | undefined {
   return text.endsWith(':') ? message : undefined;
 }
 
-export function rustPanicSummary(match: Sighting): string {
+export function rustPanicSummary(match: Match): string {
   const message = panicMessage(match);
   return message ? `${match.text} ${message}` : match.text;
 }

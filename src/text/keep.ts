@@ -1,8 +1,8 @@
-import type { Mark } from '../model/entry.js';
+import type { LogLine } from '../model/entry.js';
 import { withoutSecretsOrLinks } from './secrets.js';
 
 /** A V8 substring pins the whole chunk that it was cut from, so text that is kept must be copied. */
-export function detach(text: string): string {
+export function copyString(text: string): string {
   return text.length < 13 ? text : Buffer.from(text).toString();
 }
 
@@ -10,7 +10,7 @@ const QUOTE_LENGTH = 600;
 
 // Most secrets are masked only in text that is kept, so code that quotes a line must call this or `safeText`.
 /** Secrets are masked before the line is cut, because half of one may no longer look like one. */
-export function keep({ clock, stamp, order, source, line, text, documentId }: Mark): Mark {
-  const quote = detach(withoutSecretsOrLinks(text).slice(0, QUOTE_LENGTH));
+export function copyLine({ clock, stamp, order, source, line, text, documentId }: LogLine): LogLine {
+  const quote = copyString(withoutSecretsOrLinks(text).slice(0, QUOTE_LENGTH));
   return { clock, stamp, order, source, line, text: quote, documentId };
 }

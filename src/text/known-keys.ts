@@ -1,4 +1,4 @@
-import { detach } from './keep.js';
+import { copyString } from './keep.js';
 import { looksRandom, MASK, namedSecrets } from './secrets.js';
 
 /** Only a server's own arguments are believed, and never an access line: no caller may choose words that vanish. */
@@ -36,7 +36,7 @@ export class KnownKeys {
     if (!mayShowKeys(line)) return;
     const found = namedSecrets(line).filter((key) => key !== '' && key.length <= LONGEST_KEY && !this.keys.has(key));
     if (found.length === 0) return;
-    for (const key of found) this.keys.add(detach(key));
+    for (const key of found) this.keys.add(copyString(key));
     for (const oldest of this.keys) if (this.keys.size > MAX_KEYS) this.keys.delete(oldest);
     const longestFirst = [...this.keys].sort((a, b) => b.length - a.length);
     this.pattern = new RegExp(longestFirst.map(patternFor).join('|'), 'g');

@@ -1,7 +1,7 @@
 import { isIPv6 } from 'node:net';
 import path from 'node:path';
 import { HOST_IN_CONTEXT, hostsInFileName, hostsNamedIn } from './host-names.js';
-import { detach } from './keep.js';
+import { copyString } from './keep.js';
 
 const IPV4 = /(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)/g;
 /** Routed and private addresses begin with 2, 3 or f. C++ names such as `c10d::add` are valid addresses too. */
@@ -41,15 +41,15 @@ export class Redactor {
   learn(text: string): void {
     if (this.hosts.size < MAX_NAMES) for (const host of hostsNamedIn(text)) this.learnHost(host);
     if (this.users.size < MAX_NAMES)
-      for (const user of text.match(USER) ?? []) if (!NO_PERSON.test(user)) this.users.add(detach(user));
+      for (const user of text.match(USER) ?? []) if (!NO_PERSON.test(user)) this.users.add(copyString(user));
   }
 
   learnHost(host: string): void {
     if (host === '' || host === 'localhost') return;
-    this.hosts.add(detach(host));
+    this.hosts.add(copyString(host));
     // NCCL prints only the first part of a name.
     const short = /^[a-z][\w-]*(?=\.)/i.exec(host)?.[0] ?? '';
-    if (/[\d-]/.test(short)) this.hosts.add(detach(short));
+    if (/[\d-]/.test(short)) this.hosts.add(copyString(short));
   }
 
   /** The host that an envelope names. A worker is called `unit@host`, which is no e-mail address. */

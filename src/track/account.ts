@@ -11,7 +11,7 @@ function emptySlice(time = 0, waiting = NaN, handshakes = 0, pendingTokens = NaN
   // prettier-ignore
   return {
     time, passes: 0, started: 0, computedTokens: 0, cachedTokens: 0, waiting, handshakes, pendingTokens, running: 0,
-    kvUsage: 0, backlogSeconds: 0, printedRate: 0, vanished: 0, fullTokens: 0, fullSeconds: 0, generatedTokens: 0,
+    kvUsage: 0, backlogSeconds: 0, printedRate: 0, dropped: 0, fullTokens: 0, fullSeconds: 0, generatedTokens: 0,
     steadySteps: 0, steadySeconds: 0, steadyPrefillTokens: 0, replies: 0, refusals: 0,
   };
 }
@@ -21,7 +21,7 @@ const EMPTY_SLICE = emptySlice();
 const FIELDS = Object.keys(EMPTY_SLICE) as (keyof Slice)[];
 
 /** Slices packed as numbers, with times counted from `stamp`. As objects they would take six times the memory. */
-interface Block {
+interface SliceBlock {
   clock: Clock;
   stamp: number;
   lastStamp: number;
@@ -32,7 +32,7 @@ interface Block {
 }
 
 /** The accounts of all schedulers, which share one allowance of memory. */
-export class Books {
+export class WorkHistory {
   private readonly accounts: SchedulerAccount[] = [];
   private blocks = 0;
 
@@ -62,7 +62,7 @@ export class Books {
 }
 
 export class SchedulerAccount implements Account {
-  blocks: Block[] = [];
+  blocks: SliceBlock[] = [];
   private current = emptySlice();
   private clock: Clock | null = null;
 

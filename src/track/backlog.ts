@@ -25,7 +25,7 @@ export const BACKLOG: Condition = {
 };
 
 export function episodeBegin({ rises, peak, queueBegan }: Episode): number {
-  return Math.min(timeOf((rises[0] ?? peak).reading.mark), queueBegan ? timeOf(queueBegan.mark) : Infinity);
+  return Math.min(timeOf((rises[0] ?? peak).reading.logLine), queueBegan ? timeOf(queueBegan.logLine) : Infinity);
 }
 
 /** The account of an episode's scheduler while it lasted, and for `after` milliseconds more. */
@@ -37,17 +37,17 @@ export function slicesOf(episode: Episode, after = 0): Slice[] {
 
 /** The longest that any of these queues took to start, as far as the later slices show it. */
 function longestDrain(slices: readonly Slice[], until: number): number {
-  let [longest, ahead, started, vanished] = [0, 0, 0, 0];
+  let [longest, ahead, started, dropped] = [0, 0, 0, 0];
   for (const [index, slice] of slices.entries()) {
     if (slice.time > until) break;
-    if (ahead < index) [ahead, started, vanished] = [index, 0, 0];
-    else if (index > 0) [started, vanished] = [started - slice.started, vanished - slice.vanished];
+    if (ahead < index) [ahead, started, dropped] = [index, 0, 0];
+    else if (index > 0) [started, dropped] = [started - slice.started, dropped - slice.dropped];
     for (
       let next;
-      started + vanished < slice.waiting && slices[ahead]?.waiting !== 0 && (next = slices[ahead + 1]);
+      started + dropped < slice.waiting && slices[ahead]?.waiting !== 0 && (next = slices[ahead + 1]);
       ahead++
     )
-      [started, vanished] = [started + next.started, vanished + next.vanished];
+      [started, dropped] = [started + next.started, dropped + next.dropped];
     const share = started / slice.waiting;
     const seconds = ((slices[ahead] as Slice).time - slice.time) / 1000;
     if (slice.waiting >= 2)
@@ -61,7 +61,7 @@ export function checkedAgainstDrain(episode: Episode): Episode {
   const { peak, rises, deepest, last } = episode;
   const slices = peak.reading.backlogSeconds === peak.level ? slicesOf(episode, DRAIN_MARGIN) : [];
   // The account may have let go of the episode's beginning.
-  if (!slices.some(({ time }) => time <= timeOf(peak.reading.mark) + 999)) return episode;
+  if (!slices.some(({ time }) => time <= timeOf(peak.reading.logLine) + 999)) return episode;
   const seconds = longestDrain(slices, timeOf(last) + 999);
   if (seconds < peak.level * CLOSE_ENOUGH && seconds > peak.level / CLOSE_ENOUGH) return episode;
   // Where prefill was computing all the time, tokens ÷ speed is the wait. A slower drain then means that callers left.

@@ -8,7 +8,7 @@ import { printable } from '../text/safe-text.js';
 import { clip, formatNumber } from '../text/wording.js';
 import { roleShownBy } from './roles.js';
 import { WorkerGroup } from './worker-group.js';
-import { WorkerState, type LaneSetup } from './worker.js';
+import { WorkerState, type RankSetup } from './worker.js';
 
 const MAX_ORIGINS = 20_000;
 
@@ -35,13 +35,13 @@ export function assignNames(shown: readonly Named[]): void {
 }
 
 /** All workers, and which of them wrote a line. */
-export class Fleet {
+export class Workers {
   readonly workers: WorkerState[] = [];
   private readonly groups = new Map<string, WorkerGroup>();
   /** Origins are interned, and looking one up is faster than comparing its key. */
   private readonly byOrigin = new Map<Origin, WorkerGroup>();
 
-  constructor(private readonly setup: LaneSetup) {}
+  constructor(private readonly setup: RankSetup) {}
 
   writerOf(entry: Entry, event: Event): WorkerState {
     const group = this.byOrigin.get(entry.origin) ?? this.groupOf(entry.origin);

@@ -1,26 +1,26 @@
 import { LIMITS } from '../input/limits.js';
 import { elapsed, momentOf, timeOf, type Clock, type Entry, type Moment, type Skipped } from '../model/entry.js';
 import type { Batch, Event, PythonException, Response } from '../model/event.js';
-import type { Gauges, Observed, Worker } from '../model/observed.js';
+import type { Gauges, LogState, Worker } from '../model/observed.js';
 import type { Subject } from '../model/recognition.js';
 import type { Rule } from '../model/rule.js';
-import { keep } from '../text/keep.js';
+import { copyLine } from '../text/keep.js';
 import type { Notes } from '../text/notes.js';
 import { beforePrompt } from '../text/safe-text.js';
 import { withoutSecretsOrLinks } from '../text/secrets.js';
-import { Books } from './account.js';
+import { WorkHistory } from './account.js';
 import { BACKLOG } from './backlog.js';
 import { Episodes } from './episodes.js';
-import { Fleet } from './fleet.js';
+import { Workers } from './fleet.js';
 import { KernelLogs } from './kernel-logs.js';
-import { accepts, MatcherSet, weightOf, type Match } from './matcher-set.js';
+import { accepts, MatcherSet, weightOf, type Candidate } from './matcher-set.js';
 import { byAuthor } from './other-programs.js';
 import { PYTHON_BALANCER } from './roles.js';
 import { Services } from './services/services.js';
-import { Sightings } from './sightings.js';
+import { Matches } from './sightings.js';
 import { mentionsError, Templates } from './templates.js';
 import { Units } from './units.js';
-import type { LaneSetup, WorkerState } from './worker.js';
+import type { RankSetup, WorkerState } from './worker.js';
 
 const MOST = LIMITS.requestsAtOnce;
 const isGarbled = ({ newSequences, running, queue, handshakeQueue, transferQueue }: Batch): boolean =>
@@ -32,7 +32,7 @@ export interface Placement {
   gauges: Gauges | null;
 }
 
-/** Sees each line once the fold has taken it. `placement` is null for a line that was put on no worker. */
+/** Sees each line once the tracker has taken it. `placement` is null for a line that was put on no worker. */
 type Listener = (entry: Entry, event: Event, placement: Placement | null) => void;
 
 /** Behind SGLang's stamp, this is as telling as a rank tag. */
@@ -58,16 +58,16 @@ function subjectOf(text: string, event: Event, at: Moment, worker: WorkerState |
 }
 
 /** Turns a stream of events into bounded state. Nothing here keeps every line. */
-export class Fold {
+export class Tracker {
   /** The first and last inference request on each clock. */
   readonly traffic = new Map<Clock, { first: number; last: number }>();
   private readonly listeners: Listener[] = [];
   private placement: Placement | null = null;
-  private readonly fleet: Fleet;
+  private readonly fleet: Workers;
   private readonly units: Units;
   private readonly services: Services;
   private readonly matchers: MatcherSet;
-  private readonly sightings: Sightings;
+  private readonly matches: Matches;
   private readonly templates: Templates;
   private readonly episodes = new Episodes();
   private readonly lastOnClock = new Map<Clock, Moment>();
@@ -78,14 +78,14 @@ export class Fold {
 
   constructor(rules: readonly Rule[], notes: Notes) {
     const detectors = [BACKLOG, ...rules.flatMap((rule) => rule.detector.conditions ?? [])];
-    this.sightings = new Sightings(notes);
-    const setup: LaneSetup = {
+    this.matches = new Matches(notes);
+    const setup: RankSetup = {
       detectors,
       onEpisode: (episode) => this.episodes.add(episode),
-      books: new Books(),
-      sightings: this.sightings,
+      workHistory: new WorkHistory(),
+      matches: this.matches,
     };
-    this.fleet = new Fleet(setup);
+    this.fleet = new Workers(setup);
     this.units = new Units(this.fleet);
     this.matchers = new MatcherSet(rules);
     this.services = new Services(setup, this.matchers, notes);
@@ -105,8 +105,8 @@ export class Fold {
   }
 
   /** The counts that belong to no worker. */
-  counts(): Pick<Observed, 'failedTransfers' | 'unparsedBatches'> {
-    return { failedTransfers: this.sightings.failedTransfers, unparsedBatches: this.unparsedBatches };
+  counts(): Pick<LogState, 'failedTransfers' | 'unparsedBatches'> {
+    return { failedTransfers: this.matches.failedTransfers, unparsedBatches: this.unparsedBatches };
   }
 
   /** Lines of this entry's writer were counted before it, and not fetched. */
@@ -117,35 +117,33 @@ export class Fold {
   /** Lets go of what ended before a time, so that a fold can run for weeks. Totals are not touched. */
   forgetBefore(time: number): void {
     const isRecent = (moment: Moment): boolean => timeOf(moment) >= time;
-    this.sightings.retain(isRecent);
+    this.matches.retain(isRecent);
     this.templates.retain(isRecent);
     this.episodes.retain(isRecent);
     this.services.retain(isRecent);
     for (const worker of this.fleet.workers) worker.schedulers.retain(isRecent);
   }
 
-  /** The state so far. Resolve the clocks first. The fold can go on afterwards. */
-  observed(): Observed {
-    const { ours: all, others } = byAuthor(this.sightings.list(), this.fleet.workers);
-    const sightings = all.filter(
+  /** The state so far. Resolve the clocks first. The tracker can go on afterwards. */
+  observed(): LogState {
+    const { ours: all, others } = byAuthor(this.matches.list(), this.fleet.workers);
+    const matches = all.filter(
       ({ worker, namesOurStack }) => namesOurStack || worker.recognised || /sgl/i.test(worker.unit),
     );
-    const troubled = new Set(sightings.map(({ worker }) => worker));
+    const troubled = new Set(matches.map(({ worker }) => worker));
     const workers = this.fleet.workers.filter((worker) => worker.recognised || troubled.has(worker));
     const shown = new Set<Worker>(workers);
     const ends = [...this.lastOnClock.values(), ...(this.last ? [this.last] : [])].map(timeOf);
     const found = {
-      sightings: all.filter(({ worker, namesOurStack }) =>
-        worker.role === 'host' ? namesOurStack : shown.has(worker),
-      ),
+      matches: all.filter(({ worker, namesOurStack }) => (worker.role === 'host' ? namesOurStack : shown.has(worker))),
       episodes: this.episodes.list(workers),
       templates: this.templates.list().filter(({ worker }) => shown.has(worker)),
     };
     const gathered = this.services.gather(workers, found);
-    const statusEnds = gathered.sightings.flatMap(({ status, first }) => (status ? timeOf(first) : []));
+    const statusEnds = gathered.matches.flatMap(({ status, first }) => (status ? timeOf(first) : []));
     return {
       ...gathered,
-      unlisted: this.sightings.unlisted(),
+      unlisted: this.matches.unlisted(),
       otherPrograms: others.flatMap(({ matcher, first, namesOurStack }) =>
         matcher.harm !== 'none' && namesOurStack ? first : [],
       ),
@@ -160,14 +158,14 @@ export class Fold {
     this.noteTime(entry);
     entry.clock.witness(entry, event);
     if (this.matchers.additive.length > 0 && this.matchers.mayAdd(entry.message)) this.matchAdditive(entry, event);
-    if (event.kind !== 'batch' && event.kind !== 'response') this.sightings.addNeighbour(entry, event);
+    if (event.kind !== 'batch' && event.kind !== 'response') this.matches.addNeighbour(entry, event);
     switch (event.kind) {
       case 'batch': {
         if (isGarbled(event)) return void this.unparsedBatches++;
         const worker = this.fleet.writerOf(entry, event);
         worker.recognised = true;
-        const lane = worker.addBatch(entry, event);
-        return this.place(worker, lane?.meter);
+        const rankState = worker.addBatch(entry, event);
+        return this.place(worker, rankState?.meter);
       }
       case 'response':
         return this.addResponse(entry, event);
@@ -271,40 +269,40 @@ export class Fold {
 
     const worker = known ?? this.writerOf(entry, event);
     const subject = subjectOf(text, event, entry, worker);
-    const match = candidates && this.matchers.best(candidates, subject);
-    if (match) this.record(match, subject, entry, worker);
+    const candidate = candidates && this.matchers.best(candidates, subject);
+    if (candidate) this.record(candidate, subject, entry, worker);
     else if (isError) this.templates.add(subject.text, entry, worker, atErrorLevel);
-    if (match && event.kind === 'other') this.place(worker);
+    if (candidate && event.kind === 'other') this.place(worker);
   }
 
   /** Of a chain of exceptions, the one that says most speaks for all. Among equals that is the first. */
   private examineChain(entry: Entry, last: PythonException, worker: WorkerState): void {
-    this.sightings.withdraw(last, worker);
-    const links = [...last.causes, { exception: last, mark: entry }].flatMap(({ exception, mark }) => {
+    this.matches.withdraw(last, worker);
+    const links = [...last.causes, { exception: last, logLine: entry }].flatMap(({ exception, logLine }) => {
       const subject = subjectOf(exception.text, exception, entry, worker);
-      const match = this.matchers.best(this.matchers.candidates(exception.text, 'exception') ?? [], subject);
-      return match ? { match, subject, mark } : [];
+      const candidate = this.matchers.best(this.matchers.candidates(exception.text, 'exception') ?? [], subject);
+      return candidate ? { candidate, subject, logLine } : [];
     });
-    const [lead] = links.sort((a, b) => weightOf(b.match.matcher) - weightOf(a.match.matcher));
-    if (lead) this.record(lead.match, lead.subject, { ...entry, ...lead.mark }, worker);
+    const [lead] = links.sort((a, b) => weightOf(b.candidate.matcher) - weightOf(a.candidate.matcher));
+    if (lead) this.record(lead.candidate, lead.subject, { ...entry, ...lead.logLine }, worker);
   }
 
   private matchAdditive(entry: Entry, event: Event): void {
     if (event.kind === 'request' || event.kind === 'launch' || event.kind === 'noise') return;
     const subject = subjectOf(entry.message, event, entry, null);
-    for (const match of this.matchers.additive) {
-      if (accepts(match.matcher, subject)) this.record(match, subject, entry, this.writerOf(entry, event));
+    for (const candidate of this.matchers.additive) {
+      if (accepts(candidate.matcher, subject)) this.record(candidate, subject, entry, this.writerOf(entry, event));
     }
   }
 
-  private record(match: Match, subject: Subject, entry: Entry, worker: WorkerState): void {
+  private record(candidate: Candidate, subject: Subject, entry: Entry, worker: WorkerState): void {
     const { event } = subject;
-    const { harm } = match.matcher;
-    this.sightings.add(match, subject, entry, worker);
+    const { harm } = candidate.matcher;
+    this.matches.add(candidate, subject, entry, worker);
     if (harm === 'failed') this.lastFailure = entry;
-    if (harm === 'fatal' || (event.kind === 'exception' && event.fatal)) worker.run.death ??= keep(entry);
+    if (harm === 'fatal' || (event.kind === 'exception' && event.fatal)) worker.run.death ??= copyLine(entry);
     if (harm !== 'stop' || worker.run.stop) return;
-    worker.run.stop = keep(entry);
+    worker.run.stop = copyLine(entry);
     this.units.claim(worker, entry, 'stopping');
   }
 }

@@ -1,6 +1,6 @@
-import { timeOf, type Mark } from '../model/entry.js';
+import { timeOf, type LogLine } from '../model/entry.js';
 import type { Config } from '../model/event.js';
-import type { Observed, Run, Worker } from '../model/observed.js';
+import type { LogState, Run, Worker } from '../model/observed.js';
 import { asPython } from './config.js';
 
 /** Other ranks can print for a little while after one has died. Work later than this means that the server is back. */
@@ -18,11 +18,11 @@ export function isDisaggregated({ role }: Worker): boolean {
   return role === 'prefill' || role === 'decode';
 }
 
-export function hasPrefillBatches(log: Observed): boolean {
+export function hasPrefillBatches(log: LogState): boolean {
   return log.workers.some(({ stats }) => stats.prefillBatches > 0);
 }
 
-export function servers(log: Observed): Worker[] {
+export function servers(log: LogState): Worker[] {
   return log.workers.filter(isServer);
 }
 
@@ -51,28 +51,28 @@ export function latestConfig(worker: Worker): Config | null {
 }
 
 /** The last run before this one that came up, and whose arguments are known. */
-export function lastGoodRun({ runs, forerunner }: Worker, run: Run): Run | undefined {
+export function lastGoodRun({ runs, previousGoodRun }: Worker, run: Run): Run | undefined {
   const own = runs.findLast((earlier) => earlier.number < run.number && earlier.config && cameUp(earlier));
-  return own ?? forerunner ?? undefined;
+  return own ?? previousGoodRun ?? undefined;
 }
 
 /** The arguments line is never quoted whole, because it holds the API key. This quotes the settings in question. */
-export function quoteSettings({ config, configLine }: Run, keys: readonly string[]): Mark[] {
+export function quoteSettings({ config, configLine }: Run, keys: readonly string[]): LogLine[] {
   if (!config || !configLine) return [];
   const settings = keys.filter((key) => key in config).map((key) => `${key}=${asPython(config[key])}`);
   return [{ ...configLine, text: `server_args=… ${settings.join(', ')}` }];
 }
 
 /** The first real work after a time, with a line that shows it. */
-export function workAfter({ work }: Worker, time: number): { time: number; mark: Mark } | null {
+export function workAfter({ work }: Worker, time: number): { time: number; logLine: LogLine } | null {
   const span = work.find(({ to }) => timeOf(to) > time);
   if (!span) return null;
   const from = timeOf(span.from);
-  return from > time ? { time: from, mark: span.from } : { time, mark: span.to };
+  return from > time ? { time: from, logLine: span.from } : { time, logLine: span.to };
 }
 
 /** The last batch line of real work that is known to be no later than a time. */
-export function workBefore({ work }: Worker, time: number): Mark | null {
+export function workBefore({ work }: Worker, time: number): LogLine | null {
   return work.findLast(({ to }) => timeOf(to) <= time)?.to ?? null;
 }
 

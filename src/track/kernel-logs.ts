@@ -1,10 +1,10 @@
 import { LIMITS } from '../input/limits.js';
 import { momentOf, type Entry } from '../model/entry.js';
-import type { Observed } from '../model/observed.js';
+import type { LogState } from '../model/observed.js';
 
 /** Which hosts and times the kernel's lines cover. They rule nothing out for any other. */
 export class KernelLogs {
-  private readonly byKey = new Map<string, Observed['kernelLogs'][number]>();
+  private readonly byKey = new Map<string, LogState['kernelLogs'][number]>();
 
   add(entry: Entry): void {
     const {
@@ -17,7 +17,7 @@ export class KernelLogs {
       this.byKey.set(`${source}\n${host}`, { source, host, first: momentOf(entry), last: momentOf(entry) });
   }
 
-  list(): Observed['kernelLogs'] {
+  list(): LogState['kernelLogs'] {
     return [...this.byKey.values()];
   }
 }

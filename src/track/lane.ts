@@ -1,9 +1,9 @@
 import type { Slice } from '../model/account.js';
-import { elapsed, momentOf, type Entry, type Mark, type Moment } from '../model/entry.js';
+import { elapsed, momentOf, type Entry, type LogLine, type Moment } from '../model/entry.js';
 import type { Batch } from '../model/event.js';
 import type { Episode, Reading, Run, Worker, WorkerStats } from '../model/observed.js';
 import type { Condition } from '../model/rule.js';
-import { keep } from '../text/keep.js';
+import { copyLine } from '../text/keep.js';
 import type { SchedulerAccount } from './account.js';
 import { numberSetting } from './config.js';
 import { Meter } from './meter.js';
@@ -16,7 +16,7 @@ const USUAL_DECODE_INTERVAL = 40;
 type Level = Episode['peak'];
 
 interface OpenEpisode {
-  before: Mark | null;
+  before: LogLine | null;
   queueBegan: Reading | null;
   first: Level;
   rises: Level[];
@@ -27,7 +27,7 @@ interface OpenEpisode {
 }
 
 function kept(reading: Reading): Reading {
-  return { ...reading, mark: keep(reading.mark) };
+  return { ...reading, logLine: copyLine(reading.logLine) };
 }
 
 /** The data-parallel rank among a line's tags, or nothing. */
@@ -36,7 +36,7 @@ export function schedulerOf(tags: string): string {
 }
 
 /** The batch lines of one scheduler during one run: its gauges, and the episodes that detectors find in them. */
-export class Lane {
+export class RankState {
   readonly meter: Meter;
   readonly scheduler: string;
   private readonly open: (OpenEpisode | null)[];
@@ -104,7 +104,7 @@ export class Lane {
       this.run.unanswered += meter.started;
     }
     // Pipeline stages have several batches under way, which the queue has given up and no line has shown yet.
-    if (this.pipelined) slice.vanished = 0;
+    if (this.pipelined) slice.dropped = 0;
     slice.waiting = meter.waiting;
     slice.handshakes = batch.handshakeQueue || 0;
     slice.pendingTokens = batch.pendingTokens;
@@ -146,29 +146,29 @@ export class Lane {
     if (level >= RISE * (open.rises.at(-1)?.level ?? 0)) open.rises.push({ level, reading: kept(open.peak.reading) });
   }
 
-  private finish(index: number, open: OpenEpisode, end: Mark | null): Episode | null {
+  private finish(index: number, open: OpenEpisode, end: LogLine | null): Episode | null {
     const { id, minLines = 1, minSeconds = 0 } = this.detectors[index] as Condition;
-    if (open.lines < minLines || elapsed(open.first.reading.mark, open.last) < minSeconds * 1000) return null;
+    if (open.lines < minLines || elapsed(open.first.reading.logLine, open.last) < minSeconds * 1000) return null;
     const copy = ({ level, reading }: Level): Level => ({ level, reading: kept(reading) });
     return {
       detectorId: id,
       worker: this.worker,
       run: this.run,
       rank: this.rank,
-      midway: !this.run.launch && !this.run.ready && open.queueBegan?.mark.order === this.firstOrder,
-      before: open.before && keep(open.before),
+      midway: !this.run.launch && !this.run.ready && open.queueBegan?.logLine.order === this.firstOrder,
+      before: open.before && copyLine(open.before),
       queueBegan: open.queueBegan && kept(open.queueBegan),
       rises: open.rises.map(copy),
       peak: copy(open.peak),
       deepest: kept(open.deepest),
       last: momentOf(open.last),
-      end: end && keep(end),
+      end: end && copyLine(end),
       lines: open.lines,
     };
   }
 
-  private reading(mark: Mark, batch: Batch): Reading {
+  private reading(logLine: LogLine, batch: Batch): Reading {
     const { waiting, waitingTokens, busyRate, backlogSeconds, promptTokens, measuredRate, usualRate } = this.meter;
-    return { batch, waiting, waitingTokens, busyRate, backlogSeconds, promptTokens, measuredRate, usualRate, mark };
+    return { batch, waiting, waitingTokens, busyRate, backlogSeconds, promptTokens, measuredRate, usualRate, logLine };
   }
 }

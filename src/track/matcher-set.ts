@@ -7,7 +7,7 @@ import { anyOf } from '../text/any-of.js';
 import { compareScores } from '../text/scores.js';
 import { compareNames } from '../text/wording.js';
 
-export interface Match {
+export interface Candidate {
   ruleId: string;
   matcher: Matcher;
   /** Its place among its own rule's matchers. */
@@ -21,23 +21,23 @@ const CARRIES_ON =
 
 /** The matchers of all rules, indexed so that a line which none of them wants costs one pass. */
 export class MatcherSet {
-  readonly additive: Match[] = [];
-  private readonly byPhrase = new PhraseIndex<Match>();
-  private readonly unphrased = new Map<Event['kind'], Match[]>();
+  readonly additive: Candidate[] = [];
+  private readonly byPhrase = new PhraseIndex<Candidate>();
+  private readonly unphrased = new Map<Event['kind'], Candidate[]>();
   private readonly additiveGate: RegExp;
-  private last: { text: string; phrased: Match[] | null } = { text: '', phrased: null };
+  private last: { text: string; phrased: Candidate[] | null } = { text: '', phrased: null };
 
   constructor(rules: readonly Rule[]) {
     const all = rules.flatMap(({ id, matchers }) =>
       matchers.map((matcher, position) => ({ ruleId: id, matcher, position })),
     );
-    all.forEach((match) => {
-      const { matcher } = match;
-      if (matcher.additive) this.additive.push(match);
-      else if (matcher.phrases) for (const phrase of matcher.phrases) this.byPhrase.add(phrase, match);
+    all.forEach((candidate) => {
+      const { matcher } = candidate;
+      if (matcher.additive) this.additive.push(candidate);
+      else if (matcher.phrases) for (const phrase of matcher.phrases) this.byPhrase.add(phrase, candidate);
       else
         for (const kind of matcher.on ?? DEFAULT_KINDS)
-          this.unphrased.set(kind, [...(this.unphrased.get(kind) ?? []), match]);
+          this.unphrased.set(kind, [...(this.unphrased.get(kind) ?? []), candidate]);
     });
     this.additiveGate = anyOf(this.additive.flatMap(({ matcher }) => matcher.required ?? ''));
   }
@@ -48,7 +48,7 @@ export class MatcherSet {
   }
 
   /** The matchers worth asking about this text; null for most lines. */
-  candidates(text: string, kind: Event['kind']): readonly Match[] | null {
+  candidates(text: string, kind: Event['kind']): readonly Candidate[] | null {
     // In an error storm, thousands of lines in a row give the same reason.
     if (text !== this.last.text) this.last = { text, phrased: this.byPhrase.find(text, LIMITS.matchChars) };
     const { phrased } = this.last;
@@ -57,21 +57,21 @@ export class MatcherSet {
   }
 
   /** The match that says most. The order of the rules plays no part. */
-  best(candidates: readonly Match[], subject: Subject): Match | null {
+  best(candidates: readonly Candidate[], subject: Subject): Candidate | null {
     const isWarning = subject.event.kind === 'other' && carriesOn(subject.text);
-    let accepted: Match[] = [];
-    for (const match of candidates) {
+    let accepted: Candidate[] = [];
+    for (const candidate of candidates) {
       // Only the strongest are asked further, which in an error storm leaves one and nothing to sort.
-      const lead = weightOf(match.matcher) - (accepted[0] ? weightOf(accepted[0].matcher) : -1);
-      if (lead < 0 || (isWarning && !match.matcher.inWarnings) || !accepts(match.matcher, subject)) continue;
-      if (lead > 0) accepted = [match];
-      else accepted.push(match);
+      const lead = weightOf(candidate.matcher) - (accepted[0] ? weightOf(accepted[0].matcher) : -1);
+      if (lead < 0 || (isWarning && !candidate.matcher.inWarnings) || !accepts(candidate.matcher, subject)) continue;
+      if (lead > 0) accepted = [candidate];
+      else accepted.push(candidate);
     }
     if (accepted.length < 2) return accepted[0] ?? null;
     const ofEachRule = accepted
       .sort((a, b) => a.position - b.position)
       .filter(({ ruleId }, index) => accepted.findIndex((other) => other.ruleId === ruleId) === index);
-    const merit = ({ matcher }: Match): number[] => [
+    const merit = ({ matcher }: Candidate): number[] => [
       // Words on the line say more than the frames above it, and a longer phrase more than a shorter one.
       matcher.phrases ? 2 : matcher.pattern ? 1 : 0,
       Number(!matcher.probable),
@@ -81,7 +81,7 @@ export class MatcherSet {
   }
 }
 
-export function weightOf({ fallback, strength = 'named' }: Matcher): number {
+export function weightOf({ fallback, strength = 'explicit' }: Matcher): number {
   return fallback ? 0 : STRENGTH_ORDER[strength];
 }
 

@@ -5,7 +5,7 @@ import type { Gauges, WorkerStats } from '../model/observed.js';
 import { DecodeMeter } from './decode-meter.js';
 import { RecentRatio } from './recent-ratio.js';
 import { UsualSpeed } from './usual-speed.js';
-import { Vanishing } from './vanishing.js';
+import { DroppedRequestCounter } from './vanishing.js';
 
 /** The busy rate remembers about this many seconds, and the prompts' size and cached share this many requests. */
 const MEMORY = 20;
@@ -51,7 +51,7 @@ export class Meter implements Gauges {
   private readonly computedPerPrompt = new RecentRatio(MEMORY);
   private readonly cachedPerPrompt = new RecentRatio(MEMORY);
   private readonly usualPrefill = new UsualSpeed();
-  private readonly vanishing = new Vanishing();
+  private readonly dropCounter = new DroppedRequestCounter();
   private readonly decode: DecodeMeter;
 
   constructor(
@@ -68,14 +68,14 @@ export class Meter implements Gauges {
     if (batch.phase === 'prefill') {
       const printedGapFits = this.updatePrefill(batch, at, slice, waiting);
       const noLineMissing = Number.isNaN(batch.throughput) ? soonAfterLast : printedGapFits;
-      slice.vanished += this.vanishing.after(batch, waiting, this.started, noLineMissing);
+      slice.dropped += this.dropCounter.after(batch, waiting, this.started, noLineMissing);
     } else {
       this.decode.update(batch, at, slice);
       this.decodedSincePrefill = true;
       this.measuredRate = this.decode.measuredRate;
       this.usualRate = this.decode.usualRate;
       // Without prefill lines, nothing shows what the queue gave up to a batch.
-      slice.vanished += this.vanishing.after(
+      slice.dropped += this.dropCounter.after(
         batch,
         waiting,
         0,

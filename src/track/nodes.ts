@@ -1,7 +1,7 @@
 // A server on several nodes. Only the first prints the ready line and, without DP attention, batches.
 import { timeOf } from '../model/entry.js';
 import type { Config } from '../model/event.js';
-import type { Observed, Run, Worker } from '../model/observed.js';
+import type { LogState, Run, Worker } from '../model/observed.js';
 import { groupBy } from '../text/group-by.js';
 import { memoise } from '../text/memoise.js';
 import { latestConfig } from './history.js';
@@ -17,7 +17,7 @@ export function spansNodes({ config }: Run): boolean {
 const serverOf = (config: Config | null): string =>
   JSON.stringify([config?.nnodes, config?.dist_init_addr, config?.disaggregation_mode]);
 
-const firstNodes = memoise(({ workers }: Observed) =>
+const firstNodes = memoise(({ workers }: LogState) =>
   groupBy(
     workers.filter((worker) => latestConfig(worker)?.node_rank === 0),
     (worker) => serverOf(latestConfig(worker)),
@@ -25,7 +25,7 @@ const firstNodes = memoise(({ workers }: Observed) =>
 );
 
 /** The first node of a further node's server, when the log has it and leaves no doubt which it is. */
-export function firstNodeOf(log: Observed, worker: Worker): Worker | undefined {
+export function firstNodeOf(log: LogState, worker: Worker): Worker | undefined {
   const config = latestConfig(worker);
   if (!config || !isFurtherNode({ config })) return undefined;
   const firsts = firstNodes(log).get(serverOf(config)) ?? [];
@@ -33,7 +33,7 @@ export function firstNodeOf(log: Observed, worker: Worker): Worker | undefined {
 }
 
 /** A further node was ready when its first node was, so what it printed after that was not during its start. */
-export function followFirstNodes(log: Observed): Observed {
+export function followFirstNodes(log: LogState): LogState {
   for (const worker of log.workers) {
     const readyLines = firstNodeOf(log, worker)?.runs.flatMap(({ ready }) => ready ?? []) ?? [];
     for (const [index, run] of readyLines.length > 0 ? worker.runs.entries() : []) {
@@ -43,10 +43,10 @@ export function followFirstNodes(log: Observed): Observed {
       if (ready && !(ended && timeOf(ended) < timeOf(ready))) run.ready ??= ready;
     }
   }
-  const sightings = log.sightings.map((sighting) => {
-    const { duringStart, run, first } = sighting;
+  const matches = log.matches.map((match) => {
+    const { duringStart, run, first } = match;
     const wasReady = duringStart && isFurtherNode(run) && run.ready && timeOf(first) > timeOf(run.ready);
-    return wasReady ? { ...sighting, duringStart: false } : sighting;
+    return wasReady ? { ...match, duringStart: false } : match;
   });
-  return { ...log, sightings };
+  return { ...log, matches };
 }

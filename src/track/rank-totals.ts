@@ -8,24 +8,24 @@ const SHORTEST_HOLD = 2000;
 
 export type Totals = Pick<Batch, 'queue' | 'handshakeQueue' | 'transferQueue' | 'throughput'>;
 
-interface Line {
+interface RankLine {
   at: Moment;
   batch: Batch;
   /** An idle rank prints nothing, so its speed counts only until its next line is overdue. */
   holdsFor: number;
 }
 
-interface Scheduler {
-  last: Line;
-  prefill: Line | null;
-  decode: Line | null;
+interface RankHistory {
+  last: RankLine;
+  prefill: RankLine | null;
+  decode: RankLine | null;
 }
 
 /** Each data-parallel rank prints its own queue and speed. This adds up the latest of each. */
 export class RankTotals {
-  private readonly byName = new Map<string, Scheduler>();
+  private readonly byName = new Map<string, RankHistory>();
   /** Walked on every batch line, which is faster in a list. */
-  private readonly schedulers: Scheduler[] = [];
+  private readonly schedulers: RankHistory[] = [];
 
   add(name: string, at: Moment, batch: Batch): Totals {
     const isPrefill = batch.phase === 'prefill';

@@ -63,7 +63,7 @@ export class RequestTable {
   /** Gives all of one owner's requests to another. */
   reassign(from: number, to: number): void {
     const { cells, moved } = this;
-    if (moved.set(from, to).size < LIMITS.sightings) return;
+    if (moved.set(from, to).size < LIMITS.matches) return;
     for (let at = OWNER; at < cells.length; at += FIELDS) cells[at] = this.currentOwner(cells[at] as number);
     moved.clear();
   }

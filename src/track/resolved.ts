@@ -1,5 +1,5 @@
 import type { Resolved } from '../model/resolved.js';
-import { detach } from '../text/keep.js';
+import { copyString } from '../text/keep.js';
 
 const FIGURES: readonly [Exclude<keyof Resolved, 'modelClass'>, RegExp][] = [
   ['freeAtStartGb', /Load weight begin\. avail mem=([\d.]+)/],
@@ -17,5 +17,5 @@ export function noteResolved(resolved: Resolved, message: string): void {
     if (figure >= 0) resolved[key] ??= figure;
   }
   const modelClass = /Load weight end.{0,60} type=(\w{1,80})/.exec(message)?.[1];
-  if (modelClass) resolved.modelClass ??= detach(modelClass);
+  if (modelClass) resolved.modelClass ??= copyString(modelClass);
 }

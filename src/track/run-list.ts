@@ -1,7 +1,7 @@
 // Which of a worker's runs are kept once there are very many.
 import { LIMITS } from '../input/limits.js';
 import { elapsed } from '../model/entry.js';
-import type { Run, Sighting } from '../model/observed.js';
+import type { Run, Match } from '../model/observed.js';
 import { changedFlags } from './config.js';
 import { cameUp } from './history.js';
 
@@ -10,11 +10,11 @@ const SLOWEST_LOOP = 1_800_000;
 /** And a server that came up for part of a loop when it dies again this soon. */
 const BRIEFLY_UP = 120_000;
 
-type Errors = (run: Run) => readonly Sighting[];
+type Errors = (run: Run) => readonly Match[];
 
 /** Which echoes get printed before the end differs from one start to the next. */
-function causesIn(sightings: readonly Sighting[]): string {
-  const named = sightings.filter(({ matcher }) => matcher.strength !== 'echo').map(({ ruleId }) => ruleId);
+function causesIn(matches: readonly Match[]): string {
+  const named = matches.filter(({ matcher }) => matcher.strength !== 'secondary').map(({ ruleId }) => ruleId);
   return [...new Set(named)].sort().join();
 }
 

@@ -1,8 +1,8 @@
 import { LIMITS } from '../input/limits.js';
-import { elapsed, momentOf, type Entry, type Mark, type Moment } from '../model/entry.js';
+import { elapsed, momentOf, type Entry, type LogLine, type Moment } from '../model/entry.js';
 import type { Batch, Config, Milestone, PythonException } from '../model/event.js';
-import type { Run, Sighting } from '../model/observed.js';
-import { keep } from '../text/keep.js';
+import type { Run, Match } from '../model/observed.js';
+import { copyLine } from '../text/keep.js';
 import { numberSetting } from './config.js';
 import { cameUp, LAST_WORDS } from './history.js';
 import { noteResolved } from './resolved.js';
@@ -10,7 +10,7 @@ import { isRepeat, runsWorthKeeping } from './run-list.js';
 
 /** The errors of each run, which decide whether it is kept. */
 export interface RunErrors {
-  ofRun(run: Run): Sighting[];
+  ofRun(run: Run): Match[];
   foldRun(repeat: Run, into: Run): void;
 }
 
@@ -18,7 +18,7 @@ const ANSWERING = 20_000;
 /** The warm-up is one short request for each scheduler, perhaps beside a probe. It ends before 40 decode steps. */
 const WARM_UP = { requests: 2, steps: 40 };
 
-export function newRun(number: number, launch: Mark | null): Run {
+export function newRun(number: number, launch: LogLine | null): Run {
   return {
     number,
     repeats: 0,
@@ -46,8 +46,8 @@ export function newRun(number: number, launch: Mark | null): Run {
 }
 
 /** The text of the arguments line is never kept: it has the API key in it. */
-function withoutArguments(entry: Entry): Mark {
-  return keep({ ...entry, text: 'server_args=…' });
+function withoutArguments(entry: Entry): LogLine {
+  return copyLine({ ...entry, text: 'server_args=…' });
 }
 
 /** The starts, milestones and ends of one worker's process. */
@@ -61,7 +61,7 @@ export class Runs {
   constructor(
     private readonly errors: RunErrors,
     /** Called while the run that ends is still the current one. */
-    private readonly onEnd: (nextLaunch: Mark | null) => void,
+    private readonly onEnd: (nextLaunch: LogLine | null) => void,
   ) {}
 
   get ended(): boolean {
@@ -85,7 +85,7 @@ export class Runs {
     );
   }
 
-  begin(launch: Mark | null): void {
+  begin(launch: LogLine | null): void {
     const run = this.current;
     if (this.ended || run.ready || run.lastProgress || run.config) {
       this.onEnd(launch);
@@ -95,7 +95,7 @@ export class Runs {
       run.lastProbe &&= momentOf(run.lastProbe);
       run.lastWork &&= momentOf(run.lastWork);
       run.lastProbeBatch &&= momentOf(run.lastProbeBatch);
-      run.lastReply &&= keep(run.lastReply);
+      run.lastReply &&= copyLine(run.lastReply);
       this.current = newRun(run.number + 1, launch);
       this.all.push(this.current);
     } else run.launch ??= launch;
@@ -112,26 +112,26 @@ export class Runs {
   /** Returns whether this is the line that made the run ready. */
   reach(entry: Entry, { stage }: Milestone): boolean {
     const { ready, batches, launch } = this.current;
-    if (stage === 'loading' && (ready || batches > 0 || !launch || this.exited)) this.begin(keep(entry));
+    if (stage === 'loading' && (ready || batches > 0 || !launch || this.exited)) this.begin(copyLine(entry));
     const run = this.current;
     noteResolved(run.resolved, entry.message);
     this.speak(entry);
     const becomesReady = stage === 'ready' && !run.ready;
-    if (becomesReady) run.ready = keep(entry);
+    if (becomesReady) run.ready = copyLine(entry);
     if (stage !== 'ready') run.lastProgress = entry;
     return becomesReady;
   }
 
   /** Any line of its own, which may turn out to be the last thing that a start did. */
   speak(entry: Entry): void {
-    if (this.starting && !this.ended) this.current.lastWords = keep(entry);
+    if (this.starting && !this.ended) this.current.lastWords = copyLine(entry);
   }
 
   raise(entry: Entry, { type, frames }: PythonException): void {
     // A start can fail before it prints its arguments, and then its traceback is the only sign of a new process.
     const importing = /^(?:Import|ModuleNotFound)Error$/.test(type) && /runpy|bin\/sglang/.test(frames[0] ?? '');
     const beforeLaunch = importing || frames.some((frame) => frame.endsWith(':prepare_server_args'));
-    if (beforeLaunch && (this.ended || this.current.ready)) this.begin(keep(entry));
+    if (beforeLaunch && (this.ended || this.current.ready)) this.begin(copyLine(entry));
     this.current.lastException = momentOf(entry);
   }
 
@@ -152,7 +152,7 @@ export class Runs {
   }
 
   private thin(): void {
-    const errorsOf = (run: Run): Sighting[] => this.errors.ofRun(run);
+    const errorsOf = (run: Run): Match[] => this.errors.ofRun(run);
     const latest = this.all.slice(-3);
     if (isRepeat(latest, errorsOf)) {
       const [into, repeat] = latest as [Run, Run];

@@ -1,12 +1,12 @@
 import { LIMITS } from '../input/limits.js';
-import { momentOf, timeOf, type Entry, type Mark, type Moment } from '../model/entry.js';
+import { momentOf, timeOf, type Entry, type LogLine, type Moment } from '../model/entry.js';
 import type { Batch } from '../model/event.js';
 import type { Episode, Peak, Reading, Run, Worker, WorkerStats } from '../model/observed.js';
 import type { Condition } from '../model/rule.js';
-import { keep } from '../text/keep.js';
-import type { Books, SchedulerAccount } from './account.js';
+import { copyLine } from '../text/keep.js';
+import type { WorkHistory, SchedulerAccount } from './account.js';
 import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS } from './backlog.js';
-import { Lane, schedulerOf } from './lane.js';
+import { RankState, schedulerOf } from './lane.js';
 import { RankTotals } from './rank-totals.js';
 import type { Runs } from './runs.js';
 import { Series } from './series.js';
@@ -17,7 +17,7 @@ import { WorkSpans } from './work-spans.js';
 export interface SchedulerSetup {
   detectors: readonly Condition[];
   onEpisode: (episode: Episode) => void;
-  books: Books;
+  workHistory: WorkHistory;
 }
 
 interface SchedulersWorker extends Worker {
@@ -41,7 +41,7 @@ export class Schedulers {
   /** The worst backlog that is in no episode, or in one that was let go. */
   private calmBacklog: Peak | null = null;
   /** Null for a rank that only repeats another's batches, as later pipeline stages do. */
-  private readonly lanes = new Map<string, Lane | null>();
+  private readonly rankStates = new Map<string, RankState | null>();
 
   constructor(
     private readonly worker: SchedulersWorker,
@@ -55,7 +55,7 @@ export class Schedulers {
   }
 
   /** The run has counted the batch already. */
-  addBatch(entry: Entry, batch: Batch): Lane | null {
+  addBatch(entry: Entry, batch: Batch): RankState | null {
     const run = this.life.current;
     const { stats } = this.worker;
     this.recentBatches[(run.batches - 1) % LAST_BATCHES] = entry;
@@ -64,28 +64,28 @@ export class Schedulers {
     stats.peakQueue = higher(stats.peakQueue, batch.queue, entry);
     stats.peakKvUsage = higher(stats.peakKvUsage, batch.kvUsage, entry);
 
-    let lane = this.lanes.get(entry.rank);
-    if (lane === undefined) lane = this.addLane(entry.rank);
-    if (!lane) return null;
+    let rankState = this.rankStates.get(entry.rank);
+    if (rankState === undefined) rankState = this.addRankState(entry.rank);
+    if (!rankState) return null;
     // The warm-up request and one-token health probes are not work that a caller asked for.
     const isWork = !this.life.starting && !(batch.newTokens <= 1 && !(batch.cachedTokens > 0));
-    lane.add(entry, batch, isWork);
-    const { backlogSeconds, waiting } = lane.meter;
+    rankState.add(entry, batch, isWork);
+    const { backlogSeconds, waiting } = rankState.meter;
     this.worker.tally?.addBatch(entry, batch, backlogSeconds);
     if (backlogSeconds < NOTICEABLE_SECONDS || waiting < 2)
       this.calmBacklog = higher(this.calmBacklog, backlogSeconds, entry);
-    const totals = lane.scheduler === '' ? batch : this.rankTotals.add(lane.scheduler, entry, batch);
+    const totals = rankState.scheduler === '' ? batch : this.rankTotals.add(rankState.scheduler, entry, batch);
     this.series.addBatch(entry, batch, totals, backlogSeconds);
     // Many builds round a probe's one token up to a page.
     if (batch.newTokens <= this.pageSize && batch.newSequences === 1 && !batch.running) run.lastProbeBatch = entry;
     else run.lastWork = entry;
     if (isWork) {
       this.workSpans.add(entry, this.life);
-      this.speeds.add(entry, batch, lane.meter.measuredRate);
+      this.speeds.add(entry, batch, rankState.meter.measuredRate);
       stats.newTokens += batch.newTokens || 0;
       stats.cachedTokens += batch.cachedTokens || 0;
     }
-    return lane;
+    return rankState;
   }
 
   /** The batch lines between the worker's last line and this one were not fetched. */
@@ -93,19 +93,19 @@ export class Schedulers {
     const from = (this.inGap ? this.gaps.pop()?.from : undefined) ?? momentOf(this.worker.lastLine);
     this.gaps.push({ from, to: momentOf(before) });
     this.workSpans.bridge();
-    for (const lane of this.lanes.values()) lane?.skip();
+    for (const rankState of this.rankStates.values()) rankState?.skip();
   }
 
   latest(): Reading[] {
-    return [...this.lanes.values()].flatMap((lane) => lane?.latest() ?? []);
+    return [...this.rankStates.values()].flatMap((rankState) => rankState?.latest() ?? []);
   }
 
-  lastBatches(): Mark[] {
+  lastBatches(): LogLine[] {
     return this.recentBatches.toSorted((a, b) => a.order - b.order);
   }
 
   unfinishedEpisodes(): Episode[] {
-    return [...this.lanes.values()].flatMap((lane) => lane?.unfinished() ?? []);
+    return [...this.rankStates.values()].flatMap((rankState) => rankState?.unfinished() ?? []);
   }
 
   retain(isRecent: (moment: Moment) => boolean): void {
@@ -118,7 +118,7 @@ export class Schedulers {
 
   endRun(): void {
     for (const episode of this.unfinishedEpisodes()) this.setup.onEpisode(episode);
-    this.lanes.clear();
+    this.rankStates.clear();
     this.recentBatches.length = 0;
     this.rankTotals = new RankTotals();
     this.workSpans.interrupt();
@@ -127,7 +127,7 @@ export class Schedulers {
   /** Sets the peak and the chart from its backlog episodes, each as it was estimated and as its drain showed it. */
   settleBacklog(episodes: readonly { estimated: Episode; checked: Episode }[]): void {
     this.worker.stats.peakBacklog = episodes.reduce(
-      (most, { checked: { peak } }) => higher(most, peak.reading.backlogSeconds, peak.reading.mark),
+      (most, { checked: { peak } }) => higher(most, peak.reading.backlogSeconds, peak.reading.logLine),
       this.calmBacklog,
     );
     const corrected = episodes.filter(({ estimated, checked }) => estimated !== checked);
@@ -142,7 +142,7 @@ export class Schedulers {
 
   /** The peak outlasts the episode that it was in. */
   keepPeakOf({ detectorId, peak: { reading } }: Episode): void {
-    if (detectorId === BACKLOG.id) this.calmBacklog = higher(this.calmBacklog, reading.backlogSeconds, reading.mark);
+    if (detectorId === BACKLOG.id) this.calmBacklog = higher(this.calmBacklog, reading.backlogSeconds, reading.logLine);
   }
 
   /** What they held at the last batch line, less the requests that were answered since. */
@@ -153,25 +153,26 @@ export class Schedulers {
       this.latest().reduce((total, { batch }) => total + (count(batch) || 0), 0);
     const queued = sum(({ queue }) => queue);
     const held = Math.max(sum(({ running }) => running) + queued - repliesSinceBatch, 0);
-    return { last: keep(last), running: Math.max(held - queued, 0), queued: Math.min(queued, held) };
+    return { last: copyLine(last), running: Math.max(held - queued, 0), queued: Math.min(queued, held) };
   }
 
   private accountOf(rank: string): SchedulerAccount {
-    const account = this.accounts.find((each) => each.rank === rank) ?? this.setup.books.open(rank);
+    const account = this.accounts.find((each) => each.rank === rank) ?? this.setup.workHistory.open(rank);
     if (!this.accounts.includes(account)) this.accounts.push(account);
     return account;
   }
 
-  private addLane(rank: string): Lane | null {
-    if (this.lanes.size >= LIMITS.ranksPerWorker) return null;
+  private addRankState(rank: string): RankState | null {
+    if (this.rankStates.size >= LIMITS.ranksPerWorker) return null;
     this.worker.addRank(rank);
     const repeats =
-      /PP\d|CP\d/.test(rank) && [...this.lanes.values()].some((lane) => lane && lane.scheduler === schedulerOf(rank));
+      /PP\d|CP\d/.test(rank) &&
+      [...this.rankStates.values()].some((rankState) => rankState && rankState.scheduler === schedulerOf(rank));
     const { detectors, onEpisode } = this.setup;
-    const lane = repeats
+    const rankState = repeats
       ? null
-      : new Lane(rank, this.worker, this.life.current, this.accountOf(rank), detectors, onEpisode);
-    this.lanes.set(rank, lane);
-    return lane;
+      : new RankState(rank, this.worker, this.life.current, this.accountOf(rank), detectors, onEpisode);
+    this.rankStates.set(rank, rankState);
+    return rankState;
   }
 }

@@ -20,7 +20,7 @@ const RESOLVED: Clock = { kind: 'utc', resolve: (stamp) => stamp, witness() {} }
 
 type Rows = ReturnType<SeriesView['rows']>;
 
-interface Row extends Moment {
+interface SeriesRow extends Moment {
   values: number[];
 }
 
@@ -95,7 +95,7 @@ export class Series implements SeriesView {
     return { time, values: factor === undefined ? values : values.with(BACKLOG, (values[BACKLOG] as number) * factor) };
   }
 
-  private stored(): Row[] {
+  private stored(): SeriesRow[] {
     return [...this.byStep].map(([step, row]) => ({
       clock: this.clocks[row] as Clock,
       stamp: step * this.stepMs,
@@ -104,7 +104,7 @@ export class Series implements SeriesView {
     }));
   }
 
-  private rebuild(rows: readonly Row[]): void {
+  private rebuild(rows: readonly SeriesRow[]): void {
     [this.byStep, this.clocks, this.values, this.currentStep] = [new Map<number, number>(), [], [], NaN];
     for (const row of rows) this.merge(row, row.values);
   }

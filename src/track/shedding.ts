@@ -1,16 +1,16 @@
-// How sightings give up detail when there are too many. Their counts are never given up.
+// How matches give up detail when there are too many. Their counts are never given up.
 import { elapsed } from '../model/entry.js';
-import type { Run, Sighting } from '../model/observed.js';
+import type { Run, Match } from '../model/observed.js';
 import { groupBy } from '../text/group-by.js';
 import { cameUp } from './history.js';
 import { prune } from './prune.js';
 
-/** The rules link repeats of a failure over this pause, so joining them changes no story. */
+/** The rules link repeats of a failure over this pause, so joining them changes no problem. */
 const STORM_PAUSE = 30_000;
 /** The lines this near to a death tell of it together. Some of them alone would give a crash with no cause. */
 const AROUND_DEATH = 60_000;
 
-export function addCounts(into: Sighting, { lines, amount, requests, transfers, linesByRank }: Sighting): void {
+export function addCounts(into: Match, { lines, amount, requests, transfers, linesByRank }: Match): void {
   into.lines += lines;
   into.amount += amount;
   into.requests += requests;
@@ -18,16 +18,16 @@ export function addCounts(into: Sighting, { lines, amount, requests, transfers, 
   for (const [rank, count] of linesByRank) into.linesByRank.set(rank, (into.linesByRank.get(rank) ?? 0) + count);
 }
 
-/** The sightings of each matcher, within each run or worker. */
-export function byMatcher<Item extends Sighting>(sightings: readonly Item[], within: (item: Item) => object): Item[][] {
-  const groups = [...groupBy(sightings, within).values()];
+/** The matches of each matcher, within each run or worker. */
+export function byMatcher<Item extends Match>(matches: readonly Item[], within: (item: Item) => object): Item[][] {
+  const groups = [...groupBy(matches, within).values()];
   return groups.flatMap((group) => [...groupBy(group, ({ matcher }) => matcher).values()]);
 }
 
 /** Neighbours in a steady storm of failures or kernel lines. A change of pace may have a cause of its own, so it is not bridged. */
-export function stormPairs<Item extends Sighting>(sightings: readonly Item[]): [Item, Item][] {
-  const pace = ({ lines, first, last }: Sighting): number => lines / (elapsed(first, last) + STORM_PAUSE);
-  const failures = sightings.filter(({ matcher, worker }) => matcher.harm === 'failed' || worker.role === 'host');
+export function stormPairs<Item extends Match>(matches: readonly Item[]): [Item, Item][] {
+  const pace = ({ lines, first, last }: Match): number => lines / (elapsed(first, last) + STORM_PAUSE);
+  const failures = matches.filter(({ matcher, worker }) => matcher.harm === 'failed' || worker.role === 'host');
   const pairs: [Item, Item][] = [];
   for (const storm of byMatcher(failures, ({ run }) => run)) {
     for (let index = 1; index < storm.length; index++) {
@@ -41,18 +41,18 @@ export function stormPairs<Item extends Sighting>(sightings: readonly Item[]): [
   return pairs;
 }
 
-function tellsOfDeath({ run: { death }, first }: Sighting): boolean {
+function tellsOfDeath({ run: { death }, first }: Match): boolean {
   return death !== null && Math.abs(elapsed(first, death)) <= AROUND_DEATH;
 }
 
 /** The lighter half, and how long each crash that goes with it kept its worker down. */
-export function lighterHalf<Item extends Sighting>(sightings: readonly Item[]): { dropped: Item[]; outages: number[] } {
-  const groups = [...groupBy(sightings, (each) => (tellsOfDeath(each) ? each.run : each)).values()] as [
+export function lighterHalf<Item extends Match>(matches: readonly Item[]): { dropped: Item[]; outages: number[] } {
+  const groups = [...groupBy(matches, (each) => (tellsOfDeath(each) ? each.run : each)).values()] as [
     Item,
     ...Item[],
   ][];
   const successors = new Map<Run, Run | undefined>();
-  for (const { runs } of new Set(sightings.map(({ worker }) => worker)))
+  for (const { runs } of new Set(matches.map(({ worker }) => worker)))
     runs.forEach((run, index) => successors.set(run, runs[index + 1]));
   const kindOf = (group: readonly Item[]): string => group.map(({ ruleId }) => ruleId).join();
   const kinds = groupBy(groups, kindOf);
@@ -71,10 +71,10 @@ export function lighterHalf<Item extends Sighting>(sightings: readonly Item[]): 
   // Files are read one after another, so a worker's last death need not be among the newest.
   const kept = new Set(prune(groups, weight));
   const gone = groups.filter((group) => !kept.has(group) && !(tellsOfDeath(group[0]) && !successors.get(group[0].run)));
-  const outages = gone.flatMap(([sighting]) => {
-    const { death } = sighting.run;
-    if (!death || !tellsOfDeath(sighting)) return [];
-    const next = successors.get(sighting.run);
+  const outages = gone.flatMap(([match]) => {
+    const { death } = match.run;
+    if (!death || !tellsOfDeath(match)) return [];
+    const next = successors.get(match.run);
     return elapsed(death, next?.ready ?? next?.death ?? next?.launch ?? death) || 0;
   });
   return { dropped: gone.flat(), outages };

@@ -1,17 +1,17 @@
 import { LIMITS } from '../input/limits.js';
-import { elapsed, momentOf, type Entry, type Mark, type Moment } from '../model/entry.js';
+import { elapsed, momentOf, type Entry, type LogLine, type Moment } from '../model/entry.js';
 import type { Event, PythonException } from '../model/event.js';
-import type { Run, Sighting, Unlisted } from '../model/observed.js';
+import type { Run, Match, Unlisted } from '../model/observed.js';
 import { STRENGTH_ORDER, type Subject } from '../model/recognition.js';
 import type { Matcher } from '../model/rule.js';
-import { detach, keep } from '../text/keep.js';
+import { copyString, copyLine } from '../text/keep.js';
 import type { Notes } from '../text/notes.js';
 import { formatNumber } from '../text/wording.js';
 import { isScriptError, namesOurStack, raisedInRequest } from './authors.js';
-import type { Match } from './matcher-set.js';
+import type { Candidate } from './matcher-set.js';
 import { Neighbours } from './neighbours.js';
 import { RequestTable } from './request-table.js';
-import { Scenes } from './scenes.js';
+import { ErrorContexts } from './scenes.js';
 import { addCounts, byMatcher, lighterHalf, stormPairs } from './shedding.js';
 import type { WorkerState } from './worker.js';
 
@@ -27,7 +27,7 @@ const REQUEST_ID = /\brid=['"]?([\w-]{4,100})|\b([0-9a-f]{32})\b/;
 const STRENGTH_BITS = 0b111;
 const SEEN_ON = { prefill: 0b1000, decode: 0b10000 };
 
-export interface Tracked extends Sighting {
+export interface OpenMatch extends Match {
   id: number;
   readonly worker: WorkerState;
   run: Run;
@@ -43,39 +43,39 @@ function keptException(exception: PythonException): PythonException {
     .filter((_, index, { length }) => index < END_FRAMES || index >= length - END_FRAMES);
   return {
     ...exception,
-    text: detach(exception.text.slice(0, TEXT_LENGTH)),
+    text: copyString(exception.text.slice(0, TEXT_LENGTH)),
     printed: [],
     statement: '',
     causes: [],
-    frames: ends.map(detach),
+    frames: ends.map(copyString),
   };
 }
 
-/** Folds matched lines into sightings, and counts each failed request once, under the best reason given for it. */
-export class Sightings {
+/** Folds matched lines into matches, and counts each failed request once, under the best reason given for it. */
+export class Matches {
   failedTransfers = 0;
-  private readonly byId = new Map<number, Tracked>();
-  private readonly byRun = new WeakMap<Run, Set<Tracked>>();
-  /** For each worker and matcher, one sighting that has the counts of all those dropped. */
-  private readonly tallies = new Map<number, Tracked>();
+  private readonly byId = new Map<number, OpenMatch>();
+  private readonly byRun = new WeakMap<Run, Set<OpenMatch>>();
+  /** For each worker and matcher, one match that has the counts of all those dropped. */
+  private readonly tallies = new Map<number, OpenMatch>();
   private unlistedCrashes = 0;
   private unlistedDowntime = 0;
   private nextId = 1;
-  private capacity: number = LIMITS.sightings;
-  private readonly current = new Map<WorkerState, Map<Matcher, Tracked>>();
+  private capacity: number = LIMITS.matches;
+  private readonly current = new Map<WorkerState, Map<Matcher, OpenMatch>>();
   private requests = new RequestTable();
   private readonly neighbours = new Neighbours();
-  private readonly scenes = new Scenes();
+  private readonly errorContexts = new ErrorContexts();
 
   /** The last exception of each worker, which the next one of its chain replaces. */
   private readonly lastRaised = new Map<
     WorkerState,
-    { header: Mark | null; sighting: Tracked; rank: string; requests: number }
+    { header: LogLine | null; match: OpenMatch; rank: string; requests: number }
   >();
 
   constructor(private readonly notes: Notes) {}
 
-  list(): Tracked[] {
+  list(): OpenMatch[] {
     if (this.requests.overflowed) {
       const limit = formatNumber(LIMITS.distinctRequests);
       this.notes.add(
@@ -88,63 +88,63 @@ export class Sightings {
 
   unlisted(): Unlisted | null {
     if (this.tallies.size === 0) return null;
-    return { sightings: [...this.tallies.values()], crashes: this.unlistedCrashes, downMs: this.unlistedDowntime };
+    return { matches: [...this.tallies.values()], crashes: this.unlistedCrashes, downMs: this.unlistedDowntime };
   }
 
-  ofRun(run: Run): Tracked[] {
+  ofRun(run: Run): OpenMatch[] {
     return [...(this.byRun.get(run) ?? [])];
   }
 
   /** Puts the errors of one more turn of a crash loop down to the turn before, which then stands for both. */
   foldRun(run: Run, into: Run): void {
-    for (const sighting of this.ofRun(run)) {
-      const earlier = this.ofRun(into).findLast(({ matcher }) => matcher === sighting.matcher);
+    for (const match of this.ofRun(run)) {
+      const earlier = this.ofRun(into).findLast(({ matcher }) => matcher === match.matcher);
       if (earlier) {
-        this.merge(sighting, earlier);
+        this.merge(match, earlier);
         // An error that the run got past must not seem to have lasted to its end.
-        if (earlier.last.order > (into.lastProgress?.order ?? -1)) Object.assign(earlier.last, sighting.last);
+        if (earlier.last.order > (into.lastProgress?.order ?? -1)) Object.assign(earlier.last, match.last);
       } else {
-        this.release(sighting);
-        this.hold(Object.assign(sighting, { run: into }));
+        this.release(match);
+        this.hold(Object.assign(match, { run: into }));
       }
     }
   }
 
-  add(match: Match, subject: Subject, entry: Entry, worker: WorkerState): void {
+  add(candidate: Candidate, subject: Subject, entry: Entry, worker: WorkerState): void {
     const { event } = subject;
     const rank = event.kind === 'exception' ? event.rank : entry.rank;
-    const sighting = this.currentFor(match.matcher, entry, worker) ?? this.open(match, subject, entry, worker, rank);
-    const { requests } = sighting;
-    this.neighbours.readStacks(sighting, match.matcher, entry, sighting.lines === 0);
-    sighting.lines++;
-    sighting.amount += match.matcher.amount?.(subject.text) ?? 0;
-    sighting.last.stamp = Math.max(sighting.last.stamp, entry.stamp);
-    sighting.last.order = entry.order;
-    const rankLines = sighting.linesByRank.get(rank) ?? 0;
-    if (rankLines > 0 || sighting.linesByRank.size < LIMITS.ranksPerWorker)
-      sighting.linesByRank.set(rank, rankLines + 1);
-    if (match.matcher.harm === 'stop') sighting.lastText = detach(subject.text.slice(0, TEXT_LENGTH));
-    if (match.matcher.ledger) this.countRequest(sighting, subject, entry, worker);
-    if (event.kind === 'exception' && !match.matcher.additive)
-      this.lastRaised.set(worker, { header: event.header, sighting, rank, requests: sighting.requests - requests });
+    const match =
+      this.currentFor(candidate.matcher, entry, worker) ?? this.open(candidate, subject, entry, worker, rank);
+    const { requests } = match;
+    this.neighbours.readStacks(match, candidate.matcher, entry, match.lines === 0);
+    match.lines++;
+    match.amount += candidate.matcher.amount?.(subject.text) ?? 0;
+    match.last.stamp = Math.max(match.last.stamp, entry.stamp);
+    match.last.order = entry.order;
+    const rankLines = match.linesByRank.get(rank) ?? 0;
+    if (rankLines > 0 || match.linesByRank.size < LIMITS.ranksPerWorker) match.linesByRank.set(rank, rankLines + 1);
+    if (candidate.matcher.harm === 'stop') match.lastText = copyString(subject.text.slice(0, TEXT_LENGTH));
+    if (candidate.matcher.countsAs) this.countRequest(match, subject, entry, worker);
+    if (event.kind === 'exception' && !candidate.matcher.additive)
+      this.lastRaised.set(worker, { header: event.header, match, rank, requests: match.requests - requests });
   }
 
   /** A chained traceback is one exception, so what its earlier part was taken for is withdrawn. */
   withdraw({ header, causes }: PythonException, worker: WorkerState): void {
     const last = this.lastRaised.get(worker);
     if (!last || causes.length === 0 || (last.header ?? header) !== header) return;
-    const { sighting, rank } = last;
+    const { match, rank } = last;
     this.lastRaised.delete(worker);
-    sighting.linesByRank.set(rank, (sighting.linesByRank.get(rank) ?? 1) - 1);
+    match.linesByRank.set(rank, (match.linesByRank.get(rank) ?? 1) - 1);
     // A request with an id stays counted, since the table will not count it again.
-    if (!REQUEST_ID.test(sighting.text)) sighting.requests -= last.requests;
-    if (--sighting.lines > 0 || sighting.requests > 0) return;
-    this.release(sighting);
-    this.current.get(worker)?.delete(sighting.matcher);
+    if (!REQUEST_ID.test(match.text)) match.requests -= last.requests;
+    if (--match.lines > 0 || match.requests > 0) return;
+    this.release(match);
+    this.current.get(worker)?.delete(match.matcher);
   }
 
   retain(isRecent: (moment: Moment) => boolean): void {
-    for (const sighting of this.byId.values()) if (!isRecent(sighting.last)) this.release(sighting);
+    for (const match of this.byId.values()) if (!isRecent(match.last)) this.release(match);
     if (![...this.tallies.values()].some(({ last }) => isRecent(last))) {
       this.tallies.clear();
       this.unlistedCrashes = this.unlistedDowntime = 0;
@@ -159,44 +159,44 @@ export class Sightings {
     this.neighbours.add(entry, event);
   }
 
-  private currentFor(matcher: Matcher, entry: Entry, worker: WorkerState): Tracked | undefined {
-    const sighting = this.current.get(worker)?.get(matcher);
+  private currentFor(matcher: Matcher, entry: Entry, worker: WorkerState): OpenMatch | undefined {
+    const match = this.current.get(worker)?.get(matcher);
     // A window's failed requests are counted to the line.
-    if (matcher.ledger && sighting?.outside !== entry.outside) return undefined;
-    return sighting?.run === worker.run && Math.abs(elapsed(sighting.first, entry)) < WINDOW ? sighting : undefined;
+    if (matcher.countsAs && match?.outside !== entry.outside) return undefined;
+    return match?.run === worker.run && Math.abs(elapsed(match.first, entry)) < WINDOW ? match : undefined;
   }
 
   private open(
-    { ruleId, matcher }: Match,
+    { ruleId, matcher }: Candidate,
     { text, event, duringStart }: Subject,
     entry: Entry,
     worker: WorkerState,
     rank: string,
-  ): Tracked {
+  ): OpenMatch {
     if (this.byId.size >= this.capacity) {
       this.makeRoom();
       // Each worker's last death is kept, so in a large fleet little may have gone.
-      this.capacity = Math.max(LIMITS.sightings, 1.25 * this.byId.size);
+      this.capacity = Math.max(LIMITS.matches, 1.25 * this.byId.size);
     }
     const exception = event.kind === 'exception' ? event : null;
     const frames = exception?.frames ?? [];
     // A traceback is written at once, so the time on its first line is that of its last.
     const header = exception?.header;
-    const kept = detach(text.slice(0, TEXT_LENGTH));
-    const sighting: Tracked = {
+    const kept = copyString(text.slice(0, TEXT_LENGTH));
+    const match: OpenMatch = {
       id: this.nextId++,
       ruleId,
       matcher,
       worker,
       run: worker.run,
-      first: keep(header?.clock === entry.clock ? { ...entry, stamp: header.stamp } : entry),
+      first: copyLine(header?.clock === entry.clock ? { ...entry, stamp: header.stamp } : entry),
       last: momentOf(entry),
       text: kept,
       lastText: kept,
       ...this.neighbours.open(entry, event),
       rank,
       exception: exception && keptException(exception),
-      scene: this.scenes.open(entry, event, worker, this.current.get(worker)?.get(matcher)),
+      errorContext: this.errorContexts.open(entry, event, worker, this.current.get(worker)?.get(matcher)),
       duringStart,
       namesOurStack:
         (!matcher.anyProgram && event.kind !== 'unit' && frames.length === 0) || namesOurStack([kept, ...frames]),
@@ -210,54 +210,54 @@ export class Sightings {
       requests: 0,
       transfers: 0,
     };
-    this.hold(sighting);
-    this.current.set(worker, (this.current.get(worker) ?? new Map<Matcher, Tracked>()).set(matcher, sighting));
-    return sighting;
+    this.hold(match);
+    this.current.set(worker, (this.current.get(worker) ?? new Map<Matcher, OpenMatch>()).set(matcher, match));
+    return match;
   }
 
-  private countRequest(sighting: Tracked, { event, text }: Subject, entry: Entry, worker: WorkerState): void {
+  private countRequest(match: OpenMatch, { event, text }: Subject, entry: Entry, worker: WorkerState): void {
     const { requests } = this;
     const named = event.kind === 'transfer' || event.kind === 'response' ? null : REQUEST_ID.exec(text);
     const id = event.kind === 'transfer' ? event.room || event.rid : (named?.[1] ?? named?.[2]);
     if (!id) {
       // A failure line without an id is printed once by each rank, so it counts only when nothing else did.
-      if (event.kind !== 'transfer' || sighting.requests === 0) sighting.requests++;
+      if (event.kind !== 'transfer' || match.requests === 0) match.requests++;
       return;
     }
     requests.select(id);
     const { flags } = requests;
-    const strength = STRENGTH_ORDER[sighting.matcher.strength ?? 'named'];
+    const strength = STRENGTH_ORDER[match.matcher.strength ?? 'explicit'];
     if (strength > (flags & STRENGTH_BITS)) {
       const { owner } = requests;
       const previous = this.byId.get(owner) ?? this.tallies.get(owner);
       if (previous && flags !== 0) previous.requests--;
-      sighting.requests++;
-      requests.owner = sighting.id;
+      match.requests++;
+      requests.owner = match.id;
       requests.flags = (flags & ~STRENGTH_BITS) | strength;
     }
     if (event.kind !== 'transfer' || flags & SEEN_ON[event.side]) return;
     requests.flags |= SEEN_ON[event.side];
     if (event.room && !(flags & ~STRENGTH_BITS)) this.failedTransfers++;
     worker.stats.failedTransfers++;
-    sighting.transfers++;
+    match.transfers++;
     worker.requests.countFailure(entry, 'transfer');
   }
 
-  private hold(sighting: Tracked): void {
-    this.byId.set(sighting.id, sighting);
-    this.byRun.set(sighting.run, (this.byRun.get(sighting.run) ?? new Set<Tracked>()).add(sighting));
+  private hold(match: OpenMatch): void {
+    this.byId.set(match.id, match);
+    this.byRun.set(match.run, (this.byRun.get(match.run) ?? new Set<OpenMatch>()).add(match));
   }
 
-  private release(sighting: Tracked): void {
-    this.byId.delete(sighting.id);
-    this.byRun.get(sighting.run)?.delete(sighting);
+  private release(match: OpenMatch): void {
+    this.byId.delete(match.id);
+    this.byRun.get(match.run)?.delete(match);
   }
 
-  private merge(sighting: Tracked, into: Tracked): void {
-    this.release(sighting);
-    if (into === sighting) return;
-    addCounts(into, sighting);
-    if (sighting.requests > 0) this.requests.reassign(sighting.id, into.id);
+  private merge(match: OpenMatch, into: OpenMatch): void {
+    this.release(match);
+    if (into === match) return;
+    addCounts(into, match);
+    if (match.requests > 0) this.requests.reassign(match.id, into.id);
   }
 
   private makeRoom(): void {
@@ -267,15 +267,15 @@ export class Sightings {
       this.merge(later, earlier);
       Object.assign(earlier.last, later.last);
     }
-    if (this.byId.size <= 0.75 * LIMITS.sightings) return;
+    if (this.byId.size <= 0.75 * LIMITS.matches) return;
 
     const { dropped, outages } = lighterHalf([...this.byId.values()]);
     this.unlistedCrashes += outages.length;
     for (const outage of outages) this.unlistedDowntime += outage;
     for (const alike of byMatcher([...this.tallies.values(), ...dropped], ({ worker }) => worker)) {
-      const tally = alike[0] as Tracked;
+      const tally = alike[0] as OpenMatch;
       this.tallies.set(tally.id, tally);
-      for (const sighting of alike) this.merge(sighting, tally);
+      for (const match of alike) this.merge(match, tally);
       Object.assign(tally.last, alike.at(-1)?.last);
     }
   }

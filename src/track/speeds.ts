@@ -1,7 +1,7 @@
-import type { Mark } from '../model/entry.js';
+import type { LogLine } from '../model/entry.js';
 import type { Batch } from '../model/event.js';
 import type { SpeedsView } from '../model/observed.js';
-import { keep } from '../text/keep.js';
+import { copyLine } from '../text/keep.js';
 
 /** Sizes are told apart to half a doubling, and speeds to about 4%. Both logarithms bound the table. */
 const SIZES_PER_DOUBLING = 2;
@@ -9,7 +9,7 @@ const SPEEDS_PER_DOUBLING = 16;
 /** Idle time only ever lowers a printed speed, so the typical one is taken from the upper part. */
 const TYPICAL = 0.75;
 
-type Tally = Map<number, { speed: number; lines: number; mark: Mark }>;
+type Tally = Map<number, { speed: number; lines: number; logLine: LogLine }>;
 
 const step = (value: number, perDoubling: number): number => Math.round(Math.log2(value) * perDoubling);
 
@@ -18,7 +18,7 @@ export class Speeds implements SpeedsView {
   private readonly tallies = { prefill: new Map<number, Tally>(), decode: new Map<number, Tally>() };
 
   /** `measuredRate` is prefill's speed without idle time, where this line shows it. */
-  add(at: Mark, { phase, running, newTokens, throughput }: Batch, measuredRate: number): void {
+  add(at: LogLine, { phase, running, newTokens, throughput }: Batch, measuredRate: number): void {
     const size = phase === 'decode' ? running : newTokens;
     const speed = phase === 'decode' ? throughput / running : measuredRate;
     if (!(size > 0 && speed > 0 && speed < Infinity)) return;
@@ -29,7 +29,7 @@ export class Speeds implements SpeedsView {
     const speedStep = step(speed, SPEEDS_PER_DOUBLING);
     const seen = tally.get(speedStep);
     if (seen) seen.lines++;
-    else tally.set(speedStep, { speed, lines: 1, mark: keep(at) });
+    else tally.set(speedStep, { speed, lines: 1, logLine: copyLine(at) });
   }
 
   bySize(phase: Batch['phase']): ReturnType<SpeedsView['bySize']> {

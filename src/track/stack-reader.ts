@@ -1,7 +1,7 @@
 import type { Entry } from '../model/entry.js';
 import type { Stack } from '../model/neighbourhood.js';
 import { parseStackLine } from '../parse/stack.js';
-import { detach, keep } from '../text/keep.js';
+import { copyString, copyLine } from '../text/keep.js';
 import { withoutSecretsOrLinks } from '../text/secrets.js';
 
 const END_LENGTH = 200;
@@ -38,7 +38,7 @@ export class StackReader {
     }
     if (line.kind === 'process') {
       this.pid = line.pid;
-      this.rank = detach(line.rank) || this.rank;
+      this.rank = copyString(line.rank) || this.rank;
     } else if (line.kind === 'thread') {
       this.inPyspy = line.printer === 'py-spy';
       this.begin(line.current && !this.inPyspy ? 'crash' : 'dump', line.current);
@@ -54,10 +54,10 @@ export class StackReader {
       if (full && stack.kind !== 'cut') return true;
       if (full) frames.pop();
       const frame = {
-        function: detach(line.function),
-        file: detach(line.file),
+        function: copyString(line.function),
+        file: copyString(line.file),
         native: line.native,
-        mark: keep(entry),
+        logLine: copyLine(entry),
       };
       if (stack.kind === 'cut') frames.unshift(frame);
       else frames.push(frame);

@@ -1,7 +1,7 @@
 import { LIMITS } from '../input/limits.js';
 import { momentOf, type Entry, type Moment } from '../model/entry.js';
 import type { ErrorTemplate } from '../model/observed.js';
-import { detach, keep } from '../text/keep.js';
+import { copyString, copyLine } from '../text/keep.js';
 import type { Notes } from '../text/notes.js';
 import { safeText } from '../text/safe-text.js';
 import { formatNumber } from '../text/wording.js';
@@ -69,17 +69,17 @@ export class Templates {
       return null;
     }
     const template: ErrorTemplate = {
-      template: detach(safe),
+      template: copyString(safe),
       wordless,
       worker,
       run: worker.run,
-      first: keep(entry),
+      first: copyLine(entry),
       last: momentOf(entry),
       ranks: new Set(),
       severe: atErrorLevel || ERROR_LEVEL.test(safe),
       count: 0,
     };
-    this.byKey.set(detach(key), template);
+    this.byKey.set(copyString(key), template);
     return template;
   }
 }

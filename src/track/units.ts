@@ -1,7 +1,7 @@
-import { elapsed, type Entry, type Mark } from '../model/entry.js';
+import { elapsed, type Entry, type LogLine } from '../model/entry.js';
 import type { UnitChange } from '../model/event.js';
-import { detach, keep } from '../text/keep.js';
-import type { Fleet } from './fleet.js';
+import { copyString, copyLine } from '../text/keep.js';
+import type { Workers } from './fleet.js';
 import type { WorkerState } from './worker.js';
 
 const SGLANG_NAME = /sgl/i;
@@ -11,11 +11,11 @@ const EXIT_DELAY = 90_000;
 const MAX_PENDING = 64;
 const MAX_LINKS = 10_000;
 
-interface Job {
+interface UnitJob {
   unit: string;
   host: string;
   action: UnitChange['action'];
-  mark: Mark;
+  logLine: LogLine;
 }
 
 function roleWord(unit: string): string | undefined {
@@ -28,9 +28,9 @@ function roleWord(unit: string): string | undefined {
  */
 export class Units {
   private readonly links = new Map<string, WorkerState>();
-  private pending: Job[] = [];
+  private pending: UnitJob[] = [];
 
-  constructor(private readonly fleet: Fleet) {}
+  constructor(private readonly fleet: Workers) {}
 
   /** Applies a systemd line, and returns the worker that it is about. Null means some other service. */
   apply(entry: Entry, change: UnitChange): WorkerState | null {
@@ -41,11 +41,11 @@ export class Units {
     this.pending = this.pending.filter((job) => job.unit !== unit || job.host !== host).slice(-MAX_PENDING);
     if (!worker) {
       if (action === 'started' || action === 'stopping')
-        this.pending.push({ unit: detach(unit), host, action, mark: keep(entry) });
+        this.pending.push({ unit: copyString(unit), host, action, logLine: copyLine(entry) });
       return null;
     }
     this.link(worker, host, unit);
-    if (action === 'started' && worker.life.ended) worker.life.begin(keep(entry));
+    if (action === 'started' && worker.life.ended) worker.life.begin(copyLine(entry));
     if (action === 'exited') worker.life.exited = true;
     if (action === 'restarting') worker.run.restartCounter = change.restartCounter;
     return worker;
@@ -58,17 +58,17 @@ export class Units {
         job.action === action &&
         job.host === worker.host &&
         (worker.unit ? job.unit === worker.unit : (roleWord(job.unit) ?? worker.role) === worker.role) &&
-        !(Math.abs(elapsed(job.mark, entry)) > START_DELAY && elapsed(job.mark, entry) < 1e12),
+        !(Math.abs(elapsed(job.logLine, entry)) > START_DELAY && elapsed(job.logLine, entry) < 1e12),
     );
     const job = jobs.find(({ unit }) => roleWord(unit)) ?? jobs.find(({ unit }) => SGLANG_NAME.test(unit)) ?? jobs[0];
     if (!job) return;
     this.pending = this.pending.filter((other) => other !== job);
     this.link(worker, job.host, job.unit);
-    if (action === 'started') worker.run.launch = job.mark;
+    if (action === 'started') worker.run.launch = job.logLine;
   }
 
   private link(worker: WorkerState, host: string, unit: string): void {
-    if (worker.unit !== unit) worker.unit = detach(unit);
+    if (worker.unit !== unit) worker.unit = copyString(unit);
     if (this.links.size >= MAX_LINKS) this.links.clear();
     this.links.set(`${host}/${worker.unit}`, worker);
   }
@@ -98,7 +98,7 @@ export class Units {
     if (troubled || !SGLANG_NAME.test(unit)) return troubled;
     if (free.length === 1 && !role) return free[0];
     if (action !== 'exited') return undefined;
-    const name = detach(unit);
+    const name = copyString(unit);
     return this.fleet.writerOf({ ...entry, origin: { key: `${host}/${name}`, host, name, pid: 0 } }, { kind: 'noise' });
   }
 }

@@ -19,7 +19,7 @@ class Shortfall {
 }
 
 /** Counts requests that leave a queue without being computed. Arrivals hide drops, so the count is a lower bound. */
-export class Vanishing {
+export class DroppedRequestCounter {
   /** `#new-seq` counts a chunked request on each of its passes, so this is sure, and misses a slow loss. */
   private readonly sequences = new Shortfall();
   /** Whether a pass went on with a chunk is a guess, so this counts only as far as the tokens bear it out. */

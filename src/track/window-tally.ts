@@ -1,7 +1,7 @@
 import type { Entry } from '../model/entry.js';
 import type { Batch } from '../model/event.js';
 import type { Peak, WindowFigures } from '../model/observed.js';
-import { keep } from '../text/keep.js';
+import { copyLine } from '../text/keep.js';
 
 type Counts = Record<string, number>;
 
@@ -56,6 +56,6 @@ export class WindowTally extends OutsideCounts implements WindowFigures {
   }
 }
 
-export function higher(peak: Peak | null, value: number, mark: Peak['mark']): Peak | null {
-  return value > (peak ? peak.value : -1) ? { value, mark: keep(mark) } : peak;
+export function higher(peak: Peak | null, value: number, logLine: Peak['logLine']): Peak | null {
+  return value > (peak ? peak.value : -1) ? { value, logLine: copyLine(logLine) } : peak;
 }

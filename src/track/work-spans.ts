@@ -1,19 +1,19 @@
-import { elapsed, type Mark } from '../model/entry.js';
+import { elapsed, type LogLine } from '../model/entry.js';
 import type { Run, WorkSpan } from '../model/observed.js';
-import { keep } from '../text/keep.js';
+import { copyLine } from '../text/keep.js';
 import type { Runs } from './runs.js';
 
 const PAUSE = 10_000;
 const MAX_SPANS = 400;
 
-type Span = WorkSpan & { run: Run };
+type OpenSpan = WorkSpan & { run: Run };
 
 /**
  * When a worker was doing real work. Past the limit the shortest pauses are forgotten, and a hang is not one of those.
  * Nor is the pause after a run that is still kept, however short: it is that run's downtime.
  */
 export class WorkSpans {
-  spans: Span[] = [];
+  spans: OpenSpan[] = [];
   private room = MAX_SPANS;
   private current: WorkSpan | null = null;
   private bridged = false;
@@ -23,23 +23,23 @@ export class WorkSpans {
     this.bridged = true;
   }
 
-  add(mark: Mark, { current: run, all: runs }: Runs): void {
-    const gap = this.bridged ? 0 : this.current ? elapsed(this.current.to, mark) : NaN;
+  add(logLine: LogLine, { current: run, all: runs }: Runs): void {
+    const gap = this.bridged ? 0 : this.current ? elapsed(this.current.to, logLine) : NaN;
     this.bridged = false;
     if (this.current && Math.abs(gap) <= PAUSE) {
-      this.current.to = mark;
+      this.current.to = logLine;
       return;
     }
     this.interrupt();
     if (this.spans.length >= this.room) this.closeShortPauses(new Set(runs));
-    const from = keep(mark);
+    const from = copyLine(logLine);
     const span = { from, to: from, run };
     this.spans.push(span);
     this.current = span;
   }
 
   interrupt(): void {
-    if (this.current) this.current.to = keep(this.current.to);
+    if (this.current) this.current.to = copyLine(this.current.to);
     this.current = null;
   }
 
@@ -47,13 +47,13 @@ export class WorkSpans {
     const pauses = this.spans.map(
       (span, index) => Math.abs(elapsed(this.spans[index - 1]?.to ?? span.from, span.from)) || 0,
     );
-    const endsRun = (span: Span | undefined, next: Span): boolean =>
+    const endsRun = (span: OpenSpan | undefined, next: OpenSpan): boolean =>
       !span || (span.run !== next.run && runs.has(span.run));
     const shortest = this.spans
       .flatMap((span, index) => (endsRun(this.spans[index - 1], span) ? [] : index))
       .sort((a, b) => (pauses[a] as number) - (pauses[b] as number));
     const closed = new Set(shortest.slice(0, -MAX_SPANS / 2));
-    const merged: Span[] = [];
+    const merged: OpenSpan[] = [];
     this.spans.forEach((span, index) => {
       const previous = merged.at(-1);
       if (previous && closed.has(index)) Object.assign(previous, { to: span.to, run: span.run });

@@ -17,7 +17,7 @@ interface Member {
   highestPid: number;
   /** Which process prints the batch lines of each rank. A second one means a second server. */
   printers: Map<string, number>;
-  /** Fold positions of the first and latest lines that were certainly its own. */
+  /** Positions of the first and latest lines that were certainly its own. */
   firstSure: number;
   lastSure: number;
 }

@@ -1,28 +1,28 @@
 import { LIMITS } from '../input/limits.js';
-import type { Entry, Mark, Moment, Origin, Skipped } from '../model/entry.js';
+import type { Entry, LogLine, Moment, Origin, Skipped } from '../model/entry.js';
 import type { Batch, Config, Milestone } from '../model/event.js';
 import type { Reading, Role, Run, Worker, WorkerStats } from '../model/observed.js';
 import { numberSetting } from './config.js';
 import { cameUp } from './history.js';
-import type { Lane } from './lane.js';
+import type { RankState } from './lane.js';
 import { RequestCounts } from './request-counts.js';
 import { Runs, type RunErrors } from './runs.js';
 import { Schedulers, type SchedulerSetup } from './schedulers.js';
 import type { Series } from './series.js';
 import { WindowTally } from './window-tally.js';
 
-export interface LaneSetup extends SchedulerSetup {
-  sightings: RunErrors;
+export interface RankSetup extends SchedulerSetup {
+  matches: RunErrors;
 }
 
-/** One server or router, as the fold sees it: who it is, and the lines that concern more than one of its three parts. */
+/** One server or router, as the tracker sees it: who it is, and the lines that concern more than one of its three parts. */
 export class WorkerState implements Worker {
   name: string;
   role: Role = 'unknown';
   unit = '';
   readonly pod = '';
   readonly parts = [this];
-  readonly forerunner = null;
+  readonly previousGoodRun = null;
   readonly firstLine: Moment;
   recognised = false;
   readonly ranks = new Set<string>();
@@ -59,13 +59,13 @@ export class WorkerState implements Worker {
   constructor(
     readonly origin: Origin,
     public lastLine: Moment,
-    setup: LaneSetup,
+    setup: RankSetup,
     /** Nothing but its file names it. */
     readonly isFile: boolean,
   ) {
     this.firstLine = lastLine;
     this.name = origin.name;
-    this.life = new Runs(setup.sightings, (nextLaunch) => this.endRun(nextLaunch));
+    this.life = new Runs(setup.matches, (nextLaunch) => this.endRun(nextLaunch));
     this.schedulers = new Schedulers(this, this.life, setup);
     this.requests = new RequestCounts(this.stats, this.life, this.schedulers);
   }
@@ -110,7 +110,7 @@ export class WorkerState implements Worker {
     return this.schedulers.latest();
   }
 
-  lastBatches(): Mark[] {
+  lastBatches(): LogLine[] {
     return this.schedulers.lastBatches();
   }
 
@@ -148,13 +148,13 @@ export class WorkerState implements Worker {
     if (becameReady) this.requests.discountWarmUp();
   }
 
-  addBatch(entry: Entry, batch: Batch): Lane | null {
+  addBatch(entry: Entry, batch: Batch): RankState | null {
     this.life.addBatch(entry, batch);
     this.requests.repliesSinceBatch = 0;
     return this.schedulers.addBatch(entry, batch);
   }
 
-  private endRun(nextLaunch: Mark | null): void {
+  private endRun(nextLaunch: LogLine | null): void {
     const { run, life, schedulers, requests } = this;
     if (nextLaunch) this.stats.restarts++;
     if (nextLaunch && !life.ended && cameUp(run)) run.cutOff = schedulers.cutOff(requests.repliesSinceBatch);

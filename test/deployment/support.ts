@@ -12,15 +12,15 @@ export async function observe(...logs: Lines[]) {
   const session = new Session({ rules: BUILT_IN_RULES });
   const sources = logs.map((log, index) => streamSource(`server${index}.log`, [text(log)]));
   session.analysis(await readSources(sources, session, {}));
-  return session.fold.observed();
+  return session.tracker.observed();
 }
 
 export async function deploymentIn(log: Lines) {
-  const { workers, sightings } = await observe(log);
+  const { workers, matches } = await observe(log);
   return deploymentOf(
     workers[0],
     workers[0].runs.at(-1)!,
-    sightings.find(({ exception }) => exception),
+    matches.find(({ exception }) => exception),
   );
 }
 

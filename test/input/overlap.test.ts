@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import type { Analysis } from '../../src/index.js';
-import { Ledger } from '../../src/input/overlap/ledger.js';
+import { SeenLines } from '../../src/input/overlap/ledger.js';
 import { ENVELOPES } from '../support/envelopes.js';
 import { access, at, crash, diagnose, diagnoseFiles, launch, prefill, serving, times } from '../support/lines.js';
 import { essence, JOURNALS, messagesOf, recordsOf, shortLine, type JournalRecord } from '../support/records.js';
@@ -133,9 +133,9 @@ test.each([
   [true, 7],
   [false, -1],
 ])('past a million lines the ledger spills (%s) or forgets', (spills, position) => {
-  const ledger = new Ledger(spills);
-  onTestFinished(() => ledger.close());
-  const trail = ledger.trailOf({ key: 'k', host: '', name: 'k', pid: 0 }, 'local', null)!;
+  const seenLines = new SeenLines(spills);
+  onTestFinished(() => seenLines.close());
+  const trail = seenLines.trailOf({ key: 'k', host: '', name: 'k', pid: 0 }, 'local', null)!;
   for (let line = 0; line < 1_200_000; line++) trail.push(line * 3, line >> 4);
   const inMemory = trail.blocks.filter(({ prints }) => prints).length;
   expect([inMemory, trail.find(21, 0, 0, trail.length), trail.at(1_000_000)]).toEqual([512, position, 3_000_000]);

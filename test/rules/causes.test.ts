@@ -10,10 +10,10 @@ import { ROOT, sgltriage } from '../support/cli.js';
 import { diagnose, outline, text } from '../support/lines.js';
 import type { RuleCases } from '../support/rule-cases.js';
 
-async function fold(log, rules = BUILT_IN_RULES) {
+async function tracker(log, rules = BUILT_IN_RULES) {
   const session = new Session({ rules });
   const analysis = session.analysis(await readSources([streamSource('log', [text(log)])], session, {}));
-  return { analysis, sightings: session.fold.observed().sightings };
+  return { analysis, matches: session.tracker.observed().matches };
 }
 
 const named = (cases = {}) => Object.entries<object>(cases).map(([name, each]) => ({ name, ...each }));
@@ -48,8 +48,8 @@ describe.each(causes)('$id', ({ id, kind, metric, fires, silent }) => {
   test('each example is taken by its match in any order of the causes, and each phrase has one', async () => {
     const seen = [];
     for (const { log, match = -1, says } of fires) {
-      const { analysis, sightings } = await fold(log);
-      const own = sightings.filter(({ ruleId }) => ruleId === id);
+      const { analysis, matches } = await tracker(log);
+      const own = matches.filter(({ ruleId }) => ruleId === id);
       seen.push(...own);
       if (match >= 0)
         expect(
@@ -57,7 +57,7 @@ describe.each(causes)('$id', ({ id, kind, metric, fires, silent }) => {
           text(log),
         ).toContain(match);
       else if (says === undefined && !metric) expect(own, text(log)).not.toEqual([]);
-      if (sightings.length > 0) expect((await fold(log, BUILT_IN_RULES.toReversed())).analysis).toEqual(analysis);
+      if (matches.length > 0) expect((await tracker(log, BUILT_IN_RULES.toReversed())).analysis).toEqual(analysis);
     }
     const unseen = matchers.flatMap((matcher, index) =>
       (matcher.phrases ?? ['']).flatMap((phrase) =>

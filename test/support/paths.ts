@@ -33,7 +33,7 @@ export async function read(
 ) {
   const session = new Session({ rules: BUILT_IN_RULES, accelerator: fastPaths ? accelerator(scout ?? null) : null });
   const events: unknown[] = [];
-  session.fold.listen(({ line, stamp, rank, text, message, origin, prefix }, event, placement) => {
+  session.tracker.listen(({ line, stamp, rank, text, message, origin, prefix }, event, placement) => {
     if (!placement) return;
     const what = event.kind === 'exception' ? [event.text, event.fatal, event.header?.line] : event;
     events.push([line, stamp, rank, text, message, origin.key, origin.pid, prefix, what]);

@@ -8,7 +8,7 @@ import { at, crash, diagnose, serving, sigquit, text, times, type Lines } from '
 async function around(log: Lines, phrase: string) {
   const session = new Session({ rules: BUILT_IN_RULES });
   session.analysis(await readSources([streamSource('log', [text(log)])], session, {}));
-  return session.fold.observed().sightings.find((sighting) => sighting.text.includes(phrase))!;
+  return session.tracker.observed().matches.find((match) => match.text.includes(phrase))!;
 }
 
 const cause = async (log: Lines) => (await diagnose(log)).incidents[0].chain[0];

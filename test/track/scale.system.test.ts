@@ -5,7 +5,7 @@ import { routerReply, serving, sigquit, times, transferFailure } from '../suppor
 
 vi.mock('../../src/input/limits.js', async (original) => {
   const { LIMITS } = await original<typeof import('../../src/input/limits.js')>();
-  return { LIMITS: { ...LIMITS, runsPerWorker: 20, sightings: 2000 } };
+  return { LIMITS: { ...LIMITS, runsPerWorker: 20, matches: 2000 } };
 });
 
 const OOM = 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB.';

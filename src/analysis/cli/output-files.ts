@@ -4,7 +4,7 @@ import path from 'node:path';
 import { findSources } from '../../input/sources/find.js';
 import { describeError, UsageError } from '../../text/errors.js';
 
-export type Content = Iterable<Buffer | string>;
+export type FileContent = Iterable<Buffer | string>;
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** Holds the first and the last line of any result. */
@@ -100,7 +100,7 @@ function moveAll(moves: readonly (readonly [from: string, to: string])[]): void 
   }
 }
 
-function stage(file: string, content: Content, replaced: fs.Stats | undefined): void {
+function stage(file: string, content: FileContent, replaced: fs.Stats | undefined): void {
   const descriptor = fs.openSync(file, 'wx');
   try {
     if (replaced?.isFile()) fs.fchmodSync(descriptor, replaced.mode);
@@ -111,7 +111,7 @@ function stage(file: string, content: Content, replaced: fs.Stats | undefined): 
   }
 }
 
-function install(folder: string, files: ReadonlyMap<string, Content>, obsolete: readonly string[]): void {
+function install(folder: string, files: ReadonlyMap<string, FileContent>, obsolete: readonly string[]): void {
   // A rename works only within one file system.
   const staging = fs.mkdtempSync(path.join(folder, '.sgltriage-'));
   try {
@@ -129,7 +129,7 @@ function install(folder: string, files: ReadonlyMap<string, Content>, obsolete: 
 /** Removes `obsolete` and puts `files` into the folder, each in its order, or else leaves everything as it was. */
 export function writeFiles(
   folder: string,
-  files: ReadonlyMap<string, Content>,
+  files: ReadonlyMap<string, FileContent>,
   obsolete: readonly string[],
   shownAs = `to ${folder}`,
 ): void {

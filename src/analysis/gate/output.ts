@@ -5,11 +5,11 @@ import { renderAnnotations } from './print/github.js';
 import { renderJunit } from './print/junit.js';
 import { renderMarkdown } from './print/markdown.js';
 import { renderText } from './print/text.js';
-import type { Report } from './report.js';
+import type { GateReport } from './report.js';
 
 const STATUS = { passed: EXIT.ok, failed: EXIT.failed, inconclusive: EXIT.inconclusive };
 
-const RENDERERS: Record<GateOutputFlags['format'], (report: Report, toFile: boolean) => string> = {
+const RENDERERS: Record<GateOutputFlags['format'], (report: GateReport, toFile: boolean) => string> = {
   text: (report, toFile) => renderText(report, { ...terminalOptions(), ...(toFile && { colour: false }) }),
   json: (report) => `${JSON.stringify(report, null, 2)}\n`,
   junit: renderJunit,
@@ -39,7 +39,7 @@ export async function checkGateOutput(
 }
 
 /** Prints the report and sets the exit status. */
-export async function finishGate(report: Report, { format, output }: GateOutputFlags): Promise<void> {
+export async function finishGate(report: GateReport, { format, output }: GateOutputFlags): Promise<void> {
   process.exitCode = STATUS[report.status];
   const summary = process.env.GITHUB_STEP_SUMMARY;
   // Other commands of the step append to the same file, so it cannot be replaced.

@@ -3,7 +3,7 @@ import { describeFailed } from '../print/phrases.js';
 import { gatedIds } from './steps.js';
 
 /** An incident or a warning, in the one shape that the gates need. */
-export interface Problem {
+export interface GatedProblem {
   kind: 'incident' | 'warning';
   id: string;
   /** Its own id, those of its chain, and those that they imply. */
@@ -18,7 +18,7 @@ export interface Problem {
 function ofIncident(
   { rootCause: { id, title, worker }, state, chain, impact, end }: Incident,
   failedTransfers: number,
-): Problem {
+): GatedProblem {
   const cause = chain.find(({ role }) => role === 'cause') ?? chain.find(({ evidence }) => evidence.length > 0);
   const failed = impact.failedRequests > 0 ? `, ${describeFailed(impact)} failed` : '';
   const wentDown = impact.restarts > 0 || impact.workers.some(({ downSeconds }) => downSeconds !== null);
@@ -37,10 +37,10 @@ function ofIncident(
   };
 }
 
-export function problemsOf({ incidents, warnings, totals }: Analysis): Problem[] {
+export function problemsOf({ incidents, warnings, totals }: Analysis): GatedProblem[] {
   return [
     ...incidents.map((incident) => ofIncident(incident, totals.failedTransfers)),
-    ...warnings.map(({ id, worker, summary, evidence, open, end }): Problem => ({
+    ...warnings.map(({ id, worker, summary, evidence, open, end }): GatedProblem => ({
       kind: 'warning',
       id,
       ids: gatedIds(id, [], totals.failedTransfers),

@@ -32,7 +32,7 @@ export interface Comparison {
 }
 
 /** What `check` and `test` found. Every output format is a function of this. */
-export interface Report {
+export interface GateReport {
   schemaVersion: 1;
   command: 'check' | 'test';
   status: Status;
@@ -50,11 +50,11 @@ export function cannotTell(id: string, message: string): Result {
 
 /** A failure outranks missing evidence: more of the log would not undo it. */
 export function buildReport(
-  command: Report['command'],
+  command: GateReport['command'],
   results: readonly Result[],
   notes: string[] = [],
   comparison: Comparison | null = null,
-): Report {
+): GateReport {
   const sorted = results.toSorted((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
   const worst = sorted[0]?.status ?? 'inconclusive';
   return {

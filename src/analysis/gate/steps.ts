@@ -5,11 +5,11 @@ import { BUILT_IN_RULES } from '../../rules/index.js';
 const TRANSFER_FAILED = 'transfer-failed';
 const RULE_IDS = new Set<string>(BUILT_IN_RULES.map(({ id }) => id));
 const MATCHERS = BUILT_IN_RULES.flatMap(({ id, matchers }) =>
-  matchers.map(({ stepId = id, ledger }) => ({ rule: id, step: stepId, ledger })),
+  matchers.map(({ stepId = id, countsAs }) => ({ rule: id, step: stepId, countsAs })),
 );
 /** Steps that are one form of a cause, as `transfer-aborted` is of `client-abort`. */
 const FORMS = MATCHERS.filter(({ step }) => !RULE_IDS.has(step));
-const FAILS_TRANSFERS = new Set(MATCHERS.filter(({ ledger }) => ledger === 'transfer').map(({ step }) => step));
+const FAILS_TRANSFERS = new Set(MATCHERS.filter(({ countsAs }) => countsAs === 'transfer').map(({ step }) => step));
 
 /** Each step with the causes whose pages describe it. None when any cause can have it. */
 export const STEP_CAUSES = new Map<string, readonly string[]>([

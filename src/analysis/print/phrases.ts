@@ -4,22 +4,22 @@ import { printable } from '../../text/safe-text.js';
 import { formatDuration, formatNumber, plural } from '../../text/wording.js';
 import { zoneOffset } from '../../text/zone.js';
 
-type Clock = Analysis['clock'];
+type ShownClock = Analysis['clock'];
 
 /** `2026-06-18 20:07:44` in the analysis's zone. */
-export function dateTime(time: string, { zone }: Clock): string {
+export function dateTime(time: string, { zone }: ShownClock): string {
   const instant = Date.parse(time);
   return new Date(instant + zoneOffset(zone, instant)).toISOString().slice(0, 19).replace('T', ' ');
 }
 
 /** The time of day, with the month and day when the log covers more than one. */
-export function shortTime(time: string, clock: Clock): string {
+export function shortTime(time: string, clock: ShownClock): string {
   const oneDay =
     !clock.start || !clock.end || dateTime(clock.start, clock).slice(0, 10) === dateTime(clock.end, clock).slice(0, 10);
   return dateTime(time, clock).slice(oneDay ? 11 : 5);
 }
 
-export function zoneName({ zone }: Clock): string {
+export function zoneName({ zone }: ShownClock): string {
   return /^[+-]/.test(zone) ? `UTC${zone}` : zone;
 }
 
@@ -47,7 +47,7 @@ export function headline({ rootCause: { title, worker, rank, confidence }, impac
   return `${title}${confidence === 'probable' ? ' (probable)' : ''} on ${where}`;
 }
 
-export function describeState({ state, start, end, recovery, impact }: Incident, clock: Clock): string {
+export function describeState({ state, start, end, recovery, impact }: Incident, clock: ShownClock): string {
   const at = (time: string): string => `${shortTime(time, clock)} ${zoneName(clock)}`;
   if (recovery) {
     const lasted = secondsBetween(start, recovery.time);

@@ -1,6 +1,6 @@
 import { analyse } from '../../analysis/analyse.js';
 import { limitHeapGrowth } from '../../analysis/cli/heap.js';
-import { writeFiles, type Content } from '../../analysis/cli/output-files.js';
+import { writeFiles, type FileContent } from '../../analysis/cli/output-files.js';
 import { EXPECTED_FILE, expectationText } from '../../analysis/gate/cases.js';
 import { diagnosisOf, differences, recordOf } from '../../analysis/gate/expectation.js';
 import { knownIds, readText, requireReadable } from '../../analysis/gate/files.js';
@@ -16,7 +16,7 @@ import { earlierCase } from './earlier-case.js';
 import { chunksOf, writeExcerpt } from './excerpt.js';
 import { asFenced, fenceAround } from './fence.js';
 import { Recording } from './recording.js';
-import { selections, type Selection } from './trim.js';
+import { selections, type KeptLines } from './trim.js';
 
 export type Captured =
   | { outcome: 'written'; original: Analysis; replayed: Analysis; files: string[] }
@@ -39,7 +39,7 @@ async function narrowestExcerpt(
   original: Analysis,
   options: AnalyseOptions,
   logs: Map<string, Spool<string>>,
-  fence?: Selection,
+  fence?: KeptLines,
 ): Promise<Attempt> {
   let attempt: Attempt | undefined;
   for (const selection of selections(recording, original)) {
@@ -105,7 +105,7 @@ export async function capture(
     const { replayed } = excerpt;
     if (excerpt.differences.length > 0) return { outcome: 'differs', differences: excerpt.differences };
 
-    const files = new Map<string, Content>([...logs].map(([name, file]) => [name, chunksOf(file)]));
+    const files = new Map<string, FileContent>([...logs].map(([name, file]) => [name, chunksOf(file)]));
     for (const [name, file] of ruleFiles) files.set(name, [await readText(file)]);
     const absent = ruledOut(replayed, await knownIds(options));
     const expectation = expectationText({

@@ -3,13 +3,13 @@ import { incidentOption } from '../../analysis/cli/incident-option.js';
 import { examples, withInputOptions, type InputFlags } from '../../analysis/cli/input-options.js';
 import { analyseOptions, inputPaths } from '../../analysis/cli/read-logs.js';
 
-interface Flags extends InputFlags {
+interface CaptureFlags extends InputFlags {
   output: string;
   force?: boolean;
   incident?: number;
 }
 
-async function run(paths: string[], flags: Flags): Promise<void> {
+async function run(paths: string[], flags: CaptureFlags): Promise<void> {
   const { capture } = await import('./capture.js');
   const { finishCapture } = await import('./print.js');
   const { output, force = false, incident } = flags;

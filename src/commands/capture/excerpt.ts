@@ -6,7 +6,7 @@ import type { SourceSummary } from '../../model/analysis.js';
 import type { Origin } from '../../model/entry.js';
 import type { Redactor } from '../../text/redactor.js';
 import type { RecordedLine, Recording } from './recording.js';
-import type { Selection } from './trim.js';
+import type { KeptLines } from './trim.js';
 
 /** Gives each key a name of its own that is fit for a file or a journal line. */
 class Names {
@@ -54,7 +54,7 @@ export function* chunksOf(lines: Spool<string>): Generator<Buffer> {
 export function writeExcerpt(
   recording: Recording,
   sources: readonly SourceSummary[],
-  selection: Selection,
+  selection: KeptLines,
   files: Map<string, Spool<string>>,
 ): void {
   const { redactor } = recording;

@@ -1,5 +1,5 @@
 import type { Analysis, Incident, WorkerSummary } from '../../model/analysis.js';
-import type { Selection } from './trim.js';
+import type { KeptLines } from './trim.js';
 
 const ms = (time: string | null | undefined): number => Date.parse(time ?? '');
 
@@ -19,7 +19,7 @@ function lastGoodStart({ healthChanges }: WorkerSummary, before: number): number
 }
 
 /** Keeps other incidents out of one's case. A time that is not known fences nothing. */
-export function fenceAround({ incidents, workers }: Analysis, number: number): Selection {
+export function fenceAround({ incidents, workers }: Analysis, number: number): KeptLines {
   const incident = incidents[number - 1] as Incident;
   const struck = new Set(workersOf(incident));
   const others = incidents.filter((other) => other !== incident);

@@ -27,14 +27,14 @@ export interface RecordedLine {
   text: string;
 }
 
-interface Writer {
+interface RecordedWriter {
   source: string;
   origin: Origin;
   clock: Clock;
   worker?: Worker;
 }
 
-type Row = [writer: number, line: number, stamp: number | null, worth: Worth, outside: boolean, text: string];
+type RecordedRow = [writer: number, line: number, stamp: number | null, worth: Worth, outside: boolean, text: string];
 
 const TRACEBACK = 'Traceback (most recent call last)';
 /** Rules read a few lines past the one that they matched. */
@@ -46,20 +46,20 @@ const FOLLOWING_LINES = 4;
  */
 export class Recording {
   readonly redactor = new Redactor();
-  private readonly spool = new Spool<Row>();
-  private readonly writers: Writer[] = [];
+  private readonly spool = new Spool<RecordedRow>();
+  private readonly writers: RecordedWriter[] = [];
   private readonly writerNumbers = new Map<string, number>();
   private following = 0;
   private inPyspy = false;
 
   constructor(readonly session: Session) {
-    session.fold.listen((entry, event, placement) => this.record(entry, event, placement));
+    session.tracker.listen((entry, event, placement) => this.record(entry, event, placement));
   }
 
   /** Call it after the analysis, which resolves the clocks. */
   forEach(visit: (line: RecordedLine) => void): void {
     for (const [writer, line, stored, worth, outside, text] of this.spool) {
-      const { source, origin, clock, worker } = this.writers[writer] as Writer;
+      const { source, origin, clock, worker } = this.writers[writer] as RecordedWriter;
       const stamp = stored ?? NaN;
       visit({
         source,
@@ -80,7 +80,7 @@ export class Recording {
   }
 
   private record(entry: Entry, event: Event, placement: Placement | null): void {
-    if (placement) (this.writers[this.writerNumber(entry)] as Writer).worker = placement.worker;
+    if (placement) (this.writers[this.writerNumber(entry)] as RecordedWriter).worker = placement.worker;
     const worth = this.worthOf(entry, event, placement !== null);
     if (worth === 'private') return;
     // A server's flags still hold when its start lies before the window.

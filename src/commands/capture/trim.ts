@@ -4,21 +4,21 @@ import type { RecordedLine, Recording } from './recording.js';
 /** Seconds kept on each side of the trouble. A slowdown shows only against the speed before it, so may need more. */
 const MARGINS = [15, 60, 240, 1200, 7200];
 
-export type Selection = (line: RecordedLine) => boolean;
+export type KeptLines = (line: RecordedLine) => boolean;
 
-interface Span {
+interface KeptSpan {
   from: number;
   to: number;
 }
 
 /** Lines to keep together, and times that the span must also reach. */
-interface Subject {
+interface CaptureSubject {
   evidence: Evidence[];
   times?: (string | null)[];
 }
 
-function subjectsOf({ incidents, warnings, workers }: Analysis): Subject[] {
-  const ofIncidents = incidents.flatMap(({ chain, recovery, unexplained, start, end }): Subject[] => [
+function subjectsOf({ incidents, warnings, workers }: Analysis): CaptureSubject[] {
+  const ofIncidents = incidents.flatMap(({ chain, recovery, unexplained, start, end }): CaptureSubject[] => [
     {
       evidence: [...chain.filter(({ role }) => role !== 'contributing'), ...unexplained].flatMap(
         ({ evidence }) => evidence,
@@ -35,7 +35,7 @@ function subjectsOf({ incidents, warnings, workers }: Analysis): Subject[] {
   return [...ofIncidents, ...ofWarnings, ...busiest];
 }
 
-function alone(evidence: Evidence): Subject {
+function alone(evidence: Evidence): CaptureSubject {
   return { evidence: [evidence] };
 }
 
@@ -44,12 +44,12 @@ function placeOf({ source, line }: Pick<Evidence, 'source' | 'line'>): string {
 }
 
 /** Ways to trim the recording, narrowest first. The last keeps every line that is safe to keep. */
-export function* selections(recording: Recording, analysis: Analysis): Generator<Selection> {
+export function* selections(recording: Recording, analysis: Analysis): Generator<KeptLines> {
   const subjects = subjectsOf(analysis);
   // Evidence has no time in a log without a clock, but a recorded line always has a position.
   const cited = new Map(subjects.flatMap(({ evidence }) => evidence).map((each) => [placeOf(each), NaN]));
   recording.forEach((line) => void (cited.has(placeOf(line)) && cited.set(placeOf(line), line.time)));
-  const spans = subjects.map(({ evidence, times = [] }): Span => {
+  const spans = subjects.map(({ evidence, times = [] }): KeptSpan => {
     const all = [
       ...evidence.map((each) => cited.get(placeOf(each)) ?? NaN),
       ...times.map((time) => Date.parse(time ?? '')),

@@ -1,4 +1,4 @@
-import type { Problem } from '../../analysis/gate/problems.js';
+import type { GatedProblem } from '../../analysis/gate/problems.js';
 import { cannotTell, type Comparison, type Result } from '../../analysis/gate/report.js';
 import { listed } from '../../text/wording.js';
 import { changedFlags } from '../../track/config.js';
@@ -18,13 +18,13 @@ const GATED = [
   { id: 'baseline-decode-throughput', metric: METRICS.decodeThroughput, bound: 'min', batches: 'decodeBatches' },
 ] as const;
 
-type Run = Baseline & Figures;
+type ComparedRun = Baseline & Figures;
 
 const causesOf = ({ incidents }: Baseline): string[] => [...new Set(incidents.map(({ rootCause }) => rootCause.id))];
 const warningsOf = ({ warnings }: Baseline): string[] => [...new Set(warnings.map(({ id }) => id))];
 
 /** A warning that became an incident is new. An incident that shrank to a warning is not. */
-export function isNewSince(baseline: Baseline, { kind, id }: Problem): boolean {
+export function isNewSince(baseline: Baseline, { kind, id }: GatedProblem): boolean {
   return !causesOf(baseline).includes(id) && (kind === 'incident' || !warningsOf(baseline).includes(id));
 }
 
@@ -57,7 +57,11 @@ function flagChanges(before: Baseline, after: Baseline): (Comparison['flags'][nu
   });
 }
 
-function gateMetrics(before: Run, after: Run, tolerance: number): { results: Result[]; notes: string[] } {
+function gateMetrics(
+  before: ComparedRun,
+  after: ComparedRun,
+  tolerance: number,
+): { results: Result[]; notes: string[] } {
   const results: Result[] = [];
   const notes: string[] = [];
   for (const { id, metric, bound, batches } of GATED) {
@@ -83,8 +87,8 @@ function gateMetrics(before: Run, after: Run, tolerance: number): { results: Res
 
 export function compareRuns(
   name: string,
-  before: Run,
-  after: Run,
+  before: ComparedRun,
+  after: ComparedRun,
   tolerance = DEFAULT_TOLERANCE,
 ): { results: Result[]; notes: string[]; comparison: Comparison } {
   const { results, notes } = gateMetrics(before, after, tolerance);

@@ -1,4 +1,4 @@
-import type { Problem } from '../../analysis/gate/problems.js';
+import type { GatedProblem } from '../../analysis/gate/problems.js';
 import type { Result } from '../../analysis/gate/report.js';
 import { listed } from '../../text/wording.js';
 import type { Waiver } from './settings.js';
@@ -10,7 +10,7 @@ export class Waivers {
   constructor(private readonly waivers: readonly Waiver[] = []) {}
 
   /** `id` is what the problem fails for: its own id, or that of a step in its chain. */
-  judge({ worker, message, evidence }: Problem, id: string, remark = ''): Result {
+  judge({ worker, message, evidence }: GatedProblem, id: string, remark = ''): Result {
     const waiver = this.waivers.find((each) => each.id === id && (each.worker ?? worker) === worker);
     if (!waiver) return { id, status: 'failed', message: remark + message, worker, evidence };
     this.used.add(waiver);
@@ -32,16 +32,16 @@ export class Waivers {
   }
 }
 
-function failsFor({ kind, id, ids }: Problem, failOn: readonly string[]): string[] {
+function failsFor({ kind, id, ids }: GatedProblem, failOn: readonly string[]): string[] {
   const byKind = failOn.includes('warning') || (kind === 'incident' && failOn.includes('incident'));
   return [...new Set([...(byKind ? [id] : []), ...ids.filter((each) => failOn.includes(each))])];
 }
 
 /** Judges each problem once, whether `failOn` names it, or it is new since the baseline, or both. */
 export function checkCauses(
-  problems: readonly Problem[],
+  problems: readonly GatedProblem[],
   failOn: readonly string[],
-  isNew: (problem: Problem) => boolean,
+  isNew: (problem: GatedProblem) => boolean,
   waivers: Waivers,
 ): { results: Result[]; notes: string[] } {
   const results: Result[] = [];

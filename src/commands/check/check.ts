@@ -1,7 +1,7 @@
 import { cannot, requireReadable } from '../../analysis/gate/files.js';
 import type { GateOutputFlags } from '../../analysis/gate/options.js';
 import { checkGateOutput } from '../../analysis/gate/output.js';
-import type { Report } from '../../analysis/gate/report.js';
+import type { GateReport } from '../../analysis/gate/report.js';
 import type { AnalyseOptions, Input } from '../../analysis/inputs.js';
 import { peek } from '../../input/sources/chunks.js';
 import { decode } from '../../input/sources/decode.js';
@@ -77,7 +77,7 @@ export async function check(
   inputs: readonly Input[],
   flags: CheckFlags & Partial<GateOutputFlags>,
   flagOptions: AnalyseOptions,
-): Promise<{ report: Report; sources: SourceSummary[] }> {
+): Promise<{ report: GateReport; sources: SourceSummary[] }> {
   const { settings, options } = await resolveSettings(flags, flagOptions);
   if (settings.baseline === '-' && inputs.includes('-'))
     throw new UsageError('Standard input cannot be both the run and its baseline. Name a file for one of them.');

@@ -1,5 +1,5 @@
-import { problemsOf, type Problem } from '../../analysis/gate/problems.js';
-import { buildReport, cannotTell, type Report, type Result } from '../../analysis/gate/report.js';
+import { problemsOf, type GatedProblem } from '../../analysis/gate/problems.js';
+import { buildReport, cannotTell, type GateReport, type Result } from '../../analysis/gate/report.js';
 import type { Mask } from '../../analysis/mask/mask.js';
 import type { Analysis } from '../../model/analysis.js';
 import { formatDuration, listed } from '../../text/wording.js';
@@ -23,7 +23,7 @@ export interface MeasuredRun {
   mask: Mask;
 }
 
-function endedInWarmUp({ overAt }: Problem, { warmUpEnd }: MeasuredRun): boolean {
+function endedInWarmUp({ overAt }: GatedProblem, { warmUpEnd }: MeasuredRun): boolean {
   return overAt !== null && warmUpEnd !== null && overAt < warmUpEnd;
 }
 
@@ -52,7 +52,7 @@ export function checkRun(
   settings: CheckSettings,
   baseline: Baseline | null,
   notes: string[],
-): Report {
+): GateReport {
   const { analysis, figures, warmUpEnd } = run;
   const problems = problemsOf(analysis);
   const waivers = new Waivers(settings.waivers);

@@ -4,7 +4,7 @@ import type { Event } from '../../model/event.js';
 import { formatNumber } from '../../text/wording.js';
 import { MINUTE } from '../../text/zone.js';
 import type { Placement } from '../../track/fold.js';
-import type { Figures, Load } from './metrics.js';
+import type { Figures, PeakLoad } from './metrics.js';
 import type { Baseline } from './saved-analysis.js';
 
 export const LOAD_ID = 'baseline-load';
@@ -39,12 +39,12 @@ export class LoadMeter {
       this.add('promptTokens', entry, '', (event.newTokens || 0) + (event.cachedTokens || 0));
   }
 
-  peak(): Load {
-    const of = (figure: keyof Load): number => Math.max(0, ...[...this.sums[figure].values()].map(busiestMinute));
+  peak(): PeakLoad {
+    const of = (figure: keyof PeakLoad): number => Math.max(0, ...[...this.sums[figure].values()].map(busiestMinute));
     return { promptTokens: of('promptTokens'), requests: of('requests') };
   }
 
-  private add(figure: keyof Load, { clock, stamp }: Entry, role: string, amount: number): void {
+  private add(figure: keyof PeakLoad, { clock, stamp }: Entry, role: string, amount: number): void {
     const steps = this.sums[figure].get(role) ?? new Map<number, number>();
     // Without a clock, the whole log counts as one minute.
     const step = clock.kind === 'none' ? 0 : Math.floor(stamp / STEP);
@@ -53,7 +53,7 @@ export class LoadMeter {
 }
 
 /** The least that the baseline's busiest minute can have held. A saved analysis has no figure for it. */
-function leastLoadOf({ load, totals, workers, clock }: Baseline & Figures): Load {
+function leastLoadOf({ load, totals, workers, clock }: Baseline & Figures): PeakLoad {
   const minutes = (Date.parse(clock?.end ?? '') - Date.parse(clock?.start ?? '')) / MINUTE;
   const busy = workers.map(
     ({ peakBacklogSeconds, busyPrefillThroughput }) =>

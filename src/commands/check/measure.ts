@@ -25,7 +25,7 @@ class MeasuringSession extends Session {
   private readonly cited = new CitedLines();
   private readonly load = new LoadMeter();
   private readonly warmedUp: Session | null;
-  /** Clocks cannot be compared during the fold, so each has its own. */
+  /** Clocks cannot be compared while lines are read, so each has its own. */
   private readonly firstWork = new Map<Clock, number>();
   /** The `order` of the last line of the warm-up so far. */
   private warmUpLine = NaN;
@@ -36,8 +36,8 @@ class MeasuringSession extends Session {
   ) {
     super(settings);
     this.warmedUp = warmUpMs > 0 ? new Session(settings) : null;
-    if (this.warmedUp) this.fold.listen((entry, event, placement) => placement && this.noteWarmUp(entry, event));
-    (this.warmedUp ?? this).fold.listen((entry, event, placement) => {
+    if (this.warmedUp) this.tracker.listen((entry, event, placement) => placement && this.noteWarmUp(entry, event));
+    (this.warmedUp ?? this).tracker.listen((entry, event, placement) => {
       if (!placement || entry.outside) return;
       this.cited.observe(entry, event, placement);
       this.load.observe(entry, event, placement);

@@ -2,12 +2,12 @@ import type { Analysis, Evidence, WorkerSummary } from '../../model/analysis.js'
 import { sum } from '../../text/sum.js';
 import { formatNumber } from '../../text/wording.js';
 
-type Peak = { value: number; evidence?: Evidence } | null;
+type CitedPeak = { value: number; evidence?: Evidence } | null;
 type PeakKey = 'peakQueue' | 'peakBacklogSeconds' | 'peakKvUsage';
 export type Phase = 'prefill' | 'decode';
 
 /** What came in a run's busiest minute. */
-export interface Load {
+export interface PeakLoad {
   promptTokens: number;
   requests: number;
 }
@@ -19,8 +19,8 @@ export interface Figures {
     'requests' | 'failedRequests' | 'rejectedRequests' | 'prefillBatches' | 'decodeBatches'
   > & { failedAtLeast?: boolean };
   workers: (Pick<WorkerSummary, 'name' | 'restarts' | 'busyPrefillThroughput' | 'busyDecodeThroughput'> &
-    Record<PeakKey, Peak>)[];
-  load?: Load;
+    Record<PeakKey, CitedPeak>)[];
+  load?: PeakLoad;
   /** Lines to cite for figures that are sums or means. */
   lines?: {
     firstFailure?: Evidence;

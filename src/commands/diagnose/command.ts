@@ -6,13 +6,13 @@ import { withStoreOptions } from '../../analysis/cli/store-options.js';
 import { complainOfUnreadable, EXIT, exitStatusOf, terminalOptions } from '../../analysis/cli/terminal.js';
 import { renderTerminal } from '../../analysis/print/verdict.js';
 
-interface Flags extends InputFlags {
+interface DiagnoseFlags extends InputFlags {
   format: 'text' | 'json';
   verbose?: boolean;
   incident?: number;
 }
 
-async function run(paths: string[], flags: Flags, command: Command): Promise<void> {
+async function run(paths: string[], flags: DiagnoseFlags, command: Command): Promise<void> {
   if (hasNoInput(paths, flags)) command.help({ error: true });
   // A fleet's chart series would add a tenth to the peak memory.
   let analysis = await readLogs(paths, flags, { series: flags.verbose === true });

@@ -31,7 +31,7 @@ export class Naming {
     if (clock.kind === 'none') return -1;
     let resolve = this.resolvers.get(clock);
     if (!resolve) {
-      if (!this.foresight) this.session.clocks.align(this.session.fold.traffic);
+      if (!this.foresight) this.session.clocks.align(this.session.tracker.traffic);
       resolve = (this.foresight?.clocks[clock.kind] ?? clock).resolve;
       this.resolvers.set(clock, resolve);
     }
@@ -39,7 +39,7 @@ export class Naming {
   }
 
   private nameNow(worker: Worker): string {
-    this.session.fold.observed();
+    this.session.tracker.observed();
     // A nameless PD server would be renamed after its role as soon as its peer appeared.
     const base = worker.name === 'server' && /^(?:prefill|decode)$/.test(worker.role) ? worker.role : worker.name;
     const taken = new Set(this.names.values());

@@ -38,13 +38,13 @@ class Histogram {
   }
 }
 
-interface Group extends Omit<PhaseSpreads, 'spreads'> {
+interface PercentileGroup extends Omit<PhaseSpreads, 'spreads'> {
   histograms: Map<Figure, Histogram>;
 }
 
 /** The spread of each figure over the batch lines of each worker and phase. */
 export class Percentiles {
-  private readonly groups = new Map<string, Group>();
+  private readonly groups = new Map<string, PercentileGroup>();
 
   add({ worker, phase, figures, repeated }: BatchRow): void {
     if (repeated) return;

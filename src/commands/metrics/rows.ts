@@ -50,12 +50,12 @@ function fieldsOf(message: string, batch: Batch, backlogSeconds: number): Pick<B
 
 async function firstPass(sources: readonly Source[], session: Session, options: ReadOptions): Promise<Foresight> {
   const workers = new Set<Worker>();
-  session.fold.listen(({ outside }, { kind }, placement) => {
+  session.tracker.listen(({ outside }, { kind }, placement) => {
     if (placement && kind === 'batch' && !outside) workers.add(placement.worker);
   });
   await readSources(sources, session, options);
-  session.clocks.align(session.fold.traffic);
-  session.fold.observed();
+  session.clocks.align(session.tracker.traffic);
+  session.tracker.observed();
   return { names: [...workers].map(({ name }) => name), clocks: session.clocks };
 }
 
@@ -72,7 +72,7 @@ export async function readBatchRows(
     session,
     rereadable ? await firstPass(sources, new Session(session.settings), options) : null,
   );
-  session.fold.listen((entry, event, placement) => {
+  session.tracker.listen((entry, event, placement) => {
     if (!placement || event.kind !== 'batch' || entry.outside) return;
     const { worker, gauges } = placement;
     onRow({

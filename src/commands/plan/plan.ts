@@ -3,7 +3,7 @@ import { headline, skippedLines } from '../../analysis/print/phrases.js';
 import type { ReadOptions } from '../../input/read-sources.js';
 import type { Analysis, Incident } from '../../model/analysis.js';
 import { timeOf } from '../../model/entry.js';
-import type { Episode, Observed } from '../../model/observed.js';
+import type { Episode, LogState } from '../../model/observed.js';
 import { FEWEST_REQUESTS, fitOf } from '../../replay/fit.js';
 import { loadOf, type Load } from '../../replay/load.js';
 import { headroomOf, optionsFor, scaled, type Option } from '../../replay/options.js';
@@ -58,7 +58,7 @@ export function checkOptions(options: PlanOptions): void {
 }
 
 /** The worst backlog of the first incident that has one, which is the one that its advice is for. Else the worst of all. */
-function worstBacklog(log: Observed, { incidents }: Analysis): Episode | undefined {
+function worstBacklog(log: LogState, { incidents }: Analysis): Episode | undefined {
   const backlogs = backlogsOf(log)
     .filter(({ peak }) => peak.level >= NOTICEABLE_SECONDS)
     .filter((episode) => overlapsWindow(log, episodeBegin(episode), timeOf(episode.last)))
@@ -85,7 +85,7 @@ function otherTrouble({ incidents }: Analysis, { from, to }: Stretch): { near?: 
   return { near: others.find(isNear), anywhere: others[0] };
 }
 
-export function planFor(log: Observed, analysis: Analysis, options: Planning): Plan {
+export function planFor(log: LogState, analysis: Analysis, options: Planning): Plan {
   const { timeoutSeconds, maxInFlight, longPromptTokens, maxQueued, prefillWorkers: workers, inProxy } = options;
   const episode = worstBacklog(log, analysis);
   const stretch = episode ? stretchOf(log, episode) : busiestStretch(log);
@@ -185,7 +185,7 @@ export function planFor(log: Observed, analysis: Analysis, options: Planning): P
 export async function observe(
   inputs: Input | readonly Input[],
   options: PlanOptions & ReadOptions,
-): Promise<{ log: Observed; analysis: Analysis }> {
+): Promise<{ log: LogState; analysis: Analysis }> {
   checkOptions(options);
   const session = await openSession(options);
   const analysis = session.analysis(await readInputs([inputs].flat(), options, session), { series: false });

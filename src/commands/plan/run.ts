@@ -2,7 +2,7 @@ import type { InputFlags } from '../../analysis/cli/input-options.js';
 import { analyseOptions, complainOfEmptyUnits, inputPaths, whileReading } from '../../analysis/cli/read-logs.js';
 import { complain, complainOfUnreadable, EXIT, terminalOptions } from '../../analysis/cli/terminal.js';
 import { checkFlags } from '../../deployment/check-flags.js';
-import type { Observed } from '../../model/observed.js';
+import type { LogState } from '../../model/observed.js';
 import { UsageError } from '../../text/errors.js';
 import { observe, planFor } from './plan.js';
 import { renderFlagCheck, renderPlan } from './print.js';
@@ -44,7 +44,7 @@ function emit(plan: Plan, proxy: keyof typeof PROXIES, { listen = '127.0.0.1:808
   process.stdout.write(PROXIES[proxy]({ maxInFlight, longPromptTokens, listen, upstream: behind }));
 }
 
-function objectToFlags(log: Observed, commandLine: string, format: PlanFlags['format']): void {
+function objectToFlags(log: LogState, commandLine: string, format: PlanFlags['format']): void {
   const found = checkFlags(log.workers, commandLine, log);
   const [first] = found.objections;
   if (first?.id === 'unreadable') throw new UsageError(`Cannot read --flags: ${first.reason}. ${first.cure}`);

@@ -6,7 +6,7 @@ import { complain, complainOfUnreadable, EXIT } from '../../analysis/cli/termina
 import { UsageError } from '../../text/errors.js';
 import type { ReportFormat } from './report.js';
 
-interface Flags extends InputFlags {
+interface ReportFlags extends InputFlags {
   format?: ReportFormat | 'issue';
   output?: string;
   force?: boolean;
@@ -20,7 +20,7 @@ function incidentNumber(text: string): number {
   return Number(text);
 }
 
-async function run(paths: string[], { output, force = false, ...flags }: Flags): Promise<void> {
+async function run(paths: string[], { output, force = false, ...flags }: ReportFlags): Promise<void> {
   const { formatOf, readNotes, requireFolderOf } = await import('./arguments.js');
   const { checkOutput, writeWhole } = await import('../../analysis/cli/output-files.js');
   const { reportCommand } = await import('./command-line.js');

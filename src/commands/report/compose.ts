@@ -25,7 +25,7 @@ import {
 } from './document.js';
 import { dayOf, STATES, STILL_BROKEN } from './wording.js';
 
-type Outline = Omit<Report, 'subtitle'>;
+type ReportOutline = Omit<Report, 'subtitle'>;
 
 const CHARTS: Block = { kind: 'charts' };
 
@@ -60,7 +60,7 @@ function closing(material: Material): Section[] {
   ];
 }
 
-function oneIncident(incident: NumberedIncident, material: Material): Outline {
+function oneIncident(incident: NumberedIncident, material: Material): ReportOutline {
   const { incidents, notes } = material;
   const concluded = notes.conclusions.some((each) => (each.incident ?? incident.number) === incident.number);
   return {
@@ -94,7 +94,7 @@ function between(earlier: NumberedIncident | undefined, later: NumberedIncident,
   ];
 }
 
-function severalIncidents(material: Material): Outline {
+function severalIncidents(material: Material): ReportOutline {
   const { analysis, incidents, featured, notes } = material;
   const fleet = isFleet(analysis);
   const chainOf = (incident: NumberedIncident): Block => ({ kind: 'chain', incident });
@@ -136,10 +136,10 @@ function severalIncidents(material: Material): Outline {
   };
 }
 
-function noIncident(material: Material): Outline {
+function noIncident(material: Material): ReportOutline {
   const { analysis } = material;
   const inconclusive = analysis.verdict === 'inconclusive';
-  const verdict: Pick<Outline, 'title' | 'status'> = inconclusive
+  const verdict: Pick<ReportOutline, 'title' | 'status'> = inconclusive
     ? { title: 'Too little evidence for a verdict', status: { text: 'Inconclusive', tone: 'warn' } }
     : analysis.verdict === 'healthy'
       ? { title: 'No incident and no warning', status: { text: 'Healthy', tone: 'good' } }

@@ -40,7 +40,7 @@ export type Block =
   | { kind: 'charts' };
 
 export interface LabelledStep extends Step {
-  /** Ties a step in the diagram to its mark on the charts. */
+  /** Ties a step in the diagram to its line on the charts. */
   label: string;
   /** The summary without its count of ranks, which belongs in the appendix. */
   statement: string;

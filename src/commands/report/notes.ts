@@ -14,7 +14,7 @@ const FIELD = /^[*_]*(title|conclusion|owner|severity|lessons?|actions?)(?: +(\d
 const ANY_KEY = /^[*_]*([a-z][a-z_-]{0,30}(?: [\w-]{1,30})?)[*_]*:[*_]*(?: |$)/i;
 const LIST_FIELD = /^(?:lessons|actions)$/i;
 
-interface Entry {
+interface NoteEntry {
   line: number;
   text: string;
 }
@@ -23,9 +23,9 @@ interface Entry {
  * A line that starts nothing new continues the one above it. A field's name alone takes the text below it, and under
  * `Actions` or `Lessons` each bullet is one.
  */
-function entriesOf(notes: string, analysis: Analysis): Entry[] {
-  const entries: Entry[] = [];
-  let open: Entry | undefined;
+function entriesOf(notes: string, analysis: Analysis): NoteEntry[] {
+  const entries: NoteEntry[] = [];
+  let open: NoteEntry | undefined;
   let listOf = '';
   notes.split(/\r\n?|\n/).forEach((raw, index) => {
     const text = raw.trim().replace(HEADING, '').replace(BULLET, '').replace(/\|$/, '').trim();

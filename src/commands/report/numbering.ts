@@ -8,7 +8,7 @@ function isFirstOfItsKind(step: Step, index: number, steps: readonly Step[]): bo
   return steps.findIndex((other) => key(other) === key(step)) === index;
 }
 
-/** Numbers incidents in order of time, as a story is told. The result keeps the analysis's order, the worst first. */
+/** Numbers incidents in order of time, as a problem is told. The result keeps the analysis's order, the worst first. */
 export function numberIncidents({ incidents }: Analysis): NumberedIncident[] {
   const began = ({ start, chain }: Analysis['incidents'][number]): number =>
     start ? Date.parse(start) : (chain.flatMap(({ evidence }) => evidence)[0]?.line ?? 0);

@@ -3,7 +3,7 @@ import type { Analysis } from '../../model/analysis.js';
 import { mapStrings } from '../../text/map-strings.js';
 import { Redactor } from '../../text/redactor.js';
 
-interface Material {
+interface RedactedMaterial {
   analysis: Analysis;
   command: readonly string[];
 }
@@ -28,7 +28,7 @@ const VOCABULARY = new Set([
 ]);
 const HOST_WITH_PORT = /:\/\/([a-z][\w.-]+):\d/gi;
 
-function redactorFor(material: Material): Redactor {
+function redactorFor(material: RedactedMaterial): Redactor {
   const redactor = new Redactor();
   const { workers, sources } = material.analysis;
   const hosts = workers.flatMap(({ host }) => host ?? []);
@@ -47,7 +47,7 @@ function redactorFor(material: Material): Redactor {
 }
 
 /** Gives a stand-in to each folder that was named by an absolute path, or that holds a file which was. */
-function folderRedactor({ analysis, command }: Material): (text: string) => string {
+function folderRedactor({ analysis, command }: RedactedMaterial): (text: string) => string {
   const files = analysis.sources.map(({ name }) => name).filter((name) => path.isAbsolute(name));
   const given = command.filter((word) => path.isAbsolute(word) && !files.includes(word));
   const isFolder = (word: string): boolean => files.some((file) => file.startsWith(path.join(word, '/')));
@@ -66,7 +66,7 @@ function folderRedactor({ analysis, command }: Material): (text: string) => stri
 }
 
 /** Redacts every string before any is rendered, so that a field added later cannot be forgotten. */
-export function redactAll<Given extends Material>(material: Given): Given {
+export function redactAll<Given extends RedactedMaterial>(material: Given): Given {
   const redactor = redactorFor(material);
   const withoutFolders = folderRedactor(material);
   return mapStrings(material, (text) => redactor.redact(withoutFolders(text)), VOCABULARY);

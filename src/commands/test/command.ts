@@ -2,12 +2,12 @@ import type { Command } from 'commander';
 import { examples, repeated } from '../../analysis/cli/input-options.js';
 import { withGateOutputOptions, type GateOutputFlags } from '../../analysis/gate/options.js';
 
-interface Flags extends GateOutputFlags {
+interface TestFlags extends GateOutputFlags {
   update?: boolean;
   rules?: string[];
 }
 
-async function run(folders: string[], flags: Flags): Promise<void> {
+async function run(folders: string[], flags: TestFlags): Promise<void> {
   const { replay } = await import('./replay.js');
   const { finishGate } = await import('../../analysis/gate/output.js');
   await finishGate(await replay(folders, { rules: flags.rules }, flags), flags);

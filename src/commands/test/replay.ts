@@ -21,7 +21,7 @@ import {
 import type { GateOutputFlags } from '../../analysis/gate/options.js';
 import { checkGateOutput } from '../../analysis/gate/output.js';
 import { problemsOf } from '../../analysis/gate/problems.js';
-import { buildReport, cannotTell, type Report, type Result } from '../../analysis/gate/report.js';
+import { buildReport, cannotTell, type GateReport, type Result } from '../../analysis/gate/report.js';
 import { STEP_IDS } from '../../analysis/gate/steps.js';
 import type { AnalyseOptions } from '../../analysis/inputs.js';
 import { YamlFile } from '../../analysis/yaml-file.js';
@@ -90,7 +90,7 @@ export async function replay(
   folders: readonly string[],
   options: AnalyseOptions,
   { update = false, ...flags }: { update?: boolean } & Partial<GateOutputFlags>,
-): Promise<Report> {
+): Promise<GateReport> {
   const cases: LoadedCase[] = [];
   for (const folder of folders) {
     const found = await findCases(path.normalize(folder).replace(/(?<=.)\/$/, ''));

@@ -11,7 +11,7 @@ import type { RequestMention } from './result.js';
 const MAX_ORIGINS = 4096;
 
 /** Where and when a line was. Writers and clocks are numbered, because their meaning is final only at the end. */
-export interface Place {
+export interface RequestPlace {
   writer: number;
   clock: number;
   stamp: number;
@@ -20,12 +20,12 @@ export interface Place {
   line: number;
 }
 
-export interface Mention extends RequestMention {
-  at: Place;
+export interface IndexedMention extends RequestMention {
+  at: RequestPlace;
 }
 
-export interface Load {
-  at: Place;
+export interface LoadAtRequest {
+  at: RequestPlace;
   figures: [
     queue: number | null,
     tokens: number | null,
@@ -35,7 +35,7 @@ export interface Load {
   ];
 }
 
-function figuresOf(batch: Batch, { waitingTokens, backlogSeconds }: Gauges): Load['figures'] {
+function figuresOf(batch: Batch, { waitingTokens, backlogSeconds }: Gauges): LoadAtRequest['figures'] {
   const known = (value: number): number | null => (Number.isFinite(value) ? Math.round(value) : null);
   const ofPrefill = (value: number): number | null => (batch.phase === 'prefill' ? known(value) : null);
   return [
@@ -52,11 +52,11 @@ function figuresOf(batch: Batch, { waitingTokens, backlogSeconds }: Gauges): Loa
  * room can come long after the others, and a pipe cannot be read twice, so the notes are spooled.
  */
 export class RequestIndex extends Session {
-  readonly mentions = new Spool<Mention>();
-  readonly loads = new Spool<Load>();
+  readonly mentions = new Spool<IndexedMention>();
+  readonly loads = new Spool<LoadAtRequest>();
   private readonly writers: Pick<Worker, 'name' | 'role'>[] = [];
   private readonly usedClocks: Clock[] = [];
-  /** By origin and pid, and by origin alone, for the lines that the fold did not place. */
+  /** By origin and pid, and by origin alone, for the lines that the tracker did not place. */
   private readonly lastWriters = new Map<string, Pick<Worker, 'name' | 'role'>>();
 
   /** The line being added, before it was masked. A request log has its ids and figures behind the prompt. */
@@ -64,7 +64,7 @@ export class RequestIndex extends Session {
 
   constructor(settings: SessionSettings) {
     super(settings);
-    this.fold.listen((entry, event, placement) =>
+    this.tracker.listen((entry, event, placement) =>
       placement ? this.observe(entry, event, placement) : this.observeUnplaced(entry),
     );
   }
@@ -75,11 +75,11 @@ export class RequestIndex extends Session {
   }
 
   /** These two are final once the session has been analysed. */
-  writerAt({ writer }: Place): Pick<Worker, 'name' | 'role'> {
+  writerAt({ writer }: RequestPlace): Pick<Worker, 'name' | 'role'> {
     return this.writers[writer] as Worker;
   }
 
-  timeAt({ clock, stamp }: Place): number {
+  timeAt({ clock, stamp }: RequestPlace): number {
     return (this.usedClocks[clock] as Clock).resolve(stamp);
   }
 
@@ -112,7 +112,7 @@ export class RequestIndex extends Session {
     return this.writers.find((writer) => writer.name === name) ?? { name, role: 'unknown' };
   }
 
-  private placeOf({ clock, stamp, rank, source, line }: Entry, writer: Pick<Worker, 'name' | 'role'>): Place {
+  private placeOf({ clock, stamp, rank, source, line }: Entry, writer: Pick<Worker, 'name' | 'role'>): RequestPlace {
     const numberIn = <Item>(list: Item[], item: Item): number =>
       list.includes(item) ? list.indexOf(item) : list.push(item) - 1;
     return {

@@ -30,7 +30,7 @@ function mentionIn(message: string, event: Event | null): RequestMention | null 
   };
 }
 
-/** What a line says about a request, if it names one. `event` is null for a line that the fold had no use for. */
+/** What a line says about a request, if it names one. `event` is null for a line that the tracker had no use for. */
 export function parseMention(message: string, event: Event | null): RequestMention | null {
   const mention = mentionIn(message, event);
   if (!mention) return null;

@@ -1,6 +1,6 @@
 import { compareNames } from '../../text/wording.js';
 import { isoTime } from '../../text/zone.js';
-import type { Load, Mention, Place, RequestIndex } from './request-index.js';
+import type { LoadAtRequest, IndexedMention, RequestPlace, RequestIndex } from './request-index.js';
 import type { BacklogThen, TraceStep } from './result.js';
 
 const MAX_STEPS = 100;
@@ -10,18 +10,18 @@ const SAME_EVENT = 10_000;
 const STALE_LOAD = 300_000;
 
 interface Folded {
-  first: Mention;
+  first: IndexedMention;
   time: number;
   ranks: Set<string>;
   lines: number;
   /** The last load before it, for each writer and rank. */
-  loads: Map<string, { load: Load; time: number }>;
+  loads: Map<string, { load: LoadAtRequest; time: number }>;
 }
 
 function foldRanks(index: RequestIndex, ids: ReadonlySet<string>): { folded: Folded[]; omittedLines: number } {
   const folded: Folded[] = [];
   let omittedLines = 0;
-  const wording = ({ summary }: Mention): string => summary.replace(/\d+/g, '0');
+  const wording = ({ summary }: IndexedMention): string => summary.replace(/\d+/g, '0');
   for (const mention of index.mentions) {
     if (!ids.has(mention.rid) && !ids.has(mention.room)) continue;
     const time = index.timeAt(mention.at);
@@ -41,8 +41,8 @@ function foldRanks(index: RequestIndex, ids: ReadonlySet<string>): { folded: Fol
   return { folded: folded.sort((a, b) => a.time - b.time), omittedLines };
 }
 
-/** A request on a decode server is waiting for prefill, so prefill's backlog is part of its story. */
-function bearsOn(index: RequestIndex, load: Place, step: Place): boolean {
+/** A request on a decode server is waiting for prefill, so prefill's backlog is part of its problem. */
+function bearsOn(index: RequestIndex, load: RequestPlace, step: RequestPlace): boolean {
   return (
     load.writer === step.writer || (index.writerAt(load).role === 'prefill' && index.writerAt(step).role === 'decode')
   );
@@ -63,7 +63,7 @@ function attachLoads(index: RequestIndex, steps: readonly Folded[]): void {
 
 /** For each worker, the request's own scheduler where the rank shows it, and else the most loaded. */
 function backlogAt(index: RequestIndex, { first, ranks, loads }: Folded): BacklogThen[] {
-  const isOwn = ({ at }: Load): number => Number(at.writer === first.at.writer && ranks.has(at.rank));
+  const isOwn = ({ at }: LoadAtRequest): number => Number(at.writer === first.at.writer && ranks.has(at.rank));
   const ranked = [...loads.values()].sort(
     ({ load: a }, { load: b }) =>
       isOwn(b) - isOwn(a) || (b.figures[2] ?? 0) - (a.figures[2] ?? 0) || (b.figures[0] ?? 0) - (a.figures[0] ?? 0),

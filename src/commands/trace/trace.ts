@@ -2,7 +2,7 @@ import { openSession, resolveInputs, type AnalyseOptions, type Input } from '../
 import { readSources, type ReadOptions } from '../../input/read-sources.js';
 import type { Analysis } from '../../model/analysis.js';
 import { isoTime } from '../../text/zone.js';
-import { findRequests, joinIds, MAX_CANDIDATES, type Match } from './find-request.js';
+import { findRequests, joinIds, MAX_CANDIDATES, type RequestHit } from './find-request.js';
 import { RequestIndex } from './request-index.js';
 import type { Candidate, Trace, TraceResult, TraceStep } from './result.js';
 import { stepsOf } from './steps.js';
@@ -31,7 +31,7 @@ function traceOf(index: RequestIndex, id: string, analysis: Analysis): Trace {
   };
 }
 
-function candidateOf(index: RequestIndex, { id, first: { at, room, summary } }: Match): Candidate {
+function candidateOf(index: RequestIndex, { id, first: { at, room, summary } }: RequestHit): Candidate {
   return {
     id,
     kind: id === room ? 'room' : 'rid',

@@ -2,9 +2,9 @@ import { withoutDetails } from '../../analysis/print/json.js';
 import { dateTime, zoneName } from '../../analysis/print/phrases.js';
 import type { Analysis } from '../../model/analysis.js';
 import { printable } from '../../text/safe-text.js';
-import type { Change } from './status.js';
+import type { WatchEvent } from './status.js';
 
-export const CHANGE_LABELS: Record<Change['event'], string> = {
+export const CHANGE_LABELS: Record<WatchEvent['event'], string> = {
   'warning-opened': 'WARNING',
   'warning-cleared': 'CLEARED',
   'incident-opened': 'INCIDENT',
@@ -15,12 +15,16 @@ export const CHANGE_LABELS: Record<Change['event'], string> = {
 };
 
 /** An incident's summary names its worker already. */
-export function describeChange({ incident, worker, summary }: Pick<Change, 'incident' | 'worker' | 'summary'>): string {
+export function describeChange({
+  incident,
+  worker,
+  summary,
+}: Pick<WatchEvent, 'incident' | 'worker' | 'summary'>): string {
   return printable(incident === undefined ? `${worker}: ${summary}` : summary);
 }
 
 /** One line, however long, so that grep and the journal keep it whole. */
-export function changeLine(change: Change, clock: Analysis['clock']): string {
+export function changeLine(change: WatchEvent, clock: Analysis['clock']): string {
   const { event, time, id, previousId, evidence, action } = change;
   const parts = [
     time ? `${dateTime(time, clock)} ${zoneName(clock)}` : '',

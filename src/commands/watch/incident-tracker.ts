@@ -3,7 +3,7 @@ import { capitalised } from '../../text/wording.js';
 import type { Incident } from '../../model/analysis.js';
 import type { Worker } from '../../model/observed.js';
 import { isoTime } from '../../text/zone.js';
-import type { Change } from './status.js';
+import type { WatchEvent } from './status.js';
 import type { View } from './view.js';
 
 /** A recovery is announced once the last sign of trouble is this old. Each relapse multiplies the wait. */
@@ -15,7 +15,7 @@ const SECOND_THOUGHT = 30_000;
 /** A failure with no known cause waits this long, because the rest of its traceback is usually on the way. */
 const WAIT_FOR_A_CAUSE = 1000;
 
-interface Tracked {
+interface TrackedIncident {
   readonly number: number;
   incident: Incident;
   workers: Set<Worker | undefined>;
@@ -37,7 +37,7 @@ function workersOf({ rootCause, impact }: Incident, { workers }: View): Set<Work
 }
 
 /** 0 for different incidents. Cause, start and worker may each be revised, so none of them is the identity. */
-function likeness(tracked: Tracked, incident: Incident, [from, to]: [number, number], view: View): number {
+function likeness(tracked: TrackedIncident, incident: Incident, [from, to]: [number, number], view: View): number {
   const [knownFrom, knownTo] = spanOf(tracked.incident);
   if (from > knownTo || to < knownFrom) return 0;
   if (![...workersOf(incident, view)].some((worker) => tracked.workers.has(worker))) return 0;
@@ -54,10 +54,10 @@ function account(incident: Incident): string {
 export class IncidentTracker {
   opened = 0;
   agedOut = 0;
-  private tracked: Tracked[] = [];
+  private tracked: TrackedIncident[] = [];
   private unexplainedSince: number | null = null;
 
-  constructor(private readonly announce: (change: Change) => void) {}
+  constructor(private readonly announce: (change: WatchEvent) => void) {}
 
   get active(): Incident[] {
     return this.tracked.filter(({ recovered }) => !recovered).map(({ incident }) => incident);
@@ -91,15 +91,15 @@ export class IncidentTracker {
     this.agedOut += old.size;
   }
 
-  private pairUp(view: View): Map<Incident, Tracked> {
+  private pairUp(view: View): Map<Incident, TrackedIncident> {
     const candidates = view.analysis.incidents.flatMap((incident) => {
       const span = spanOf(incident);
       return this.tracked
         .map((tracked) => ({ incident, tracked, score: likeness(tracked, incident, span, view) }))
         .filter(({ score }) => score > 0);
     });
-    const pairs = new Map<Incident, Tracked>();
-    const taken = new Set<Tracked>();
+    const pairs = new Map<Incident, TrackedIncident>();
+    const taken = new Set<TrackedIncident>();
     for (const { incident, tracked } of candidates.sort((a, b) => b.score - a.score)) {
       if (pairs.has(incident) || taken.has(tracked)) continue;
       pairs.set(incident, tracked);
@@ -108,8 +108,8 @@ export class IncidentTracker {
     return pairs;
   }
 
-  private open(incident: Incident, view: View): Tracked {
-    const tracked: Tracked = {
+  private open(incident: Incident, view: View): TrackedIncident {
+    const tracked: TrackedIncident = {
       number: ++this.opened,
       incident,
       workers: new Set(),
@@ -123,7 +123,7 @@ export class IncidentTracker {
     return tracked;
   }
 
-  private follow(tracked: Tracked, incident: Incident, view: View): void {
+  private follow(tracked: TrackedIncident, incident: Incident, view: View): void {
     const { id } = incident.rootCause;
     const previousId = tracked.causes.at(-1);
     if (id !== previousId && tracked.causes.includes(id) && !this.hasDoubtLasted(tracked, view)) return;
@@ -148,23 +148,23 @@ export class IncidentTracker {
     }
   }
 
-  private miss(tracked: Tracked, view: View): void {
+  private miss(tracked: TrackedIncident, view: View): void {
     if (!this.hasDoubtLasted(tracked, view)) return;
     this.tracked = this.tracked.filter((other) => other !== tracked);
     this.withdraw(tracked, 'later lines show it to be part of another incident, or harmless', view);
   }
 
-  private hasDoubtLasted(tracked: Tracked, { now, final }: View): boolean {
+  private hasDoubtLasted(tracked: TrackedIncident, { now, final }: View): boolean {
     tracked.doubtedSince ??= now;
     return final || now - tracked.doubtedSince >= SECOND_THOUGHT;
   }
 
-  private withdraw(tracked: Tracked, why: string, view: View): void {
+  private withdraw(tracked: TrackedIncident, why: string, view: View): void {
     const summary = `${headline(tracked.incident)}: ${why}.`;
     this.say(tracked, view, { event: 'incident-withdrawn', state: 'withdrawn', summary });
   }
 
-  private sayCause(event: Change['event'], tracked: Tracked, view: View, previousId?: string): void {
+  private sayCause(event: WatchEvent['event'], tracked: TrackedIncident, view: View, previousId?: string): void {
     const { incident } = tracked;
     const evidence = incident.chain.find(({ role }) => role === 'cause')?.evidence[0];
     this.say(tracked, view, {
@@ -177,9 +177,9 @@ export class IncidentTracker {
   }
 
   private say(
-    { incident, number, recovered }: Tracked,
+    { incident, number, recovered }: TrackedIncident,
     { now }: View,
-    { event, summary, ...details }: Pick<Change, 'event' | 'summary'> & Partial<Change>,
+    { event, summary, ...details }: Pick<WatchEvent, 'event' | 'summary'> & Partial<WatchEvent>,
   ): void {
     const { id, worker } = incident.rootCause;
     const state = recovered ? 'recovered' : 'ongoing';

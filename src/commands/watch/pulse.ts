@@ -6,17 +6,17 @@ const STEP = 10_000;
 const SPARK_STEPS = 30;
 const KEPT_STEPS = 90;
 
-interface Step {
+interface PulseStep {
   backlog: number | null;
   newTokens: number;
   cachedTokens: number;
 }
 
-/** One worker's last quarter of an hour. The fold's own series grow too coarse for a live view within hours. */
+/** One worker's last quarter of an hour. The tracker's own series grow too coarse for a live view within hours. */
 export class Pulse {
   /** The last batch line, and when it arrived by the wall clock. */
   last: { moment: Moment; arrived: number } | null = null;
-  private readonly steps = new Map<number, Step>();
+  private readonly steps = new Map<number, PulseStep>();
 
   add(entry: Entry, { newTokens, cachedTokens }: Batch, backlogSeconds: number, arrived: number): void {
     this.last = { moment: entry, arrived };

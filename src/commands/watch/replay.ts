@@ -13,7 +13,7 @@ const SKEW = 5000;
  * Tells the old lines that a watch begins with from new ones. Stamps alone cannot, since many have no zone, and a wrong
  * guess would mark every later event as old. So the replay ends for good once the reading has caught up.
  */
-export class Replay {
+export class CatchUp {
   private state: 'waiting' | 'replaying' | 'over' = 'waiting';
   private readonly started: number;
   private last: Entry | null = null;

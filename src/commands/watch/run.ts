@@ -9,8 +9,8 @@ import { changeLine, endingJson, endingSummary } from './changes.js';
 import { LiveScreen } from './live-screen.js';
 import { renderLiveView } from './live-view.js';
 import type { MetricsServer } from './metrics-server.js';
-import { Replay } from './replay.js';
-import type { Change } from './status.js';
+import { CatchUp } from './replay.js';
+import type { WatchEvent } from './status.js';
 import { sourcesToFollow, watch } from './watch.js';
 import { Watcher } from './watcher.js';
 
@@ -56,7 +56,7 @@ export async function runWatch(paths: string[], flags: WatchFlags): Promise<void
   const sources = await sourcesToFollow(inputs, options, session, stop.signal);
   const live = flags.format === 'text' && stdout.isTTY && process.env.TERM !== 'dumb';
 
-  const print = (change: Change): void => {
+  const print = (change: WatchEvent): void => {
     if (flags.format === 'json') stdout.write(`${JSON.stringify(change)}\n`);
     else if (!live) stdout.write(changeLine(change, watcher.clock));
   };
@@ -64,7 +64,7 @@ export async function runWatch(paths: string[], flags: WatchFlags): Promise<void
     silenceSeconds: flags.silence,
     keepSeconds: flags.keep,
     wallClock: () => performance.now(),
-    replay: new Replay(Date.now),
+    replay: new CatchUp(Date.now),
     onChange: print,
   });
   let stopped = false;

@@ -27,7 +27,7 @@ export function silenceWarning(
     open: true,
     plan: [],
     occurrences: 1,
-    evidence: [toEvidence(waiting.mark)],
+    evidence: [toEvidence(waiting.logLine)],
     team: null,
     actions: [
       {

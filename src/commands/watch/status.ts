@@ -1,7 +1,7 @@
 import type { Analysis, Evidence, Incident, WorkerSummary } from '../../model/analysis.js';
 
 /** One thing that `watch` announces. It is also the shape of its JSON lines. */
-export interface Change {
+export interface WatchEvent {
   event:
     | 'warning-opened'
     | 'warning-cleared'
@@ -51,7 +51,7 @@ export interface WatchStatus {
   /** Announced, and not yet recovered. */
   incidents: Incident[];
   warnings: OpenWarning[];
-  recentChanges: readonly Change[];
+  recentChanges: readonly WatchEvent[];
   /** Old lines are still being read, so the rest describes some time in the past. */
   replaying: boolean;
   incidentsOpened: number;

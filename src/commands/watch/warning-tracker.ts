@@ -2,7 +2,7 @@ import type { Incident, Warning } from '../../model/analysis.js';
 import type { Worker } from '../../model/observed.js';
 import { formatDuration, formatNumber } from '../../text/wording.js';
 import { isoTime } from '../../text/zone.js';
-import type { Change, OpenWarning } from './status.js';
+import type { WatchEvent, OpenWarning } from './status.js';
 import type { View } from './view.js';
 
 /** A condition, such as a backlog, is over once it has been absent this long. */
@@ -14,7 +14,7 @@ const RECURRING_HOLD = 900_000;
 /** While it is held beyond this, its figures are no longer shown as the present. */
 const EASED_SECONDS = 15;
 
-interface Tracked {
+interface TrackedWarning {
   warning: Warning;
   announced: boolean;
   isCondition: boolean;
@@ -41,7 +41,7 @@ function describe({ id, open, worker, summary }: Warning, { workers }: View, ope
 /** Failures that an incident has come to explain are listed under its cause, and no longer by their own id. */
 function covers(
   { rootCause, chain, impact }: Incident,
-  { warning, isCondition }: Tracked,
+  { warning, isCondition }: TrackedWarning,
   stillListed: boolean,
 ): boolean {
   if (!impact.workers.some(({ name }) => name === warning.worker)) return false;
@@ -50,9 +50,9 @@ function covers(
 
 /** Follows warnings from one analysis to the next: one for each id and worker. */
 export class WarningTracker {
-  private readonly byWorker = new Map<Worker | undefined, Map<string, Tracked>>();
+  private readonly byWorker = new Map<Worker | undefined, Map<string, TrackedWarning>>();
 
-  constructor(private readonly announce: (change: Change) => void) {}
+  constructor(private readonly announce: (change: WatchEvent) => void) {}
 
   open(view: View): OpenWarning[] {
     return this.announced().map(({ warning, lastSeen }) => {
@@ -89,13 +89,13 @@ export class WarningTracker {
     }
   }
 
-  private announced(): Tracked[] {
+  private announced(): TrackedWarning[] {
     return [...this.byWorker.values()].flatMap((byId) => [...byId.values()].filter(({ announced }) => announced));
   }
 
-  private see(warning: Warning, view: View): Tracked {
+  private see(warning: Warning, view: View): TrackedWarning {
     const worker = view.workers.get(warning.worker)?.parts[0];
-    const byId = this.byWorker.get(worker) ?? new Map<string, Tracked>();
+    const byId = this.byWorker.get(worker) ?? new Map<string, TrackedWarning>();
     const tracked = byId.get(warning.id) ?? {
       warning,
       announced: false,

@@ -15,7 +15,7 @@ const TICK = 250;
 /** Enough of the journal to learn each worker's speed, and to see trouble that is already under way. */
 const JOURNAL_HISTORY = '-15min';
 
-interface Followed {
+interface FollowedSources {
   sources: Source[];
   searches: Search[];
 }
@@ -26,7 +26,7 @@ export async function sourcesToFollow(
   options: AnalyseOptions,
   session: Session,
   signal: AbortSignal,
-): Promise<Followed> {
+): Promise<FollowedSources> {
   if (options.selector)
     throw new UsageError(
       'watch cannot follow -l, because kubectl does not follow a pod across a restart or a rollout. Pipe in a program that does:\n' +
@@ -51,7 +51,7 @@ export async function sourcesToFollow(
 
 /** Follows the sources until they end or `stop` is aborted, and gives the final diagnosis. */
 export async function watch(
-  { sources, searches }: Followed,
+  { sources, searches }: FollowedSources,
   watcher: Watcher,
   stop: AbortController,
   afterTick?: () => void,

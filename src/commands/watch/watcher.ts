@@ -14,9 +14,9 @@ import { horizonOf } from './ageing.js';
 import { IncidentTracker } from './incident-tracker.js';
 import { Pacer } from './pacer.js';
 import { Pulse } from './pulse.js';
-import type { Replay } from './replay.js';
+import type { CatchUp } from './replay.js';
 import { SILENCE_ID, silenceWarning } from './silence.js';
-import type { Change, WatchedWorker, WatchStatus } from './status.js';
+import type { WatchEvent, WatchedWorker, WatchStatus } from './status.js';
 import type { View } from './view.js';
 import { WarningTracker } from './warning-tracker.js';
 
@@ -33,8 +33,8 @@ export interface WatchSettings {
   /** In milliseconds. Only its differences are used. */
   wallClock: () => number;
   /** Without it, every line counts as new. */
-  replay?: Replay;
-  onChange: (change: Change) => void;
+  replay?: CatchUp;
+  onChange: (change: WatchEvent) => void;
 }
 
 /** Feeds a session, evaluates it at intervals, and announces what has changed. */
@@ -48,7 +48,7 @@ export class Watcher implements ReadContext {
   private readonly pulses = new Map<Worker, Pulse>();
   private readonly backlogged = new WeakSet<object>();
   private readonly latestOnClock = new Map<Clock, Entry>();
-  private readonly recentChanges: Change[] = [];
+  private readonly recentChanges: WatchEvent[] = [];
   private view: View;
   private last: Entry | null = null;
   /** By the wall clock. */
@@ -66,7 +66,7 @@ export class Watcher implements ReadContext {
     this.accelerator = session.accelerator;
     this.lastArrival = this.lastEvaluation = settings.wallClock();
     this.view = this.analyse([]);
-    session.fold.listen((entry, event, placement) => placement && this.observe(entry, event, placement));
+    session.tracker.listen((entry, event, placement) => placement && this.observe(entry, event, placement));
   }
 
   get clock(): Analysis['clock'] {
@@ -164,8 +164,8 @@ export class Watcher implements ReadContext {
 
   private analyse(sources: SourceSummary[]): View {
     const analysis = this.session.analysis(sources, { series: false });
-    const { workers, sightings, episodes } = this.session.fold.observed();
-    const findings = sightings.length + episodes.length + sum(workers, ({ runs }) => runs.length);
+    const { workers, matches, episodes } = this.session.tracker.observed();
+    const findings = matches.length + episodes.length + sum(workers, ({ runs }) => runs.length);
     return {
       analysis,
       workers: new Map(workers.map((worker) => [this.session.mask.release(worker.name), worker])),
@@ -200,7 +200,7 @@ export class Watcher implements ReadContext {
     if (Math.abs(view.now - this.agedAt) < keepMs / AGEINGS_PER_SPAN) return;
     this.agedAt = view.now;
     const horizon = horizonOf(view, keepMs);
-    this.session.fold.forgetBefore(horizon);
+    this.session.tracker.forgetBefore(horizon);
     this.incidents.forgetBefore(horizon, view);
     // What was forgotten must not be found again in the analysis from before, and taken for new.
     this.view = { ...this.analyse([]), now: view.now };
@@ -245,7 +245,7 @@ export class Watcher implements ReadContext {
     };
   }
 
-  private announce(unmasked: Change): void {
+  private announce(unmasked: WatchEvent): void {
     const change = { ...this.session.mask.release(unmasked), replayed: this.settings.replay?.showsThePast ?? false };
     if (this.recentChanges.push(change) > RECENT_CHANGES) this.recentChanges.shift();
     this.settings.onChange(change);

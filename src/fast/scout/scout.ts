@@ -23,7 +23,7 @@ export interface Offer {
 }
 
 /**
- * Reads ahead of the fold, and finds out what a line's own bytes say. Its reports only save work: a block without one
+ * Reads ahead of the tracker, and finds out what a line's own bytes say. Its reports only save work: a block without one
  * gives the same entries and events.
  */
 export interface Scout {

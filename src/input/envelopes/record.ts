@@ -1,5 +1,5 @@
 import type { Origin } from '../../model/entry.js';
-import { detach } from '../../text/keep.js';
+import { copyString } from '../../text/keep.js';
 import type { Notes } from '../../text/notes.js';
 import type { StampBasis } from '../time/stamps.js';
 
@@ -67,20 +67,20 @@ export class TextCache<Value> {
       this.values.clear();
       TextCache.generation++;
     }
-    this.values.set(detach(key), value);
+    this.values.set(copyString(key), value);
     return value;
   }
 }
 
 /** An origin that means the same in every file, as a unit on a host does. */
 export function namedOrigin(host: string, name: string, pid = 0): Origin {
-  return { key: detach(`${host}/${name}`), host: detach(host), name: detach(name), pid };
+  return { key: copyString(`${host}/${name}`), host: copyString(host), name: copyString(name), pid };
 }
 
 /** An origin whose name means something only inside its parent, as a container's does in one compose log. */
 export function childOrigin(cache: TextCache<Origin>, parent: Origin, name: string): Origin {
   const key = `${parent.key}/${name}`;
-  return cache.get(key) ?? cache.set(key, { key: detach(key), host: parent.host, name: detach(name), pid: 0 });
+  return cache.get(key) ?? cache.set(key, { key: copyString(key), host: parent.host, name: copyString(name), pid: 0 });
 }
 
 /** The right border can be there without the left one, on the line where the selection began. */

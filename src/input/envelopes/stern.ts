@@ -1,5 +1,5 @@
 import type { Origin } from '../../model/entry.js';
-import { detach } from '../../text/keep.js';
+import { copyString } from '../../text/keep.js';
 import { childOrigin, TextCache, type Envelope, type LogRecord } from './record.js';
 
 const NAME = String.raw`[a-z\d][a-z\d.-]{0,252}`;
@@ -34,7 +34,7 @@ export function stern(): Envelope {
 
   function learn(words: string[]): string[] {
     seen = true;
-    return prefixes.set(words.join(' '), words.map(detach));
+    return prefixes.set(words.join(' '), words.map(copyString));
   }
 
   return {

@@ -12,10 +12,10 @@ const TRACEBACK = 'Traceback (most recent call last)';
 const FRAME = /^\s*File "/;
 
 /** `fine` orders rows within a millisecond, and `index` is the place in the export. */
-type Row = [stamp: number, fine: number, index: number, lines: string];
+type SortedRow = [stamp: number, fine: number, index: number, lines: string];
 
-const byTime = (a: Row, b: Row): number => a[0] - b[0] || a[1] - b[1];
-const inOrder = (a: Row, b: Row): number => byTime(a, b) || a[2] - b[2];
+const byTime = (a: SortedRow, b: SortedRow): number => a[0] - b[0] || a[1] - b[1];
+const inOrder = (a: SortedRow, b: SortedRow): number => byTime(a, b) || a[2] - b[2];
 
 /**
  * Puts an export's records in the order of their times. Consoles give the newest first, a search may give any order,
@@ -23,11 +23,11 @@ const inOrder = (a: Row, b: Row): number => byTime(a, b) || a[2] - b[2];
  */
 export class RecordSorter {
   count = 0;
-  private rows: Row[] = [];
+  private rows: SortedRow[] = [];
   private chars = 0;
-  private readonly spool = new Spool<Row>(BLOCK_BYTES);
+  private readonly spool = new Spool<SortedRow>(BLOCK_BYTES);
   private readonly runs: [from: number, to: number][] = [];
-  private last: { row: Row; message: string } = { row: [0, 0, 0, ''], message: '' };
+  private last: { row: SortedRow; message: string } = { row: [0, 0, 0, ''], message: '' };
   /** Each of these goes up for a sign that the export runs forward, and down for one that it runs back. */
   private direction = 0;
   private directionOfTies = 0;
@@ -47,7 +47,12 @@ export class RecordSorter {
     const lines = records.map((record, index) => `${line + index}\t${JSON.stringify(record)}\n`).join('');
     // Filebeat keeps milliseconds, and the line's offset in its file.
     const offset = lookUp(fields, 'log.offset');
-    const row: Row = [stamp, typeof offset === 'number' ? offset : nanosecondsOf(String(time)), this.count, lines];
+    const row: SortedRow = [
+      stamp,
+      typeof offset === 'number' ? offset : nanosecondsOf(String(time)),
+      this.count,
+      lines,
+    ];
     if (this.count > 0) this.observe(Math.sign(byTime(row, this.last.row)), this.last.message, message);
     this.last = { row, message };
     this.push(row);
@@ -60,7 +65,7 @@ export class RecordSorter {
 
   async *lines(): Chunks {
     const reversesTies = (this.directionOfTies || this.direction) < 0;
-    let ties: Row[] = [];
+    let ties: SortedRow[] = [];
     let tieChars = 0;
     let text = '';
     const takeTies = (): void => {
@@ -94,7 +99,7 @@ export class RecordSorter {
     if (message.includes(TRACEBACK) && FRAME.test(previous)) this.directionOfTies--;
   }
 
-  private push(row: Row): void {
+  private push(row: SortedRow): void {
     this.count++;
     this.rows.push(row);
     if ((this.chars += row[3].length) < RUN_CHARS) return;
@@ -104,13 +109,13 @@ export class RecordSorter {
     this.chars = 0;
   }
 
-  private *stored([from, to]: [number, number]): Generator<Row> {
+  private *stored([from, to]: [number, number]): Generator<SortedRow> {
     for (const block of this.spool.blocks(from, to)) yield* block;
   }
 
-  private *merged(): Generator<Row> {
-    const heads: { row: Row; rest: Iterator<Row> }[] = [];
-    const advance = (rest: Iterator<Row>): void => {
+  private *merged(): Generator<SortedRow> {
+    const heads: { row: SortedRow; rest: Iterator<SortedRow> }[] = [];
+    const advance = (rest: Iterator<SortedRow>): void => {
       const next = rest.next();
       if (next.done) return;
       const at = heads.findIndex(({ row }) => inOrder(next.value, row) < 0);

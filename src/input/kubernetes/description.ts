@@ -1,7 +1,7 @@
 // `kubectl describe pod`.
 import { UNNAMED_POD } from '../../model/pod.js';
 import { statusOfEvent } from './events.js';
-import { at, childrenAt, Outline, valueAt, wordsBelow, type Node } from './outline.js';
+import { at, childrenAt, StatusNode, valueAt, wordsBelow, type Node } from './outline.js';
 import { statusOfPod, type Container, type ContainerState } from './pods.js';
 import { timeIn, type Cited, type StatusLine } from './statement.js';
 import { AGE, ageOf } from './tables.js';
@@ -65,11 +65,11 @@ const BELOW_THOSE = /^(?:Reason|Exit Code|Started|Finished|memory):/;
 
 /** What `| grep -A5 State` or a paste leaves of a description. Its indentation is not to be trusted, so keys set the depth. */
 export class DescriptionPiece {
-  private readonly outline: Outline;
+  private readonly outline: StatusNode;
 
   constructor(sink: (status: StatusLine) => void) {
     const pod = { name: UNNAMED_POD, started: null, readySince: null, verdicts: [], initContainers: [] };
-    this.outline = new Outline('description', (root) =>
+    this.outline = new StatusNode('description', (root) =>
       statusOfPod({ ...pod, containers: [containerOf(root)] }).forEach(sink),
     );
   }

@@ -9,7 +9,7 @@ import type { Source } from '../sources/source.js';
 import { TemporaryFile } from '../sources/temporary-file.js';
 import { kubectl, NODE_SILENT } from './kubectl.js';
 import { podOf } from './objects.js';
-import { Outline } from './outline.js';
+import { StatusNode } from './outline.js';
 import { deploymentPodIn } from './pod-names.js';
 import { serversAmong, type Pod } from './pods.js';
 
@@ -21,7 +21,7 @@ const GONE = /not found|NotFound|is waiting to start|is terminated|is not availa
 const GONE_AS_BODY = /^(?:\[\S+\] )?(?:unable to retrieve container logs|failed to try resolving symlinks)/;
 const UNREAD = { unread: true };
 
-export interface Selection {
+export interface PodSelection {
   selector: string;
   namespace?: string;
   /** The start of the window. A log that ended before it is not missed. */
@@ -42,7 +42,7 @@ const spools = new FinalizationRegistry<TemporaryFile>((file) => file.close());
 class Fetcher {
   private readonly spool = new TemporaryFile();
 
-  constructor(private readonly selection: Selection) {
+  constructor(private readonly selection: PodSelection) {
     spools.register(this, this.spool);
   }
 
@@ -69,7 +69,7 @@ class Fetcher {
 
 async function podsIn(list: Source): Promise<Pod[]> {
   const pods: Pod[] = [];
-  const outline = new Outline('json', (object) => pods.push(podOf(object)));
+  const outline = new StatusNode('json', (object) => pods.push(podOf(object)));
   const lines = new LineSplitter((text, line) => void (line > 1 && outline.add({ text, line })));
   for await (const chunk of list.open()) lines.write(chunk);
   outline.end();
@@ -106,7 +106,7 @@ function isAbout(pods: readonly Pod[], notes: Notes, since: number): (entry: Ent
 }
 
 export async function gatherPods(
-  selection: Selection,
+  selection: PodSelection,
   notes: Notes,
 ): Promise<{ sources: Source[]; unreadable: Unreadable[] }> {
   const { selector, namespace, since = -Infinity, signal } = selection;

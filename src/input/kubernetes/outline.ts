@@ -34,7 +34,7 @@ export function wordsBelow(node: Node | undefined): string {
 }
 
 /** One document. The items of a list are handed on one at a time, so that its length costs no memory. */
-export class Outline {
+export class StatusNode {
   private readonly root: Node = { key: '', value: '', indent: -1, line: 0, text: '', children: [] };
   private readonly open = [this.root];
   private skippedBelow = Infinity;

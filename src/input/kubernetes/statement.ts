@@ -1,5 +1,5 @@
 import { POD_FACTS, type PodFact } from '../../model/pod.js';
-import { detach } from '../../text/keep.js';
+import { copyString } from '../../text/keep.js';
 import { safeText } from '../../text/safe-text.js';
 
 /** A line of a status, with what it means. */
@@ -22,7 +22,7 @@ const SAVED = 'pod-status ';
 const LONGEST_TEXT = 400;
 
 const clean = (text: unknown): string =>
-  typeof text === 'string' ? detach(safeText(text).slice(0, LONGEST_TEXT)) : '';
+  typeof text === 'string' ? copyString(safeText(text).slice(0, LONGEST_TEXT)) : '';
 const numberOrNull = (value: unknown): number | null => (Number.isFinite(value) ? (value as number) : null);
 
 /** All that leaves a status goes through here, and is masked here. */

@@ -1,7 +1,7 @@
 import { parseJson } from '../../text/parse-json.js';
 import { DescriptionPiece, statusOfDescription } from './description.js';
 import { statusOfObject } from './objects.js';
-import { Outline } from './outline.js';
+import { StatusNode } from './outline.js';
 import { fromSavedForm, type Cited, type StatusLine } from './statement.js';
 import { Tables } from './tables.js';
 
@@ -23,14 +23,14 @@ const LONGEST_MESSAGE = 8192;
 /** Most lines of a log begin with a bracket, and none of a status does. */
 const OPENING_BRACKET = 91;
 
-type Document = Pick<Outline, 'add' | 'end'>;
+type StatusDocument = Pick<StatusNode, 'add' | 'end'>;
 
 /**
  * Takes what kubectl prints of pods and events out of a source, wherever in it that stands. No line of it goes any
  * further, because a pod's environment and arguments may hold keys. Only what they mean does.
  */
 export class StatusReader {
-  private open: { outline: Document; holds: (text: string) => boolean } | null = null;
+  private open: { outline: StatusDocument; holds: (text: string) => boolean } | null = null;
   private readonly tables = new Tables();
   private brace = { line: -1, indent: 0 };
   private messageRoom = 0;
@@ -70,7 +70,7 @@ export class StatusReader {
     if (YAML.test(text))
       return this.start(cited, this.objects('yaml'), (next) => IN_YAML.test(next) && !YAML.test(next));
     if (DESCRIPTION.test(text)) {
-      const outline = new Outline('description', (root) => statusOfDescription(root).forEach(this.sink));
+      const outline = new StatusNode('description', (root) => statusOfDescription(root).forEach(this.sink));
       return this.start(cited, outline, (next) => this.inDescription(next));
     }
     if (STATE.test(text))
@@ -85,11 +85,11 @@ export class StatusReader {
     return found !== null;
   }
 
-  private objects(syntax: 'json' | 'yaml'): Outline {
-    return new Outline(syntax, (object) => statusOfObject(object).forEach(this.sink));
+  private objects(syntax: 'json' | 'yaml'): StatusNode {
+    return new StatusNode(syntax, (object) => statusOfObject(object).forEach(this.sink));
   }
 
-  private start(first: Cited, outline: Document, holds: (text: string) => boolean): true {
+  private start(first: Cited, outline: StatusDocument, holds: (text: string) => boolean): true {
     this.open = { outline, holds };
     outline.add(first);
     return true;

@@ -7,7 +7,7 @@ import { inNearestYear, PLACEHOLDER_YEAR } from '../time/stamps.js';
 import { isSummerTimeChange } from '../time/summer-time.js';
 import { fingerprintOf, sketchOf } from './fingerprint.js';
 import { Follower } from './follower.js';
-import type { Ledger } from './ledger.js';
+import type { SeenLines } from './ledger.js';
 import { Trial, TRIAL_LINES } from './trial.js';
 import { UnstampedCopies } from './unstamped.js';
 
@@ -33,14 +33,14 @@ export class OverlapFilter {
   private readonly copies: UnstampedCopies;
 
   constructor(
-    private readonly ledger: Ledger,
+    private readonly seenLines: SeenLines,
     private readonly file: Origin,
     private readonly notes: Notes,
     private readonly sink: (entry: Entry, event: Event | null) => void,
   ) {
-    this.original = ledger.originals.get(file.key) ?? file;
+    this.original = seenLines.originals.get(file.key) ?? file;
     this.copies = new UnstampedCopies(
-      ledger.unstamped,
+      seenLines.unstamped,
       (entry) => this.addUnstamped(entry, null),
       (entry) => this.drop(entry),
     );
@@ -69,7 +69,7 @@ export class OverlapFilter {
 
   /** The lines before a source's first stamp belong to a copy if those after them do. */
   private addUnstamped(entry: Entry, event: Event | null): void {
-    if (this.ledger.isEmpty || entry.line > TRIAL_LINES) {
+    if (this.seenLines.isEmpty || entry.line > TRIAL_LINES) {
       this.decide(false);
       this.sink(entry, event);
     } else this.hold(entry, 0, NaN, true);
@@ -114,7 +114,7 @@ export class OverlapFilter {
     this.guessing = false;
     this.overlapping = isCopy;
     if (!isCopy) this.round++;
-    if (guessing && isCopy) this.ledger.originals.set(this.file.key, this.original);
+    if (guessing && isCopy) this.seenLines.originals.set(this.file.key, this.original);
     else if (guessing) {
       this.original = this.file;
       this.followers.clear();
@@ -144,7 +144,7 @@ export class OverlapFilter {
     this.begun = true;
     const name = this.nameInFile(origin);
     if (name === null || this.original !== this.file) return;
-    const found = this.ledger
+    const found = this.seenLines
       .namesakes(clock.kind, name)
       .slice(-FILES_COMPARED)
       .findLast(({ trail }) => trail.find(print, second, 0, trail.length) >= 0);
@@ -173,7 +173,7 @@ export class OverlapFilter {
     const name = this.nameInFile(origin);
     const moved = name !== null && original !== this.file;
     const writer = !moved ? origin : name === '' ? original : { ...origin, key: original.key + name };
-    const trail = this.ledger.trailOf(writer, clock.kind, name === null ? null : { file: original, name });
+    const trail = this.seenLines.trailOf(writer, clock.kind, name === null ? null : { file: original, name });
     return new Follower(clock, trail, moved ? (trail?.origin ?? writer) : null);
   }
 

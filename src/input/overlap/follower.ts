@@ -5,7 +5,7 @@ import type { Trail } from './ledger.js';
 const LATENESS = 1;
 
 /** `new`: nothing to compare it with. `differs`: it shows that the lines before it were no copy either. */
-export type Comparison = 'same' | 'new' | 'differs';
+export type OverlapComparison = 'same' | 'new' | 'differs';
 
 /**
  * Follows one writer of one source along its trail. A line is compared only with lines from before the source began or
@@ -59,7 +59,7 @@ export class Follower {
   }
 
   /** With `loosely`, the lines may be a selection of the earlier ones, or the other way round. */
-  compare(print: number, second: number, loosely: boolean): Comparison {
+  compare(print: number, second: number, loosely: boolean): OverlapComparison {
     const trail = this.trail as Trail;
     // An export begins and ends in the middle of a second.
     const atEdge = second <= this.firstSecond + LATENESS || second >= this.lastSecond;

@@ -6,7 +6,7 @@ const BLOCK_LINES = 2048;
 const BLOCKS_IN_MEMORY = 512;
 const MAX_TRAILS = 20_000;
 
-interface Block {
+interface HashBlock {
   /** The position of its first line in the trail. */
   readonly start: number;
   /** The earliest and latest second among its lines. */
@@ -24,16 +24,16 @@ export class Trail {
   latest = -Infinity;
   /** Whoever last read or added to it. */
   user: object | null = null;
-  readonly blocks: Block[] = [];
+  readonly blocks: HashBlock[] = [];
   private open = new Int32Array(16);
   private openStart = 0;
   private min = Infinity;
   private max = -Infinity;
-  private loaded: { block: Block; prints: Int32Array } | null = null;
+  private loaded: { block: HashBlock; prints: Int32Array } | null = null;
 
   constructor(
     readonly origin: Origin,
-    private readonly ledger: Ledger,
+    private readonly seenLines: SeenLines,
   ) {}
 
   push(print: number, second: number): void {
@@ -71,9 +71,9 @@ export class Trail {
     return search(this.open, this.openStart);
   }
 
-  private printsOf(block: Block): Int32Array | null {
+  private printsOf(block: HashBlock): Int32Array | null {
     if (block.prints) return block.prints;
-    if (this.loaded?.block !== block) this.loaded = { block, prints: this.ledger.load(block) };
+    if (this.loaded?.block !== block) this.loaded = { block, prints: this.seenLines.load(block) };
     return this.loaded.prints;
   }
 
@@ -86,12 +86,12 @@ export class Trail {
     this.openStart = this.length;
     this.min = Infinity;
     this.max = -Infinity;
-    this.ledger.keep(this, block);
+    this.seenLines.keep(this, block);
   }
 }
 
 /** What all sources have held so far, at four bytes a line. All but the newest lines are in a temporary file. */
-export class Ledger {
+export class SeenLines {
   /** By the writer's key. For a writer that is named only inside a file, see `inFiles`. */
   private readonly trails = new Map<string, Trail>();
   /** For each name that means something only inside a file: the files that have such a writer. */
@@ -100,7 +100,7 @@ export class Ledger {
   readonly originals = new Map<string, Origin>();
   /** The router's lines that have no stamp, each with the source that first had it. */
   readonly unstamped = new Map<number, string>();
-  private readonly resident: [Trail, Block][] = [];
+  private readonly resident: [Trail, HashBlock][] = [];
   private readonly file = new TemporaryFile();
 
   /** Without `spills`, older lines are forgotten instead. That is for a read that may never end. */
@@ -128,14 +128,14 @@ export class Ledger {
     return this.inFiles.get(`${kind} ${name}`) ?? [];
   }
 
-  keep(trail: Trail, block: Block): void {
+  keep(trail: Trail, block: HashBlock): void {
     if (this.resident.push([trail, block]) <= BLOCKS_IN_MEMORY) return;
-    const [owner, oldest] = this.resident.shift() as [Trail, Block];
+    const [owner, oldest] = this.resident.shift() as [Trail, HashBlock];
     if (this.spill(oldest)) oldest.prints = null;
     else owner.blocks.splice(0, owner.blocks.indexOf(oldest) + 1);
   }
 
-  load({ stored }: Block): Int32Array {
+  load({ stored }: HashBlock): Int32Array {
     const bytes = this.file.read(stored);
     return new Int32Array(bytes.buffer, bytes.byteOffset, BLOCK_LINES);
   }
@@ -144,7 +144,7 @@ export class Ledger {
     this.file.close();
   }
 
-  private spill(block: Block): boolean {
+  private spill(block: HashBlock): boolean {
     try {
       if (this.spills) this.file.append(Buffer.from((block.prints as Int32Array).buffer));
       block.stored = this.file.blocks - 1;

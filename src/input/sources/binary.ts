@@ -1,14 +1,14 @@
-export interface Advice {
+export interface BinaryAdvice {
   text: string;
   /** Whether there may be a log in it. Null when its bytes do not say. */
   holdsLog: boolean | null;
 }
 
 const PASS_TEXT = 'Pass the log itself, or its gzip, zstd, xz, tar or zip.';
-const UNKNOWN: Advice = { text: PASS_TEXT, holdsLog: null };
+const UNKNOWN: BinaryAdvice = { text: PASS_TEXT, holdsLog: null };
 
 /** Formats that may begin with a good deal of text, or of which it is known whether they hold logs. */
-const KNOWN: readonly [magic: RegExp, advice: Advice][] = [
+const KNOWN: readonly [magic: RegExp, advice: BinaryAdvice][] = [
   // The last is safetensors: the length of a header in JSON.
   [/^(?:\x7fELF|%PDF-|SQLite format 3\0|\x89PNG|\xff\xd8\xff|[^]{4}\0{4}\{")/, { text: PASS_TEXT, holdsLog: false }],
   // bzip2, 7z, lz4, rar, compress, lzip, lzop, lzma
@@ -24,7 +24,7 @@ const CONTROL_SHARE = 1 / 25;
 const STAMPED_LINE = /^[ -~]{0,60}\d\d:\d\d:\d\d[ -~]{10}/gm;
 const STAMPED_LINES_OF_A_LOG = 3;
 
-export function adviceByMagic(firstBytes: Buffer): Advice | null {
+export function adviceByMagic(firstBytes: Buffer): BinaryAdvice | null {
   const start = firstBytes.toString('latin1', 0, 16);
   return KNOWN.find(([magic]) => magic.test(start))?.[1] ?? null;
 }
@@ -44,7 +44,7 @@ function isFullOfControls(bytes: Buffer): boolean {
  * What to do instead, or null for text. A program holds the text of every error that it can print, and a core file
  * holds old log lines too, so neither may ever reach the rules.
  */
-export function adviceIfBinary(firstBytes: Buffer): Advice | null {
+export function adviceIfBinary(firstBytes: Buffer): BinaryAdvice | null {
   const advice = adviceByMagic(firstBytes);
   if (advice) return advice;
   if (firstBytes.length > 0 && firstBytes.every((byte) => byte === 0)) return UNKNOWN;

@@ -1,5 +1,5 @@
 import { findExport, mayYetBeExport, type Export } from '../exports/detect.js';
-import { adviceIfBinary, type Advice } from './binary.js';
+import { adviceIfBinary, type BinaryAdvice } from './binary.js';
 import { peek, type Chunks } from './chunks.js';
 
 const SNIFF_BYTES = 64 * 1024;
@@ -10,7 +10,7 @@ export type ArchiveFormat = 'tar' | 'zip';
 export type Content = { chunks: Chunks; close: () => Promise<void> } & (
   | { is: 'text' }
   | { is: 'archive'; format: ArchiveFormat }
-  | { is: 'binary'; advice: Advice }
+  | { is: 'binary'; advice: BinaryAdvice }
   | { is: 'export'; export: Export }
 );
 

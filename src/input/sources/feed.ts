@@ -3,7 +3,7 @@ import type { Entry } from '../../model/entry.js';
 import { describeError } from '../../text/errors.js';
 import { BLOCK_BYTES } from '../lines.js';
 import type { Log } from '../logs.js';
-import type { Ledger } from '../overlap/ledger.js';
+import type { SeenLines } from '../overlap/ledger.js';
 import { summaryOf, wantedFrom } from '../read-sources.js';
 import { SourceReader, type ReadContext } from '../source-reader.js';
 import { canGrow, FollowedFile } from './follow-file.js';
@@ -19,7 +19,7 @@ export interface Surroundings extends Omit<ReadContext, 'add'> {
   files: OpenFiles;
   /** There are so many logs that each must take as little memory as it can. */
   crowded: boolean;
-  ledger: Ledger;
+  seenLines: SeenLines;
   onChange(feed: Feed): void;
 }
 
@@ -80,9 +80,9 @@ export class Feed {
 
   private newReader(): SourceReader {
     const { source, exported, newestFirst } = this.log;
-    const { clocks, notes, accelerator, ledger, crowded } = this.around;
+    const { clocks, notes, accelerator, seenLines, crowded } = this.around;
     const context = { clocks, notes, accelerator, add: (entry: Entry) => void this.entries.push(entry) };
-    const options = { live: true, plain: crowded, ledger, exported, newestFirst };
+    const options = { live: true, plain: crowded, seenLines, exported, newestFirst };
     return new SourceReader(source.name, wantedFrom(source, context), options);
   }
 

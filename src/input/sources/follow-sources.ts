@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { SourceSummary } from '../../model/analysis.js';
 import { timeOf, type Entry } from '../../model/entry.js';
 import { LogOpener, oldestFirst, type Log } from '../logs.js';
-import { Ledger } from '../overlap/ledger.js';
+import { SeenLines } from '../overlap/ledger.js';
 import type { ReadContext } from '../source-reader.js';
 import { Feed, PIPE_PATIENCE, type Surroundings } from './feed.js';
 import type { Search } from './follow-new.js';
@@ -65,7 +65,7 @@ class Follow {
       notes,
       accelerator,
       files: new OpenFiles(signal),
-      ledger: new Ledger(false),
+      seenLines: new SeenLines(false),
       crowded: false,
       onChange,
     };

@@ -3,11 +3,11 @@ import type { Clock, Moment } from '../../model/entry.js';
 import { printable } from '../../text/safe-text.js';
 import { listed } from '../../text/wording.js';
 import { isoTime, fixedZone, zoneOffset } from '../../text/zone.js';
-import { bridgeJumps, describeDoubt, describeJumps, provenSteps, ZoneReader, type Reading } from './jumps.js';
+import { bridgeJumps, describeDoubt, describeJumps, provenSteps, ZoneReader, type JumpReading } from './jumps.js';
 import { isSameJump, RangedClock, type Jump, type Timeline } from './ranged-clock.js';
 import { Rooms } from './rooms.js';
 import { hasYear, PLACEHOLDER_YEAR } from './stamps.js';
-import { describeZones, leadsOf, offsetFromTraffic, spanOver, type Span } from './zones.js';
+import { describeZones, leadsOf, offsetFromTraffic, spanOver, type ZoneSpan } from './zones.js';
 
 /** Sources without a clock are placed far apart, before 1970, so that nothing in one is near anything in another. */
 const UNCLOCKED_BASE = -1e15;
@@ -17,11 +17,11 @@ const MAX_PLACES = 10_000;
 const MAX_JUMPS = 100;
 
 /** The first and last inference request on each clock. The same traffic on two clocks shows their offset. */
-export type Traffic = ReadonlyMap<Clock, Span>;
+export type Traffic = ReadonlyMap<Clock, ZoneSpan>;
 
 const kindOf = ({ clocks }: Timeline): Clock['kind'] | undefined => clocks[0]?.kind;
 
-/** The clocks of all sources, and how they are brought together once the fold is done. */
+/** The clocks of all sources, and how they are brought together once the tracker is done. */
 export class Clocks {
   private readonly rooms = new Rooms();
   /** These three say what kind a stamp is, until it is given its place. `watch` leaves all places on them. */
@@ -110,7 +110,7 @@ export class Clocks {
   /** Resolves each place on its own, with zoneless stamps in the zone given or else in UTC. */
   private bridge(timelines: readonly Timeline[], reference: number | undefined): string[] {
     const [local, universal] = [new ZoneReader(this.zone ?? 'UTC', reference), new ZoneReader('UTC', reference)];
-    const readings: Reading[] = [];
+    const readings: JumpReading[] = [];
     const all = timelines.flatMap(({ clocks }) => clocks);
     const evidence = { zoneGiven: this.zone !== undefined, steps: provenSteps(all) };
     const keepEarlier = this.places.size === 0;
@@ -125,16 +125,18 @@ export class Clocks {
 
   /** Moves the places with zoneless stamps to where the others put them, and returns the zone to show times in. */
   private alignZones(timelines: readonly Timeline[], traffic: Traffic, assumptions: string[]): string {
-    const spanOf = (places: readonly Timeline[], within: (clock: RangedClock) => Span | undefined): Span | null =>
-      spanOver(places.flatMap(({ clocks }) => clocks).flatMap((clock) => within(clock) ?? []));
+    const spanOf = (
+      places: readonly Timeline[],
+      within: (clock: RangedClock) => ZoneSpan | undefined,
+    ): ZoneSpan | null => spanOver(places.flatMap(({ clocks }) => clocks).flatMap((clock) => within(clock) ?? []));
     const ofKind = (kind: Clock['kind']): Timeline[] => timelines.filter((timeline) => kindOf(timeline) === kind);
-    const lines = (clock: RangedClock): Span | undefined => (clock.used ? resolved(clock) : undefined);
-    const requests = (clock: RangedClock): Span | undefined => {
+    const lines = (clock: RangedClock): ZoneSpan | undefined => (clock.used ? resolved(clock) : undefined);
+    const requests = (clock: RangedClock): ZoneSpan | undefined => {
       const span = traffic.get(clock);
       return span && { first: clock.resolve(span.first), last: clock.resolve(span.last) };
     };
     const local = ofKind('local');
-    const spans = new Map<Timeline, Span>();
+    const spans = new Map<Timeline, ZoneSpan>();
     for (const place of local) {
       const span = spanOf([place], lines);
       if (span) spans.set(place, span);
@@ -174,7 +176,7 @@ export class Clocks {
   }
 }
 
-function resolved({ first, firstDated, last, resolve }: RangedClock): Span {
+function resolved({ first, firstDated, last, resolve }: RangedClock): ZoneSpan {
   const times = [first, firstDated, last].filter(Number.isFinite).map(resolve);
   return { first: Math.min(...times), last: Math.max(...times) };
 }
@@ -187,7 +189,7 @@ function moveBack({ clocks }: Timeline, offset: number): void {
   }
 }
 
-function isApart(local: Span | null, universal: Span | null): boolean {
+function isApart(local: ZoneSpan | null, universal: ZoneSpan | null): boolean {
   return (
     !!local && !!universal && hasYear(local.last) && (universal.first > local.last || universal.last < local.first)
   );

@@ -8,7 +8,7 @@ import { carriesOn, mayCarryOn } from './voices.js';
 type Resolver = (stamp: number) => number;
 
 /** What a jump was. `size` is how far the clock was set back, where the zone does not account for it. */
-export interface Reading {
+export interface JumpReading {
   jump: Jump;
   was: 'repeated-hour' | 'summer-time' | 'step';
   size: number;
@@ -54,13 +54,13 @@ export function provenSteps(clocks: readonly RangedClock[]): Jump[] {
   );
 }
 
-interface Evidence {
+interface JumpEvidence {
   zoneGiven: boolean;
   steps: readonly Jump[];
 }
 
 /** Null when the clock did nothing: lines came late, logs were joined, or the server really was silent. */
-function readJump(clock: RangedClock, zone: ZoneReader, { zoneGiven, steps }: Evidence): Reading | null {
+function readJump(clock: RangedClock, zone: ZoneReader, { zoneGiven, steps }: JumpEvidence): JumpReading | null {
   const { jump } = clock;
   if (!jump || jump.undone) return null;
   const { from, to } = jump;
@@ -83,9 +83,9 @@ function readJump(clock: RangedClock, zone: ZoneReader, { zoneGiven, steps }: Ev
 export function bridgeJumps(
   { clocks }: Timeline,
   zone: ZoneReader,
-  evidence: Evidence,
+  evidence: JumpEvidence,
   keepEarlier: boolean,
-): { resolvers: Map<RangedClock, Resolver>; readings: Reading[] } {
+): { resolvers: Map<RangedClock, Resolver>; readings: JumpReading[] } {
   const readings = new Map(clocks.map((clock) => [clock, readJump(clock, zone, evidence)]));
   const successorOf = (clock: RangedClock): RangedClock | undefined =>
     clocks.find((other) => readings.get(other)?.jump.previous === clock);
@@ -121,7 +121,7 @@ function placeOf({ line, source }: Jump): string {
 }
 
 /** For the first jump back that was left as it stands, though it may have been a step. */
-export function describeDoubt(clocks: readonly RangedClock[], readings: readonly Reading[]): string[] {
+export function describeDoubt(clocks: readonly RangedClock[], readings: readonly JumpReading[]): string[] {
   const read = new Set(readings.map(({ jump }) => jump));
   const { jump } =
     clocks.find(
@@ -136,7 +136,7 @@ export function describeDoubt(clocks: readonly RangedClock[], readings: readonly
 }
 
 /** One sentence for each kind of jump, however many there were. */
-export function describeJumps(readings: readonly Reading[], keepEarlier: boolean): string[] {
+export function describeJumps(readings: readonly JumpReading[], keepEarlier: boolean): string[] {
   return (['repeated-hour', 'summer-time', 'step'] as const).flatMap((was) => {
     const [first, ...others] = readings.filter((reading) => reading.was === was);
     if (!first) return [];

@@ -16,7 +16,7 @@ const [SMALLEST_OFFSET, LARGEST_OFFSET] = [HOUR / 2, 26 * HOUR];
 /** Time-outs are often set to half an hour or a whole one, which would pass for a zone. */
 const TIME_OUT = /timed? ?out/i;
 
-interface Mention {
+interface RoomMention {
   clock: RangedClock;
   stamp: number;
   side: PdRole;
@@ -32,9 +32,9 @@ export interface ZoneGap {
 /** A failed transfer is logged by both sides at much the same time, so its room shows how their clocks differ. */
 export class Rooms {
   /** By the room's last digits, which fit a number and so pin no text. */
-  private readonly named = new Map<number, Mention>();
+  private readonly named = new Map<number, RoomMention>();
   private readonly counts = new Map<Timeline, { rooms: number; pairs: number }>();
-  private readonly pairs: [Mention, Mention][] = [];
+  private readonly pairs: [RoomMention, RoomMention][] = [];
   private lastRoom = '';
   private lastSide = '';
 
@@ -64,7 +64,7 @@ export class Rooms {
   gaps(timeOf: (clock: RangedClock, stamp: number) => number): ZoneGap[] {
     const places = [...this.counts.keys()];
     const votes = this.pairs.map((pair) => {
-      const [one, other] = pair.toSorted((a, b) => b.side.length - a.side.length) as [Mention, Mention];
+      const [one, other] = pair.toSorted((a, b) => b.side.length - a.side.length) as [RoomMention, RoomMention];
       const difference = timeOf(one.clock, one.stamp) - timeOf(other.clock, other.stamp);
       const ahead = zoneDifference(difference, LONGEST_DELAY, LARGEST_OFFSET);
       return {

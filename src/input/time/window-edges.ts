@@ -1,13 +1,17 @@
 import type { Clock, Moment } from '../../model/entry.js';
-import type { Span } from './zones.js';
+import type { ZoneSpan } from './zones.js';
 
-export type Place = 'before' | 'inside' | 'after';
+export type WindowSide = 'before' | 'inside' | 'after';
 
 /** A window is given in stamps as printed. The lines on either side of its edges say where it lies once clocks are aligned. */
 export class WindowEdges {
-  private readonly stamps: Record<Place, Map<Clock, Span>> = { before: new Map(), inside: new Map(), after: new Map() };
+  private readonly stamps: Record<WindowSide, Map<Clock, ZoneSpan>> = {
+    before: new Map(),
+    inside: new Map(),
+    after: new Map(),
+  };
 
-  add({ clock, stamp }: Moment, place: Place): void {
+  add({ clock, stamp }: Moment, place: WindowSide): void {
     if (clock.kind === 'none') return;
     const span = this.stamps[place].get(clock);
     if (!span) this.stamps[place].set(clock, { first: stamp, last: stamp });
@@ -16,7 +20,7 @@ export class WindowEdges {
   }
 
   /** The times of the first and the last line in a place. They are infinite when it has none. */
-  lines(place: Place): Span {
+  lines(place: WindowSide): ZoneSpan {
     const span = { first: Infinity, last: -Infinity };
     for (const [clock, { first, last }] of this.stamps[place]) {
       span.first = Math.min(span.first, clock.resolve(first));

@@ -3,7 +3,7 @@ import { UsageError } from '../../text/errors.js';
 import { parseSeconds } from '../../text/quantities.js';
 import { DAY, fromWallTime, parseZone, zoneOffset } from '../../text/zone.js';
 import { hasYear, inNearestYear } from './stamps.js';
-import type { Place } from './window-edges.js';
+import type { WindowSide } from './window-edges.js';
 
 const DAY_WORDS: Record<string, number> = { yesterday: -1, today: 0, tomorrow: 1 };
 const ABSOLUTE =
@@ -94,7 +94,7 @@ export class TimeWindow {
   }
 
   /** Lines without a wall-clock time cannot be placed, so they are kept. */
-  place({ clock, stamp }: Moment): Place {
+  place({ clock, stamp }: Moment): WindowSide {
     if (clock.kind === 'none') return 'inside';
     const [since, until] = this.bounds;
     const isLocal = clock.kind === 'local';

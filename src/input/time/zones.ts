@@ -8,22 +8,22 @@ import { zoneDifference } from './stamps.js';
 const REPLY_DELAY = 5000;
 const NAMES_SHOWN = 3;
 
-export interface Span {
+export interface ZoneSpan {
   first: number;
   last: number;
 }
 
-export function spanOver(spans: readonly Span[]): Span | null {
+export function spanOver(spans: readonly ZoneSpan[]): ZoneSpan | null {
   if (spans.length === 0) return null;
   return { first: Math.min(...spans.map(({ first }) => first)), last: Math.max(...spans.map(({ last }) => last)) };
 }
 
-function overlap(one: Span, other: Span, ahead = 0): boolean {
+function overlap(one: ZoneSpan, other: ZoneSpan, ahead = 0): boolean {
   return one.first - ahead <= other.last && other.first <= one.last - ahead;
 }
 
 /** How far local time is ahead of UTC, from the first and last request on each. NaN when they do not say. */
-export function offsetFromTraffic(local: Span | null, universal: Span | null): number {
+export function offsetFromTraffic(local: ZoneSpan | null, universal: ZoneSpan | null): number {
   if (!local || !universal) return NaN;
   const offsets = [local.first - universal.first, local.last - universal.last]
     .map((difference) => zoneDifference(difference, REPLY_DELAY))
@@ -37,7 +37,10 @@ export function offsetFromTraffic(local: Span | null, universal: Span | null): n
  * How far each place's stamps are ahead of the first that names a room. `spans` has the places with zoneless stamps.
  * Any other is in UTC, and what it leads by is `utc`.
  */
-export function leadsOf(gaps: readonly ZoneGap[], spans: ReadonlyMap<Timeline, Span>): Map<Timeline | 'utc', number> {
+export function leadsOf(
+  gaps: readonly ZoneGap[],
+  spans: ReadonlyMap<Timeline, ZoneSpan>,
+): Map<Timeline | 'utc', number> {
   const leads = new Map<Timeline | 'utc', number>();
   if (gaps.every(({ ahead }) => ahead === 0)) return leads;
   const node = (place: Timeline): Timeline | 'utc' => (spans.has(place) ? place : 'utc');

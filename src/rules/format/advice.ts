@@ -1,6 +1,6 @@
 // Advice as data: text with captures, settings to change, and one `if`.
 import { changesOf, remove, set } from '../../deployment/change.js';
-import type { Sighting } from '../../model/observed.js';
+import type { Match } from '../../model/observed.js';
 import type { Advice } from '../../model/rule.js';
 import { now } from '../shared/cures.js';
 import { framesOf, struckAtStart } from '../shared/exceptions.js';
@@ -10,23 +10,19 @@ import type { CauseData } from './schema.js';
 import { fill } from './template.js';
 
 type Item = Exclude<NonNullable<CauseData['advice']>, string>[number];
-export type Step = Extract<Item, { text: string }>;
+export type AdviceStep = Extract<Item, { text: string }>;
 
 type Compile = (source: string) => Pattern;
 
-const textOf = (match?: Sighting): string => (match ? [match.text, ...match.following].join(' ') : '');
+const textOf = (match?: Match): string => (match ? [match.text, ...match.following].join(' ') : '');
 
-export function captured(
-  source: string | undefined,
-  match: Sighting | undefined,
-  compile: Compile,
-): string | undefined {
+export function captured(source: string | undefined, match: Match | undefined, compile: Compile): string | undefined {
   return source === undefined ? undefined : (compile(source).exec(textOf(match))?.slice(1).find(Boolean) ?? undefined);
 }
 
 function holds(
-  test: Step['if'] = {},
-  { deployment, match }: Situation<Sighting | undefined>,
+  test: AdviceStep['if'] = {},
+  { deployment, match }: Situation<Match | undefined>,
   compile: Compile,
 ): boolean {
   const { vendor, mode, flag, starting, pattern, frames } = test;
@@ -42,8 +38,8 @@ function holds(
 
 /** The step's advice, or its `else` when its `if` fails or a placeholder stays empty. */
 export function adviceOf(
-  step: Step,
-  situation: Situation<Sighting | undefined>,
+  step: AdviceStep,
+  situation: Situation<Match | undefined>,
   verify: string,
   compile: Compile,
 ): Advice[] {

@@ -1,7 +1,7 @@
-// From a cause's data to what the fold and the engine use.
-import type { Sighting } from '../../model/observed.js';
+// From a cause's data to what the tracker and the engine use.
+import type { Match } from '../../model/observed.js';
 import type { Subject } from '../../model/recognition.js';
-import type { Link, Story } from '../../model/finding.js';
+import type { Link, Problem } from '../../model/finding.js';
 import type { RuleId } from '../../model/cause-id.js';
 import type { Advice, Detector, Matcher, Rule } from '../../model/rule.js';
 import { failsAgain } from '../shared/cures.js';
@@ -14,17 +14,17 @@ import { requiredPhrases } from './required-phrases.js';
 import type { CauseData, MatchData } from './schema.js';
 import { fill } from './template.js';
 
-type Test = (subject: Subject) => boolean;
+type LineTest = (subject: Subject) => boolean;
 type Tests = NonNullable<MatchData['any']>[number];
-type Advisors<Match> = Record<string, (situation: Situation<Match>) => Advice | Advice[]>;
+type Advisors<Matched> = Record<string, (situation: Situation<Matched>) => Advice | Advice[]>;
 
 /** The functions that causes call, by the key under which each is named. */
 export interface Functions {
-  when: Record<string, Test>;
+  when: Record<string, LineTest>;
   amount: Record<string, (text: string) => number>;
-  summary: Record<string, (match: Sighting, argument: string) => string>;
-  matchAdvice: Advisors<Sighting>;
-  causeAdvice: Advisors<Sighting | undefined>;
+  summary: Record<string, (match: Match, argument: string) => string>;
+  matchAdvice: Advisors<Match>;
+  causeAdvice: Advisors<Match | undefined>;
   detector: Record<string, Detector>;
 }
 
@@ -52,17 +52,16 @@ const ANY_LINE: Matcher['on'] = [
   'milestone',
   'batch',
 ];
-const STRENGTHS = { explicit: 'named', byFrames: 'placed', generic: 'generic', secondary: 'echo' } as const;
 
 const harmOf = (harm: CauseData['harm']): Matcher['harm'] =>
   harm === 'requests' ? 'failed' : harm === 'crash' ? 'fatal' : harm;
 
-function testsOf({ pattern, unless, type, frames, depth, starting, when }: Tests, compiler: Compiler): Test[] {
-  const onText = (source: string, wanted: boolean): Test => {
+function testsOf({ pattern, unless, type, frames, depth, starting, when }: Tests, compiler: Compiler): LineTest[] {
+  const onText = (source: string, wanted: boolean): LineTest => {
     const compiled = compiler.pattern(source);
     return ({ text }) => compiled.test(text) === wanted;
   };
-  const tests: (Test | '' | false | undefined)[] = [
+  const tests: (LineTest | '' | false | undefined)[] = [
     pattern && onText(pattern, true),
     unless && onText(unless, false),
     type && ofType(compiler.pattern(type)),
@@ -73,19 +72,19 @@ function testsOf({ pattern, unless, type, frames, depth, starting, when }: Tests
   return tests.filter((test) => typeof test === 'function');
 }
 
-function conditionOf(data: MatchData, compiler: Compiler): Test | undefined {
+function conditionOf(data: MatchData, compiler: Compiler): LineTest | undefined {
   const tests = testsOf({ ...data, pattern: undefined }, compiler);
   const options = data.any?.map((option) => testsOf(option, compiler));
   if (options) tests.push((subject) => options.some((option) => option.every((test) => test(subject))));
   return tests.length > 1 ? (subject) => tests.every((test) => test(subject)) : tests[0];
 }
 
-function advise<Match extends Sighting | undefined>(
+function advise<Matched extends Match | undefined>(
   advice: CauseData['advice'] = [],
-  situation: Situation<Match>,
+  situation: Situation<Matched>,
   verify: string,
   pattern: Compiler['pattern'],
-  advisors: Advisors<Match> = {},
+  advisors: Advisors<Matched> = {},
 ): Advice[] {
   return [advice].flat().flatMap((item) => {
     if (typeof item === 'string') return { text: item, verify };
@@ -121,10 +120,10 @@ export function compileMatch(data: MatchData, defaults: MatchDefaults, compiler:
     pattern: data.pattern === undefined ? undefined : pattern(data.pattern),
     required: functions || phrases ? undefined : requiredPhrases(data.pattern ?? ''),
     when: conditionOf(data, compiler),
-    strength: data.strength && STRENGTHS[data.strength],
+    strength: data.strength,
     harm: data.harm ? harmOf(data.harm) : defaults.harm,
     stepId: data.step,
-    ledger: data.countsAs,
+    countsAs: data.countsAs,
     amount: data.amount === undefined ? undefined : functions?.amount[data.amount],
     summary: summaryOf(data, compiler),
     advice: (match, incident) =>
@@ -148,8 +147,8 @@ function detectorOf({ id, metric, harm, detector: name, restartFails }: CauseDat
     ? thresholdDetector(id as RuleId, metric, metricHarm)
     : (functions?.detector[name ?? ''] ?? {});
   if (typeof restartFails !== 'string') return restartFails ? { restart: failsAgain, ...detector } : detector;
-  const restart = (story: Story): ReturnType<typeof failsAgain> =>
-    story.root.probable || !failsAgain(story) ? null : { answer: 'does-not-help', reason: restartFails };
+  const restart = (problem: Problem): ReturnType<typeof failsAgain> =>
+    problem.root.probable || !failsAgain(problem) ? null : { answer: 'does-not-help', reason: restartFails };
   return { restart, ...detector };
 }
 
@@ -185,7 +184,7 @@ export function compileCause(data: CauseData, compiler: Compiler): Rule {
     advise: (incident) =>
       advise(
         data.advice,
-        situationOf(incident.root.sighting, incident),
+        situationOf(incident.root.match, incident),
         verify,
         compiler.pattern,
         compiler.functions?.causeAdvice,

@@ -45,11 +45,11 @@ export function thresholdDetector(id: RuleId, threshold: Threshold, harm: 'none'
       episodesOf(log, id).map((episode) => {
         const { reading } = episode.peak;
         const held = formatDuration(
-          (timeOf(episode.last) - timeOf((episode.rises[0] ?? episode.peak).reading.mark)) / 1000,
+          (timeOf(episode.last) - timeOf((episode.rises[0] ?? episode.peak).reading.logLine)) / 1000,
         );
         const limit = above === undefined ? `below ${below}` : `above ${above}`;
         const summary = `${name} stays ${limit} for ${held}, reaching ${Number(read(reading.batch, reading).toFixed(2))}`;
-        return { ...episodeFinding(id, episode, log, summary), harm, strength: 'named' };
+        return { ...episodeFinding(id, episode, log, summary), harm, strength: 'explicit' };
       }),
   };
 }

@@ -1,6 +1,6 @@
 import { set, type Change } from '../../deployment/change.js';
 import { isPd, numberFlag, type Deployment } from '../../deployment/deployment.js';
-import type { Sighting } from '../../model/observed.js';
+import type { Match } from '../../model/observed.js';
 import type { Advice } from '../../model/rule.js';
 import { formatNumber } from '../../text/wording.js';
 import type { Situation } from '../shared/situation.js';
@@ -25,15 +25,15 @@ const HAD_ROOM = 'more was free than was asked for, so suspect fragmentation or 
 const cure = verifiedBy('The server starts and survives the same load, with a few GB of each GPU free.');
 
 /** A clause that begins with a verb. Null when there is nothing left to gain from it. */
-type Step = { words: string; change?: Change | null } | null;
-type Steps = (deployment: Deployment, sighting: Sighting, memory: DeviceMemory) => Step[];
+type MemoryStep = { words: string; change?: Change | null } | null;
+type MemorySteps = (deployment: Deployment, match: Match, memory: DeviceMemory) => MemoryStep[];
 
-function step(deployment: Deployment, flag: string, value: number, note = now(deployment, flag)): Step {
+function step(deployment: Deployment, flag: string, value: number, note = now(deployment, flag)): MemoryStep {
   const change = set(deployment, flag, value);
   return change && { words: `set ${change.text}${note}`, change };
 }
 
-function lowerFraction(deployment: Deployment, { wanted, free, total }: DeviceMemory): Step {
+function lowerFraction(deployment: Deployment, { wanted, free, total }: DeviceMemory): MemoryStep {
   const short = free > wanted ? 0 : wanted;
   const by = Math.min(Math.max(Math.ceil((100 * short) / total) / 100 || 0, STEP.least), STEP.most);
   const fraction = numberFlag(deployment, FRACTION);
@@ -46,7 +46,7 @@ function lowerFraction(deployment: Deployment, { wanted, free, total }: DeviceMe
   return { words: `lower ${FRACTION} from ${fraction} to ${value}`, change: set(deployment, FRACTION, value) };
 }
 
-function smallerChunks(deployment: Deployment): Step {
+function smallerChunks(deployment: Deployment): MemoryStep {
   const chunk = numberFlag(deployment, CHUNK);
   if (chunk === undefined) return { words: `halve ${CHUNK} (if it is not set, try ${USUAL_CHUNK})` };
   if (chunk <= 0) return step(deployment, CHUNK, overAllRanks(deployment, USUAL_CHUNK).total);
@@ -55,7 +55,7 @@ function smallerChunks(deployment: Deployment): Step {
   return half > 0 ? step(deployment, CHUNK, half) : null;
 }
 
-function fewerRunning(deployment: Deployment, { worker, run }: Sighting): Step {
+function fewerRunning(deployment: Deployment, { worker, run }: Match): MemoryStep {
   const batches = run === worker.runs.at(-1) ? worker.latest() : [];
   const running = Math.max(0, ...batches.map(({ batch }) => batch.running || 0));
   if (running === 0) return { words: `lower --max-running-requests${now(deployment, '--max-running-requests')}` };
@@ -64,14 +64,14 @@ function fewerRunning(deployment: Deployment, { worker, run }: Sighting): Step {
   return running < 8 ? null : step(deployment, '--max-running-requests', total, note);
 }
 
-function smallerGraphs(deployment: Deployment, flag: string, oldFlag: string, usual: number): Step {
+function smallerGraphs(deployment: Deployment, flag: string, oldFlag: string, usual: number): MemoryStep {
   const largest = numberFlag(deployment, flag) ?? numberFlag(deployment, oldFlag);
   return largest === 1
     ? null
     : step(deployment, flag, largest ? Math.floor(largest / 2) : usual, largest ? ` (now ${largest})` : '');
 }
 
-const decodeGraphs = (deployment: Deployment): Step =>
+const decodeGraphs = (deployment: Deployment): MemoryStep =>
   smallerGraphs(deployment, '--cuda-graph-max-bs-decode', '--cuda-graph-max-bs', 16);
 
 function evict({ smi, visibleDevices }: Deployment, holds: string): Advice {
@@ -88,11 +88,11 @@ function defragment(deployment: Deployment, { fragmented, total, free, wanted }:
 }
 
 /** The match gives the reason for the steps in `with`. */
-function advise(steps: Steps): (situation: Situation) => Advice[] {
-  return ({ deployment, match: sighting, argument: why }) => {
-    const memory = deviceMemory(sighting);
+function advise(steps: MemorySteps): (situation: Situation) => Advice[] {
+  return ({ deployment, match, argument: why }) => {
+    const memory = deviceMemory(match);
     const hadRoom = memory.free > memory.wanted;
-    const all = steps(deployment, sighting, memory).flatMap((each) => each ?? []);
+    const all = steps(deployment, match, memory).flatMap((each) => each ?? []);
     const taken = hadRoom ? all.slice(0, 1) : all;
     const words = taken.map((each) => each.words).join(', and ') || 'double --tp-size or use a quantised checkpoint';
     const shared = memory.elsewhere > ANOTHER_PROCESS * memory.total;
@@ -143,16 +143,16 @@ export const oomInPrefill = advise((deployment, _, memory) => [
   smallerChunks(deployment),
 ]);
 
-export const oomInDecode = advise((deployment, sighting, memory) => [
+export const oomInDecode = advise((deployment, match, memory) => [
   lowerFraction(deployment, memory),
-  fewerRunning(deployment, sighting),
+  fewerRunning(deployment, match),
 ]);
 
-export const oomInAnyPhase = advise((deployment, sighting, memory) => [
+export const oomInAnyPhase = advise((deployment, match, memory) => [
   lowerFraction(deployment, memory),
-  sighting.duringStart
+  match.duringStart
     ? decodeGraphs(deployment)
     : deployment.mode === 'decode'
-      ? fewerRunning(deployment, sighting)
+      ? fewerRunning(deployment, match)
       : smallerChunks(deployment),
 ]);

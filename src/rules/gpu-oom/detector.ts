@@ -8,5 +8,5 @@ export function inPrefillGraphs(subject: Subject): boolean {
 }
 
 export const gpuOomDetector = defineDetector({
-  ruleOut: (story) => sameProcessServed(story) ?? diedOfSomethingElse(story),
+  ruleOut: (problem) => sameProcessServed(problem) ?? diedOfSomethingElse(problem),
 });

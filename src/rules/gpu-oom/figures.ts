@@ -1,4 +1,4 @@
-import type { Sighting } from '../../model/observed.js';
+import type { Match } from '../../model/observed.js';
 import { parseGigabytes } from '../../text/quantities.js';
 import { figures } from '../shared/exceptions.js';
 
@@ -23,8 +23,8 @@ export interface DeviceMemory {
   elsewhere: number;
 }
 
-export function deviceMemory(sighting: Sighting): DeviceMemory {
-  const read = (pattern: RegExp): number => parseGigabytes(figures(sighting, pattern).find(Boolean) ?? '');
+export function deviceMemory(match: Match): DeviceMemory {
+  const read = (pattern: RegExp): number => parseGigabytes(figures(match, pattern).find(Boolean) ?? '');
   const [free, total, allocated] = [read(FREE), read(TOTAL), read(ALLOCATED)];
   const fragmented = read(UNUSED) || read(RESERVED) - allocated;
   return {
@@ -36,12 +36,12 @@ export function deviceMemory(sighting: Sighting): DeviceMemory {
   };
 }
 
-export function describeGpuOom(sighting: Sighting): string {
-  const [wanted] = figures(sighting, WANTED);
-  const [device] = figures(sighting, /\b([GN]PU \d+)/);
-  const [free] = figures(sighting, FREE);
-  const [kind = 'GPU'] = figures(sighting, /\b([A-Z]{3,4}) out of memory/);
+export function describeGpuOom(match: Match): string {
+  const [wanted] = figures(match, WANTED);
+  const [device] = figures(match, /\b([GN]PU \d+)/);
+  const [free] = figures(match, FREE);
+  const [kind = 'GPU'] = figures(match, /\b([A-Z]{3,4}) out of memory/);
   return wanted
     ? `${kind} out of memory: ${wanted} wanted${device ? ` on ${device}` : ''}${free ? `, ${free} free` : ''}`
-    : sighting.text;
+    : match.text;
 }

@@ -2,7 +2,7 @@
 import { asAsked, remove } from '../../deployment/change.js';
 import type { Deployment } from '../../deployment/deployment.js';
 import { settingsTable } from '../../deployment/table.js';
-import type { Sighting } from '../../model/observed.js';
+import type { Match } from '../../model/observed.js';
 import type { Advice } from '../../model/rule.js';
 import { clip, listed } from '../../text/wording.js';
 import { changedFlags, describeChange, type FlagChange } from '../../track/config.js';
@@ -34,7 +34,7 @@ const CONDITION =
   /\b(?:requires?|must|should|only (?:supports?|applies|works)|(?:is|are) only) (?:[^.;:(]|\.\d){1,100}/;
 
 /** Errors name a setting as a flag, as a Python name, or by its feature. */
-function settingsIn({ text }: Sighting, { flags }: Deployment): string[] {
+function settingsIn({ text }: Match, { flags }: Deployment): string[] {
   const spelt = [...text.matchAll(/(?<![\w-])(--)?([a-z]\w{0,60}(?:-\w{1,30}){0,8})|\bSGLANG_\w{1,80}/g)].flatMap(
     ([whole, dashes, words]) => {
       const flag = `--${words?.replaceAll('_', '-')}`;
@@ -55,7 +55,7 @@ function undo(deployment: Deployment, changes: readonly FlagChange[], why: strin
   );
 }
 
-function withoutNamed(deployment: Deployment, { text }: Sighting, named: readonly string[]): Advice | false {
+function withoutNamed(deployment: Deployment, { text }: Match, named: readonly string[]): Advice | false {
   const optional = named.filter((flag) => !ESSENTIAL.test(flag));
   const [first] = optional;
   if (!first) return false;

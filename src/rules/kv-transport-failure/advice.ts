@@ -1,11 +1,11 @@
 import { set, type Change } from '../../deployment/change.js';
 import { deploymentOf } from '../../deployment/deployment.js';
-import type { Story } from '../../model/finding.js';
+import type { Problem } from '../../model/finding.js';
 import type { Advice } from '../../model/rule.js';
 import type { Situation } from '../shared/situation.js';
 import { verifiedBy } from '../shared/cures.js';
 import { figures } from '../shared/exceptions.js';
-import { sightingsOf } from '../shared/findings.js';
+import { matchesOf } from '../shared/findings.js';
 
 export const toTransfer = verifiedBy('A test request through the router completes.');
 
@@ -16,11 +16,11 @@ function on(change: Change | null, ...targets: string[]): Change | null {
   );
 }
 
-/** ` from NIC mlx5_2 to 10.0.0.9:15001`, as far as any line of the story names them. */
-function pathIn({ findings, root }: Story): string {
-  const sightings = sightingsOf(findings).filter(({ ruleId }) => ruleId === root.ruleId);
+/** ` from NIC mlx5_2 to 10.0.0.9:15001`, as far as any line of the problem names them. */
+function pathIn({ findings, root }: Problem): string {
+  const matches = matchesOf(findings).filter(({ ruleId }) => ruleId === root.ruleId);
   const first = (pattern: RegExp): string | undefined =>
-    sightings.map((sighting) => figures(sighting, pattern)[0]).find(Boolean);
+    matches.map((match) => figures(match, pattern)[0]).find(Boolean);
   const nic = first(/(?:local_nic: |RNIC \S{1,80}@|not active: )([\w.-]{1,40})/);
   const peer = first(/(?:peer_nic: |[Ss]ession | to )((?:\d{1,3}\.){3}\d{1,3}:\d+(?:@\w+)?|[\w.-]{1,80}:\d{2,5}\b)/);
   return `${nic ? ` from NIC ${nic}` : ''}${peer ? ` to ${peer}` : ''}`;
@@ -58,8 +58,8 @@ export function checkTransportPath({ incident }: Situation): Advice {
 }
 
 /** With Mooncake one failed send blacklists the peer, alive or not. */
-export function liftBlacklist({ worker, root }: Story): Advice {
-  const deployment = deploymentOf(worker, root.run, root.sighting);
+export function liftBlacklist({ worker, root }: Problem): Advice {
+  const deployment = deploymentOf(worker, root.run, root.match);
   const probe = on(set(deployment, 'SGLANG_ENABLE_FAILED_SESSION_PROBE', 1), 'prefill');
   const ahead = probe ? ` With ${probe.text} on prefill, from v0.5.13, it is lifted by itself.` : '';
   return toTransfer(

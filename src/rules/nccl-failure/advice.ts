@@ -1,6 +1,6 @@
 import { remove, set } from '../../deployment/change.js';
 import { numberFlag, type Deployment } from '../../deployment/deployment.js';
-import type { Sighting } from '../../model/observed.js';
+import type { Match } from '../../model/observed.js';
 import type { Advice } from '../../model/rule.js';
 import type { Situation } from '../shared/situation.js';
 import { verifiedBy } from '../shared/cures.js';
@@ -20,7 +20,7 @@ function isOneNode({ flags }: Deployment): boolean {
   return flags.get('--nnodes') === 1;
 }
 
-function peerIn(match: Sighting): string | undefined {
+function peerIn(match: Match): string | undefined {
   return figures(match, /(\[[\w.:-]{3,60}\]:\d+|(?:\d{1,3}\.){3}\d{1,3}(?::\d+)?)/)[0];
 }
 
@@ -189,7 +189,7 @@ export function enlargeHcclBuffer({ deployment, match }: Situation): Advice {
   );
 }
 
-export function ncclWithoutErrorLine(situation: Situation<Sighting | undefined>): Advice | Advice[] {
+export function ncclWithoutErrorLine(situation: Situation<Match | undefined>): Advice | Advice[] {
   const { deployment, match } = situation;
   if (!match || match.ruleId === 'nccl-failure') return [];
   if (!isSegfault(match)) return joinNodes({ ...situation, match });

@@ -1,5 +1,5 @@
 import { timeOf } from '../../model/entry.js';
-import type { Sighting } from '../../model/observed.js';
+import type { Match } from '../../model/observed.js';
 import type { Finding } from '../../model/finding.js';
 import { formatDuration } from '../../text/wording.js';
 import { endsInside, isCut, probableEnd } from '../shared/cut-short.js';
@@ -13,32 +13,31 @@ const JOINING = /Init (?:torch distributed|parallel|nccl) begin/;
 /** Ranks that can reach each other join within seconds. */
 const LONG_JOIN = 60_000;
 
-export function ncclWatchdogSummary(sighting: Sighting): string {
-  const [operation = 'a collective'] = figures(sighting, /OpType=(\w+)/);
-  const [milliseconds] = figures(sighting, /Timeout\(ms\)=(\d+)/);
+export function ncclWatchdogSummary(match: Match): string {
+  const [operation = 'a collective'] = figures(match, /OpType=(\w+)/);
+  const [milliseconds] = figures(match, /Timeout\(ms\)=(\d+)/);
   return `NCCL's watchdog: ${operation} timed out${milliseconds ? ` after ${Number(milliseconds) / 1000} s` : ''}`;
 }
 
 /** A traceback that is cut before any telling frame, after a long wait for the other ranks. */
-function cutWhileJoining(sighting: Sighting): Finding[] {
-  const joining = sighting.above.find(({ text }) => JOINING.test(text));
-  const waited = joining ? timeOf(sighting.first) - timeOf(joining) : 0;
-  if (!joining || !isCut(sighting) || waited < LONG_JOIN || sighting.run.lastProgress?.order !== joining.order)
-    return [];
+function cutWhileJoining(match: Match): Finding[] {
+  const joining = match.above.find(({ text }) => JOINING.test(text));
+  const waited = joining ? timeOf(match.first) - timeOf(joining) : 0;
+  if (!joining || !isCut(match) || waited < LONG_JOIN || match.run.lastProgress?.order !== joining.order) return [];
   const summary = `a rank fails after waiting ${formatDuration(waited / 1000)} for the others to join; its traceback is cut short`;
-  return probableEnd(ID, sighting, { summary, marks: [sighting.first, joining] });
+  return probableEnd(ID, match, { summary, logLines: [match.first, joining] });
 }
 
 export const ncclFailureDetector = defineDetector({
   review: withReason,
   find(log) {
     const inside = endsInside(log, ID, SETTING_UP);
-    const others = log.sightings.filter((sighting) => !inside.some((finding) => finding.sighting === sighting));
+    const others = log.matches.filter((match) => !inside.some((finding) => finding.match === match));
     return [...inside, ...others.flatMap(cutWhileJoining)];
   },
-  restart: ({ root: { sighting, harm, worker, run } }) =>
+  restart: ({ root: { match, harm, worker, run } }) =>
     // In a fragment only the frames show that the server never came up.
-    sighting && harm === 'down' && run === worker.runs.at(-1) && !sighting.duringStart && struckAtStart(sighting)
+    match && harm === 'down' && run === worker.runs.at(-1) && !match.duringStart && struckAtStart(match)
       ? {
           answer: 'unknown',
           reason: 'the ranks could not connect at start-up, and the log does not show whether they will next time',

@@ -1,6 +1,6 @@
 // A server that starts again with no stop and no error before it was killed, or crashed without a word.
-import { timeOf, type Mark } from '../../model/entry.js';
-import type { Observed, Run, Worker } from '../../model/observed.js';
+import { timeOf, type LogLine } from '../../model/entry.js';
+import type { LogState, Run, Worker } from '../../model/observed.js';
 import type { Finding } from '../../model/finding.js';
 import { plural } from '../../text/wording.js';
 import { changedFlags } from '../../track/config.js';
@@ -14,8 +14,8 @@ const LOOP = 3;
 
 interface Death {
   run: Run;
-  last: Mark;
-  start: Mark;
+  last: LogLine;
+  start: LogLine;
   inFlight: number;
   /** The same flags were started again at once. */
   retried: boolean;
@@ -34,9 +34,9 @@ function deathsOf({ runs }: Worker, explained: ReadonlySet<Run>): Death[] {
   });
 }
 
-export function silentDeaths(log: Observed): Finding[] {
+export function silentDeaths(log: LogState): Finding[] {
   const explained = new Set(
-    log.sightings.flatMap(({ run, last, matcher: { harm }, status }) =>
+    log.matches.flatMap(({ run, last, matcher: { harm }, status }) =>
       ['fatal', 'fault', 'stop'].includes(harm) && (status || last.order > (run.lastProgress?.order ?? -1)) ? run : [],
     ),
   );
@@ -49,10 +49,10 @@ export function silentDeaths(log: Observed): Finding[] {
         worker,
         run,
         summary: `its log breaks off${inFlight > 0 ? ` with ${plural(inFlight, 'request')} in flight` : ''}, and it starts again with no stop or error before`,
-        marks: [last, start],
+        logLines: [last, start],
         holdsUntil: timeOf(start),
         causedBy: timeOf(start),
-        strength: 'echo',
+        strength: 'secondary',
         harm: inFlight > 0 || (loops && retried) ? 'down' : 'none',
       }),
     );

@@ -1,7 +1,7 @@
 import { remove, set } from '../../deployment/change.js';
 import { deploymentOf, numberFlag, type Deployment } from '../../deployment/deployment.js';
 import { timeOf } from '../../model/entry.js';
-import type { Story } from '../../model/finding.js';
+import type { Problem } from '../../model/finding.js';
 import type { Advice, Restart } from '../../model/rule.js';
 import { formatDuration } from '../../text/wording.js';
 import { backAt } from '../../track/history.js';
@@ -19,8 +19,13 @@ const TIME_TO_BUILD = 1800;
 const toRun = verifiedBy('The same load runs with no pause in the batch lines.');
 const toLearn = verifiedBy('With the stacks in its input, sgltriage names the rank that stuck.');
 
-function waitForBuild(story: Story, deployment: Deployment, what: string, why = 'a kernel was being compiled'): Advice {
-  const [printed] = reportsOf(story).flatMap((each) => figures(each, /watchdog_timeout=([\d.]+)/));
+function waitForBuild(
+  problem: Problem,
+  deployment: Deployment,
+  what: string,
+  why = 'a kernel was being compiled',
+): Advice {
+  const [printed] = reportsOf(problem).flatMap((each) => figures(each, /watchdog_timeout=([\d.]+)/));
   const timeout = Number(printed ?? numberFlag(deployment, '--watchdog-timeout') ?? 0);
   const longer = set(deployment, '--watchdog-timeout', Math.max(TIME_TO_BUILD, 2 * timeout));
   const then = /deep_?gemm/i.test(what) ? PRECOMPILE_DEEPGEMM : 'keep the kernel cache between starts';
@@ -85,16 +90,16 @@ function forOneRank(deployment: Deployment, group: StackGroup): Advice[] {
   ];
 }
 
-function fromStacks(story: Story, deployment: Deployment, { groups, odd, silent }: Stacks): Advice[] {
+function fromStacks(problem: Problem, deployment: Deployment, { groups, odd, silent }: Stacks): Advice[] {
   const [group] = groups as [StackGroup];
   const who = nameRanks(group.ranks);
-  if (group.activity === 'build') return [waitForBuild(story, deployment, group.frames.join())];
+  if (group.activity === 'build') return [waitForBuild(problem, deployment, group.frames.join())];
   if (group.activity === 'build-lock') {
     return [
       toRun(
         `With the server stopped, delete the lock files in the kernel cache (~/.cache/flashinfer, ~/.cache/torch_extensions, aiter/jit/build): ${describeGroup(group)}, and no rank is seen to build.`,
       ),
-      waitForBuild(story, deployment, group.frames.join()),
+      waitForBuild(problem, deployment, group.frames.join()),
     ];
   }
   if (silent.length > 0) {
@@ -114,10 +119,10 @@ function fromStacks(story: Story, deployment: Deployment, { groups, odd, silent 
   return [...otherNodes(deployment), ...suspects(deployment, group.frames, 'a collective never completes')];
 }
 
-function withoutStacks(story: Story, deployment: Deployment): Advice[] {
-  const { root } = story;
+function withoutStacks(problem: Problem, deployment: Deployment): Advice[] {
+  const { root } = problem;
   const said = (pattern: RegExp): boolean =>
-    reportsOf(story).some(
+    reportsOf(problem).some(
       ({ text, following }) => text.startsWith('Pyspy') && pattern.test([text, ...following].join()),
     );
   const how = said(/Permission|not permitted/)
@@ -134,32 +139,32 @@ function withoutStacks(story: Story, deployment: Deployment): Advice[] {
         bypass?.change,
       );
   // The first requests are those that compile kernels.
-  if (root.sighting?.duringStart)
-    return [waitForBuild(story, deployment, '', 'warm-up may have been compiling kernels'), stacks];
+  if (root.match?.duringStart)
+    return [waitForBuild(problem, deployment, '', 'warm-up may have been compiling kernels'), stacks];
   return [stacks, ...suspects(deployment, [], 'this may avoid the hang')];
 }
 
-export function cureSchedulerHang({ incident: story }: Situation<unknown>): Advice[] {
-  const { root } = story;
-  const deployment = deploymentOf(root.worker, root.run, root.sighting);
-  const stacks = stacksOf(story);
-  if (stacks.groups.length > 0) return fromStacks(story, deployment, stacks);
-  const build = reportsOf(story).map(buildBefore).find(Boolean);
-  return build ? [waitForBuild(story, deployment, build.text)] : withoutStacks(story, deployment);
+export function cureSchedulerHang({ incident: problem }: Situation<unknown>): Advice[] {
+  const { root } = problem;
+  const deployment = deploymentOf(root.worker, root.run, root.match);
+  const stacks = stacksOf(problem);
+  if (stacks.groups.length > 0) return fromStacks(problem, deployment, stacks);
+  const build = reportsOf(problem).map(buildBefore).find(Boolean);
+  return build ? [waitForBuild(problem, deployment, build.text)] : withoutStacks(problem, deployment);
 }
 
-export function restart(story: Story): Restart | null {
-  const { root, worker } = story;
+export function restart(problem: Problem): Restart | null {
+  const { root, worker } = problem;
   if (root.harm !== 'down' || backAt(worker, root.run, root.end) < Infinity) return null;
-  const { groups, odd, silent } = stacksOf(story);
+  const { groups, odd, silent } = stacksOf(problem);
   const [group] = groups;
-  if (group ? group.activity === 'build' : reportsOf(story).some(buildBefore)) {
+  if (group ? group.activity === 'build' : reportsOf(problem).some(buildBefore)) {
     const reason = root.run.death
       ? 'the watchdog may end the kernel build again; raise its timeout first'
       : 'a kernel is being compiled, and a restart would begin that again';
     return { answer: 'does-not-help', reason };
   }
-  if (root.sighting?.duringStart) return null;
+  if (root.match?.duringStart) return null;
   const ranks = silent.length > 0 ? silent : odd && group ? group.ranks : [];
   const until = root.run.death ? timeOf(root.run.death) : root.end;
   // A log without a clock has no durations.

@@ -1,11 +1,11 @@
 // Hangs that no watchdog has reported.
 import { timeOf } from '../../model/entry.js';
-import type { Observed, Sighting, Worker } from '../../model/observed.js';
+import type { LogState, Match, Worker } from '../../model/observed.js';
 import type { Finding } from '../../model/finding.js';
 import { memoise } from '../../text/memoise.js';
 import { formatDuration } from '../../text/wording.js';
 import { workAfter, workedDuring } from '../../track/history.js';
-import { sightingsBy, sightingsOn, withRole } from '../../track/lookup.js';
+import { matchesBy, matchesOn, withRole } from '../../track/lookup.js';
 import { episodesOf, logEnd, makeFinding } from '../shared/findings.js';
 import { judgeStall, PROBE_TIMEOUT, SCHEDULER_SILENCE, silenceBefore } from '../shared/stalls.js';
 
@@ -17,15 +17,15 @@ const RUSH = 180_000;
 const LAST_ANSWERS = 45_000;
 
 /** Three failures within a few minutes. An idle server sees the odd cancel too. */
-function comeInARush(failures: readonly Sighting[]): boolean {
+function comeInARush(failures: readonly Match[]): boolean {
   const times = failures
     .flatMap(({ first, requests }) => Array<number>(Math.min(requests, 3)).fill(timeOf(first)))
     .sort((a, b) => a - b);
   return times.some((time, index) => (times[index + 2] ?? Infinity) - time <= RUSH);
 }
 
-const waitsForPrefill = memoise((log: Observed): Sighting[] =>
-  log.sightings.filter(
+const waitsForPrefill = memoise((log: LogState): Match[] =>
+  log.matches.filter(
     ({ worker, first, text }) =>
       worker.role === 'decode' &&
       first.text.includes('Decode transfer failed') &&
@@ -34,11 +34,11 @@ const waitsForPrefill = memoise((log: Observed): Sighting[] =>
 );
 
 /** Idle and hung look alike. What shows a hang is requests that fail for want of this worker while it says nothing. */
-export function silences(worker: Worker, log: Observed): Finding[] {
+export function silences(worker: Worker, log: LogState): Finding[] {
   const failures =
     worker.role === 'prefill'
       ? waitsForPrefill(log)
-      : sightingsOn(log, worker).filter(({ matcher }) => matcher.ledger === 'abort' && worker.role !== 'decode');
+      : matchesOn(log, worker).filter(({ matcher }) => matcher.countsAs === 'abort' && worker.role !== 'decode');
   if (failures.length === 0) return [];
 
   return worker.work.flatMap(({ to }, index) => {
@@ -71,10 +71,10 @@ export function silences(worker: Worker, log: Observed): Finding[] {
     const failed = failures.filter(({ first }) => timeOf(first) > begin + 15_000 && timeOf(first) <= end);
     // A full pool leaves prefill nothing to do, and very slow passes are far apart. Neither is a hang.
     const starved = [...episodesOf(log, 'kv-cache-exhausted'), ...episodesOf(log, 'prefill-slowdown')].some(
-      ({ rises, last }) => timeOf(last) >= begin && rises.some(({ reading }) => timeOf(reading.mark) <= end),
+      ({ rises, last }) => timeOf(last) >= begin && rises.some(({ reading }) => timeOf(reading.logLine) <= end),
     );
     // A peer that is seen to have gone is not hanging.
-    const gone = sightingsBy(log, 'pd-peer-lost').some(({ first }) => timeOf(first) > begin && timeOf(first) <= end);
+    const gone = matchesBy(log, 'pd-peer-lost').some(({ first }) => timeOf(first) > begin && timeOf(first) <= end);
     if (starved || gone || !comeInARush(failed)) return [];
     const summary = `no batch for ${formatDuration((end - begin) / 1000)} while requests wait and fail`;
     const open = !next && !ending;
@@ -84,12 +84,12 @@ export function silences(worker: Worker, log: Observed): Finding[] {
         worker,
         run,
         summary,
-        marks: [to],
+        logLines: [to],
         begin,
         end,
         causedBy: end,
         harm: 'down',
-        strength: 'echo',
+        strength: 'secondary',
         probable: true,
         open,
       }),
@@ -98,13 +98,13 @@ export function silences(worker: Worker, log: Observed): Finding[] {
 }
 
 /** A failed health check blames the detokenizer whoever is stuck. With no batch just before it, that is the scheduler. */
-export function behindFailedProbe(sighting: Sighting): Finding[] {
-  const { matcher, worker, run, first, last } = sighting;
+export function behindFailedProbe(match: Match): Finding[] {
+  const { matcher, worker, run, first, last } = match;
   if (matcher.stepId !== 'health-check-failed' || run.batches === 0 || !run.lastProgress) return [];
   const probed = run.lastProbeBatch !== null && timeOf(run.lastProbeBatch) >= timeOf(first) - PROBE_TIMEOUT;
   if (probed || timeOf(run.lastProgress) >= timeOf(first) - SCHEDULER_SILENCE) return [];
-  const summary = `health checks fail: no output for ${formatDuration(silenceBefore(sighting) / 1000)}`;
+  const summary = `health checks fail: no output for ${formatDuration(silenceBefore(match) / 1000)}`;
   const parts = { ruleId: ID, worker, run, summary, end: timeOf(last), probable: true } as const;
-  const finding = judgeStall({ ...makeFinding({ ...parts, marks: [first] }), sighting }, sighting);
+  const finding = judgeStall({ ...makeFinding({ ...parts, logLines: [first] }), match }, match);
   return finding.harm === 'down' ? [finding] : [];
 }

@@ -1,8 +1,8 @@
 // What the stack dumps of a hang show: where each rank is, and which one the others are waiting for.
 import { timeOf } from '../../model/entry.js';
 import type { Frame, Stack } from '../../model/neighbourhood.js';
-import type { Sighting } from '../../model/observed.js';
-import type { StepDraft, Story } from '../../model/finding.js';
+import type { Match } from '../../model/observed.js';
+import type { StepDraft, Problem } from '../../model/finding.js';
 import { groupBy } from '../../text/group-by.js';
 import { formatDuration } from '../../text/wording.js';
 import { workBefore } from '../../track/history.js';
@@ -72,24 +72,24 @@ function placeOf({ frames }: Stack): Frame {
   return frames.find((frame) => !frame.native && !LIBRARY.test(spelt(frame))) ?? (frames[0] as Frame);
 }
 
-/** What the story's servers printed from the start of the hang until they were ended. */
-export function reportsOf({ log, findings, root, end }: Story): Sighting[] {
+/** What the problem's servers printed from the start of the hang until they were ended. */
+export function reportsOf({ log, findings, root, end }: Problem): Match[] {
   const runs = new Set(
     findings.flatMap(({ run, worker }) => (worker !== root.worker || run === root.run ? [run] : [])),
   );
-  return log.sightings.filter(
+  return log.matches.filter(
     ({ run, first, last }) => runs.has(run) && timeOf(last) >= root.begin && timeOf(first) <= end + LAST_DUMP,
   );
 }
 
-export function stacksOf(story: Story): Stacks {
-  const reports = reportsOf(story);
+export function stacksOf(problem: Problem): Stacks {
+  const reports = reportsOf(problem);
   const dumps = reports.flatMap(({ stacks, worker }) =>
     stacks.flatMap((stack) => (stack.kind === 'dump' && stack.frames.length > 0 ? { stack, worker } : [])),
   );
   // Later dumps show a rank after the others have been ended.
   const byProcess = groupBy(dumps, ({ stack, worker }) =>
-    [worker.name, stack.rank || stack.pid || stack.frames[0]?.mark.order].join(),
+    [worker.name, stack.rank || stack.pid || stack.frames[0]?.logLine.order].join(),
   );
   const firsts = [...byProcess.values()].flatMap(([first]) => first?.stack ?? []);
   const groups = [...groupBy(firsts, (stack) => activityOf(stack) + spelt(placeOf(stack))).values()].map((stacks) => {
@@ -112,14 +112,14 @@ export function stacksOf(story: Story): Stacks {
     first && second && (first.ranks.length < second.ranks.length || first.activity !== second.activity),
   );
   const allWait = groups.length > 0 && groups.every(({ activity }) => /collective|gpu/.test(activity));
-  const ownReports = reports.filter(({ ruleId, run }) => ruleId === story.root.ruleId && run === story.root.run);
+  const ownReports = reports.filter(({ ruleId, run }) => ruleId === problem.root.ruleId && run === problem.root.run);
   return { groups, odd, silent: allWait && !odd ? silentRanks(ownReports) : [] };
 }
 
 /** The rank whose watchdog speaks first is usually one that waits for the stuck one. */
-export function stuckRank(story: Story): string {
-  const { groups, odd, silent } = stacksOf(story);
-  if (groups.length === 0) return story.root.rank;
+export function stuckRank(problem: Problem): string {
+  const { groups, odd, silent } = stacksOf(problem);
+  if (groups.length === 0) return problem.root.rank;
   const [only = '', ...others] = odd ? (groups[0]?.ranks ?? []) : silent;
   return others.length === 0 ? only : '';
 }
@@ -133,22 +133,22 @@ export function describeGroup({ ranks, activity }: StackGroup): string {
   return `${nameRanks(ranks)} ${ranks.length > 1 ? 'are' : 'is'} ${DOING[activity]}`;
 }
 
-export function narrate(story: Story): StepDraft<'scheduler-hang'>[] {
-  const { root, worker } = story;
-  const { sighting } = root;
-  const work = sighting && workBefore(worker, timeOf(sighting.first));
+export function narrate(problem: Problem): StepDraft<'scheduler-hang'>[] {
+  const { root, worker } = problem;
+  const { match } = root;
+  const work = match && workBefore(worker, timeOf(match.first));
   const lastWork = work && timeOf(work) >= root.explainsFrom - 60_000 ? work : undefined;
-  const { groups, silent } = stacksOf(story);
+  const { groups, silent } = stacksOf(problem);
   if (!lastWork && groups.length === 0) return [];
 
   const shown = groups.slice(0, NAMED_GROUPS);
-  const silence = lastWork && sighting && formatDuration((timeOf(sighting.first) - timeOf(lastWork)) / 1000);
+  const silence = lastWork && match && formatDuration((timeOf(match.first) - timeOf(lastWork)) / 1000);
   const parts = [
-    ...(silence ? [`the scheduler stops: no batch for ${silence} after this one`] : sighting ? [] : [root.summary]),
+    ...(silence ? [`the scheduler stops: no batch for ${silence} after this one`] : match ? [] : [root.summary]),
     ...shown.map((group) => `${describeGroup(group)} at ${nameFrame(group.frame)}`),
     ...(silent.length > 0 ? [`${nameRanks(silent)} gave no stack`] : []),
   ];
-  const dated = lastWork ? [lastWork] : sighting ? [] : root.marks;
-  const marks = [...dated, ...shown.map(({ frame }) => frame.mark), ...(sighting ? [sighting.first] : [])];
-  return [{ id: 'scheduler-hang', role: 'cause', summary: parts.join('; '), marks }];
+  const dated = lastWork ? [lastWork] : match ? [] : root.logLines;
+  const logLines = [...dated, ...shown.map(({ frame }) => frame.logLine), ...(match ? [match.first] : [])];
+  return [{ id: 'scheduler-hang', role: 'cause', summary: parts.join('; '), logLines }];
 }

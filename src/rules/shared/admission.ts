@@ -1,8 +1,8 @@
 // The advice for an overload. Its numbers come from the replay that `sgltriage plan` prints.
 import { set } from '../../deployment/change.js';
 import { deploymentOf } from '../../deployment/deployment.js';
-import type { Episode, Observed } from '../../model/observed.js';
-import type { Story } from '../../model/finding.js';
+import type { Episode, LogState } from '../../model/observed.js';
+import type { Problem } from '../../model/finding.js';
 import type { Advice, Detector, Restart } from '../../model/rule.js';
 import { decodeDuring, peakOf } from '../../replay/bottleneck.js';
 import { ACCEPTABLE_WAIT_SECONDS, waitTarget, type Option } from '../../replay/options.js';
@@ -20,8 +20,8 @@ const proxy = (setting: string, value: number): NonNullable<Advice['changes']>[n
   value: String(value),
 });
 
-/** The worst backlog of a story. */
-export function backlogIn({ findings }: Story): Episode | undefined {
+/** The worst backlog of a problem. */
+export function backlogIn({ findings }: Problem): Episode | undefined {
   return findings
     .flatMap(({ episode }) => (episode?.detectorId === BACKLOG.id ? episode : []))
     .sort((a, b) => b.peak.level - a.peak.level)[0];
@@ -73,7 +73,7 @@ function adviceFor(option: Option, overload: Overload, { worker, run }: Episode)
 }
 
 /** From one line's figures, for a log that cannot be replayed. */
-function roughLimit(log: Observed, episode: Episode): Advice[] {
+function roughLimit(log: LogState, episode: Episode): Advice[] {
   const { worker, run, peak } = episode;
   const { backlogSeconds, waiting } = peak.reading;
   const wait = log.waitSeconds ?? ACCEPTABLE_WAIT_SECONDS;
@@ -108,7 +108,7 @@ function roughLimit(log: Observed, episode: Episode): Advice[] {
 }
 
 /** The cures of a backlog, the recommended one first. */
-export function cureBacklog(log: Observed, episode: Episode): Advice[] {
+export function cureBacklog(log: LogState, episode: Episode): Advice[] {
   const overload = overloadOf(log, episode);
   if (!overload) return roughLimit(log, episode);
   const { rows, recommended } = overload.options;
@@ -117,19 +117,22 @@ export function cureBacklog(log: Observed, episode: Episode): Advice[] {
   );
 }
 
-export function replayStory(story: Story, episode = backlogIn(story)): ReturnType<NonNullable<Detector['replay']>> {
-  const overload = episode && overloadOf(story.log, episode);
+export function replayProblem(
+  problem: Problem,
+  episode = backlogIn(problem),
+): ReturnType<NonNullable<Detector['replay']>> {
+  const overload = episode && overloadOf(problem.log, episode);
   if (!overload) return null;
   const { load, fit, options } = overload;
   // The replay may cover other overloads too. A request that failed in this one came at most a time-out before it.
-  const earliest = story.begin - 1000 * (load.patience < Infinity ? load.patience : 0) - 10_000;
+  const earliest = problem.begin - 1000 * (load.patience < Infinity ? load.patience : 0) - 10_000;
   const during = fit.replayed.failedAt.filter(
-    (at) => load.stretch.from + 1000 * at >= earliest && load.stretch.from + 1000 * at <= story.end,
+    (at) => load.stretch.from + 1000 * at >= earliest && load.stretch.from + 1000 * at <= problem.end,
   );
   return { plan: rowsOf(options, load.server), failed: during.length };
 }
 
-export function restartUnderLoad({ worker, findings }: Story): Restart | null {
+export function restartUnderLoad({ worker, findings }: Problem): Restart | null {
   if (findings.some(({ harm }) => harm === 'down')) return null;
   const backlog = Math.max(0, ...worker.latest().map(({ backlogSeconds }) => backlogSeconds || 0));
   return {

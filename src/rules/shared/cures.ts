@@ -1,8 +1,8 @@
 // What the rules about settings and start-up share to word their advice.
 import { changesOf, type Change } from '../../deployment/change.js';
 import { deploymentOf, type Deployment } from '../../deployment/deployment.js';
-import type { Sighting } from '../../model/observed.js';
-import type { Story } from '../../model/finding.js';
+import type { Match } from '../../model/observed.js';
+import type { Problem } from '../../model/finding.js';
 import type { Advice, Restart } from '../../model/rule.js';
 import { backAt, cameUp, lastGoodRun } from '../../track/history.js';
 
@@ -17,8 +17,8 @@ export function verifiedBy(verify: string): Cure {
 
 export const toStart = verifiedBy(STARTS);
 
-export function deploymentAt(sighting: Sighting): Deployment {
-  return deploymentOf(sighting.worker, sighting.run, sighting);
+export function deploymentAt(match: Match): Deployment {
+  return deploymentOf(match.worker, match.run, match);
 }
 
 /** ` (now 0.85)`, or nothing when the log does not show the value. */
@@ -32,7 +32,7 @@ export function hundredths(value: number): number {
 }
 
 /** For a cause that outlives the process. A fragment does not show the engine that the server never came up. */
-export function failsAgain({ root: { harm, worker, run, end } }: Story): Restart | null {
+export function failsAgain({ root: { harm, worker, run, end } }: Problem): Restart | null {
   // One that has served meets the cause only with some requests, and serves the others again.
   const served = cameUp(run) && run.batches > 0;
   if (harm !== 'down' || served || backAt(worker, run, end) < Infinity) return null;

@@ -1,4 +1,4 @@
-import type { Sighting } from '../../model/observed.js';
+import type { Match } from '../../model/observed.js';
 import type { Subject } from '../../model/recognition.js';
 
 type Test = (subject: Subject) => boolean;
@@ -29,24 +29,24 @@ export function any(...tests: Test[]): Test {
 }
 
 /** The groups of a pattern in the matched text or the lines after it. Empty when it is not there. */
-export function figures({ text, following }: Sighting, pattern: RegExp): (string | undefined)[] {
+export function figures({ text, following }: Match, pattern: RegExp): (string | undefined)[] {
   return pattern.exec([text, ...following].join(' '))?.slice(1) ?? [];
 }
 
 /** The frames of an error, or else of the stack under it, as `path:function` and outermost first. */
-export function framesOf({ exception, stacks }: Sighting): readonly string[] {
+export function framesOf({ exception, stacks }: Match): readonly string[] {
   const stack = stacks.find(({ kind, frames }) => kind !== 'dump' && frames.length > 0);
   return exception?.frames ?? stack?.frames.map((frame) => `${frame.file}:${frame.function}`).reverse() ?? [];
 }
 
-/** The same as `whileStarting`, for a sighting. */
-export function struckAtStart(sighting: Sighting): boolean {
-  return sighting.duringStart || framesOf(sighting).some((frame) => BUILDING_THE_SERVER.test(frame));
+/** The same as `whileStarting`, for a match. */
+export function struckAtStart(match: Match): boolean {
+  return match.duringStart || framesOf(match).some((frame) => BUILDING_THE_SERVER.test(frame));
 }
 
 /** `function (file.py)` of the innermost frame, preferring SGLang's own code. */
-export function raisedIn(sighting: Sighting): string | null {
-  const frames = framesOf(sighting);
+export function raisedIn(match: Match): string | null {
+  const frames = framesOf(match);
   const frame = frames.findLast((each) => each.includes('sglang/')) ?? frames.at(-1);
   const [, file, name] = /^([^:]*):(.*)$/.exec(frame?.slice(frame.lastIndexOf('/') + 1) ?? '') ?? [];
   return file && name ? `${name} (${file})` : file || name || null;

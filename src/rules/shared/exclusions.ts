@@ -1,6 +1,6 @@
 import { timeOf } from '../../model/entry.js';
 import { SERIES, type Worker } from '../../model/observed.js';
-import type { Story } from '../../model/finding.js';
+import type { Problem } from '../../model/finding.js';
 import type { Exclusion } from '../../model/rule.js';
 import { memoise } from '../../text/memoise.js';
 import { shellWord } from '../../text/wording.js';
@@ -13,8 +13,8 @@ export const NO_BATCH_LINES = 'no batch lines from that time (pass the whole log
 /** The kernel says little, so its log is taken to reach this far beyond its last line. */
 const KERNEL_SILENCE = 3_600_000;
 
-/** Whether the input has the kernel's lines of the story's host and time. */
-export function hasKernelLog({ log, worker, begin, end }: Story): boolean {
+/** Whether the input has the kernel's lines of the problem's host and time. */
+export function hasKernelLog({ log, worker, begin, end }: Problem): boolean {
   return log.kernelLogs.some(({ source, host, first, last }) => {
     const inTime =
       first.clock.kind === 'none' || (timeOf(first) <= end + KERNEL_SILENCE && timeOf(last) >= begin - KERNEL_SILENCE);
@@ -26,25 +26,25 @@ export function hasKernelLog({ log, worker, begin, end }: Story): boolean {
   });
 }
 
-/** Whether a server involved shows batches in the minute before the story or during it. */
-export function printedBatches(story: Story): boolean {
-  return peerServers(story.log, story.worker).some((group) =>
+/** Whether a server involved shows batches in the minute before the problem or during it. */
+export function printedBatches(problem: Problem): boolean {
+  return peerServers(problem.log, problem.worker).some((group) =>
     group.some(({ accounts, stats }) =>
-      story.begin < 0
+      problem.begin < 0
         ? stats.prefillBatches >= 5
         : accounts.some((account) =>
-            account.slices(story.begin - 60_000, story.end).some(({ waiting }) => waiting >= 0),
+            account.slices(problem.begin - 60_000, problem.end).some(({ waiting }) => waiting >= 0),
           ),
     ),
   );
 }
 
-export function involvedServers({ log, worker }: Story): Worker[] {
+export function involvedServers({ log, worker }: Problem): Worker[] {
   return peerServers(log, worker).flat();
 }
 
 /** No server died, and the one in question went on working in the same run. */
-export function sameProcessServed({ findings, root, worker, end }: Story): Exclusion | null {
+export function sameProcessServed({ findings, root, worker, end }: Problem): Exclusion | null {
   if (findings.some(({ harm }) => harm === 'down') || root.run.death || root.worker !== worker) return null;
   const { lastProgress } = root.run;
   const served = lastProgress && timeOf(lastProgress) >= end - 30_000 && workAfter(worker, root.begin);
@@ -52,9 +52,9 @@ export function sameProcessServed({ findings, root, worker, end }: Story): Exclu
 }
 
 /** The first error is the process's own, and is neither about memory nor about a peer that may have run out of it. */
-export function diedOfSomethingElse({ root }: Story): { reason: string } | null {
+export function diedOfSomethingElse({ root }: Problem): { reason: string } | null {
   const ownError =
-    root.harm === 'down' && root.strength !== 'echo' && root.sighting?.exception && root.ruleId !== 'nccl-failure';
+    root.harm === 'down' && root.strength !== 'secondary' && root.match?.exception && root.ruleId !== 'nccl-failure';
   return ownError && !/memory|alloc/i.test(root.summary) ? { reason: 'the first error is not about memory' } : null;
 }
 
@@ -73,8 +73,8 @@ const usagePeaks = memoise((servers: readonly Worker[]) => {
   return [...steps.values()];
 });
 
-/** The highest KV usage around the story, or NaN. Downsampling keeps peaks, so this is never too low. */
-export function peakUsageDuring({ log, worker, begin, end }: Story): number {
+/** The highest KV usage around the problem, or NaN. Downsampling keeps peaks, so this is never too low. */
+export function peakUsageDuring({ log, worker, begin, end }: Problem): number {
   let peak = NaN;
   for (const group of peerServers(log, worker))
     for (const { from, to, usage } of usagePeaks(group))

@@ -2,7 +2,7 @@
 import { asAsked, type Change } from '../../deployment/change.js';
 import type { Deployment } from '../../deployment/deployment.js';
 import { ALIASES, settingsTable } from '../../deployment/table.js';
-import type { Sighting } from '../../model/observed.js';
+import type { Match } from '../../model/observed.js';
 import { listed } from '../../text/wording.js';
 
 const NAME = String.raw`[\x60'"]?(--[a-z][\w-]{1,60}|[A-Z]{2,12}_[A-Z\d_]{2,80})\b[\x60'"]?`;
@@ -55,8 +55,8 @@ function ordersIn(text: string): Order[] {
 }
 
 /** Such as `Set --page-size 64 and remove --enable-lora`. Null unless the error gives every value. */
-export function namedCure(deployment: Deployment, sighting: Sighting): { text: string; changes: Change[] } | null {
-  const orders = [sighting.text, ...sighting.following].map(ordersIn).find(({ length }) => length > 0) ?? [];
+export function namedCure(deployment: Deployment, match: Match): { text: string; changes: Change[] } | null {
+  const orders = [match.text, ...match.following].map(ordersIn).find(({ length }) => length > 0) ?? [];
   if (orders.some(({ value }) => value === undefined)) return null;
   const steps = orders.flatMap(({ name, value = null }) => {
     const change = asAsked(deployment, name, value);
@@ -68,7 +68,7 @@ export function namedCure(deployment: Deployment, sighting: Sighting): { text: s
 }
 
 /** The sentence in which an error tells its reader what to do. */
-export function ownAdvice({ text, following }: Sighting): string | undefined {
+export function ownAdvice({ text, following }: Match): string | undefined {
   const sentences = [text, ...following].flatMap((line) => line.split(/(?<=[.;:!]) /));
   const advice = sentences.find((sentence) =>
     /^(?:[Pp]lease|Consider|Try|[Uu]se|[Ss]et|Increase|Decrease|Lower|Reduce|Raise|Install|Upgrade|Adjust|You can fix) /.test(

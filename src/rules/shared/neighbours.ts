@@ -1,6 +1,6 @@
 // What the lines around an error add to it.
-import type { Mark } from '../../model/entry.js';
-import type { Sighting } from '../../model/observed.js';
+import type { LogLine } from '../../model/entry.js';
+import type { Match } from '../../model/observed.js';
 import type { Finding } from '../../model/finding.js';
 import { clip } from '../../text/wording.js';
 
@@ -14,7 +14,7 @@ const REASONS: readonly RegExp[] = [
 ];
 
 /** The line under an error that says why: a compiler's, a linker's, Triton's or CANN's. */
-export function reasonBelow({ below }: Sighting): Mark | undefined {
+export function reasonBelow({ below }: Match): LogLine | undefined {
   const lines = below.filter(({ text }) => !BOOKKEEPING.test(text));
   const caret = lines.findLastIndex(({ text }) => text.trim() === '^');
   return (
@@ -24,16 +24,16 @@ export function reasonBelow({ below }: Sighting): Mark | undefined {
 }
 
 /** The nearest line under or above an error that matches. */
-export function lineNear({ above, below }: Sighting, pattern: RegExp): Mark | undefined {
+export function lineNear({ above, below }: Match, pattern: RegExp): LogLine | undefined {
   return below.find(({ text }) => pattern.test(text)) ?? above.findLast(({ text }) => pattern.test(text));
 }
 
 /** For a rule's `review`: adds the reason below the error to the finding's summary and evidence. */
-export function withReason(finding: Finding, sighting: Sighting): Finding {
-  const reason = reasonBelow(sighting);
+export function withReason(finding: Finding, match: Match): Finding {
+  const reason = reasonBelow(match);
   if (!reason) return finding;
   // A compiler begins with the whole path of its file.
   const said = clip(reason.text.trim().replace(/^\/\S*\//, ''), 200);
   const summary = finding.summary.includes(said) ? finding.summary : `${clip(finding.summary, 120)} — ${said}`;
-  return { ...finding, summary, marks: [...finding.marks, reason] };
+  return { ...finding, summary, logLines: [...finding.logLines, reason] };
 }

@@ -1,11 +1,11 @@
 // What the matchers for a pod's status share.
-import type { Sighting } from '../../model/observed.js';
+import type { Match } from '../../model/observed.js';
 import { UNNAMED_POD, type PodFact } from '../../model/pod.js';
 import type { Subject } from '../../model/recognition.js';
 import { plural, shellWord } from '../../text/wording.js';
 import { fill } from '../format/template.js';
 
-export function factOf({ status }: Sighting): PodFact {
+export function factOf({ status }: Match): PodFact {
   return status?.fact as PodFact;
 }
 
@@ -55,7 +55,7 @@ function withFigures(said: string, { exitCode, restarts, memoryLimit, what, deta
 }
 
 /** The words with their placeholders filled, then the exit code and the restarts. */
-export function podSummary(match: Sighting, words: string): string {
+export function podSummary(match: Match, words: string): string {
   const fact = factOf(match);
   const values: Record<string, string> = {
     thePod: thePod(fact),

@@ -1,5 +1,5 @@
 import { parallelOf } from '../../deployment/deployment.js';
-import type { Sighting } from '../../model/observed.js';
+import type { Match } from '../../model/observed.js';
 import { compareNames, listed } from '../../text/wording.js';
 
 const NAMED_RANKS = 3;
@@ -14,7 +14,7 @@ export function nameRanks(ranks: readonly string[]): string {
  * The ranks that printed earlier and have no part in what all the others now report. None when they are most of the
  * ranks, which then were only slower to speak, or when the server has other nodes, whose ranks this log lacks.
  */
-export function silentRanks(reports: readonly Sighting[]): string[] {
+export function silentRanks(reports: readonly Match[]): string[] {
   const [first] = reports;
   if (!first || parallelOf(first.run.config).nodes > 1) return [];
   const spoke = new Set(

@@ -1,5 +1,5 @@
 import { timeOf } from '../../model/entry.js';
-import type { Sighting } from '../../model/observed.js';
+import type { Match } from '../../model/observed.js';
 import type { Finding } from '../../model/finding.js';
 import { cameUp } from '../../track/history.js';
 import { figures } from './exceptions.js';
@@ -13,9 +13,9 @@ export const SCHEDULER_SILENCE = 15_000;
 const CAUSE_MAY_FOLLOW = 660_000;
 
 /** How long the server had given no output when a health check failed, from the two times of day in the line. */
-export function silenceBefore(sighting: Sighting): number {
+export function silenceBefore(match: Match): number {
   const [waited = '20', asked, heard] = figures(
-    sighting,
+    match,
     /last (\d+) seconds\. tic start time: ([\d:]{8})\. last_heartbeat time: ([\d:]{8})/,
   );
   const seconds = (clock = '0'): number => clock.split(':').reduce((sum, part) => sum * 60 + Number(part), 0);
@@ -24,17 +24,17 @@ export function silenceBefore(sighting: Sighting): number {
 }
 
 /** Judges a failed health check by what came after it. */
-export function judgeStall(finding: Finding, sighting: Sighting): Finding {
-  const { run, worker } = sighting;
+export function judgeStall(finding: Finding, match: Match): Finding {
+  const { run, worker } = match;
   const begin = Math.max(
-    finding.begin - silenceBefore(sighting),
+    finding.begin - silenceBefore(match),
     run.ready ? Math.min(timeOf(run.ready), finding.begin) : -Infinity,
   );
-  if (sighting.duringStart || (run.stop && run.stop.order < sighting.first.order))
+  if (match.duringStart || (run.stop && run.stop.order < match.first.order))
     return { ...finding, harm: 'none', quiet: cameUp(run) };
 
   const resumed = [run.lastWork, run.lastProbe, run.lastReply].some(
-    (sign) => sign !== null && sign.order > sighting.last.order,
+    (sign) => sign !== null && sign.order > match.last.order,
   );
   // A stall that passes is harm only through the requests that it fails.
   if (resumed) return { ...finding, harm: 'none', explainsFrom: begin };

@@ -1,6 +1,6 @@
 // Lays what Kubernetes says of one pod over the runs that its log shows.
 import { isNumberedPod } from '../../input/kubernetes/pod-names.js';
-import { momentOf, timeOf, type Mark, type Moment } from '../../model/entry.js';
+import { momentOf, timeOf, type LogLine, type Moment } from '../../model/entry.js';
 import type { Run } from '../../model/observed.js';
 import type { PodFact } from '../../model/pod.js';
 import { newRun } from '../runs.js';
@@ -8,13 +8,13 @@ import type { Service } from './service.js';
 
 export interface Statement {
   fact: PodFact;
-  mark: Mark;
+  logLine: LogLine;
 }
 
 /** How one run ended, or what else is worth saying of it. */
 export interface PodReport extends Statement {
   run: Run;
-  support: Mark[];
+  support: LogLine[];
   /** The status has the pod down at the time that it was taken. */
   stillDown: boolean;
 }
@@ -39,9 +39,9 @@ const SLACK = 5000;
 /** From the kubelet's decision to the container's end: the grace period, and the time to free much memory. */
 const DYING = 120_000;
 
-const isDated = ({ mark }: Statement): boolean => mark.clock.kind !== 'none';
+const isDated = ({ logLine }: Statement): boolean => logLine.clock.kind !== 'none';
 const rankOf = ({ fact }: Statement): number => ENDINGS.indexOf(fact.what);
-const byTime = (a: Statement, b: Statement): number => timeOf(a.mark) - timeOf(b.mark);
+const byTime = (a: Statement, b: Statement): number => timeOf(a.logLine) - timeOf(b.logLine);
 
 function lastSign(run: Run): Moment | undefined {
   const { launch, ready, lastProgress, lastReply, lastProbe, lastWords, lastException, stop, death } = run;
@@ -49,9 +49,9 @@ function lastSign(run: Run): Moment | undefined {
   return signs.flatMap((sign) => sign ?? []).sort((a, b) => b.order - a.order)[0];
 }
 
-/** The line as it is cited, at the time of another. Its own place in the fold says nothing, as status is read apart. */
-function beside(mark: Mark, { clock, stamp, order }: Moment, side: 1 | -1): Mark {
-  return { ...mark, clock, stamp: stamp + Math.min(side, 0), order: order + side / 2 };
+/** The line as it is cited, at the time of another. Its own place in the tracker says nothing, as status is read apart. */
+function beside(logLine: LogLine, { clock, stamp, order }: Moment, side: 1 | -1): LogLine {
+  return { ...logLine, clock, stamp: stamp + Math.min(side, 0), order: order + side / 2 };
 }
 
 class PodHistory {
@@ -111,15 +111,17 @@ class PodHistory {
     );
   }
 
-  private runAt({ fact, mark }: Statement): Run {
+  private runAt({ fact, logLine }: Statement): Run {
     const { runs, firstLine } = this.service;
-    const time = timeOf(mark);
+    const time = timeOf(logLine);
     // A log without a clock cannot be held against a date.
-    if (timeOf(firstLine) < 0 && runs.some(({ unlogged }) => !unlogged)) return this.likeliestRun({ fact, mark });
+    if (timeOf(firstLine) < 0 && runs.some(({ unlogged }) => !unlogged)) return this.likeliestRun({ fact, logLine });
     const index = runs.findLastIndex((run, at) => this.beginOf(run, at) <= time);
     const run = runs[index];
     const seenUntil = (known: Run): number =>
-      Math.max(...[lastSign(known) ?? [], this.endings.get(known)?.map((each) => each.mark) ?? []].flat().map(timeOf));
+      Math.max(
+        ...[lastSign(known) ?? [], this.endings.get(known)?.map((each) => each.logLine) ?? []].flat().map(timeOf),
+      );
     const isEarlier = run && fact.since !== null && seenUntil(run) < fact.since - SLACK;
     return run && !isEarlier ? run : this.addRun(index + 1, fact.since ?? time);
   }
@@ -159,38 +161,42 @@ class PodHistory {
     else if (fact.what === 'probe-killed' && probe) fact.detail = probe.fact.detail;
 
     const byProbe = fact.what.startsWith('probe');
-    const mark = this.markOfEnd(run, lead, said, !crashed && (byProbe || BY_SIGTERM.includes(fact.what)));
+    const logLine = this.lineOfEnd(run, lead, said, !crashed && (byProbe || BY_SIGTERM.includes(fact.what)));
     const onRequest = fact.what === 'deleted' || (fact.what === 'exited' && (obeyed || has('deleted') || run.stop));
     if (onRequest && !has('back-off')) {
-      if (!crashed) run.stop ??= mark;
+      if (!crashed) run.stop ??= logLine;
       return null;
     }
-    const worksOn = run.lastWork !== null && timeOf(run.lastWork) > timeOf(mark) + DYING;
-    if (!worksOn && !crashed && (byProbe || BY_SIGTERM.includes(fact.what))) run.stop ??= mark;
-    if (!worksOn) run.death ??= { ...mark, order: Math.max(mark.order, run.stop?.order ?? -1) + 0.25 };
+    const worksOn = run.lastWork !== null && timeOf(run.lastWork) > timeOf(logLine) + DYING;
+    if (!worksOn && !crashed && (byProbe || BY_SIGTERM.includes(fact.what))) run.stop ??= logLine;
+    if (!worksOn) run.death ??= { ...logLine, order: Math.max(logLine.order, run.stop?.order ?? -1) + 0.25 };
     if (run === this.service.run) run.restartCounter = Math.max(run.restartCounter, this.restarts);
     const others = [
       byProbe ? (probe ?? []) : [],
       said.filter((each) => each !== lead),
       this.all('restarted').slice(-1),
     ];
-    const support = others.flat().filter((each) => each.mark.line !== mark.line || each.mark.source !== mark.source);
+    const support = others
+      .flat()
+      .filter((each) => each.logLine.line !== logLine.line || each.logLine.source !== logLine.source);
     const stillDown = said.some(({ fact: { current, what } }) => current && !BY_SIGTERM.includes(what));
     if (has('back-off') && fact.what !== 'back-off' && stillDown) fact.detail ||= 'CrashLoopBackOff';
-    return { fact, mark, run, stillDown, support: support.map((each) => each.mark) };
+    return { fact, logLine, run, stillDown, support: support.map((each) => each.logLine) };
   }
 
   /** What sent the SIGTERM comes before the line that reports it, and anything else after the run's last line. */
-  private markOfEnd(run: Run, lead: Statement, said: readonly Statement[], signalled: boolean): Mark {
+  private lineOfEnd(run: Run, lead: Statement, said: readonly Statement[], signalled: boolean): LogLine {
     const { runs, firstLine, newest } = this.service;
     const dated = newest.firstLine.clock.kind === 'none' && !run.unlogged ? undefined : [lead, ...said].find(isDated);
-    if (signalled && run.stop && !(dated && timeOf(dated.mark) < timeOf(run.stop)))
-      return beside(lead.mark, run.stop, -1);
+    if (signalled && run.stop && !(dated && timeOf(dated.logLine) < timeOf(run.stop)))
+      return beside(lead.logLine, run.stop, -1);
     const isBeforeLog = run.unlogged && runs.slice(runs.indexOf(run)).some(({ unlogged }) => !unlogged);
-    const near = isBeforeLog ? beside(lead.mark, firstLine, -1) : beside(lead.mark, lastSign(run) ?? lead.mark, 1);
+    const near = isBeforeLog
+      ? beside(lead.logLine, firstLine, -1)
+      : beside(lead.logLine, lastSign(run) ?? lead.logLine, 1);
     if (!dated || (isBeforeLog && firstLine.clock.kind === 'none')) return near;
     const order = signalled && run.stop ? run.stop.order - 0.5 : near.order;
-    return { ...near, ...momentOf(dated.mark), order };
+    return { ...near, ...momentOf(dated.logLine), order };
   }
 
   /** A container that runs again, though the input has none of its lines. */
@@ -200,18 +206,19 @@ class PodHistory {
     const end = last?.death ?? last?.stop;
     if (!running || (last && !end)) return;
     const { fact } = running;
-    let { mark } = running;
+    let { logLine } = running;
     if (last && end) {
       const said = this.endings.get(last) ?? [];
       const bothDated = isDated(running) && end.clock.kind !== 'none';
       // An undated status may be older than the log's last crash. It is newer than any event.
       if (!bothDated && !last.unlogged) return;
       const follows = (each: Statement): boolean =>
-        (fact.current && !each.fact.current) || (each.mark.clock === running.mark.clock && byTime(running, each) >= 0);
-      if (bothDated ? timeOf(mark) < timeOf(end) : !said.every(follows)) return;
-      if (!bothDated) mark = beside(mark, end, 1);
+        (fact.current && !each.fact.current) ||
+        (each.logLine.clock === running.logLine.clock && byTime(running, each) >= 0);
+      if (bothDated ? timeOf(logLine) < timeOf(end) : !said.every(follows)) return;
+      if (!bothDated) logLine = beside(logLine, end, 1);
     }
-    this.addStart(service.runs.length, { fact, mark });
+    this.addStart(service.runs.length, { fact, logLine });
   }
 
   /** A log that was rotated begins long after its container did, and the pod was not down until then. */
@@ -220,14 +227,14 @@ class PodHistory {
     const index = service.runs.findIndex(({ unlogged }) => !unlogged);
     const end = service.runs[index - 1]?.death;
     if (!running || !isDated(running) || !end || service.runs[index]?.launch) return;
-    const time = timeOf(running.mark);
+    const time = timeOf(running.logLine);
     if (time >= timeOf(end) && time < timeOf(service.firstLine)) this.addStart(index, running);
   }
 
-  private addStart(index: number, { fact, mark }: Statement): void {
-    const run = this.addRun(index, timeOf(mark));
-    run.launch = mark;
-    if (fact.ready !== false) run.ready = { ...mark, stamp: Math.max(mark.stamp, fact.since ?? -Infinity) };
+  private addStart(index: number, { fact, logLine }: Statement): void {
+    const run = this.addRun(index, timeOf(logLine));
+    run.launch = logLine;
+    if (fact.ready !== false) run.ready = { ...logLine, stamp: Math.max(logLine.stamp, fact.since ?? -Infinity) };
   }
 
   /** Restarts that nothing explains, and failed probes that the pod outlived. */
@@ -237,9 +244,9 @@ class PodHistory {
     const probe = failures.some(({ fact }) => fact.what.startsWith('probe')) ? null : this.all('probe-failed').at(-1);
     const exitCode = this.all('exited').at(-1)?.fact.exitCode ?? null;
     service.stats = { ...service.stats, restarts: Math.max(service.stats.restarts, restarts) };
-    return [restarted ?? [], probe ?? []].flat().map(({ fact, mark }) => ({
+    return [restarted ?? [], probe ?? []].flat().map(({ fact, logLine }) => ({
       fact: { ...fact, restarts, exitCode: fact.what === 'restarted' ? exitCode : null },
-      mark,
+      logLine,
       run: service.run,
       support: [],
       stillDown: false,

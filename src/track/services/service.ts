@@ -1,5 +1,5 @@
 import type { Account } from '../../model/account.js';
-import { timeOf, type Mark, type Moment, type Origin } from '../../model/entry.js';
+import { timeOf, type LogLine, type Moment, type Origin } from '../../model/entry.js';
 import type {
   Reading,
   Role,
@@ -25,20 +25,20 @@ function joinStats(a: WorkerStats, b: WorkerStats): WorkerStats {
 
 /**
  * One worker across its pods or files, and with what Kubernetes says of it. Who replaced whom shows only once the clocks
- * are aligned, and a later line can undo it, so this is made anew for each diagnosis and changes nothing of the fold's.
+ * are aligned, and a later line can undo it, so this is made anew for each diagnosis and changes nothing of the tracker's.
  */
 export class Service implements Worker {
   name = '';
   origin: Origin;
   readonly parts: WorkerState[];
   readonly runs: Run[];
-  /** Its copy of each of the fold's runs. */
+  /** Its copy of each of the tracker's runs. */
   readonly copies: Map<Run, Run>;
   stats: WorkerStats;
   firstLine: Moment;
   lastLine: Moment;
   pod = '';
-  forerunner: Run | null = null;
+  previousGoodRun: Run | null = null;
   /** What the latest status says of its pod. */
   standing: 'unlisted' | 'present' | 'gone' = 'unlisted';
   private joinedWork: readonly WorkSpan[] | null = null;
@@ -113,7 +113,7 @@ export class Service implements Worker {
     return this.parts.reduce((sum, { loggedFailures }) => sum + loggedFailures, 0);
   }
 
-  lastBatches(): Mark[] {
+  lastBatches(): LogLine[] {
     return this.run.unlogged ? [] : this.newest.lastBatches();
   }
 

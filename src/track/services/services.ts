@@ -1,15 +1,15 @@
 import { deploymentPodIn, withoutNodePath } from '../../input/kubernetes/pod-names.js';
 import { LIMITS } from '../../input/limits.js';
 import { momentOf, timeOf, type Entry, type Moment } from '../../model/entry.js';
-import type { Observed, Run, Sighting, Worker } from '../../model/observed.js';
+import type { LogState, Run, Match, Worker } from '../../model/observed.js';
 import { UNNAMED_POD, type PodFact } from '../../model/pod.js';
 import { groupBy } from '../../text/group-by.js';
-import { keep } from '../../text/keep.js';
+import { copyLine } from '../../text/keep.js';
 import type { Notes } from '../../text/notes.js';
 import { formatNumber } from '../../text/wording.js';
 import { assignNames } from '../fleet.js';
 import type { MatcherSet } from '../matcher-set.js';
-import { WorkerState, type LaneSetup } from '../worker.js';
+import { WorkerState, type RankSetup } from '../worker.js';
 import { applyStatus, type PodReport, type Statement } from './pod-history.js';
 import { findOwners } from './pod-owners.js';
 import { Service } from './service.js';
@@ -19,8 +19,8 @@ import { deployedAs, joinRelaunches, joinRollouts } from './succession.js';
 const STATEMENTS_PER_POD = 200;
 const MAX_PODS = 2 * LIMITS.workers;
 
-type Found = Pick<Observed, 'sightings' | 'episodes' | 'templates'>;
-type Gathered = Found & Pick<Observed, 'workers' | 'succession' | 'pods'>;
+type FoundInLogs = Pick<LogState, 'matches' | 'episodes' | 'templates'>;
+type Gathered = FoundInLogs & Pick<LogState, 'workers' | 'succession' | 'pods'>;
 
 /** The pods or files that it went through, each once. */
 function namesOf({ parts }: Service): string[] {
@@ -38,14 +38,14 @@ function nameOf(service: Service, byWorkload: ReadonlyMap<string | undefined, Se
   return hasPeers ? `${to.workload}-${from.suffix}→${to.suffix}` : to.workload;
 }
 
-/** Turns the fold's workers into services: joined across pods and files, and with their pods' status. */
+/** Turns the tracker's workers into services: joined across pods and files, and with their pods' status. */
 export class Services {
   private readonly statements = new Map<string, Statement[]>();
   /** Pods without a log. They are kept, because `watch` knows a worker by its identity. */
   private readonly standIns = new Map<string, WorkerState>();
 
   constructor(
-    private readonly setup: LaneSetup,
+    private readonly setup: RankSetup,
     private readonly matchers: MatcherSet,
     private readonly notes: Notes,
   ) {}
@@ -56,19 +56,19 @@ export class Services {
       const text = `The status of more than the limit of ${formatNumber(MAX_PODS)} pods: the rest is left out.`;
       return this.notes.add('pod-limit', () => text, { unread: true });
     }
-    if (known.push({ fact, mark: keep(entry) }) > STATEMENTS_PER_POD) known.shift();
+    if (known.push({ fact, logLine: copyLine(entry) }) > STATEMENTS_PER_POD) known.shift();
     this.statements.set(fact.pod, known);
   }
 
   retain(isRecent: (moment: Moment) => boolean): void {
     for (const [pod, statements] of this.statements) {
-      const recent = statements.filter(({ mark }) => mark.clock.kind === 'none' || isRecent(mark));
+      const recent = statements.filter(({ logLine }) => logLine.clock.kind === 'none' || isRecent(logLine));
       if (recent.length > 0) this.statements.set(pod, recent);
       else this.statements.delete(pod);
     }
   }
 
-  gather(workers: readonly WorkerState[], found: Found): Gathered {
+  gather(workers: readonly WorkerState[], found: FoundInLogs): Gathered {
     const logged = joinRelaunches(workers.flatMap((worker) => (worker.role === 'host' ? [] : new Service(worker))));
     const { claims, foreign } = findOwners(this.statements, logged);
     const unlogged: Service[] = [];
@@ -89,7 +89,7 @@ export class Services {
     const byWorkload = groupBy(services, ({ newest }) => deployedAs(newest)?.workload);
     const owners = new Map<Worker, Service>();
     for (const service of services) {
-      if (service.parts.length === 1 && !described.has(service) && !service.forerunner) continue;
+      if (service.parts.length === 1 && !described.has(service) && !service.previousGoodRun) continue;
       service.origin = { ...service.origin, name: nameOf(service, byWorkload) };
       service.pod ||= deployedAs(service.newest)?.pod ?? '';
       for (const part of service.parts) owners.set(part, service);
@@ -104,9 +104,9 @@ export class Services {
     };
     return {
       workers: shown,
-      sightings: [
-        ...found.sightings.map(move),
-        ...reports.flatMap(({ report, part }) => this.sightingOf(report, owners.get(part) as Service)),
+      matches: [
+        ...found.matches.map(move),
+        ...reports.flatMap(({ report, part }) => this.matchOf(report, owners.get(part) as Service)),
       ],
       episodes: found.episodes.map(move),
       templates: found.templates.map(move),
@@ -116,9 +116,11 @@ export class Services {
   }
 
   private standIn(pod: string, statements: readonly Statement[]): Service {
-    const dated = statements.filter(({ mark }) => mark.clock.kind !== 'none');
-    const marks = (dated.length > 0 ? dated : statements).map(({ mark }) => mark).sort((a, b) => timeOf(a) - timeOf(b));
-    const [first, last] = [marks[0], marks.at(-1)] as [Moment, Moment];
+    const dated = statements.filter(({ logLine }) => logLine.clock.kind !== 'none');
+    const logLines = (dated.length > 0 ? dated : statements)
+      .map(({ logLine }) => logLine)
+      .sort((a, b) => timeOf(a) - timeOf(b));
+    const [first, last] = [logLines[0], logLines.at(-1)] as [Moment, Moment];
     const origin = { key: `pod/${pod}`, host: '', name: pod === UNNAMED_POD ? 'the pod' : pod, pid: 0 };
     const worker = this.standIns.get(pod) ?? new WorkerState(origin, momentOf(first), this.setup, false);
     this.standIns.set(pod, worker);
@@ -127,18 +129,27 @@ export class Services {
     return service;
   }
 
-  private sightingOf({ fact, mark, run, support, stillDown }: PodReport, worker: Service): Sighting[] {
+  private matchOf({ fact, logLine, run, support, stillDown }: PodReport, worker: Service): Match[] {
     const text = fact.detail;
     const flags = { duringStart: run.launch !== null && !run.ready && run.batches === 0 };
     const subject = { text, event: fact, ...flags, wasServing: false, isAnswering: false, hasDied: false };
-    const match = this.matchers.best(this.matchers.candidates(text, 'pod') ?? [], subject);
-    if (!match) return [];
+    const candidate = this.matchers.best(this.matchers.candidates(text, 'pod') ?? [], subject);
+    if (!candidate) return [];
     return [
       {
-        ...{ ruleId: match.ruleId, matcher: match.matcher, worker, run, first: mark, last: mark, text, lastText: text },
+        ...{
+          ruleId: candidate.ruleId,
+          matcher: candidate.matcher,
+          worker,
+          run,
+          first: logLine,
+          last: logLine,
+          text,
+          lastText: text,
+        },
         ...{ above: [], below: [], following: [], stacks: [], rank: '', exception: null, linesByRank: new Map() },
         ...{ ...flags, namesOurStack: true, inRequest: false, lines: 1, amount: 0, requests: 0, transfers: 0 },
-        scene: { traceback: [], batches: run === worker.run ? worker.lastBatches() : [] },
+        errorContext: { traceback: [], batches: run === worker.run ? worker.lastBatches() : [] },
         status: { fact, support, stillDown: stillDown && run === worker.run },
       },
     ];

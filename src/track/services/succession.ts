@@ -200,7 +200,7 @@ export function joinRollouts(services: readonly Service[]): Service[] {
       for (const pod of alike) {
         const from = countWhile(others, ({ begin }) => begin >= pod.begin);
         const older = others.slice(from, from + NEAREST).find((other) => mayFollow(other, pod));
-        pod.service.forerunner = (older && goodRun(older)) ?? null;
+        pod.service.previousGoodRun = (older && goodRun(older)) ?? null;
         kept.delete(pod.service);
       }
     }

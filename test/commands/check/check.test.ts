@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import type { Report } from '../../../src/analysis/gate/report.js';
+import type { GateReport } from '../../../src/analysis/gate/report.js';
 import { fixturePath, fixtureText, scratch, sgltriage } from '../../support/cli.js';
 import { access, at, crash, decode, launch, prefill, ready, serving, text, times } from '../../support/lines.js';
 
@@ -13,7 +13,7 @@ const OOM = 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 
 
 async function check(args: string[], options: Parameters<typeof sgltriage>[1] = {}) {
   const { status, stdout } = await sgltriage(['check', ...args, '--format', 'json'], options);
-  const report: Report = JSON.parse(stdout);
+  const report: GateReport = JSON.parse(stdout);
   const unmet = report.results.filter((result) => result.status !== 'passed');
   return { ...report, outline: [status, ...unmet.map((result) => `${result.status} ${result.id}`)] };
 }

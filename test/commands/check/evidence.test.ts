@@ -1,6 +1,6 @@
 // What check must not pass, for want of evidence.
 import { describe, expect, test } from 'vitest';
-import type { Report } from '../../../src/analysis/gate/report.js';
+import type { GateReport } from '../../../src/analysis/gate/report.js';
 import { fixtureText, ROOT, scratch, sgltriage } from '../../support/cli.js';
 import { access, at, crash, diagnose, launch, prefill, ready, serving, text, times } from '../../support/lines.js';
 
@@ -9,7 +9,7 @@ const NO_CONTAINER = 'Error response from daemon: No such container: decode\n';
 
 async function check(files: Record<string, string>, args: string[]) {
   const { status, stdout } = await sgltriage(['check', ...args, '-f', 'json'], { cwd: scratch(files) });
-  const unmet = (JSON.parse(stdout) as Report).results.filter((result) => result.status !== 'passed');
+  const unmet = (JSON.parse(stdout) as GateReport).results.filter((result) => result.status !== 'passed');
   return { outline: [status, ...unmet.map(({ status, id }) => `${status} ${id}`)], message: unmet[0]?.message };
 }
 

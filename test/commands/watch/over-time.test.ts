@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { openSession } from '../../../src/analysis/inputs.js';
 import { renderLiveView } from '../../../src/commands/watch/live-view.js';
 import { prometheusRegistry } from '../../../src/commands/watch/prometheus.js';
-import type { Change } from '../../../src/commands/watch/status.js';
+import type { WatchEvent } from '../../../src/commands/watch/status.js';
 import { Watcher } from '../../../src/commands/watch/watcher.js';
 import { SourceReader } from '../../../src/input/source-reader.js';
 import { fixtureText } from '../../support/cli.js';
@@ -25,7 +25,7 @@ const OOM = 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 
 
 async function startWatcher({ keepSeconds = 24 * HOUR } = {}) {
   let now = 0;
-  const changes: Change[] = [];
+  const changes: WatchEvent[] = [];
   const session = await openSession({});
   const watcher = new Watcher(session, {
     silenceSeconds: 30,
@@ -133,7 +133,7 @@ test('old incidents age out, each was announced once, and no counter falls', asy
   const { feed, events, session, watcher, metrics } = await startWatcher({ keepSeconds: 2 * HOUR });
   for (let hour = 0; hour < 30; hour++) feed(crashAndReturn(hour * HOUR));
   expect(events()).toEqual(times(30, () => ['incident-opened gpu-oom', 'incident-recovered gpu-oom']));
-  expect(session.fold.observed().sightings.length).toBeLessThan(10);
+  expect(session.tracker.observed().matches.length).toBeLessThan(10);
   expect(await metrics()).toMatch(/^sgltriage_restarts_total\{.*\} 30$[^]*^sgltriage_incidents_total 30$/m);
   const { incidents, notes } = watcher.finish([]);
   expect(incidents).toHaveLength(3);

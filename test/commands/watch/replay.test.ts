@@ -2,8 +2,8 @@ import { appendFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openSession } from '../../../src/analysis/inputs.js';
 import { prometheusRegistry } from '../../../src/commands/watch/prometheus.js';
-import { Replay } from '../../../src/commands/watch/replay.js';
-import type { Change } from '../../../src/commands/watch/status.js';
+import { CatchUp } from '../../../src/commands/watch/replay.js';
+import type { WatchEvent } from '../../../src/commands/watch/status.js';
 import { Watcher } from '../../../src/commands/watch/watcher.js';
 import { SourceReader } from '../../../src/input/source-reader.js';
 import { scratch, sgltriage } from '../../support/cli.js';
@@ -13,18 +13,18 @@ import { eventually, jsonLines, startSgltriage } from '../../support/running.js'
 const OOM = 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB.';
 const dies = (second: number) => [crash(second, OOM), sigquit(second)];
 const HISTORY = [serving(0), dies(21), launch(30), ready(40), serving(41, 400)];
-const openings = (changes: Change[]) =>
+const openings = (changes: WatchEvent[]) =>
   changes.filter(({ event }) => event === 'incident-opened').map(({ replayed }) => replayed);
 
 /** A watch that starts at this second of the log's day, on an injected clock. */
 async function startAt(second: number) {
   let now = START + second * 1000;
-  const changes: Change[] = [];
+  const changes: WatchEvent[] = [];
   const watcher = new Watcher(await openSession({}), {
     silenceSeconds: 30,
     keepSeconds: 86_400,
     wallClock: () => now,
-    replay: new Replay(() => now),
+    replay: new CatchUp(() => now),
     onChange: (change) => changes.push(change),
   });
   const reader = new SourceReader('server.log', watcher);

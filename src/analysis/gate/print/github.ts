@@ -1,6 +1,6 @@
 import { printable } from '../../../text/safe-text.js';
 import { plural } from '../../../text/wording.js';
-import type { Report, Result } from '../report.js';
+import type { GateReport, Result } from '../report.js';
 import { describeRest, details, LABELS, outcome, tally } from './phrases.js';
 
 /** GitHub shows this many annotations of each level for a step, and drops the others without a word. */
@@ -47,7 +47,7 @@ function ofResult(level: string, result: Result): string {
 }
 
 /** Workflow commands, which GitHub Actions shows as annotations. */
-export function renderAnnotations(report: Report): string {
+export function renderAnnotations(report: GateReport): string {
   const forResults = (level: string, statuses: Result['status'][]): string[] =>
     annotations(
       level,

@@ -1,5 +1,5 @@
 import { printable } from '../../../text/safe-text.js';
-import type { Report, Result } from '../report.js';
+import type { GateReport, Result } from '../report.js';
 import { comparisonRows, countOf, details } from './phrases.js';
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
@@ -21,7 +21,7 @@ function testCase(result: Result, name: string, suite: string): string {
   return `${open}>\n      <${element} message="${escape(message)}">${body}</${element}>\n    </testcase>`;
 }
 
-export function renderJunit(report: Report): string {
+export function renderJunit(report: GateReport): string {
   const { command, results, comparison, notes } = report;
   const suite = `sgltriage.${command}`;
   const counts = `tests="${results.length}" failures="${countOf(report, 'failed')}" errors="${countOf(report, 'inconclusive')}"`;

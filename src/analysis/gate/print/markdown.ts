@@ -1,6 +1,6 @@
 import { printable } from '../../../text/safe-text.js';
 import { clip, formatNumber, plural } from '../../../text/wording.js';
-import type { Comparison, Report, Result } from '../report.js';
+import type { Comparison, GateReport, Result } from '../report.js';
 import { capped } from './cap.js';
 import { comparisonRows, describeRest, details, LABELS, outcome, tally } from './phrases.js';
 
@@ -57,7 +57,7 @@ function noteBlocks(notes: readonly string[]): string[] {
   return ['### Notes', shown.join('\n'), ...more(rest, 'note')];
 }
 
-export function renderMarkdown(report: Report): string {
+export function renderMarkdown(report: GateReport): string {
   const { command, results, comparison, notes } = report;
   const rows = capped(
     results.map(({ status, id, message }) => row([LABELS[status], id, message])),

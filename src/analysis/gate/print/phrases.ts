@@ -2,16 +2,16 @@
 import type { Evidence } from '../../../model/analysis.js';
 import { printable } from '../../../text/safe-text.js';
 import { formatNumber } from '../../../text/wording.js';
-import type { Comparison, Difference, Report, Result } from '../report.js';
+import type { Comparison, Difference, GateReport, Result } from '../report.js';
 
 export const LABELS = { failed: 'FAIL', inconclusive: "CAN'T TELL", waived: 'WAIVED', passed: 'PASS' } as const;
 
-export function countOf({ results }: Report, status: Result['status']): number {
+export function countOf({ results }: GateReport, status: Result['status']): number {
   return results.filter((result) => result.status === status).length;
 }
 
 /** `2 failed, 5 passed`. */
-export function tally(report: Report): string {
+export function tally(report: GateReport): string {
   return (Object.keys(LABELS) as Result['status'][])
     .filter((status) => countOf(report, status) > 0)
     .map((status) => `${formatNumber(countOf(report, status))} ${status}`)
@@ -19,11 +19,11 @@ export function tally(report: Report): string {
 }
 
 /** Stands for the results that a capped format leaves out. */
-export function describeRest(report: Report, results: Result[]): string {
+export function describeRest(report: GateReport, results: Result[]): string {
   return `And ${formatNumber(results.length)} more (${tally({ ...report, results })}). The text, JSON and JUnit formats list them all.`;
 }
 
-export function outcome({ status }: Report): string {
+export function outcome({ status }: GateReport): string {
   return status === 'inconclusive' ? 'too little evidence' : status;
 }
 

@@ -1,7 +1,7 @@
 import { printable } from '../../../text/safe-text.js';
 import { Screen, wrap, type TerminalOptions } from '../../../text/screen.js';
 import { clip } from '../../../text/wording.js';
-import type { Comparison, Report } from '../report.js';
+import type { Comparison, GateReport } from '../report.js';
 import { comparisonRows, diffLines, LABELS, outcome, quote, tally } from './phrases.js';
 
 const DETAIL_INDENT = 12;
@@ -29,7 +29,7 @@ function showComparison(screen: Screen, comparison: Comparison): void {
   );
 }
 
-export function renderText(report: Report, options: TerminalOptions): string {
+export function renderText(report: GateReport, options: TerminalOptions): string {
   const screen = new Screen(options);
   const { red, green, yellow, dim } = screen.colours;
   const paints = { failed: red, inconclusive: yellow, waived: yellow, passed: green };

@@ -21,7 +21,7 @@ import { dayOf, ROLE_NAMES, timeCell } from '../wording.js';
 
 const FEWEST_ROWS = 8;
 const MOST_ROWS = 15;
-/** Without an incident the changes of state are the whole story, so more of them are told. */
+/** Without an incident the changes of state are the whole problem, so more of them are told. */
 const MOST_QUIET_ROWS = 40;
 
 const HEALTH_EVENTS: Record<Health, string> = {
@@ -33,7 +33,7 @@ const HEALTH_EVENTS: Record<Health, string> = {
   unknown: 'State unknown',
 };
 
-interface Event {
+interface TimelineEvent {
   time: string | null;
   worker: string;
   /** Where the same was seen, and is counted in the text. */
@@ -42,12 +42,12 @@ interface Event {
   evidence: Evidence;
 }
 
-interface Selection {
-  events: Event[];
+interface TimelineSelection {
+  events: TimelineEvent[];
   omitted: Block[];
 }
 
-function lifeOf({ name: worker, healthChanges, configChanges }: WorkerSummary): Event[] {
+function lifeOf({ name: worker, healthChanges, configChanges }: WorkerSummary): TimelineEvent[] {
   return [
     ...configChanges.map(({ time, evidence, flags }) => {
       const text = clip(`Configuration changed: ${listed(flags.map(({ flag }) => flag))}`, 300);
@@ -69,14 +69,14 @@ function lifeOf({ name: worker, healthChanges, configChanges }: WorkerSummary): 
   ];
 }
 
-function peaksOf({ name: worker, peakBacklogSeconds: peak, schedulers }: WorkerSummary): Event[] {
+function peaksOf({ name: worker, peakBacklogSeconds: peak, schedulers }: WorkerSummary): TimelineEvent[] {
   if (!peak || peak.value < 2) return [];
   const text = `Backlog peaks at ${formatNumber(peak.value)} s of work${schedulers > 1 ? ' on one rank' : ''}`;
   return [{ time: peak.evidence.time, worker, evidence: peak.evidence, text }];
 }
 
 /** A step speaks for all that its line shows, but one line can be two changes of state, such as serving and saturated. */
-function isAmong(events: readonly Event[], { text, evidence: { source, line } }: Event): boolean {
+function isAmong(events: readonly TimelineEvent[], { text, evidence: { source, line } }: TimelineEvent): boolean {
   return events.some(
     (other) =>
       other.evidence.source === source &&
@@ -86,7 +86,11 @@ function isAmong(events: readonly Event[], { text, evidence: { source, line } }:
 }
 
 /** Owns up to the changes of state that found no room. */
-function omissions(all: readonly Event[], shown: readonly Event[], workers: readonly WorkerSummary[]): Block[] {
+function omissions(
+  all: readonly TimelineEvent[],
+  shown: readonly TimelineEvent[],
+  workers: readonly WorkerSummary[],
+): Block[] {
   const omitted = all.filter((event) => !isAmong(shown, event));
   const saturations = omitted.filter(({ text }) => text === HEALTH_EVENTS.saturated).length;
   const among = saturations > 0 ? `, among them ${plural(saturations, 'saturation')}` : '';
@@ -100,7 +104,7 @@ function omissions(all: readonly Event[], shown: readonly Event[], workers: read
 }
 
 /** Adds candidates, in their order of interest, until there are enough. */
-function fill(chosen: Event[], candidates: readonly Event[], most: number): Event[] {
+function fill(chosen: TimelineEvent[], candidates: readonly TimelineEvent[], most: number): TimelineEvent[] {
   for (const candidate of candidates) {
     if (chosen.length >= most) break;
     if (!isAmong(chosen, candidate)) chosen.push(candidate);
@@ -124,12 +128,12 @@ function nearest(time: string | null, incidents: readonly NumberedIncident[]): N
 }
 
 /** How it began and how it ended matter more than the tenth turn of a crash loop. */
-function endsFirst(events: readonly Event[]): Event[] {
+function endsFirst(events: readonly TimelineEvent[]): TimelineEvent[] {
   const depth = (index: number): number => Math.min(index, events.length - 1 - index);
   return [...events.toSorted(inOrder).entries()].sort(([a], [b]) => depth(a) - depth(b)).map(([, event]) => event);
 }
 
-function inOrder(a: Event, b: Event): number {
+function inOrder(a: TimelineEvent, b: TimelineEvent): number {
   return (
     (a.time ? Date.parse(a.time) : 0) - (b.time ? Date.parse(b.time) : 0) ||
     compareNames(a.evidence.source, b.evidence.source) ||
@@ -151,7 +155,7 @@ function showsAgain(line: Evidence, first: Evidence, summary: string): boolean {
   return words.join() === wordsOf(first.text).join() || wordsOf(summary).every((word) => words.includes(word));
 }
 
-function eventsOf(incident: NumberedIncident, { analysis, incidents }: Material): Selection {
+function eventsOf(incident: NumberedIncident, { analysis, incidents }: Material): TimelineSelection {
   const { chain, recovery, rootCause, impact } = incident;
   // A line without a time has no place among lines that have one.
   const observed = chain.filter(({ basis, time }) => basis === 'observed' && (time || !incident.start));
@@ -179,13 +183,13 @@ function eventsOf(incident: NumberedIncident, { analysis, incidents }: Material)
   const names = new Set([rootCause.worker, ...impact.workers.map(({ name }) => name)]);
   const involved = analysis.workers.filter(({ name }) => names.has(name));
   const life = involved.flatMap(lifeOf);
-  const isDuring = ({ time }: Event): boolean => distance(time, incident) === 0;
+  const isDuring = ({ time }: TimelineEvent): boolean => distance(time, incident) === 0;
   const changes = [...analysis.workers.flatMap(lifeOf), ...involved.flatMap(peaksOf).filter(isDuring)]
     .sort((a, b) => distance(a.time, incident) - distance(b.time, incident))
     .slice(0, 4 * MOST_ROWS)
     .filter((event) => isDuring(event) || nearest(event.time, incidents) === incident);
 
-  // Two steps may rest on one line, and both belong in the story.
+  // Two steps may rest on one line, and both belong in the problem.
   const essential = [...recovered, ...steps].slice(0, MOST_ROWS);
   const during = life.filter(isDuring);
   const events = fill(fill(essential, endsFirst(during), MOST_ROWS), [...changes, ...repeats], FEWEST_ROWS);
@@ -195,7 +199,7 @@ function eventsOf(incident: NumberedIncident, { analysis, incidents }: Material)
 }
 
 function timelineOf(
-  { events, omitted }: Selection,
+  { events, omitted }: TimelineSelection,
   notes: readonly ResponderNote[],
   { analysis, notes: all }: Material,
 ): Section[] {

@@ -72,11 +72,11 @@ function extentOf({ from, to }: Axis, charts: readonly Chart[]): Pick<Axis, 'fro
 }
 
 /** The script shows what is about the charts, and the style sheet picks the hint for a mouse or a finger. */
-function hints({ analysis }: Material, charts: readonly Chart[], hasMarks: boolean, step: number): Markup {
+function hints({ analysis }: Material, charts: readonly Chart[], hasLines: boolean, step: number): Markup {
   const { clock, totals, workers } = analysis;
   const charted = workers.reduce((sum, { failedRequests }) => sum + failedRequests, 0);
   const sentences = [
-    hasMarks && 'Numbers mark the steps of the cause chain.',
+    hasLines && 'Numbers mark the steps of the cause chain.',
     charts.length > 0 && step > 1 && `A point covers up to ${formatDuration(step)} and keeps its peak.`,
     charts.length > 0 &&
       `A break in a line is a silence in the log${skippedLines(analysis) > 0 ? ', or a stretch that was not fetched' : ''}.`,

@@ -8,16 +8,16 @@ export class Markup {
   constructor(readonly source: string) {}
 }
 
-type Content = Markup | string | number | readonly Content[];
+type MarkupContent = Markup | string | number | readonly MarkupContent[];
 
-function serialise(content: Content): string {
+function serialise(content: MarkupContent): string {
   if (content instanceof Markup) return content.source;
   if (typeof content === 'object') return content.map(serialise).join('');
   return printable(String(content)).replace(/[&<>"]/g, (character) => ENTITIES[character] as string);
 }
 
 /** Attributes must be in double quotes. Not named `html`, or Prettier would put white space into the templates. */
-export function markup(parts: TemplateStringsArray, ...contents: Content[]): Markup {
+export function markup(parts: TemplateStringsArray, ...contents: MarkupContent[]): Markup {
   return new Markup(parts.map((part, index) => part + serialise(contents[index] ?? '')).join(''));
 }
 

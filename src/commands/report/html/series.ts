@@ -2,8 +2,8 @@
 import type { WorkerSummary } from '../../../model/analysis.js';
 import { formatDuration, plural } from '../../../text/wording.js';
 
-type Series = NonNullable<WorkerSummary['series']>;
-type Column = Exclude<keyof Series, 'stepSeconds' | 'time'>;
+type ChartSeries = NonNullable<WorkerSummary['series']>;
+type Column = Exclude<keyof ChartSeries, 'stepSeconds' | 'time'>;
 type Point = [time: number, value: number];
 
 const NAMED_WORKERS = 6;
@@ -52,7 +52,7 @@ const PEAKS: Partial<Record<Column, 'peakBacklogSeconds' | 'peakQueue' | 'peakKv
   kvUsage: 'peakKvUsage',
 };
 
-export interface Line {
+export interface ChartLine {
   worker: string;
   /** Which of the chart's figures this is, when it has several. */
   figure?: string;
@@ -74,10 +74,10 @@ export interface Chart {
   unit: string;
   share?: boolean;
   barSeconds?: number;
-  lines: Line[];
+  lines: ChartLine[];
 }
 
-interface Group {
+interface ChartGroup {
   label: string;
   colour: number;
   workers: readonly WorkerSummary[];
@@ -109,7 +109,7 @@ function commonStep(workers: readonly WorkerSummary[], least: number): number {
   );
 }
 
-function groupsOf(workers: readonly WorkerSummary[], span: number): Group[] {
+function groupsOf(workers: readonly WorkerSummary[], span: number): ChartGroup[] {
   const rest = workers.slice(NAMED_WORKERS);
   const label = `highest of ${plural(rest.length, 'other worker')}`;
   return [
@@ -123,7 +123,7 @@ function groupsOf(workers: readonly WorkerSummary[], span: number): Group[] {
 }
 
 /** The time of the line behind a group's peak, which the text of the report gives too. */
-function peakTime(points: readonly Point[], { workers, step }: Group, column: Column): number | undefined {
+function peakTime(points: readonly Point[], { workers, step }: ChartGroup, column: Column): number | undefined {
   const key = PEAKS[column];
   const highest = points.reduce((most, [, value]) => Math.max(most, value), 0);
   return workers
@@ -135,17 +135,17 @@ function peakTime(points: readonly Point[], { workers, step }: Group, column: Co
 
 function lineOf(
   points: readonly Point[],
-  group: Group,
+  group: ChartGroup,
   column: Column,
   origin: number,
-): Omit<Line, 'worker' | 'colour' | 'dash'> {
+): Omit<ChartLine, 'worker' | 'colour' | 'dash'> {
   const { workers, step } = group;
   const exact = peakTime(points, group, column);
   const interruptions = (workers.length === 1 ? (workers[0]?.healthChanges ?? []) : []).flatMap(({ time, health }) =>
     time && health !== 'serving' && health !== 'saturated' ? Date.parse(time) / 1000 : [],
   );
   const placed = (time: number): number => (exact !== undefined && exact >= time && exact < time + step ? exact : time);
-  const line: Pick<Line, 'time' | 'values'> = { time: [], values: [] };
+  const line: Pick<ChartLine, 'time' | 'values'> = { time: [], values: [] };
   points.forEach(([time, value], index) => {
     const [previous = time] = points[index - 1] ?? [];
     if (time - previous > Math.max(SHORTEST_GAP, step) || interruptions.some((at) => at >= previous && at < time)) {
@@ -159,13 +159,13 @@ function lineOf(
 }
 
 /** Says whether a figure is the worker's total or one rank's. */
-function labelOf({ label, workers }: Group, ranks: ChartKind['ranks']): string {
+function labelOf({ label, workers }: ChartGroup, ranks: ChartKind['ranks']): string {
   const schedulers = workers.length === 1 ? (workers[0]?.schedulers ?? 1) : 1;
   return schedulers > 1 && ranks !== 'together' ? `${label} (${ranks} of ${schedulers} DP ranks)` : label;
 }
 
 /** The router and a server both log one failure, so workers are never added together. */
-function failureChart(groups: readonly Group[], origin: number, span: number): Chart {
+function failureChart(groups: readonly ChartGroup[], origin: number, span: number): Chart {
   const failing = groups.flatMap(({ workers }) => workers).filter((worker) => pointsOf(worker, 'failures').length > 0);
   const step = commonStep(failing, span / MOST_BARS);
   const lines = groups.flatMap(({ label, colour, workers }) => {

@@ -1,7 +1,7 @@
 // Fits a traceback or a stack into the lines that an issue has for it.
 import type { Incident } from '../../../model/analysis.js';
 import { clip, plural } from '../../../text/wording.js';
-import type { Details } from './setup.js';
+import type { SetupDetails } from './setup.js';
 
 const LONGEST_LINE = 600;
 /** Python underlines the failing part of a statement on a line of its own. */
@@ -24,7 +24,7 @@ export function isTraceback(lines: readonly string[]): boolean {
 }
 
 /** Without what would lead a reader astray: Python's warnings, an overload's aborts, and other ranks' fragments. */
-export function worthQuoting(details: Details, { rootCause }: Incident): Details {
+export function worthQuoting(details: SetupDetails, { rootCause }: Incident): SetupDetails {
   const errors = details.errors
     .filter(({ lines }) => isTraceback(lines) || rootCause.id !== 'unbounded-queue')
     .map(({ rank, lines }) => ({ rank, lines: lines.filter((line) => !/\.py:\d+: \w*Warning: /.test(line)) }));

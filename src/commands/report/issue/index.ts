@@ -9,7 +9,7 @@ import { numberIncidents } from '../numbering.js';
 import { anonymous } from './anonymous.js';
 import { fitStack, fitTraceback, isTraceback, worthQuoting } from './excerpts.js';
 import { launchLines, modelName } from './launch.js';
-import { describeHardware, describeRelease, detailsOfWorker, layout, type Details } from './setup.js';
+import { describeHardware, describeRelease, detailsOfWorker, layout, type SetupDetails } from './setup.js';
 import { titleOf } from './title.js';
 
 export interface Issue {
@@ -50,7 +50,7 @@ function shortened(lines: readonly string[], most: number, noun: string): string
   return lines.length > 0 ? [[...lines.slice(0, most), ...rest].join('\n')] : [];
 }
 
-function story(incident: Incident, { incidents, workers }: Analysis): string[] {
+function problem(incident: Incident, { incidents, workers }: Analysis): string[] {
   const { rootCause, recovery, state, chain } = incident;
   const alike = incidents.filter((other) => other.rootCause.title === rootCause.title).length;
   const outcome = recovery
@@ -81,7 +81,7 @@ function exclusions({ ruledOut, unchecked }: Incident): string[] {
   ];
 }
 
-function reproduction(details: Details, mentioned: string, atStart: boolean): string[] {
+function reproduction(details: SetupDetails, mentioned: string, atStart: boolean): string[] {
   const { flags } = details;
   const command =
     Object.keys(flags).length > 0
@@ -94,7 +94,7 @@ function reproduction(details: Details, mentioned: string, atStart: boolean): st
   return ['## Reproduction', ...command, blank(`${trigger}.`)];
 }
 
-function environment(details: Details): string[] {
+function environment(details: SetupDetails): string[] {
   const names = [modelName(details.flags), details.modelClass].flatMap((name) => (name ? codeSpan(name) : []));
   const facts = [
     `- SGLang: ${item(describeRelease(details, releaseName(OLDEST)))}`,
@@ -106,7 +106,7 @@ function environment(details: Details): string[] {
 }
 
 /** Tracebacks and stacks share the room. Each gets an equal part, and what one does not need goes to the others. */
-function failures({ errors, stacks }: Details, room: number): string[] {
+function failures({ errors, stacks }: SetupDetails, room: number): string[] {
   const parts = [
     ...errors.map(({ rank, lines }) => (most: number) => {
       const { lines: fitted, cuts } = fitTraceback(lines, most);
@@ -134,7 +134,7 @@ function failures({ errors, stacks }: Details, room: number): string[] {
   return parts.flatMap((part) => fitted.get(part) ?? []);
 }
 
-interface Draft {
+interface IssueDraft {
   title: string;
   description: string[];
   /** Text that may name a flag. */
@@ -143,7 +143,10 @@ interface Draft {
   end?: string[];
 }
 
-function compose(details: Details, { title, description, mentioned, atStart = false, end = [] }: Draft): string {
+function compose(
+  details: SetupDetails,
+  { title, description, mentioned, atStart = false, end = [] }: IssueDraft,
+): string {
   const head = [`# ${codeSpan(title)}`, '## Describe the bug', ...description];
   const tail = [
     ...block('Last batch lines:', quotes(details.lastBatches.slice(-MOST_BATCHES))),
@@ -161,7 +164,7 @@ function ofIncident(incident: Incident, analysis: Analysis): string {
   const worker = analysis.workers.find(({ name }) => name === rootCause.worker);
   const details = worthQuoting(incident.details ?? detailsOfWorker(worker), incident);
   const description = [
-    ...story(incident, analysis),
+    ...problem(incident, analysis),
     ...block('Earlier errors:', quotes(unexplained.slice(0, 3).map(({ evidence }) => evidence))),
   ];
   const mentioned = chain.map(({ summary }) => summary).join(' ');

@@ -2,7 +2,7 @@
 import type { ConfigValue } from '../../../model/event.js';
 import { shellWord } from '../../../text/wording.js';
 
-export type Flags = Readonly<Record<string, ConfigValue>>;
+export type LaunchFlags = Readonly<Record<string, ConfigValue>>;
 
 /** Flags that choose a code path or a pool's size, each with the values that SGLang has when it is not passed. */
 const TELLING: Readonly<Record<string, readonly ConfigValue[]>> = {
@@ -55,7 +55,7 @@ const SWITCH = /^--(?:enable-(?!metrics|cache-report|request-time|trace)|disable
 const WIDTH = 100;
 
 /** A folder on the way to the weights can name a customer or a person. The model's own name is what is asked for. */
-export function modelName(flags: Flags): string | null {
+export function modelName(flags: LaunchFlags): string | null {
   const path = flags['--model-path'];
   if (typeof path !== 'string') return null;
   const [, owner, name] = /models--([^/]+?)--([^/]+)/.exec(path) ?? [];
@@ -65,7 +65,7 @@ export function modelName(flags: Flags): string | null {
 }
 
 /** `mentioned` is text in which a flag may be named, as an error names the one that it refuses. */
-export function tellingFlags(flags: Flags, mentioned: string): string[] {
+export function tellingFlags(flags: LaunchFlags, mentioned: string): string[] {
   const named = new Set(mentioned.match(/--[a-z][\w-]+/g));
   const isSet = (flag: string): boolean => {
     const value = flags[flag] ?? null;
@@ -81,7 +81,7 @@ export function tellingFlags(flags: Flags, mentioned: string): string[] {
     .map((flag) => (flags[flag] === true ? flag : `${flag} ${shellWord(String(flags[flag]))}`));
 }
 
-export function launchLines(flags: Flags, mentioned: string): string[] {
+export function launchLines(flags: LaunchFlags, mentioned: string): string[] {
   const lines = [`python3 -m sglang.launch_server --model-path ${shellWord(modelName(flags) ?? 'MODEL')}`];
   const passed = tellingFlags(flags, mentioned);
   // Very many flags make longer lines, and not more of them.

@@ -4,9 +4,9 @@ import { releaseName } from '../../../deployment/setting.js';
 import type { Incident, WorkerSummary } from '../../../model/analysis.js';
 import { formatNumber } from '../../../text/wording.js';
 
-export type Details = NonNullable<Incident['details']>;
+export type SetupDetails = NonNullable<Incident['details']>;
 
-const VENDORS: Record<Details['vendor'], string | null> = {
+const VENDORS: Record<SetupDetails['vendor'], string | null> = {
   nvidia: 'NVIDIA',
   amd: 'AMD',
   ascend: 'Ascend',
@@ -15,7 +15,7 @@ const VENDORS: Record<Details['vendor'], string | null> = {
 };
 
 /** With no incident to go by, the latest arguments line is all there is. */
-export function detailsOfWorker(worker: WorkerSummary | undefined): Details {
+export function detailsOfWorker(worker: WorkerSummary | undefined): SetupDetails {
   const { release, vendor, flags } = releaseAndFlags(worker?.config ?? null);
   return {
     release: { from: releaseName(release.from), to: release.to < Infinity ? releaseName(release.to) : null },
@@ -30,12 +30,12 @@ export function detailsOfWorker(worker: WorkerSummary | undefined): Details {
   };
 }
 
-export function deviceName({ vendor, flags }: Details): string | null {
+export function deviceName({ vendor, flags }: SetupDetails): string | null {
   return VENDORS[vendor] ?? (vendor === 'other' ? String(flags['--device']).toUpperCase() : null);
 }
 
 /** `TP8 DP8 PD decode`. */
-export function layout({ flags, mode }: Details): string {
+export function layout({ flags, mode }: SetupDetails): string {
   const sizes = ['tp', 'dp', 'pp', 'ep'].flatMap((kind) => {
     const size = Number(flags[`--${kind}-size`]);
     return size > 1 ? `${kind.toUpperCase()}${size}` : [];
@@ -45,14 +45,14 @@ export function layout({ flags, mode }: Details): string {
   return [sizes.join(' '), ...nodes, ...side].filter(Boolean).join(', ');
 }
 
-export function describeRelease({ release: { from, to } }: Details, oldest: string): string {
+export function describeRelease({ release: { from, to } }: SetupDetails, oldest: string): string {
   if (from === oldest && to === null) return 'not shown by the log';
   const range =
     to === null ? `${from} or later` : to === from ? `${from}, or a build just after it` : `${from} to ${to}`;
   return `${range} (inferred: SGLang does not log its version)`;
 }
 
-export function describeHardware(details: Details): string {
+export function describeHardware(details: SetupDetails): string {
   const { gpuMemoryGb } = details;
   const memory = gpuMemoryGb === null ? [] : [`${formatNumber(gpuMemoryGb)} GB free on a device before loading`];
   return [deviceName(details) ?? 'vendor not shown by the log', ...memory].join(', ');

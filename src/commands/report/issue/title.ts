@@ -1,7 +1,7 @@
 import type { Incident } from '../../../model/analysis.js';
 import { clip } from '../../../text/wording.js';
 import { modelName } from './launch.js';
-import { deviceName, layout, type Details } from './setup.js';
+import { deviceName, layout, type SetupDetails } from './setup.js';
 
 const LONGEST_ERROR = 110;
 const LONGEST_MODEL = 50;
@@ -29,7 +29,7 @@ function placeIn(innermostFirst: readonly string[]): string {
   return name ? ` in ${name}` : '';
 }
 
-function symptomOf({ rootCause, chain }: Incident, { errors, stacks }: Details): string {
+function symptomOf({ rootCause, chain }: Incident, { errors, stacks }: SetupDetails): string {
   const { summary = rootCause.title, evidence = [] } = chain.find(({ role }) => role === 'cause') ?? chain[0] ?? {};
   // With no cause, the exception is only an echo, and a search for it finds everyone's.
   if (rootCause.id === 'unknown') return searchWords(summary);
@@ -40,7 +40,7 @@ function symptomOf({ rootCause, chain }: Incident, { errors, stacks }: Details):
   return (isQuote ? searchWords(summary) : rootCause.title) + placeIn(stacks[0]?.frames ?? []);
 }
 
-export function titleOf(symptom: Incident | string, details: Details): string {
+export function titleOf(symptom: Incident | string, details: SetupDetails): string {
   const model = modelName(details.flags)?.split('/').at(-1) ?? details.modelClass;
   const setting = [model && clip(model, LONGEST_MODEL), deviceName(details), layout(details)]
     .filter(Boolean)

@@ -1,5 +1,5 @@
 // What the cluster counts for each writer in each step of time. No line is fetched for it.
-import { keyOf, type Documents, type Labels, type Span } from './documents.js';
+import { keyOf, type Documents, type Labels, type TimeRange } from './documents.js';
 import { allOf, anyOf, not, type Query, type TextQueries } from './queries.js';
 
 /** Short enough that the shortest hang leaves a step empty. */
@@ -40,7 +40,7 @@ export interface Cell {
   queueLines: number;
 }
 
-export interface Writer {
+export interface CountedWriter {
   labels: Labels;
   host: string;
   /** `alone` is a complete server. `linked` is one side of a PD pair, a router, or a node that prints no batches. */
@@ -49,19 +49,19 @@ export interface Writer {
   cells: Map<number, Cell>;
 }
 
-export const isOurs = ({ kind }: Writer): boolean => kind === 'alone' || kind === 'linked';
+export const isOurs = ({ kind }: CountedWriter): boolean => kind === 'alone' || kind === 'linked';
 export const batchesIn = (cell: Cell | undefined): number => (cell ? cell.prefill + cell.decode : 0);
 
 export function withStatus(text: TextQueries, statuses: readonly number[]): Query {
   return text.words(...STATUS_FORMS.flatMap((form) => statuses.map((status) => `${form}${status}`)));
 }
 
-export interface Slice extends Span {
+export interface CountedInterval extends TimeRange {
   lines: number;
 }
 
 /** The parts of the window that have lines. */
-export async function slicesOf(documents: Documents, window: Span): Promise<Slice[]> {
+export async function slicesOf(documents: Documents, window: TimeRange): Promise<CountedInterval[]> {
   const histogram = { field: documents.layout.time, fixed_interval: `${SLICE_UNIT}ms`, min_doc_count: 1 };
   const { aggregations } = await documents.cluster.search<{ hours: { buckets: { key: number; doc_count: number }[] } }>(
     {
@@ -70,7 +70,7 @@ export async function slicesOf(documents: Documents, window: Span): Promise<Slic
       aggs: { hours: { date_histogram: histogram } },
     },
   );
-  const slices: Slice[] = [];
+  const slices: CountedInterval[] = [];
   for (const { key, doc_count: lines } of aggregations?.hours.buckets ?? []) {
     const [open, to] = [slices.at(-1), Math.min(key + SLICE_UNIT, window.to)];
     if (open && open.lines + lines <= LINES_PER_SLICE) Object.assign(open, { to, lines: open.lines + lines });
@@ -84,11 +84,11 @@ interface Groups {
 }
 
 export class Census {
-  readonly writers = new Map<string, Writer>();
+  readonly writers = new Map<string, CountedWriter>();
 
   constructor(
     private readonly documents: Documents,
-    private readonly slices: readonly Slice[],
+    private readonly slices: readonly CountedInterval[],
   ) {}
 
   async take(text: TextQueries): Promise<void> {
@@ -108,8 +108,8 @@ export class Census {
 
   /** Finds SGLang among the writers by what they print. Names prove nothing: a pod can be called anything. */
   async findWriters(text: TextQueries): Promise<void> {
-    const writersOf = async (...phrases: string[]): Promise<Set<Writer>> => {
-      const found = new Set<Writer>();
+    const writersOf = async (...phrases: string[]): Promise<Set<CountedWriter>> => {
+      const found = new Set<CountedWriter>();
       await this.group(text.words(...phrases), false, (writer) => found.add(writer));
       return found;
     };
@@ -146,7 +146,7 @@ export class Census {
   private async group(
     query: Query,
     byTime: boolean,
-    visit: (writer: Writer, step: number, lines: number) => void,
+    visit: (writer: CountedWriter, step: number, lines: number) => void,
   ): Promise<void> {
     const { documents } = this;
     const { time, writerFields } = documents.layout;
@@ -175,12 +175,12 @@ export class Census {
     }
   }
 
-  private writerOf(labels: Labels): Writer {
+  private writerOf(labels: Labels): CountedWriter {
     const known = this.writers.get(keyOf(labels));
     if (known) return known;
     const { writerFields } = this.documents.layout;
     const host = labels.find((label, index) => label && writerFields[index]?.role === 'host') ?? '';
-    const writer: Writer = { labels, host, kind: 'foreign', cells: new Map() };
+    const writer: CountedWriter = { labels, host, kind: 'foreign', cells: new Map() };
     this.writers.set(keyOf(labels), writer);
     return writer;
   }

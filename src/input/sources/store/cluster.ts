@@ -50,7 +50,7 @@ interface Indexes {
   indexes: { buckets: { key: string; doc_count: number }[] };
 }
 
-type Request = Promise<{ body: unknown }> & { abort?: () => void };
+type StoreRequest = Promise<{ body: unknown }> & { abort?: () => void };
 
 /** Every request that is made of OpenSearch. None of them writes. */
 export class Cluster {
@@ -149,7 +149,7 @@ export class Cluster {
     if (timedOut) this.incomplete ??= 'the search timed out in the cluster. Narrow --since and --until.';
   }
 
-  private async send<Body>(start: () => Request, pauses = BACK_OFF): Promise<Body> {
+  private async send<Body>(start: () => StoreRequest, pauses = BACK_OFF): Promise<Body> {
     const { signal } = this;
     signal?.throwIfAborted();
     const request = start();

@@ -1,7 +1,7 @@
 import type { Fields } from '../../envelopes/journal-fields.js';
 import type { Cluster, Hit } from './cluster.js';
-import type { Layout } from './layout.js';
-import { arrivalOf, comparePlaces, fractionOf, type Place } from './order.js';
+import type { IndexLayout } from './layout.js';
+import { arrivalOf, comparePlaces, fractionOf, type SortPosition } from './order.js';
 import { allOf, anyOf, between, not, type Query } from './queries.js';
 
 const PAGE = 5000;
@@ -12,7 +12,7 @@ const MOST_NAMED_CLAUSES = 200;
 export type Labels = readonly (string | null)[];
 export const keyOf = (labels: Labels): string => JSON.stringify(labels);
 
-export interface Document extends Place {
+export interface StoreDocument extends SortPosition {
   id: string;
   /** Ids are unique only within an index. */
   key: string;
@@ -20,7 +20,7 @@ export interface Document extends Place {
   source: Fields;
 }
 
-export interface Span {
+export interface TimeRange {
   from: number;
   to: number;
 }
@@ -31,11 +31,11 @@ export class Documents {
 
   constructor(
     readonly cluster: Cluster,
-    readonly layout: Layout,
+    readonly layout: IndexLayout,
     private readonly filter: Query,
   ) {}
 
-  within({ from, to }: Span, ...queries: Query[]): Query {
+  within({ from, to }: TimeRange, ...queries: Query[]): Query {
     return allOf(between(this.layout.time, from, to), this.filter, ...queries);
   }
 
@@ -54,9 +54,9 @@ export class Documents {
   }
 
   /** In the order in which they were written. `query` is asked anew for each page, and may narrow as they come. */
-  async *pages(query: () => Query, size = PAGE): AsyncGenerator<Document[]> {
+  async *pages(query: () => Query, size = PAGE): AsyncGenerator<StoreDocument[]> {
     // The last millisecond of a page may go on in the next, and can be sorted only once it is whole.
-    let held = new Map<string, Document>();
+    let held = new Map<string, StoreDocument>();
     try {
       for (let after: Hit['sort'] | undefined; ;) {
         const { hits } = await this.cluster.search({
@@ -83,7 +83,7 @@ export class Documents {
   }
 
   /** From any index, also those that have no line of the window. */
-  async latest(query: Query, size: number): Promise<Document[]> {
+  async latest(query: Query, size: number): Promise<StoreDocument[]> {
     const { hits } = await this.cluster.searchAll({ ...this.request('desc'), query, size });
     return hits.hits.map((hit) => this.documentOf(hit));
   }
@@ -99,7 +99,7 @@ export class Documents {
     };
   }
 
-  private documentOf({ _index, _id, _seq_no, _source: source = {}, fields, sort: [time, place] }: Hit): Document {
+  private documentOf({ _index, _id, _seq_no, _source: source = {}, fields, sort: [time, place] }: Hit): StoreDocument {
     const { layout } = this;
     this.bytesRead += layout.read(source, 'message')?.length ?? 0;
     return {

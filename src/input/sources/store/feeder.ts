@@ -2,11 +2,11 @@ import type { Entry, Skipped } from '../../../model/entry.js';
 import { JsonObjects } from '../../envelopes/json-object.js';
 import { SourceReader, type ReadContext } from '../../source-reader.js';
 import { fileOrigin } from '../rotation.js';
-import { stepOf, type Cell, type Writer } from './census.js';
-import type { Document } from './documents.js';
-import type { Layout } from './layout.js';
+import { stepOf, type Cell, type CountedWriter } from './census.js';
+import type { StoreDocument } from './documents.js';
+import type { IndexLayout } from './layout.js';
 import { isGuess } from './order.js';
-import type { Selection } from './selection.js';
+import type { LineSelection } from './selection.js';
 
 export interface StoreContext extends ReadContext {
   /** Says that lines of this entry's writer were passed over before it. */
@@ -16,7 +16,7 @@ export interface StoreContext extends ReadContext {
 const NOTHING: Skipped = { prefill: 0, decode: 0, replies: 0 };
 
 /** What has been passed over of one writer so far. */
-interface Account {
+interface StoreWriter {
   /** The steps that are still ahead, the next one last. */
   ahead: [step: number, Cell][];
   total: Skipped;
@@ -30,14 +30,14 @@ export class Feeder {
   unordered = 0;
   private readonly reader: SourceReader;
   private readonly objects: JsonObjects;
-  private readonly accounts = new Map<string, Account>();
+  private readonly accounts = new Map<string, StoreWriter>();
   /** One writer may be several origins, where the cluster cannot group by all that tells them apart. */
   private readonly told = new Map<string, Skipped>();
-  private current: Document | null = null;
+  private current: StoreDocument | null = null;
 
   constructor(
     private readonly name: string,
-    private readonly layout: Layout,
+    private readonly layout: IndexLayout,
     private readonly context: StoreContext,
   ) {
     const { clocks, notes } = context;
@@ -46,14 +46,14 @@ export class Feeder {
     this.objects = new JsonObjects(this.reader.unwrapper);
   }
 
-  expectSkips(writers: ReadonlyMap<string, Writer>, selection: Selection): void {
+  expectSkips(writers: ReadonlyMap<string, CountedWriter>, selection: LineSelection): void {
     for (const [key, writer] of writers) {
       const ahead = [...writer.cells].filter(([step]) => !selection.has(writer, step)).reverse();
       this.accounts.set(key, { ahead, total: NOTHING });
     }
   }
 
-  add(document: Document): void {
+  add(document: StoreDocument): void {
     if (this.current?.writer === document.writer && isGuess(this.current, document)) this.unordered++;
     this.current = document;
     const account = this.accounts.get(document.writer);
@@ -71,7 +71,7 @@ export class Feeder {
   }
 
   private addEntry(entry: Entry): void {
-    const { id, writer } = this.current as Document;
+    const { id, writer } = this.current as StoreDocument;
     entry.documentId = id;
     const total = this.accounts.get(writer)?.total;
     const key = `${writer} ${entry.origin.key}`;

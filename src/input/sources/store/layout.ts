@@ -47,7 +47,7 @@ function valueAt(fields: unknown, path: string): unknown {
   return Array.isArray(value) ? value[0] : value;
 }
 
-export class Layout {
+export class IndexLayout {
   readonly time: string;
   /** Empty when some of the lines cannot be searched at all. */
   readonly searchable: Searchable[];

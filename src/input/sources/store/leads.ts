@@ -1,10 +1,10 @@
 // Where the counts and the signs say that something may have happened.
 import { groupBy } from '../../../text/group-by.js';
-import { batchesIn, QUEUE_LEVELS, STEP, type Cell, type Writer } from './census.js';
+import { batchesIn, QUEUE_LEVELS, STEP, type Cell, type CountedWriter } from './census.js';
 import type { Sign } from './signs.js';
 
 export interface Lead {
-  writer: Writer;
+  writer: CountedWriter;
   step: number;
   /** Trouble and starts are always fetched. A hint is, as far as the allowance goes. */
   kind: 'trouble' | 'start' | 'hint';
@@ -23,7 +23,7 @@ const BEYOND_CHANCE = 4;
 const FALL = 1.9;
 const HINT_STRENGTH = { fullPool: 0.5, failure: 0.2, remark: 0.1, mention: 0.1 };
 
-function sumOf({ cells }: Writer, from: number, to: number, pick: (cell: Cell) => number): number {
+function sumOf({ cells }: CountedWriter, from: number, to: number, pick: (cell: Cell) => number): number {
   let sum = 0;
   for (let step = from; step <= to; step++) {
     const cell = cells.get(step);
@@ -33,7 +33,7 @@ function sumOf({ cells }: Writer, from: number, to: number, pick: (cell: Cell) =
 }
 
 /** A wait is a queue's length over the rate at which it is served. Passes and replies each overstate that rate at times. */
-function queueLead(writer: Writer, step: number, cell: Cell, waitSeconds: number): Lead[] {
+function queueLead(writer: CountedWriter, step: number, cell: Cell, waitSeconds: number): Lead[] {
   const { queue, queueLines } = cell;
   if (queue === 0) return [];
   const around = (key: keyof Cell): number => sumOf(writer, step - 1, step + 1, (each) => each[key]);
@@ -47,7 +47,7 @@ function queueLead(writer: Writer, step: number, cell: Cell, waitSeconds: number
 }
 
 /** A slowdown, a stall or a silence: far fewer batch lines in the next minute than in each of the three before. */
-function fallLead(writer: Writer, step: number): Lead[] {
+function fallLead(writer: CountedWriter, step: number): Lead[] {
   return PHASES.flatMap((phase) => {
     const usual = sumOf(writer, step - 8, step, (cell) => cell[phase]) / 3;
     const next = sumOf(writer, step + 1, step + 3, (cell) => cell[phase]);
@@ -56,7 +56,7 @@ function fallLead(writer: Writer, step: number): Lead[] {
   });
 }
 
-export function countedLeads(writers: readonly Writer[], waitSeconds: number, lastStep: number): Lead[] {
+export function countedLeads(writers: readonly CountedWriter[], waitSeconds: number, lastStep: number): Lead[] {
   return writers.flatMap((writer) =>
     [...writer.cells].flatMap(([step, cell]): Lead[] => [
       ...queueLead(writer, step, cell, waitSeconds),
@@ -72,7 +72,7 @@ function requestOf({ document }: Sign): string | undefined {
 }
 
 /** A busy server always has a few failures. More than its usual, or any rush while nothing is computed, is trouble. */
-function failureLeads(writer: Writer, failures: readonly Sign[], peers: readonly Writer[]): Lead[] {
+function failureLeads(writer: CountedWriter, failures: readonly Sign[], peers: readonly CountedWriter[]): Lead[] {
   const steps = [...new Map(failures.map((sign) => [requestOf(sign), sign.step])).values()];
   const inStep = groupBy(steps, (step) => step);
   const usual = (inStep.size / Math.max(writer.cells.size, 10 * RUSH.steps)) * RUSH.steps;
@@ -89,7 +89,7 @@ function failureLeads(writer: Writer, failures: readonly Sign[], peers: readonly
   });
 }
 
-export function signedLeads(signs: readonly Sign[], peersOf: (writer: Writer) => Writer[]): Lead[] {
+export function signedLeads(signs: readonly Sign[], peersOf: (writer: CountedWriter) => CountedWriter[]): Lead[] {
   const failures = signs.filter(({ weight }) => weight === 'failure');
   return [
     ...signs.flatMap(({ writer, step, weight }): Lead | [] => {

@@ -2,7 +2,7 @@
 import { compareNames } from '../../../text/wording.js';
 
 /** What can tell two documents of one millisecond apart, the surest first. */
-export interface Place {
+export interface SortPosition {
   time: number;
   /** The digits of the stamp beyond milliseconds. */
   fraction: number;
@@ -36,7 +36,7 @@ export function fractionOf(stamp: string | undefined): number {
   return Number(`0.${/:\d\d[.,]\d{3}(\d+)/.exec(stamp ?? '')?.[1] ?? 0}`);
 }
 
-export function comparePlaces(a: Place, b: Place): number {
+export function comparePlaces(a: SortPosition, b: SortPosition): number {
   return (
     a.time - b.time ||
     a.fraction - b.fraction ||
@@ -48,6 +48,6 @@ export function comparePlaces(a: Place, b: Place): number {
 }
 
 /** Whether only their places in their shards tell these two apart. */
-export function isGuess(a: Place, b: Place): boolean {
+export function isGuess(a: SortPosition, b: SortPosition): boolean {
   return comparePlaces({ ...a, inShard: 0 }, { ...b, inShard: 0 }) === 0;
 }

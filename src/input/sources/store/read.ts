@@ -5,12 +5,12 @@ import type { ReadOptions } from '../../read-sources.js';
 import { parseAddress } from './address.js';
 import { Census, slicesOf } from './census.js';
 import { Cluster } from './cluster.js';
-import { Documents, type Span } from './documents.js';
+import { Documents, type TimeRange } from './documents.js';
 import { Feeder, type StoreContext } from './feeder.js';
-import { Layout, type FieldNames } from './layout.js';
+import { IndexLayout, type FieldNames } from './layout.js';
 import { comparePlaces } from './order.js';
 import { TextQueries, type Query } from './queries.js';
-import { earlierStarts, search, type Findings } from './search.js';
+import { earlierStarts, search, type SearchResult } from './search.js';
 import type { Wanted } from './signs.js';
 
 export interface StoreOptions {
@@ -28,7 +28,7 @@ export interface StoreOptions {
 
 const DEFAULT_TIMEOUT = 60;
 
-function describeSkip(fetched: number, total: number, { selection: { unfollowed } }: Findings): string {
+function describeSkip(fetched: number, total: number, { selection: { unfollowed } }: SearchResult): string {
   const lesser = unfollowed > 0 ? `, but ${plural(unfollowed, 'lesser sign')} there went without context` : '';
   return (
     `Skipped ${formatNumber(total - fetched)} of ${plural(total, 'line')}: the cluster found no fault or long queue in them${lesser}. ` +
@@ -37,7 +37,7 @@ function describeSkip(fetched: number, total: number, { selection: { unfollowed 
 }
 
 /** One reading of an index. */
-class Reading {
+class StoreReading {
   readonly summary: SourceSummary;
   private feeder: Feeder | null = null;
   private inVain = 0;
@@ -50,9 +50,9 @@ class Reading {
     this.summary = { name: options.url.trim(), lines: 0, formats: ['opensearch'], error: null };
   }
 
-  async run(cluster: Cluster, window: Span, wanted: Wanted): Promise<void> {
+  async run(cluster: Cluster, window: TimeRange, wanted: Wanted): Promise<void> {
     const { all, fields = {}, filter } = this.options;
-    const layout = new Layout(await cluster.fields(), fields);
+    const layout = new IndexLayout(await cluster.fields(), fields);
     const only = filter ? { query_string: { query: filter, default_operator: 'AND' } } : { match_all: {} };
     const documents = new Documents(cluster, layout, only);
     const feeder = (this.feeder = new Feeder(this.summary.name, layout, this.context));
@@ -108,7 +108,7 @@ class Reading {
   }
 
   /** `strays` has its earliest last. Those that are due are put in their places and taken off it. */
-  private async fetch(documents: Documents, query: Query, strays: Findings['strays'] = []): Promise<void> {
+  private async fetch(documents: Documents, query: Query, strays: SearchResult['strays'] = []): Promise<void> {
     const feeder = this.feeder as Feeder;
     for await (const page of documents.pages(() => query)) {
       for (const document of page) {
@@ -124,12 +124,12 @@ class Reading {
 /** Reads an index into the context. A failure is named in the summary, and what was fetched until then still counts. */
 export async function readStore(
   options: StoreOptions,
-  { window, wanted }: { window: Span; wanted: Wanted },
+  { window, wanted }: { window: TimeRange; wanted: Wanted },
   context: StoreContext,
   { signal, afterChunk }: ReadOptions,
 ): Promise<SourceSummary> {
   const cluster = new Cluster(parseAddress(options.url), options.timeoutSeconds ?? DEFAULT_TIMEOUT, signal);
-  const reading = new Reading(options, context, afterChunk);
+  const reading = new StoreReading(options, context, afterChunk);
   const { summary } = reading;
   try {
     await reading.run(cluster, window, wanted);

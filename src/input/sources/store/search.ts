@@ -1,9 +1,9 @@
 import { DAY } from '../../../text/zone.js';
-import { batchesIn, Census, isOurs, type Slice } from './census.js';
-import type { Document, Documents, Span } from './documents.js';
+import { batchesIn, Census, isOurs, type CountedInterval } from './census.js';
+import type { StoreDocument, Documents, TimeRange } from './documents.js';
 import { comparePlaces } from './order.js';
 import { anyOf, TextQueries } from './queries.js';
-import { Selection } from './selection.js';
+import { LineSelection } from './selection.js';
 import { findSigns, type Wanted } from './signs.js';
 
 /** So few lines are fetched sooner than they are searched. */
@@ -19,16 +19,16 @@ const LONGEST_UPTIME = 90 * DAY;
 /** One writer is several servers where the index does not tell them apart. */
 const STARTS_PER_WRITER = 4;
 
-export interface Findings {
+export interface SearchResult {
   census: Census;
-  selection: Selection;
+  selection: LineSelection;
   /** Single lines that the rules need, outside the selection and in order. */
-  strays: Document[];
+  strays: StoreDocument[];
   /** Lines outside the selection that the search brought, and that no rule needs. */
   inVain: number;
 }
 
-async function countUnindexed(documents: Documents, text: TextQueries, window: Span): Promise<number> {
+async function countUnindexed(documents: Documents, text: TextQueries, window: TimeRange): Promise<number> {
   const { aggregations } = await documents.cluster.search<{ unindexed: { doc_count: number } }>({
     size: 0,
     query: documents.within(window),
@@ -40,10 +40,10 @@ async function countUnindexed(documents: Documents, text: TextQueries, window: S
 /** What to fetch, or else all of it: then the text says why, unless that is simply the quicker way. */
 export async function search(
   documents: Documents,
-  window: Span,
-  slices: readonly Slice[],
+  window: TimeRange,
+  slices: readonly CountedInterval[],
   wanted: Wanted,
-): Promise<Findings | string | null> {
+): Promise<SearchResult | string | null> {
   const { searchable } = documents.layout;
   const total = slices.reduce((sum, { lines }) => sum + lines, 0);
   if (total <= FEW_LINES) return null;
@@ -60,7 +60,7 @@ export async function search(
   if (!writers.some(({ cells }) => [...cells.values()].some(batchesIn))) return 'the search finds no batch line';
   const signs = await findSigns(documents, text, census, slices, wanted);
   if (!signs) return 'too many of them match a rule';
-  const selection = new Selection(writers, signs, wanted.waitSeconds);
+  const selection = new LineSelection(writers, signs, wanted.waitSeconds);
   if (selection.lines > MOST_OF_IT * total) return null;
   const outside = signs.filter(({ writer, step, document }) => document && !selection.has(writer, step));
   // Without the lines before it, a line that merely mentions an error may be part of a caller's text.
@@ -69,12 +69,12 @@ export async function search(
 }
 
 /** The arguments of each server's last start before the window. They give its role and flags. */
-export async function earlierStarts(documents: Documents, window: Span, census: Census): Promise<Document[]> {
+export async function earlierStarts(documents: Documents, window: TimeRange, census: Census): Promise<StoreDocument[]> {
   const text = new TextQueries(documents.layout.searchable);
   const before = { from: Math.max(window.from - LONGEST_UPTIME, 0), to: window.from };
   // That line is longer than any usual `ignore_above`.
   const start = anyOf([text.words('server_args='), text.unindexed()]);
-  const starts: Document[] = [];
+  const starts: StoreDocument[] = [];
   for (const writer of [...census.writers.values()].filter(isOurs))
     starts.push(
       ...(await documents.latest(documents.within(before, documents.writtenBy([writer]), start), STARTS_PER_WRITER)),

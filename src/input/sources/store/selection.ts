@@ -1,6 +1,6 @@
 // Which steps of which writers are fetched.
-import { batchesIn, isOurs, STEP, type Cell, type Writer } from './census.js';
-import type { Span } from './documents.js';
+import { batchesIn, isOurs, STEP, type Cell, type CountedWriter } from './census.js';
+import type { TimeRange } from './documents.js';
 import { countedLeads, PHASES, signedLeads, type Lead } from './leads.js';
 import type { Sign } from './signs.js';
 
@@ -17,16 +17,16 @@ const BASELINE = 50;
 /** What is merely useful is fetched up to this share of all lines. The least holds a small server's whole replay. */
 const ALLOWANCE = { share: 0.08, least: 1000, most: 100_000 };
 
-export class Selection {
+export class LineSelection {
   lines = 0;
   /** Hints that the allowance did not reach. */
   unfollowed = 0;
-  private readonly chosen = new Map<Writer, Set<number>>();
-  private readonly peers = new Map<Writer, Writer[]>();
+  private readonly chosen = new Map<CountedWriter, Set<number>>();
+  private readonly peers = new Map<CountedWriter, CountedWriter[]>();
   private limit = Infinity;
 
   constructor(
-    private readonly writers: readonly Writer[],
+    private readonly writers: readonly CountedWriter[],
     signs: readonly Sign[],
     waitSeconds: number,
   ) {
@@ -58,15 +58,15 @@ export class Selection {
     this.unfollowed = hints.filter(({ writer, step }) => isOurs(writer) && !this.has(writer, step)).length;
   }
 
-  has(writer: Writer, step: number): boolean {
+  has(writer: CountedWriter, step: number): boolean {
     return this.chosen.get(writer)?.has(step) ?? false;
   }
 
   /** In order of time. One goes on for as long as it brings in nothing that was not chosen. */
-  stretches(): (Span & { writers: Writer[] })[] {
+  stretches(): (TimeRange & { writers: CountedWriter[] })[] {
     const steps = [...new Set(this.writers.flatMap(({ cells }) => [...cells.keys()]))].sort((a, b) => a - b);
-    const stretches: (Span & { writers: Writer[] })[] = [];
-    let open: { stretch: (typeof stretches)[number]; passed: Set<Writer> } | null = null;
+    const stretches: (TimeRange & { writers: CountedWriter[] })[] = [];
+    let open: { stretch: (typeof stretches)[number]; passed: Set<CountedWriter> } | null = null;
     for (const step of steps) {
       const writing = this.writers.filter(({ cells }) => cells.has(step));
       const taken = writing.filter((writer) => this.has(writer, step));
@@ -84,11 +84,11 @@ export class Selection {
   }
 
   /** Those whose lines can explain this writer's, itself included. Two complete servers have nothing in common. */
-  private peersOf(writer: Writer): Writer[] {
+  private peersOf(writer: CountedWriter): CountedWriter[] {
     const known = this.peers.get(writer);
     if (known) return known;
-    const printsBatches = ({ cells }: Writer): boolean => [...cells.values()].some(batchesIn);
-    const isPeer = (other: Writer): boolean =>
+    const printsBatches = ({ cells }: CountedWriter): boolean => [...cells.values()].some(batchesIn);
+    const isPeer = (other: CountedWriter): boolean =>
       writer.kind === 'host'
         ? isOurs(other) && other.host === writer.host
         : isOurs(writer) && other.kind === 'linked' && (writer.kind === 'linked' || !printsBatches(other));
@@ -98,13 +98,13 @@ export class Selection {
     return peers;
   }
 
-  private hostProgramsOf(servers: readonly Writer[]): Writer[] {
+  private hostProgramsOf(servers: readonly CountedWriter[]): CountedWriter[] {
     return this.writers.filter(({ kind, host }) => kind === 'host' && servers.some((each) => each.host === host));
   }
 
   /** All or nothing, so that a stretch is never had from some of the peers only. */
-  private take(writers: readonly Writer[], from: number, to: number): boolean {
-    const added: [Writer, number][] = [];
+  private take(writers: readonly CountedWriter[], from: number, to: number): boolean {
+    const added: [CountedWriter, number][] = [];
     let { lines } = this;
     for (const writer of writers)
       for (let step = from; step <= to; step++) {
@@ -119,12 +119,12 @@ export class Selection {
     return true;
   }
 
-  private takeAround({ step, kind }: Lead, writers: readonly Writer[]): void {
+  private takeAround({ step, kind }: Lead, writers: readonly CountedWriter[]): void {
     this.take(writers, step - MARGIN[kind], step + MARGIN[kind]);
   }
 
   /** How it began and how it ended. The end also shows a worker that has gone silent for good. */
-  private takeEnds(writer: Writer): void {
+  private takeEnds(writer: CountedWriter): void {
     const cells = [...writer.cells];
     const needed = Math.min(BASELINE, cells.filter(([, cell]) => batchesIn(cell)).length);
     for (const fromOneEnd of [cells, cells.toReversed()]) {
@@ -172,7 +172,7 @@ export class Selection {
    * Takes the nearest work on each side of all that was chosen. A pause between two fetched batch lines is then either
    * wholly real, or lies between two steps of work.
    */
-  private anchor(writer: Writer): void {
+  private anchor(writer: CountedWriter): void {
     const cells = [...writer.cells];
     for (const phase of PHASES)
       for (const inOrder of [cells, cells.toReversed()]) {

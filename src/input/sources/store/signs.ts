@@ -1,6 +1,6 @@
 // The lines that the rules would look at, wherever they are.
-import { isOurs, STEP, stepOf, withStatus, type Census, type Slice, type Writer } from './census.js';
-import type { Document, Documents } from './documents.js';
+import { isOurs, STEP, stepOf, withStatus, type Census, type CountedInterval, type CountedWriter } from './census.js';
+import type { StoreDocument, Documents } from './documents.js';
 import { allOf, anyOf, between, not, type Query, type TextQueries } from './queries.js';
 
 /**
@@ -25,11 +25,11 @@ export interface Wanted {
 }
 
 export interface Sign {
-  writer: Writer;
+  writer: CountedWriter;
   step: number;
   weight: Weight | null;
   /** Missing for a step of a storm, whose lines were not looked at. */
-  document?: Document;
+  document?: StoreDocument;
 }
 
 const FAILING_STATUSES = [...Array.from({ length: 32 }, (_, n) => 400 + n), 499, 500, 501, 502, 503, 504, 507];
@@ -46,7 +46,7 @@ export async function findSigns(
   documents: Documents,
   text: TextQueries,
   { writers }: Census,
-  slices: readonly Slice[],
+  slices: readonly CountedInterval[],
   wanted: Wanted,
 ): Promise<Sign[] | null> {
   const { layout } = documents;
@@ -64,11 +64,11 @@ export async function findSigns(
   ];
   const signs = new Map<string, Sign>();
 
-  async function search(slice: Slice, query: Query): Promise<void> {
+  async function search(slice: CountedInterval, query: Query): Promise<void> {
     let storms: Query[] = [];
     for await (const page of documents.pages(() => documents.within(slice, query, not(anyOf(storms))), PAGE)) {
       const step = stepOf(page.at(-1)?.time ?? 0);
-      const inLastStep = new Map<Writer, number>();
+      const inLastStep = new Map<CountedWriter, number>();
       for (const document of page) {
         const writer = writers.get(document.writer);
         if (!writer) continue;
