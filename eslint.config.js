@@ -5,7 +5,9 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 // Data flows down this list, so a folder may import only from those before it.
-const LAYERS = 'model text input parse fast track deployment replay rules engine analysis commands'.split(' ');
+const LAYERS =
+  `util time model text privacy sources parse track kubernetes input opensearch fast deployment replay rules
+  engine config session print cli gate commands`.split(/\s+/);
 const COMMANDS = readdirSync(new URL('src/commands', import.meta.url)).filter((name) => !name.includes('.'));
 
 const forbid = (files, folders, message, ignores = []) => ({
@@ -21,15 +23,19 @@ const importDirection = [
       `src/${layer}/**`,
       [...LAYERS.slice(index + 1), 'fast'],
       'A folder imports only from those above it, and only the session from fast/: see docs/architecture.md.',
-      ['src/analysis/session.ts'],
+      ['src/session/session.ts'],
     ),
   ),
-  forbid('src/analysis/session.ts', ['commands'], 'A folder imports only from those above it.'),
+  forbid(
+    'src/session/session.ts',
+    LAYERS.slice(LAYERS.indexOf('session') + 1),
+    'A folder imports only from those above it.',
+  ),
   ...COMMANDS.map((command) =>
     forbid(
       `src/commands/${command}/**`,
       [...COMMANDS.filter((other) => other !== command), 'fast'],
-      "No command imports another's insides. What they share goes in src/analysis.",
+      "No command imports another's insides. What they share goes in a folder above them.",
     ),
   ),
 ];

@@ -24,7 +24,7 @@ const common = {
 
 const CAUSE_TOOLS = 'node_modules/.cache/sgltriage/cause-files.mjs';
 rmSync(CAUSE_TOOLS, { force: true });
-await build({ ...common, input: 'src/analysis/cause-files.ts', output: { file: CAUSE_TOOLS } });
+await build({ ...common, input: 'src/config/cause-files.ts', output: { file: CAUSE_TOOLS } });
 try {
   (await import('./causes.js')).compileCauses(await import(`../${CAUSE_TOOLS}`));
 } catch (error) {
@@ -39,13 +39,11 @@ if (!process.argv.includes('--quick')) {
 }
 
 const DIAGNOSIS = /src.commands.(?:program|diagnose.command)\.ts$/;
-const DIAGNOSIS_PACKAGES = /^(?:commander|cli-table3|string-width|picocolors|split2|fastest-levenshtein|@?date-fns)\b/;
 
 // The command is CommonJS, which Node starts sooner and runs faster than modules. Each file that is loaded adds to the
 // start-up time too, so all that a plain diagnosis imports goes into one. The tests run `program` in their own process.
 await build({
   ...common,
-  external: (id) => common.external(id) && !DIAGNOSIS_PACKAGES.test(id),
   input: { main: 'src/launcher.ts', cli: 'src/cli.ts', program: 'src/commands/program.ts' },
   output: {
     dir: 'dist/cli',

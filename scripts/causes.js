@@ -79,7 +79,7 @@ function indexOf(causes, { sourceLink }) {
   return `${['# Causes', lead, ...sections].join('\n\n')}\n`;
 }
 
-/** `tools` is src/analysis/cause-files.ts, built. */
+/** `tools` is src/config/cause-files.ts, built. */
 export function compileCauses(tools) {
   const files = tools.readCauses('src/causes');
   mkdirSync('src/rules/generated', { recursive: true });

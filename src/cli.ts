@@ -1,6 +1,6 @@
-import { complain, EXIT } from './analysis/cli/terminal.js';
+import { complain, EXIT } from './cli/terminal.js';
 import { runCommand } from './commands/program.js';
-import { describeError, errorCode } from './text/errors.js';
+import { describeError, errorCode } from './util/errors.js';
 
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error) => {

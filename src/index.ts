@@ -1,5 +1,5 @@
-import { analyse as analyseInputs } from './analysis/analyse.js';
-import type { AnalyseOptions, Input } from './analysis/inputs.js';
+import { analyse as analyseInputs } from './session/analyse.js';
+import type { AnalyseOptions, Input } from './session/inputs.js';
 import type { Analysis } from './model/analysis.js';
 
 export type { Action, Analysis, Evidence, Incident, Step, Warning, WorkerSummary } from './model/analysis.js';

@@ -48,3 +48,18 @@ test('no files of src/ import each other in a circle', () => {
   const texts = new Map(files.map((file) => [file, readFileSync(join(SRC, file), 'utf8')]));
   expect(circlesAmong(texts)).toEqual([]);
 });
+
+test('no folders of src/ import each other in a circle', () => {
+  const imports = new Map<string, string>();
+  for (const file of readdirSync(SRC, { recursive: true, encoding: 'utf8' }).filter((each) => each.endsWith('.ts')))
+    for (const target of importsOf(file, readFileSync(join(SRC, file), 'utf8'))) {
+      // Each side is named down to where the two paths part.
+      const [from, to] = [file, target].map((each) => dirname(each).split('/'));
+      const depth = 1 + [...from, ''].findIndex((part, index) => part !== to[index]);
+      const [a, b] = [from, to].map((parts) => parts.slice(0, depth).join('+'));
+      if (a !== b && !target.includes('generated'))
+        imports.set(`${a}.ts`, `${imports.get(`${a}.ts`) ?? ''}import './${b}.js';`);
+    }
+  expect(imports.size).toBeGreaterThan(20);
+  expect(circlesAmong(imports)).toEqual([]);
+});

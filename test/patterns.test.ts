@@ -28,8 +28,8 @@ test('no pattern, written out or put together at load, is super-linear', async (
     'RegExp',
     new Proxy(RegExp, { construct: (target, args) => built[built.push(Reflect.construct(target, args)) - 1] }),
   );
-  await import('../src/analysis/analyse.js');
-  await import('../src/text/redactor.js');
+  await import('../src/session/analyse.js');
+  await import('../src/privacy/redactor.js');
   vi.unstubAllGlobals();
 
   const patterns = [...sources.flatMap(literalsIn), ...built];

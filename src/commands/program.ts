@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
-import { complain, EXIT } from '../analysis/cli/terminal.js';
-import { packageFile } from '../input/package-files.js';
-import { describeError, UsageError } from '../text/errors.js';
+import { complain, EXIT } from '../cli/terminal.js';
+import { packageFile } from '../util/package-files.js';
+import { describeError, UsageError } from '../util/errors.js';
 
 const COMMANDS: Record<string, () => Promise<{ define: (program: Command) => void }>> = {
   capture: () => import('./capture/command.js'),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { expectationSchema } from '../analysis/gate/expectation.js';
+import { expectationSchema } from '../gate/expectation.js';
 import { analysisSchema } from '../model/schema.js';
 import { builtInCauseSchema, ruleFileSchema } from '../rules/format/schema.js';
 import { checkConfigSchema } from './check/settings.js';

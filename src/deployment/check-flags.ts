@@ -1,8 +1,8 @@
 import type { Worker } from '../model/observed.js';
-import { groupBy } from '../text/group-by.js';
-import { printable } from '../text/safe-text.js';
+import { groupBy } from '../util/group-by.js';
+import { printable } from '../privacy/safe-text.js';
 import { clip } from '../text/wording.js';
-import { isServer } from '../track/history.js';
+import { isServer } from '../track/history/history.js';
 import { checkMemory } from './check-memory.js';
 import { parseCommandLine, type Typed } from './command-line.js';
 import { constraintsOn, hasRadixCache, SHARED_IN_PD } from './constraints.js';

@@ -1,8 +1,8 @@
 import type { Config, ConfigValue } from '../model/event.js';
 import type { Run, Match, Worker } from '../model/observed.js';
 import type { Resolved } from '../model/resolved.js';
-import { flagName, numberSetting } from '../track/config.js';
-import { latestConfig } from '../track/history.js';
+import { flagName, numberSetting } from '../track/history/config.js';
+import { latestConfig } from '../track/history/history.js';
 import { availability, releaseRange, type ReleaseRange } from './release.js';
 import type { Setting } from './setting.js';
 import { hardwareOf, type Hardware } from './vendor.js';

@@ -2,9 +2,9 @@
 import { timeOf } from '../model/entry.js';
 import type { ConfigValue } from '../model/event.js';
 import type { Run, Worker } from '../model/observed.js';
-import { groupBy } from '../text/group-by.js';
-import { isServer, latestConfig } from '../track/history.js';
-import { isFurtherNode } from '../track/nodes.js';
+import { groupBy } from '../util/group-by.js';
+import { isServer, latestConfig } from '../track/history/history.js';
+import { isFurtherNode } from '../track/history/nodes.js';
 import { deploymentOf } from './deployment.js';
 
 /** These say where a worker runs or what it is called, and are meant to differ. */

@@ -1,8 +1,8 @@
 // Lays proposed flags over a logged deployment.
 import type { ConfigValue } from '../model/event.js';
 import type { Worker } from '../model/observed.js';
-import { keyName } from '../track/config.js';
-import { cameUp, latestConfiguredRun } from '../track/history.js';
+import { keyName } from '../track/history/config.js';
+import { cameUp, latestConfiguredRun } from '../track/history/history.js';
 import type { Typed } from './command-line.js';
 import { deploymentOf, parallelOf, type Deployment } from './deployment.js';
 import { flagsOf } from './nearest-flag.js';

@@ -1,6 +1,6 @@
 import type { Config } from '../model/event.js';
 import type { Reading } from '../model/observed.js';
-import { flagName } from '../track/config.js';
+import { flagName } from '../track/history/config.js';
 import { NEWEST, OLDEST, type Release, type Setting } from './setting.js';
 import { settingsTable } from './table.js';
 

@@ -4,13 +4,13 @@ import type { Match } from '../model/observed.js';
 import { STRENGTH_ORDER } from '../model/recognition.js';
 import type { Finding, StepDraft, Problem } from '../model/finding.js';
 import type { Rule } from '../model/rule.js';
-import { countFailedRequests, matchesOf } from '../rules/shared/findings.js';
-import { groupBy } from '../text/group-by.js';
-import { compareScores } from '../text/scores.js';
+import { countFailedRequests, matchesOf } from '../rules/findings/findings.js';
+import { groupBy } from '../util/group-by.js';
+import { compareScores } from '../util/scores.js';
 import { describeRanks, plural } from '../text/wording.js';
-import { isoTime } from '../text/zone.js';
-import { changedFlags, describeChange } from '../track/config.js';
-import { cameUp, lastGoodRun, quoteSettings } from '../track/history.js';
+import { isoTime } from '../time/zone.js';
+import { changedFlags, describeChange } from '../track/history/config.js';
+import { cameUp, lastGoodRun, quoteSettings } from '../track/history/history.js';
 import { sentence, toEvidence } from './evidence.js';
 
 /** The steps that any cause's chain can have. */

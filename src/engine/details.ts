@@ -7,8 +7,8 @@ import type { Frame } from '../model/neighbourhood.js';
 import type { Match } from '../model/observed.js';
 import type { Problem } from '../model/finding.js';
 import type { Rule } from '../model/rule.js';
-import { matchesOf } from '../rules/shared/findings.js';
-import { safeText } from '../text/safe-text.js';
+import { matchesOf } from '../rules/findings/findings.js';
+import { safeText } from '../privacy/safe-text.js';
 import { toEvidence } from './evidence.js';
 
 type Details = NonNullable<Incident['details']>;

@@ -3,9 +3,9 @@ import { timeOf, type LogLine } from '../model/entry.js';
 import type { ErrorTemplate } from '../model/observed.js';
 import type { Problem } from '../model/finding.js';
 import type { Advice, Matcher, Rule } from '../model/rule.js';
-import { printable, safeText } from '../text/safe-text.js';
+import { printable, safeText } from '../privacy/safe-text.js';
 import { clip, compareNames } from '../text/wording.js';
-import { isoTime } from '../text/zone.js';
+import { isoTime } from '../time/zone.js';
 
 const MAX_TEMPLATES = 20;
 

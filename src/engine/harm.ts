@@ -2,9 +2,9 @@ import { timeOf } from '../model/entry.js';
 import type { Match, LogState } from '../model/observed.js';
 import type { Harm, Finding, Problem } from '../model/finding.js';
 import type { Rule } from '../model/rule.js';
-import { countLostRequests, outageStart, matchesOf } from '../rules/shared/findings.js';
-import { endsProgram } from '../track/authors.js';
-import { LAST_WORDS, workAfter } from '../track/history.js';
+import { countLostRequests, outageStart, matchesOf } from '../rules/findings/findings.js';
+import { endsProgram } from '../track/errors/authors.js';
+import { LAST_WORDS, workAfter } from '../track/history/history.js';
 import type { CausalGroup } from './link.js';
 import { WORKED_ON } from './windows.js';
 
@@ -48,7 +48,7 @@ export function isSeenToEnd({ harm, worker, run, match }: Finding): boolean {
   if (!match) return false;
   const { exception, duringStart, matcher } = match;
   const inThread = /threading\.py:_bootstrap/.test(exception?.frames[0] ?? '');
-  // The echoes that count as harm are a shell's or a supervisor's word of an exit, or a crash's last line.
+  // The secondary matches that count as harm are a shell's or a supervisor's word of an exit, or a crash's last line.
   return (
     endsProgram(exception) ||
     (exception ? duringStart && !inThread : matcher.harm === 'fault' && matcher.strength === 'secondary')

@@ -2,8 +2,8 @@ import type { Health, WorkerSummary } from '../model/analysis.js';
 import { timeOf, type LogLine } from '../model/entry.js';
 import type { Run, Worker } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
-import { isoTime } from '../text/zone.js';
-import { workAfter } from '../track/history.js';
+import { isoTime } from '../time/zone.js';
+import { workAfter } from '../track/history/history.js';
 import { toEvidence } from './evidence.js';
 
 export const MAX_CHANGES = 200;

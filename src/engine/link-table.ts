@@ -1,7 +1,7 @@
 import type { Finding, Link } from '../model/finding.js';
 import type { Family } from '../model/cause-id.js';
 import type { Rule } from '../model/rule.js';
-import { FAMILY_LINKS, OUTAGE } from '../rules/shared/families.js';
+import { FAMILY_LINKS, OUTAGE } from '../rules/findings/families.js';
 
 /** Load that ends a process is a fault like any other. */
 function familyOf({ family }: Rule, down: boolean): Family | undefined {

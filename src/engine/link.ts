@@ -1,11 +1,11 @@
 import type { Finding, Link } from '../model/finding.js';
 import type { Rule } from '../model/rule.js';
-import { countWhile } from '../text/bisect.js';
-import { groupBy } from '../text/group-by.js';
-import { memoise } from '../text/memoise.js';
-import { compareScores } from '../text/scores.js';
+import { countWhile } from '../util/bisect.js';
+import { groupBy } from '../util/group-by.js';
+import { memoise } from '../util/memoise.js';
+import { compareScores } from '../util/scores.js';
 import { compareNames } from '../text/wording.js';
-import { arePeers, workedDuring } from '../track/history.js';
+import { arePeers, workedDuring } from '../track/history/history.js';
 import { LinkTable } from './link-table.js';
 import { CLOCK_SLACK, HEAD_START, KERNEL_GRACE, PEER_GRACE } from './windows.js';
 

@@ -2,9 +2,9 @@
 import type { Fleet, Incident } from '../model/analysis.js';
 import type { Finding, Problem } from '../model/finding.js';
 import { isSeenToEnd } from './harm.js';
-import { groupBy } from '../text/group-by.js';
-import { compareScores } from '../text/scores.js';
-import { backAt, isServer } from '../track/history.js';
+import { groupBy } from '../util/group-by.js';
+import { compareScores } from '../util/scores.js';
+import { backAt, isServer } from '../track/history/history.js';
 import type { Described } from './peer-differences.js';
 
 /** How a server went down and was not seen to come back. */

@@ -7,10 +7,10 @@ import type { ConfigValue } from '../model/event.js';
 import type { LogState, Run, Worker } from '../model/observed.js';
 import type { Problem } from '../model/finding.js';
 import type { Rule } from '../model/rule.js';
-import { groupBy } from '../text/group-by.js';
+import { groupBy } from '../util/group-by.js';
 import { clip, plural } from '../text/wording.js';
-import { keyName } from '../track/config.js';
-import { quoteSettings } from '../track/history.js';
+import { keyName } from '../track/history/config.js';
+import { quoteSettings } from '../track/history/history.js';
 import { sentence, toEvidence } from './evidence.js';
 import { slowWorkers, unevenShares, type Measured } from './peer-figures.js';
 

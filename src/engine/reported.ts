@@ -3,8 +3,8 @@ import type { Incident } from '../model/analysis.js';
 import { timeOf, type Moment } from '../model/entry.js';
 import type { LogState, Peak, Run, Worker } from '../model/observed.js';
 import type { Problem } from '../model/finding.js';
-import { backAt, isServer } from '../track/history.js';
-import { overlapsWindow } from '../track/window.js';
+import { backAt, isServer } from '../track/history/history.js';
+import { overlapsWindow } from '../track/history/window.js';
 
 /** Lines without a clock cannot be left out, but by themselves they show nothing of the window. */
 function seenIn({ workers }: LogState): Worker[] {

@@ -1,9 +1,9 @@
 import type { Incident } from '../model/analysis.js';
 import type { Problem } from '../model/finding.js';
 import type { Matcher, Restart, Rule } from '../model/rule.js';
-import { struckAtStart } from '../rules/shared/exceptions.js';
-import { backAt, cameUp, isServer, lastGoodRun } from '../track/history.js';
-import { spansNodes } from '../track/nodes.js';
+import { struckAtStart } from '../rules/errors/exceptions.js';
+import { backAt, cameUp, isServer, lastGoodRun } from '../track/history/history.js';
+import { spansNodes } from '../track/history/nodes.js';
 import { failedStarts } from './chain.js';
 import { sentence } from './evidence.js';
 import { isSeenToEnd } from './harm.js';

@@ -1,6 +1,6 @@
 import type { Note } from '../model/analysis.js';
 import type { LogState } from '../model/observed.js';
-import { printable } from '../text/safe-text.js';
+import { printable } from '../privacy/safe-text.js';
 import { compareNames, listed, plural } from '../text/wording.js';
 
 function firstOf(items: readonly string[], most: number): string {

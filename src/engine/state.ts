@@ -2,10 +2,10 @@ import type { Incident } from '../model/analysis.js';
 import { timeOf, type LogLine } from '../model/entry.js';
 import type { Worker } from '../model/observed.js';
 import type { Problem } from '../model/finding.js';
-import { logEnd } from '../rules/shared/findings.js';
-import { isoTime } from '../text/zone.js';
-import { backAt, cameUp, isServer, servers, workAfter } from '../track/history.js';
-import { firstNodeOf } from '../track/nodes.js';
+import { logEnd } from '../rules/findings/findings.js';
+import { isoTime } from '../time/zone.js';
+import { backAt, cameUp, isServer, servers, workAfter } from '../track/history/history.js';
+import { firstNodeOf } from '../track/history/nodes.js';
 import { toEvidence } from './evidence.js';
 import { LONGEST_CALM, NEAR_THE_END, SHORTEST_CALM } from './windows.js';
 

@@ -1,10 +1,10 @@
 // What was counted but not kept, in a log with too many findings.
-import { LIMITS } from '../input/limits.js';
+import { LIMITS } from '../model/limits.js';
 import type { Analysis } from '../model/analysis.js';
 import { timeOf } from '../model/entry.js';
 import type { LogState } from '../model/observed.js';
 import type { Problem } from '../model/finding.js';
-import { countFailedRequests } from '../rules/shared/findings.js';
+import { countFailedRequests } from '../rules/findings/findings.js';
 import { formatDuration, formatNumber, listed, plural } from '../text/wording.js';
 
 export function unlistedTotals({ unlisted, matches }: LogState): Analysis['unlisted'] {

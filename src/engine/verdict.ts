@@ -4,8 +4,8 @@ import type { LogLine } from '../model/entry.js';
 import type { LogState, Worker } from '../model/observed.js';
 import type { Rule } from '../model/rule.js';
 import { formatNumber, plural } from '../text/wording.js';
-import { cameUp, hasPrefillBatches, latestConfig, servers } from '../track/history.js';
-import { isFurtherNode } from '../track/nodes.js';
+import { cameUp, hasPrefillBatches, latestConfig, servers } from '../track/history/history.js';
+import { isFurtherNode } from '../track/history/nodes.js';
 import { toEvidence } from './evidence.js';
 
 type HealthEvidence = Pick<Analysis, 'incidents' | 'warnings' | 'totals' | 'sources' | 'notes'>;

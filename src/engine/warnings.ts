@@ -1,11 +1,11 @@
 import type { Warning } from '../model/analysis.js';
 import type { Problem } from '../model/finding.js';
 import type { Rule } from '../model/rule.js';
-import { countFailedRequests, matchesOf } from '../rules/shared/findings.js';
-import { groupBy } from '../text/group-by.js';
-import { compareScores } from '../text/scores.js';
+import { countFailedRequests, matchesOf } from '../rules/findings/findings.js';
+import { groupBy } from '../util/group-by.js';
+import { compareScores } from '../util/scores.js';
 import { plural } from '../text/wording.js';
-import { isoTime } from '../text/zone.js';
+import { isoTime } from '../time/zone.js';
 import { representative, withSpread } from './chain.js';
 import { actionsFor, toEvidence } from './evidence.js';
 

@@ -2,8 +2,8 @@
 import type { Strength } from '../model/recognition.js';
 
 /**
- * Lines of one failure come out in any order within a moment, so the one that says more is counted as earlier. An
- * echo can come well before the error itself: a peer sees the socket close while the traceback is still being written.
+ * Lines of one failure come out in any order within a moment, so the one that says more is counted as earlier. A
+ * secondary one can come well before the error itself: a peer sees the socket close while the traceback is still being written.
  */
 export const HEAD_START: Record<Strength, number> = {
   explicit: 3000,

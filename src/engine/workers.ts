@@ -2,12 +2,12 @@ import type { WorkerSummary } from '../model/analysis.js';
 import { timeOf } from '../model/entry.js';
 import { SERIES, type Peak, type Reading, type Worker } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
-import { printable } from '../text/safe-text.js';
+import { printable } from '../privacy/safe-text.js';
 import { compareNames } from '../text/wording.js';
-import { isoTime } from '../text/zone.js';
-import { changedFlags } from '../track/config.js';
-import { cameUp, latestConfig, quoteSettings } from '../track/history.js';
-import { schedulerOf } from '../track/lane.js';
+import { isoTime } from '../time/zone.js';
+import { changedFlags } from '../track/history/config.js';
+import { cameUp, latestConfig, quoteSettings } from '../track/history/history.js';
+import { schedulerOf } from '../track/load/rank-state.js';
 import { toEvidence } from './evidence.js';
 import { healthChanges } from './health.js';
 

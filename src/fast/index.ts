@@ -1,5 +1,5 @@
 import type { Accelerator } from '../input/accelerator.js';
-import { CommonLines } from './common-lines.js';
+import { CommonLines } from './lines/common-lines.js';
 import { FastIntake } from './intake.js';
 import { journalJsonFields } from './journal-json.js';
 import type { Scout } from './scout/scout.js';

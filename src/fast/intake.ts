@@ -1,7 +1,7 @@
 import type { Intake, PlainPath } from '../input/accelerator.js';
-import { LineSplitter } from '../input/lines.js';
+import { LineSplitter } from '../sources/lines.js';
 import type { Event } from '../model/event.js';
-import { HeadFinder, type HeadMatch } from './head-finder.js';
+import { HeadFinder, type HeadMatch } from './lines/head-finder.js';
 import { KnownHeads } from './known-heads.js';
 import { Lookahead } from './scout/lookahead.js';
 import type { Scout, ScoutedLines } from './scout/scout.js';

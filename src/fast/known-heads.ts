@@ -1,8 +1,8 @@
 import type { ReadRecord } from '../input/accelerator.js';
-import { TextCache, type Wrapped } from '../input/envelopes/record.js';
-import type { Prefix } from '../input/prefix.js';
-import type { HeadMatch } from './head-finder.js';
-import { shapeOf } from './head-shape.js';
+import { TextCache, type Wrapped } from '../input/record/record.js';
+import type { Prefix } from '../input/record/prefix.js';
+import type { HeadMatch } from './lines/head-finder.js';
+import { shapeOf } from './lines/head-shape.js';
 
 /** Ids only go up, so a new head takes the place of an old one. */
 const PLACES = 16_384;

@@ -3,10 +3,10 @@ import type { Entry } from '../model/entry.js';
 import type { Event } from '../model/event.js';
 import type { EntryBuilder } from './entries.js';
 import type { Fields } from './envelopes/journal-fields.js';
-import type { LogRecord } from './envelopes/record.js';
+import type { LogRecord } from './record/record.js';
 import type { Unwrapper } from './envelopes/unwrap.js';
-import type { LineSplitter } from './lines.js';
-import type { Prefix } from './prefix.js';
+import type { LineSplitter } from '../sources/lines.js';
+import type { Prefix } from './record/prefix.js';
 import type { LineCheck } from './unread/line-check.js';
 
 /** What the plain path made of a line. */

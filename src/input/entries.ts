@@ -1,10 +1,10 @@
 import type { Entry } from '../model/entry.js';
-import { DAY } from '../text/zone.js';
-import type { Wrapped, LogRecord } from './envelopes/record.js';
-import { PrefixReader, type Prefix } from './prefix.js';
+import { DAY } from '../time/zone.js';
+import type { Wrapped, LogRecord } from './record/record.js';
+import { PrefixReader, type Prefix } from './record/prefix.js';
 import type { Clocks } from './time/clocks.js';
 import type { RangedClock } from './time/ranged-clock.js';
-import { hasYear, inNearestYear, zoneDifference } from './time/stamps.js';
+import { hasYear, inNearestYear, zoneDifference } from '../time/stamps.js';
 
 /** In a log without stamps each line counts as this long, which gives "near" a meaning there. */
 const MS_PER_LINE = 50;

@@ -1,15 +1,15 @@
-import { describeError } from '../text/errors.js';
+import { describeError } from '../util/errors.js';
 import type { Notes } from '../text/notes.js';
 import { compareNames, plural } from '../text/wording.js';
-import type { BinaryAdvice } from './sources/binary.js';
-import { peek, untilAborted, type Chunks } from './sources/chunks.js';
-import { contentOf, type ArchiveFormat, type Content } from './sources/content.js';
-import { decode } from './sources/decode.js';
-import { Members } from './sources/members.js';
-import { namesLog } from './sources/not-logs.js';
-import { rotationNumber } from './sources/rotation.js';
-import type { Source } from './sources/source.js';
-import { TemporaryFile } from './sources/temporary-file.js';
+import type { BinaryAdvice } from '../sources/binary.js';
+import { peek, untilAborted, type Chunks } from '../sources/chunks.js';
+import { contentOf, type ArchiveFormat, type Content } from './content.js';
+import { decode } from '../sources/decode.js';
+import { Members } from '../sources/members.js';
+import { namesLog } from '../sources/not-logs.js';
+import { rotationNumber } from '../sources/rotation.js';
+import type { Source } from '../sources/source.js';
+import { TemporaryFile } from '../sources/temporary-file.js';
 import { Survey } from './survey.js';
 import { inputName } from './unread/line-check.js';
 
@@ -154,7 +154,7 @@ export class LogOpener {
     const logs: Log[] = [];
     const members = new Members(name, this.spool);
     try {
-      const { unpack } = await (format === 'tar' ? import('./sources/tar.js') : import('./sources/zip.js'));
+      const { unpack } = await (format === 'tar' ? import('../sources/tar.js') : import('../sources/zip.js'));
       await unpack(chunks, members);
       for (const member of members.sources()) for (const log of await this.open(member, nesting + 1)) logs.push(log);
     } catch (error) {

@@ -3,8 +3,8 @@ import type { Entry } from '../model/entry.js';
 import { LogOpener, oldestFirst, type Log } from './logs.js';
 import { SeenLines } from './overlap/ledger.js';
 import { SourceReader, type ReadContext } from './source-reader.js';
-import { recycle } from './sources/file-chunks.js';
-import type { Source } from './sources/source.js';
+import { recycle } from '../sources/file-chunks.js';
+import type { Source } from '../sources/source.js';
 
 export interface ReadOptions {
   /** Stops the reading. What was read until then still counts. */

@@ -1,6 +1,6 @@
 import type { Origin } from '../model/entry.js';
-import { TextCache, type LogRecord } from './envelopes/record.js';
-import { Spool } from './sources/spool.js';
+import { TextCache, type LogRecord } from './record/record.js';
+import { Spool } from '../sources/spool.js';
 
 /** A message that never ends is cut here, so that it cannot fill the memory. */
 const MESSAGE_CHARS = 8 * 2 ** 20;

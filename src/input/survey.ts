@@ -1,12 +1,12 @@
 import type { Entry } from '../model/entry.js';
 import { Notes } from '../text/notes.js';
 import { EntryBuilder } from './entries.js';
-import type { LogRecord } from './envelopes/record.js';
+import type { LogRecord } from './record/record.js';
 import { Unwrapper } from './envelopes/unwrap.js';
-import { LineSplitter, numberedLines } from './lines.js';
-import { fileOrigin } from './sources/rotation.js';
+import { LineSplitter, numberedLines } from '../sources/lines.js';
+import { fileOrigin } from '../sources/rotation.js';
 import { Clocks } from './time/clocks.js';
-import { hasYear, nanosecondsOf } from './time/stamps.js';
+import { hasYear, nanosecondsOf } from '../time/stamps.js';
 
 const ENOUGH_STEPS = 12;
 const SMALLEST_STEP = 2000;

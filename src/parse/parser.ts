@@ -1,8 +1,8 @@
-import { LIMITS } from '../input/limits.js';
+import { LIMITS } from '../model/limits.js';
 import type { Entry } from '../model/entry.js';
 import type { Event, Plain } from '../model/event.js';
 import type { Notes } from '../text/notes.js';
-import { beforePrompt } from '../text/safe-text.js';
+import { beforePrompt } from '../privacy/safe-text.js';
 import { parseAccess } from './access.js';
 import { parseBatch } from './batch.js';
 import { KERNEL_PHRASES } from './kernel.js';

@@ -1,4 +1,4 @@
-import { LIMITS } from '../input/limits.js';
+import { LIMITS } from '../model/limits.js';
 
 const GRAM = 4;
 const STRIDE = 2;

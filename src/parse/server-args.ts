@@ -1,6 +1,6 @@
 import type { Config, ConfigValue } from '../model/event.js';
-import { copyString } from '../text/keep.js';
-import { safeText } from '../text/safe-text.js';
+import { copyString } from '../privacy/copy.js';
+import { safeText } from '../privacy/safe-text.js';
 
 const START = /server_args=(?:ServerArgs\(|\{)/;
 const ITEM = /^\s*'?([a-z]\w{0,80})'?(?:=|: )(.*)$/s;

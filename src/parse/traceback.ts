@@ -1,10 +1,10 @@
-import { LIMITS } from '../input/limits.js';
+import { LIMITS } from '../model/limits.js';
 import type { Entry, LogLine, Origin } from '../model/entry.js';
 import type { Plain, PythonException } from '../model/event.js';
-import { copyString, copyLine } from '../text/keep.js';
+import { copyString, copyLine } from '../privacy/copy.js';
 import type { Notes } from '../text/notes.js';
-import { beforePrompt } from '../text/safe-text.js';
-import { withoutSecretsOrLinks } from '../text/secrets.js';
+import { beforePrompt } from '../privacy/safe-text.js';
+import { withoutSecretsOrLinks } from '../privacy/secrets.js';
 import { formatNumber } from '../text/wording.js';
 
 const HEADER = 'Traceback (most recent call last)';

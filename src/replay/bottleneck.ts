@@ -1,9 +1,9 @@
 import type { Slice } from '../model/account.js';
 import { timeOf } from '../model/entry.js';
 import type { Episode, LogState, Run } from '../model/observed.js';
-import { sum } from '../text/sum.js';
-import { COMPUTE_BOUND, episodeBegin, slicesOf } from '../track/backlog.js';
-import { numberSetting } from '../track/config.js';
+import { sum } from '../util/sum.js';
+import { COMPUTE_BOUND, episodeBegin, slicesOf } from '../track/load/backlog.js';
+import { numberSetting } from '../track/history/config.js';
 
 export type Bottleneck = 'prefill-compute' | 'running-limit' | 'kv-pool' | 'decode-slots' | 'decode-pool' | 'decoding';
 

@@ -1,8 +1,8 @@
 import type { Slice } from '../model/account.js';
 import { timeOf } from '../model/entry.js';
 import type { LogState, Match, Worker } from '../model/observed.js';
-import { groupBy } from '../text/group-by.js';
-import { sum } from '../text/sum.js';
+import { groupBy } from '../util/group-by.js';
+import { sum } from '../util/sum.js';
 
 /** A few can be the slack between a queue's length and the batches that it gave. */
 const FEWEST_DROPPED = 5;

@@ -1,8 +1,8 @@
 // Rebuilds the load and the server from the accounts of a stretch.
 import { set } from '../deployment/change.js';
 import { deploymentOf } from '../deployment/deployment.js';
-import { sum } from '../text/sum.js';
-import { numberSetting, queueLimit } from '../track/config.js';
+import { sum } from '../util/sum.js';
+import { numberSetting, queueLimit } from '../track/history/config.js';
 import { arrivalsIn, patienceShownBy } from './arrivals.js';
 import { peakOf } from './bottleneck.js';
 import { abortsAt, refusedStreams, seemsToLose, droppedAt } from './departures.js';

@@ -1,5 +1,5 @@
 // Which change would have got a load through.
-import { sum } from '../text/sum.js';
+import { sum } from '../util/sum.js';
 import type { Load } from './load.js';
 import { replay, type Replayed, type Request, type Scenario } from './queues.js';
 

@@ -1,5 +1,5 @@
 import type { Slice } from '../model/account.js';
-import { sum } from '../text/sum.js';
+import { sum } from '../util/sum.js';
 import type { Arrival } from './arrivals.js';
 import type { Request } from './queues.js';
 import { isPressed, type LoggedScheduler } from './stretch.js';

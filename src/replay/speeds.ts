@@ -1,7 +1,7 @@
 import type { Slice } from '../model/account.js';
 import { timeOf } from '../model/entry.js';
-import { sum } from '../text/sum.js';
-import { episodeBegin } from '../track/backlog.js';
+import { sum } from '../util/sum.js';
+import { episodeBegin } from '../track/load/backlog.js';
 import { bottleneckOf, runningLimit } from './bottleneck.js';
 import { backlogsOf, type Stretch } from './stretch.js';
 

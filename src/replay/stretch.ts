@@ -1,11 +1,11 @@
 import type { Account, Slice } from '../model/account.js';
 import { timeOf } from '../model/entry.js';
 import type { Episode, LogState, Run, Worker } from '../model/observed.js';
-import { sum } from '../text/sum.js';
-import { BACKLOG, episodeBegin } from '../track/backlog.js';
-import { isServer } from '../track/history.js';
+import { sum } from '../util/sum.js';
+import { BACKLOG, episodeBegin } from '../track/load/backlog.js';
+import { isServer } from '../track/history/history.js';
 
-export { sum } from '../text/sum.js';
+export { sum } from '../util/sum.js';
 
 /** A run this short is replayed whole. Of a longer one, this much around the worst moment. */
 const LONGEST_WHOLE = 1_800_000;

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { exampleLog, readCauses } from '../../src/analysis/cause-files.js';
+import { exampleLog, readCauses } from '../../src/config/cause-files.js';
 import { ROOT } from '../support/cli.js';
 import { crash, diagnose, launch, ready, serving, type Lines } from '../support/lines.js';
 import type { RuleCases } from '../support/rule-cases.js';

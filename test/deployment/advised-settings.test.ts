@@ -7,8 +7,7 @@ import { ROOT } from '../support/cli.js';
 /** A flag that follows one of these on its line is that program's. Add a program here to advise its flags. */
 const OTHER_PROGRAMS =
   /\b(?:docker|Docker|podman|kubectl|journalctl|systemctl|coredumpctl|dmesg|numactl|py-spy|pip|uv|apt-get|hf|curl|nvcc|hipcc|nvidia-smi|rocm-smi|amd-smi|npu-smi|dcgmi|ethtool|compute-sanitizer|gdb|git|nginx|haproxy)\b/;
-const ADVICE =
-  /^(?:src\/(?:rules|engine|deployment|replay|analysis\/print)\/.*\.ts|src\/causes\/.*|docs\/causes\/.*\.md)$/;
+const ADVICE = /^(?:src\/(?:rules|engine|deployment|replay|print)\/.*\.ts|src\/causes\/.*|docs\/causes\/.*\.md)$/;
 const SETTING = /(?<![\w-])--[a-z][a-z0-9]+(?:-[a-z0-9]+)*(?![\w-])|\bSGL(?:ANG)?_[A-Z0-9_]*[A-Z0-9]\b/g;
 
 /** A cause's phrases and examples quote SGLang, which has printed flags that never existed. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fullPool, type Pool } from '../../src/rules/shared/pools.js';
+import { fullPool, type Pool } from '../../src/rules/advice/pools.js';
 import { at, launch, type Lines } from '../support/lines.js';
 import { deploymentIn } from './support.js';
 

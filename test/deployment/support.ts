@@ -1,11 +1,11 @@
-import { Session } from '../../src/analysis/session.js';
+import { Session } from '../../src/session/session.js';
 import { deploymentOf } from '../../src/deployment/deployment.js';
 import { accepts } from '../../src/deployment/release.js';
 import { settingsTable } from '../../src/deployment/table.js';
 import { readSources } from '../../src/input/read-sources.js';
-import { streamSource } from '../../src/input/sources/source.js';
+import { streamSource } from '../../src/sources/source.js';
 import { BUILT_IN_RULES } from '../../src/rules/index.js';
-import { keyName } from '../../src/track/config.js';
+import { keyName } from '../../src/track/history/config.js';
 import { text, type Lines } from '../support/lines.js';
 
 export async function observe(...logs: Lines[]) {

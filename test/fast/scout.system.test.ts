@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { renderJson } from '../../src/analysis/print/json.js';
+import { renderJson } from '../../src/print/json.js';
 import { BlockScanner } from '../../src/fast/scout/block-scanner.js';
 import { Board, SLOTS } from '../../src/fast/scout/board.js';
 import type { ScoutedLines } from '../../src/fast/scout/scout.js';

@@ -1,10 +1,10 @@
 // One set of tests for each file of src/causes/, from its own examples. Logs too long for that are in cases/ID.ts.
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { exampleLog, readCauses } from '../../src/analysis/cause-files.js';
-import { Session } from '../../src/analysis/session.js';
+import { exampleLog, readCauses } from '../../src/config/cause-files.js';
+import { Session } from '../../src/session/session.js';
 import { readSources } from '../../src/input/read-sources.js';
-import { streamSource } from '../../src/input/sources/source.js';
+import { streamSource } from '../../src/sources/source.js';
 import { BUILT_IN_RULES } from '../../src/rules/index.js';
 import { ROOT, sgltriage } from '../support/cli.js';
 import { diagnose, outline, text } from '../support/lines.js';

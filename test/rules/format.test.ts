@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { readCauses } from '../../src/analysis/cause-files.js';
+import { readCauses } from '../../src/config/cause-files.js';
 import { ROOT, scratch, sgltriage } from '../support/cli.js';
 import { crash, diagnose, launch, outline, serving } from '../support/lines.js';
 

@@ -1,12 +1,12 @@
 // Reads one log on the plain path, on the fast paths, and behind a scout.
 import { expect } from 'vitest';
-import { Session } from '../../src/analysis/session.js';
+import { Session } from '../../src/session/session.js';
 import { accelerator } from '../../src/fast/index.js';
 import { BlockScanner } from '../../src/fast/scout/block-scanner.js';
 import { Board, SLOTS } from '../../src/fast/scout/board.js';
 import type { Scout } from '../../src/fast/scout/scout.js';
 import { readSources } from '../../src/input/read-sources.js';
-import { streamSource } from '../../src/input/sources/source.js';
+import { streamSource } from '../../src/sources/source.js';
 import { BUILT_IN_RULES } from '../../src/rules/index.js';
 
 /** The real scout without its thread. `pace` says, in turn, whether it gets to work after an offer. */

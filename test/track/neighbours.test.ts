@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { Session } from '../../src/analysis/session.js';
+import { Session } from '../../src/session/session.js';
 import { readSources } from '../../src/input/read-sources.js';
-import { streamSource } from '../../src/input/sources/source.js';
+import { streamSource } from '../../src/sources/source.js';
 import { BUILT_IN_RULES } from '../../src/rules/index.js';
 import { at, crash, diagnose, serving, sigquit, text, times, type Lines } from '../support/lines.js';
 

@@ -3,8 +3,8 @@ import { expect, test, vi } from 'vitest';
 import { access, at, crash, diagnose, diagnoseFiles, iso, launch, outline, prefill, ready } from '../support/lines.js';
 import { routerReply, serving, sigquit, times, transferFailure } from '../support/lines.js';
 
-vi.mock('../../src/input/limits.js', async (original) => {
-  const { LIMITS } = await original<typeof import('../../src/input/limits.js')>();
+vi.mock('../../src/model/limits.js', async (original) => {
+  const { LIMITS } = await original<typeof import('../../src/model/limits.js')>();
   return { LIMITS: { ...LIMITS, runsPerWorker: 20, matches: 2000 } };
 });
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { incidentOption } from '../../analysis/cli/incident-option.js';
-import { examples, withInputOptions, type InputFlags } from '../../analysis/cli/input-options.js';
-import { analyseOptions, inputPaths } from '../../analysis/cli/read-logs.js';
+import { incidentOption } from '../../cli/incident-option.js';
+import { examples, withInputOptions, type InputFlags } from '../../cli/input-options.js';
+import { analyseOptions, inputPaths } from '../../cli/read-logs.js';
 
 interface CaptureFlags extends InputFlags {
   output: string;

@@ -1,9 +1,9 @@
 import { readdir } from 'node:fs/promises';
 import path from 'node:path';
-import { isAmong, statOf } from '../../analysis/cli/output-files.js';
-import { caseIn, EXPECTED_FILE } from '../../analysis/gate/cases.js';
-import { cannot } from '../../analysis/gate/files.js';
-import { errorCode, UsageError } from '../../text/errors.js';
+import { isAmong, statOf } from '../../cli/output-files.js';
+import { caseIn, EXPECTED_FILE } from '../../gate/cases.js';
+import { cannot } from '../../gate/files.js';
+import { errorCode, UsageError } from '../../util/errors.js';
 
 /**
  * The files of an earlier case in the folder, which a new one replaces. Anything else there is never removed. The

@@ -1,10 +1,10 @@
-import { BLOCK_BYTES } from '../../input/lines.js';
-import { fileOrigin } from '../../input/sources/rotation.js';
-import { Spool } from '../../input/sources/spool.js';
-import { hasYear } from '../../input/time/stamps.js';
+import { BLOCK_BYTES } from '../../sources/lines.js';
+import { fileOrigin } from '../../sources/rotation.js';
+import { Spool } from '../../sources/spool.js';
+import { hasYear } from '../../time/stamps.js';
 import type { SourceSummary } from '../../model/analysis.js';
 import type { Origin } from '../../model/entry.js';
-import type { Redactor } from '../../text/redactor.js';
+import type { Redactor } from '../../privacy/redactor.js';
 import type { RecordedLine, Recording } from './recording.js';
 import type { KeptLines } from './trim.js';
 

@@ -1,8 +1,8 @@
-import { complain, EXIT, terminalOptions } from '../../analysis/cli/terminal.js';
-import { EXPECTED_FILE } from '../../analysis/gate/cases.js';
-import { describeDiagnosis } from '../../analysis/gate/expectation.js';
-import { diffLines } from '../../analysis/gate/print/phrases.js';
-import { printable } from '../../text/safe-text.js';
+import { complain, EXIT, terminalOptions } from '../../cli/terminal.js';
+import { EXPECTED_FILE } from '../../gate/cases.js';
+import { describeDiagnosis } from '../../gate/expectation.js';
+import { diffLines } from '../../gate/print/phrases.js';
+import { printable } from '../../privacy/safe-text.js';
 import { Screen } from '../../text/screen.js';
 import { formatNumber, plural, shellWord } from '../../text/wording.js';
 import type { Captured } from './capture.js';

@@ -1,12 +1,12 @@
-import type { Session } from '../../analysis/session.js';
-import { Spool } from '../../input/sources/spool.js';
+import type { Session } from '../../session/session.js';
+import { Spool } from '../../sources/spool.js';
 import type { Clock, Entry, Origin } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
 import type { Worker } from '../../model/observed.js';
 import { parseStackLine } from '../../parse/stack.js';
-import { Redactor } from '../../text/redactor.js';
-import type { Placement } from '../../track/fold.js';
-import { mentionsError } from '../../track/templates.js';
+import { Redactor } from '../../privacy/redactor.js';
+import type { Placement } from '../../session/tracker.js';
+import { mentionsError } from '../../track/errors/templates.js';
 import { scrub } from './scrub.js';
 
 /** `lifecycle` lines say who a worker is, `status` ones what became of its pod, `known` ones mean something to the parser or a rule, and `private` ones hold a request. */

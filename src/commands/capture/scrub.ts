@@ -1,10 +1,10 @@
-import { savedForm } from '../../input/kubernetes/statement.js';
-import { LIMITS } from '../../input/limits.js';
+import { savedForm } from '../../kubernetes/status/statement.js';
+import { LIMITS } from '../../model/limits.js';
 import type { Entry } from '../../model/entry.js';
 import type { ConfigValue, Event } from '../../model/event.js';
-import { printable } from '../../text/safe-text.js';
-import { withoutSecretsOrLinks } from '../../text/secrets.js';
-import { asPython } from '../../track/config.js';
+import { printable } from '../../privacy/safe-text.js';
+import { withoutSecretsOrLinks } from '../../privacy/secrets.js';
+import { asPython } from '../../track/history/config.js';
 
 const ARGUMENTS = /server_args=|\b(?:Server|Router)Args\(/;
 /** A case is made to be shared, so even a list that is in order or has no brackets is taken for token ids. */

@@ -1,7 +1,7 @@
-import type { GatedProblem } from '../../analysis/gate/problems.js';
-import { cannotTell, type Comparison, type Result } from '../../analysis/gate/report.js';
+import type { GatedProblem } from '../../gate/problems.js';
+import { cannotTell, type Comparison, type Result } from '../../gate/report.js';
 import { listed } from '../../text/wording.js';
-import { changedFlags } from '../../track/config.js';
+import { changedFlags } from '../../track/history/config.js';
 import { holdToLimit, neverAppears } from './budgets.js';
 import { METRICS, type Figures, type Measurement, type Metric } from './metrics.js';
 import type { Baseline } from './saved-analysis.js';

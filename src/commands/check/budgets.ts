@@ -1,4 +1,4 @@
-import { cannotTell, type Result } from '../../analysis/gate/report.js';
+import { cannotTell, type Result } from '../../gate/report.js';
 import { METRICS, type Figures, type Measurement, type Metric } from './metrics.js';
 import type { CheckSettings } from './settings.js';
 

@@ -1,5 +1,5 @@
-import type { GatedProblem } from '../../analysis/gate/problems.js';
-import type { Result } from '../../analysis/gate/report.js';
+import type { GatedProblem } from '../../gate/problems.js';
+import type { Result } from '../../gate/report.js';
 import { listed } from '../../text/wording.js';
 import type { Waiver } from './settings.js';
 

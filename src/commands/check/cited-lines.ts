@@ -3,7 +3,7 @@ import type { Analysis, Evidence } from '../../model/analysis.js';
 import type { Entry } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
 import type { Worker } from '../../model/observed.js';
-import type { Placement } from '../../track/fold.js';
+import type { Placement } from '../../session/tracker.js';
 import type { Figures, Phase } from './metrics.js';
 
 /** Each worker's slowest busy line, and its busy totals when it was last seen. */

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { examples, withInputOptions, type InputFlags } from '../../analysis/cli/input-options.js';
-import { analyseOptions, complainOfEmptyUnits, inputPaths } from '../../analysis/cli/read-logs.js';
-import { withStoreOptions } from '../../analysis/cli/store-options.js';
-import { withGateOutputOptions, type GateOutputFlags } from '../../analysis/gate/options.js';
+import { examples, withInputOptions, type InputFlags } from '../../cli/input-options.js';
+import { analyseOptions, complainOfEmptyUnits, inputPaths } from '../../cli/read-logs.js';
+import { withStoreOptions } from '../../cli/store-options.js';
+import { withGateOutputOptions, type GateOutputFlags } from '../../gate/options.js';
 
 function commaList(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...value.split(',').map((item) => item.trim())];
@@ -10,7 +10,7 @@ function commaList(value: string, earlier: string[] = []): string[] {
 
 async function run(paths: string[], flags: InputFlags & GateOutputFlags): Promise<void> {
   const { check } = await import('./check.js');
-  const { finishGate } = await import('../../analysis/gate/output.js');
+  const { finishGate } = await import('../../gate/print/output.js');
   // Ctrl-C is left to end the process: a gate must not pass on the part that was read.
   const { report, sources } = await check(inputPaths(paths, flags), flags, analyseOptions(flags));
   complainOfEmptyUnits(sources, flags);

@@ -1,6 +1,6 @@
-import { problemsOf, type GatedProblem } from '../../analysis/gate/problems.js';
-import { buildReport, cannotTell, type GateReport, type Result } from '../../analysis/gate/report.js';
-import type { Mask } from '../../analysis/mask/mask.js';
+import { problemsOf, type GatedProblem } from '../../gate/problems.js';
+import { buildReport, cannotTell, type GateReport, type Result } from '../../gate/report.js';
+import type { Mask } from '../../session/mask/mask.js';
 import type { Analysis } from '../../model/analysis.js';
 import { formatDuration, listed } from '../../text/wording.js';
 import { compareRuns, isNewSince } from './baseline.js';

@@ -1,9 +1,9 @@
-import { cannotTell, type Result } from '../../analysis/gate/report.js';
+import { cannotTell, type Result } from '../../gate/report.js';
 import type { Entry } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
 import { formatNumber } from '../../text/wording.js';
-import { MINUTE } from '../../text/zone.js';
-import type { Placement } from '../../track/fold.js';
+import { MINUTE } from '../../time/zone.js';
+import type { Placement } from '../../session/tracker.js';
 import type { Figures, PeakLoad } from './metrics.js';
 import type { Baseline } from './saved-analysis.js';
 

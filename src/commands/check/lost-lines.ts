@@ -1,5 +1,5 @@
-import type { Result } from '../../analysis/gate/report.js';
-import { skippedLines } from '../../analysis/print/phrases.js';
+import type { Result } from '../../gate/report.js';
+import { skippedLines } from '../../print/phrases.js';
 import type { Analysis } from '../../model/analysis.js';
 import { plural } from '../../text/wording.js';
 

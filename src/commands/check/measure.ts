@@ -1,11 +1,11 @@
-import { limitHeapGrowth } from '../../analysis/cli/heap.js';
-import { requireReadable } from '../../analysis/gate/files.js';
-import { openSession, readInputs, type AnalyseOptions, type Input } from '../../analysis/inputs.js';
-import { Session, type SessionSettings } from '../../analysis/session.js';
+import { limitHeapGrowth } from '../../cli/heap.js';
+import { requireReadable } from '../../gate/files.js';
+import { openSession, readInputs, type AnalyseOptions, type Input } from '../../session/inputs.js';
+import { Session, type SessionSettings } from '../../session/session.js';
 import type { SourceSummary } from '../../model/analysis.js';
 import type { Clock, Entry, Skipped } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
-import { isoTime } from '../../text/zone.js';
+import { isoTime } from '../../time/zone.js';
 import { CitedLines } from './cited-lines.js';
 import type { MeasuredRun } from './judge.js';
 import { LoadMeter } from './load.js';

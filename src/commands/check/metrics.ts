@@ -1,5 +1,5 @@
 import type { Analysis, Evidence, WorkerSummary } from '../../model/analysis.js';
-import { sum } from '../../text/sum.js';
+import { sum } from '../../util/sum.js';
 import { formatNumber } from '../../text/wording.js';
 
 type CitedPeak = { value: number; evidence?: Evidence } | null;

@@ -1,9 +1,9 @@
-import { idProblem } from '../../analysis/gate/fields.js';
-import { besideFile, knownIds, mergeOptions, optionsIn, readText, requireKnownIds } from '../../analysis/gate/files.js';
-import { STEP_IDS } from '../../analysis/gate/steps.js';
-import type { AnalyseOptions } from '../../analysis/inputs.js';
-import { YamlFile } from '../../analysis/yaml-file.js';
-import { UsageError } from '../../text/errors.js';
+import { idProblem } from '../../gate/fields.js';
+import { besideFile, knownIds, mergeOptions, optionsIn, readText, requireKnownIds } from '../../gate/files.js';
+import { STEP_IDS } from '../../session/steps.js';
+import type { AnalyseOptions } from '../../session/inputs.js';
+import { YamlFile } from '../../config/yaml-file.js';
+import { UsageError } from '../../util/errors.js';
 import { dashed, hasBudget } from './budgets.js';
 import { LOAD_ID } from './load.js';
 import { checkConfigSchema, FAIL_ON_WORDS, type CheckSettings } from './settings.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { formatVersion } from '../../model/version.js';
-import { UsageError } from '../../text/errors.js';
+import { UsageError } from '../../util/errors.js';
 
 const peak = z.object({ value: z.number() }).nullable().default(null);
 const rate = z.number().nullable().default(null);

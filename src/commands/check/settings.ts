@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { analysisFields, count, duration, positive, share, usage, version } from '../../analysis/gate/fields.js';
+import { analysisFields, count, duration, positive, share, usage, version } from '../../gate/fields.js';
 
 export const FAIL_ON_WORDS = ['incident', 'warning', 'none'];
 

@@ -1,4 +1,4 @@
-import { cannotTell, type Result } from '../../analysis/gate/report.js';
+import { cannotTell, type Result } from '../../gate/report.js';
 import type { Analysis } from '../../model/analysis.js';
 import { listed } from '../../text/wording.js';
 import type { Figures } from './metrics.js';

@@ -1,10 +1,10 @@
 import { Option, type Command } from 'commander';
-import { incidentOption } from '../../analysis/cli/incident-option.js';
-import { examples, withInputOptions, type InputFlags } from '../../analysis/cli/input-options.js';
-import { hasNoInput, readLogs } from '../../analysis/cli/read-logs.js';
-import { withStoreOptions } from '../../analysis/cli/store-options.js';
-import { complainOfUnreadable, EXIT, exitStatusOf, terminalOptions } from '../../analysis/cli/terminal.js';
-import { renderTerminal } from '../../analysis/print/verdict.js';
+import { incidentOption } from '../../cli/incident-option.js';
+import { examples, withInputOptions, type InputFlags } from '../../cli/input-options.js';
+import { hasNoInput, readLogs } from '../../cli/read-logs.js';
+import { withStoreOptions } from '../../cli/store-options.js';
+import { complainOfUnreadable, EXIT, exitStatusOf, terminalOptions } from '../../cli/terminal.js';
+import { renderTerminal } from '../../print/verdict.js';
 
 interface DiagnoseFlags extends InputFlags {
   format: 'text' | 'json';
@@ -21,9 +21,9 @@ async function run(paths: string[], flags: DiagnoseFlags, command: Command): Pro
   if (unreadable && analysis.totals.lines === 0) return;
 
   const { verbose, incident } = flags;
-  if (incident) analysis = (await import('../../analysis/one-incident.js')).withIncidentOnly(analysis, incident);
+  if (incident) analysis = (await import('../../print/one-incident.js')).withIncidentOnly(analysis, incident);
   if (flags.format === 'json')
-    process.stdout.write((await import('../../analysis/print/json.js')).renderJson(analysis, { series: verbose }));
+    process.stdout.write((await import('../../print/json.js')).renderJson(analysis, { series: verbose }));
   else process.stdout.write(renderTerminal(analysis, { ...terminalOptions(), verbose }));
 }
 

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { examples, repeated } from '../../analysis/cli/input-options.js';
-import { terminalOptions } from '../../analysis/cli/terminal.js';
+import { examples, repeated } from '../../cli/input-options.js';
+import { terminalOptions } from '../../cli/terminal.js';
 
 async function run(id: string | undefined, { rules = [] }: { rules?: string[] }): Promise<void> {
-  const { causePage, listCauses } = await import('../../analysis/causes.js');
+  const { causePage, listCauses } = await import('../../session/cause-list.js');
   const { renderCauseList, renderPage } = await import('./print.js');
   process.stdout.write(
     id === undefined

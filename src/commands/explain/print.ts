@@ -1,5 +1,5 @@
 import type { Rule } from '../../model/rule.js';
-import { printable } from '../../text/safe-text.js';
+import { printable } from '../../privacy/safe-text.js';
 import { Screen, wrap, type TerminalOptions } from '../../text/screen.js';
 
 const HEADINGS: Record<Rule['kind'], string> = {

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
-import { wholeSeconds } from '../../analysis/cli/duration-option.js';
-import { examples, withInputOptions } from '../../analysis/cli/input-options.js';
+import { wholeSeconds } from '../../cli/duration-option.js';
+import { examples, withInputOptions } from '../../cli/input-options.js';
 import type { MetricsFlags } from './run.js';
 
 export function define(program: Command): void {

@@ -1,4 +1,4 @@
-import type { Session } from '../../analysis/session.js';
+import type { Session } from '../../session/session.js';
 import type { Clock, Entry } from '../../model/entry.js';
 import type { Worker } from '../../model/observed.js';
 

@@ -1,5 +1,5 @@
-import { printable } from '../../text/safe-text.js';
-import { isoTime } from '../../text/zone.js';
+import { printable } from '../../privacy/safe-text.js';
+import { isoTime } from '../../time/zone.js';
 import { FIGURE_NAMES, type BatchRow } from './batch-row.js';
 
 const COLUMNS = ['time', 'worker', 'rank', 'phase', ...FIGURE_NAMES, 'other', 'source', 'line'];

@@ -1,12 +1,12 @@
-import { openSession, resolveInputs, type AnalyseOptions, type Input } from '../../analysis/inputs.js';
-import { Session } from '../../analysis/session.js';
+import { openSession, resolveInputs, type AnalyseOptions, type Input } from '../../session/inputs.js';
+import { Session } from '../../session/session.js';
 import { readSources, type ReadOptions } from '../../input/read-sources.js';
-import type { Source } from '../../input/sources/source.js';
+import type { Source } from '../../sources/source.js';
 import type { SourceSummary } from '../../model/analysis.js';
 import type { Batch } from '../../model/event.js';
 import type { Worker } from '../../model/observed.js';
 import { batchFields, fieldFor } from '../../parse/batch.js';
-import { beforePrompt, safeText } from '../../text/safe-text.js';
+import { beforePrompt, safeText } from '../../privacy/safe-text.js';
 import type { BatchRow, Figure } from './batch-row.js';
 import { Naming, type Foresight } from './naming.js';
 

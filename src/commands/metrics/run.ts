@@ -1,7 +1,7 @@
-import type { InputFlags } from '../../analysis/cli/input-options.js';
-import { analyseOptions, complainOfEmptyUnits, inputPaths, whileReading } from '../../analysis/cli/read-logs.js';
-import { complain, complainOfUnreadable, EXIT, terminalOptions } from '../../analysis/cli/terminal.js';
-import { UsageError } from '../../text/errors.js';
+import type { InputFlags } from '../../cli/input-options.js';
+import { analyseOptions, complainOfEmptyUnits, inputPaths, whileReading } from '../../cli/read-logs.js';
+import { complain, complainOfUnreadable, EXIT, terminalOptions } from '../../cli/terminal.js';
+import { UsageError } from '../../util/errors.js';
 import { plural } from '../../text/wording.js';
 import type { BatchRow } from './batch-row.js';
 import { Intervals } from './intervals.js';

@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { wholeSeconds } from '../../analysis/cli/duration-option.js';
-import { examples, withInputOptions } from '../../analysis/cli/input-options.js';
-import { withStoreOptions } from '../../analysis/cli/store-options.js';
+import { wholeSeconds } from '../../cli/duration-option.js';
+import { examples, withInputOptions } from '../../cli/input-options.js';
+import { withStoreOptions } from '../../cli/store-options.js';
 import type { PlanFlags } from './run.js';
 
 function count(text: string): number {

@@ -1,6 +1,6 @@
 import type { Load } from '../../replay/load.js';
 import { waitTarget, type Goal } from '../../replay/options.js';
-import { sum } from '../../text/sum.js';
+import { sum } from '../../util/sum.js';
 import { formatNumber } from '../../text/wording.js';
 import type { Plan } from './schema.js';
 

@@ -1,5 +1,5 @@
-import { openSession, readInputs, type AnalyseOptions, type Input } from '../../analysis/inputs.js';
-import { headline, skippedLines } from '../../analysis/print/phrases.js';
+import { openSession, readInputs, type AnalyseOptions, type Input } from '../../session/inputs.js';
+import { headline, skippedLines } from '../../print/phrases.js';
 import type { ReadOptions } from '../../input/read-sources.js';
 import type { Analysis, Incident } from '../../model/analysis.js';
 import { timeOf } from '../../model/entry.js';
@@ -10,12 +10,12 @@ import { headroomOf, optionsFor, scaled, type Option } from '../../replay/option
 import { isThin, rowOf } from '../../replay/overload.js';
 import { replay } from '../../replay/queues.js';
 import { backlogsOf, busiestStretch, isTooDeep, MAX_REQUESTS, stretchOf, type Stretch } from '../../replay/stretch.js';
-import { UsageError } from '../../text/errors.js';
+import { UsageError } from '../../util/errors.js';
 import { plural } from '../../text/wording.js';
-import { isoTime } from '../../text/zone.js';
-import { episodeBegin, NOTICEABLE_SECONDS } from '../../track/backlog.js';
-import { numberSetting } from '../../track/config.js';
-import { overlapsWindow } from '../../track/window.js';
+import { isoTime } from '../../time/zone.js';
+import { episodeBegin, NOTICEABLE_SECONDS } from '../../track/load/backlog.js';
+import { numberSetting } from '../../track/history/config.js';
+import { overlapsWindow } from '../../track/history/window.js';
 import { assumptionsOf, demandOf } from './describe.js';
 import type { Plan } from './schema.js';
 

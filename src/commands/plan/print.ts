@@ -1,8 +1,8 @@
-import { shortTime, zoneName } from '../../analysis/print/phrases.js';
+import { shortTime, zoneName } from '../../print/phrases.js';
 import type { FlagCheck } from '../../deployment/objection.js';
 import type { PlanRow } from '../../model/analysis.js';
 import { ifServesNoMore, refusesThoseServed } from '../../replay/overload.js';
-import { printable } from '../../text/safe-text.js';
+import { printable } from '../../privacy/safe-text.js';
 import { Screen, wrap, type TerminalOptions } from '../../text/screen.js';
 import { formatNumber, listed, plural } from '../../text/wording.js';
 import type { Plan } from './schema.js';

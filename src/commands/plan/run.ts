@@ -1,9 +1,9 @@
-import type { InputFlags } from '../../analysis/cli/input-options.js';
-import { analyseOptions, complainOfEmptyUnits, inputPaths, whileReading } from '../../analysis/cli/read-logs.js';
-import { complain, complainOfUnreadable, EXIT, terminalOptions } from '../../analysis/cli/terminal.js';
+import type { InputFlags } from '../../cli/input-options.js';
+import { analyseOptions, complainOfEmptyUnits, inputPaths, whileReading } from '../../cli/read-logs.js';
+import { complain, complainOfUnreadable, EXIT, terminalOptions } from '../../cli/terminal.js';
 import { checkFlags } from '../../deployment/check-flags.js';
 import type { LogState } from '../../model/observed.js';
-import { UsageError } from '../../text/errors.js';
+import { UsageError } from '../../util/errors.js';
 import { observe, planFor } from './plan.js';
 import { renderFlagCheck, renderPlan } from './print.js';
 import { PROXIES } from './proxy.js';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { statOf } from '../../analysis/cli/output-files.js';
-import { describeError, UsageError } from '../../text/errors.js';
+import { statOf } from '../../cli/output-files.js';
+import { describeError, UsageError } from '../../util/errors.js';
 import type { ReportFormat } from './report.js';
 
 const OTHER_FORMAT =

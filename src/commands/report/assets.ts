@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { packageFile } from '../../input/package-files.js';
+import { packageFile } from '../../util/package-files.js';
 import type { PageAssets } from './html/index.js';
 
 /** A browser reads CRLF as LF, so a checkout with CRLF would not match the script's hash. */

@@ -1,9 +1,9 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { examples, withInputOptions, type InputFlags } from '../../analysis/cli/input-options.js';
-import { inputPaths, readLogs } from '../../analysis/cli/read-logs.js';
-import { withStoreOptions } from '../../analysis/cli/store-options.js';
-import { complain, complainOfUnreadable, EXIT } from '../../analysis/cli/terminal.js';
-import { UsageError } from '../../text/errors.js';
+import { examples, withInputOptions, type InputFlags } from '../../cli/input-options.js';
+import { inputPaths, readLogs } from '../../cli/read-logs.js';
+import { withStoreOptions } from '../../cli/store-options.js';
+import { complain, complainOfUnreadable, EXIT } from '../../cli/terminal.js';
+import { UsageError } from '../../util/errors.js';
 import type { ReportFormat } from './report.js';
 
 interface ReportFlags extends InputFlags {
@@ -22,7 +22,7 @@ function incidentNumber(text: string): number {
 
 async function run(paths: string[], { output, force = false, ...flags }: ReportFlags): Promise<void> {
   const { formatOf, readNotes, requireFolderOf } = await import('./arguments.js');
-  const { checkOutput, writeWhole } = await import('../../analysis/cli/output-files.js');
+  const { checkOutput, writeWhole } = await import('../../cli/output-files.js');
   const { reportCommand } = await import('./command-line.js');
   const { renderReport } = await import('./report.js');
   const file = output === '-' ? undefined : output;

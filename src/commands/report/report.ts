@@ -1,18 +1,18 @@
 import type { Analysis } from '../../model/analysis.js';
 import { analysisSchema } from '../../model/schema.js';
-import { UsageError } from '../../text/errors.js';
-import { groupBy } from '../../text/group-by.js';
-import { withoutSecrets } from '../../text/safe-text.js';
+import { UsageError } from '../../util/errors.js';
+import { groupBy } from '../../util/group-by.js';
+import { withoutSecrets } from '../../privacy/safe-text.js';
 import { plural } from '../../text/wording.js';
 import { pageAssets } from './assets.js';
 import { reportCommand } from './command-line.js';
 import { isFleet } from './content/several.js';
-import type { Material, NumberedIncident } from './document.js';
+import type { Material, NumberedIncident } from './document/document.js';
 import { renderHtml } from './html/index.js';
 import { renderMarkdown } from './markdown/index.js';
-import { parseNotes } from './notes.js';
-import { numberIncidents } from './numbering.js';
-import { redactAll } from './redaction.js';
+import { parseNotes } from './document/notes.js';
+import { numberIncidents } from './document/numbering.js';
+import { redactAll } from './document/redaction.js';
 
 export type ReportFormat = 'md' | 'html';
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { examples, repeated } from '../../analysis/cli/input-options.js';
-import { withGateOutputOptions, type GateOutputFlags } from '../../analysis/gate/options.js';
+import { examples, repeated } from '../../cli/input-options.js';
+import { withGateOutputOptions, type GateOutputFlags } from '../../gate/options.js';
 
 interface TestFlags extends GateOutputFlags {
   update?: boolean;
@@ -9,7 +9,7 @@ interface TestFlags extends GateOutputFlags {
 
 async function run(folders: string[], flags: TestFlags): Promise<void> {
   const { replay } = await import('./replay.js');
-  const { finishGate } = await import('../../analysis/gate/output.js');
+  const { finishGate } = await import('../../gate/print/output.js');
   await finishGate(await replay(folders, { rules: flags.rules }, flags), flags);
 }
 

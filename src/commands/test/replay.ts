@@ -1,32 +1,25 @@
 import path from 'node:path';
-import { analyse } from '../../analysis/analyse.js';
-import { limitHeapGrowth } from '../../analysis/cli/heap.js';
-import { writeWhole } from '../../analysis/cli/output-files.js';
-import { EXPECTED_FILE, expectationText, findCases, type Case } from '../../analysis/gate/cases.js';
+import { analyse } from '../../session/analyse.js';
+import { limitHeapGrowth } from '../../cli/heap.js';
+import { writeWhole } from '../../cli/output-files.js';
+import { EXPECTED_FILE, expectationText, findCases, type Case } from '../../gate/cases.js';
 import {
   describeDiagnosis,
   differences,
   expectationSchema,
   recordOf,
   type Expectation,
-} from '../../analysis/gate/expectation.js';
-import {
-  knownIds,
-  mergeOptions,
-  optionsIn,
-  readText,
-  requireKnownIds,
-  requireReadable,
-} from '../../analysis/gate/files.js';
-import type { GateOutputFlags } from '../../analysis/gate/options.js';
-import { checkGateOutput } from '../../analysis/gate/output.js';
-import { problemsOf } from '../../analysis/gate/problems.js';
-import { buildReport, cannotTell, type GateReport, type Result } from '../../analysis/gate/report.js';
-import { STEP_IDS } from '../../analysis/gate/steps.js';
-import type { AnalyseOptions } from '../../analysis/inputs.js';
-import { YamlFile } from '../../analysis/yaml-file.js';
+} from '../../gate/expectation.js';
+import { knownIds, mergeOptions, optionsIn, readText, requireKnownIds, requireReadable } from '../../gate/files.js';
+import type { GateOutputFlags } from '../../gate/options.js';
+import { checkGateOutput } from '../../gate/print/output.js';
+import { problemsOf } from '../../gate/problems.js';
+import { buildReport, cannotTell, type GateReport, type Result } from '../../gate/report.js';
+import { STEP_IDS } from '../../session/steps.js';
+import type { AnalyseOptions } from '../../session/inputs.js';
+import { YamlFile } from '../../config/yaml-file.js';
 import type { Analysis } from '../../model/analysis.js';
-import { UsageError } from '../../text/errors.js';
+import { UsageError } from '../../util/errors.js';
 import { plural } from '../../text/wording.js';
 
 interface LoadedCase extends Case {

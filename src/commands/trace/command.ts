@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { examples, withInputOptions } from '../../analysis/cli/input-options.js';
+import { examples, withInputOptions } from '../../cli/input-options.js';
 import type { TraceFlags } from './run.js';
 
 export function define(program: Command): void {

@@ -1,4 +1,4 @@
-import { citation, describeInput, secondsBetween, shortTime } from '../../analysis/print/phrases.js';
+import { citation, describeInput, secondsBetween, shortTime } from '../../print/phrases.js';
 import type { Analysis } from '../../model/analysis.js';
 import { Screen, type TerminalOptions } from '../../text/screen.js';
 import { clip, formatDuration, formatNumber, plural } from '../../text/wording.js';

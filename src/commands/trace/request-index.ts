@@ -1,10 +1,10 @@
-import { Session, type SessionSettings } from '../../analysis/session.js';
-import { Spool } from '../../input/sources/spool.js';
+import { Session, type SessionSettings } from '../../session/session.js';
+import { Spool } from '../../sources/spool.js';
 import type { Clock, Entry } from '../../model/entry.js';
 import type { Batch, Event } from '../../model/event.js';
 import type { Gauges, Worker } from '../../model/observed.js';
-import { printable } from '../../text/safe-text.js';
-import type { Placement } from '../../track/fold.js';
+import { printable } from '../../privacy/safe-text.js';
+import type { Placement } from '../../session/tracker.js';
 import { parseMention } from './request-mention.js';
 import type { RequestMention } from './result.js';
 

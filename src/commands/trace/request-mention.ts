@@ -1,6 +1,6 @@
-import { LIMITS } from '../../input/limits.js';
+import { LIMITS } from '../../model/limits.js';
 import type { Event } from '../../model/event.js';
-import { beforePrompt, safeText } from '../../text/safe-text.js';
+import { beforePrompt, safeText } from '../../privacy/safe-text.js';
 import { clip } from '../../text/wording.js';
 import { parseRequestLog } from './request-fields.js';
 import type { RequestMention } from './result.js';

@@ -1,8 +1,8 @@
-import { withoutDetails } from '../../analysis/print/json.js';
-import type { InputFlags } from '../../analysis/cli/input-options.js';
-import { analyseOptions, complainOfEmptyUnits, inputPaths, whileReading } from '../../analysis/cli/read-logs.js';
-import { complain, complainOfUnreadable, EXIT, terminalOptions } from '../../analysis/cli/terminal.js';
-import { UsageError } from '../../text/errors.js';
+import { withoutDetails } from '../../print/json.js';
+import type { InputFlags } from '../../cli/input-options.js';
+import { analyseOptions, complainOfEmptyUnits, inputPaths, whileReading } from '../../cli/read-logs.js';
+import { complain, complainOfUnreadable, EXIT, terminalOptions } from '../../cli/terminal.js';
+import { UsageError } from '../../util/errors.js';
 import { plural } from '../../text/wording.js';
 import { describeCandidate, renderTrace } from './print.js';
 import type { TraceResult } from './result.js';

@@ -1,5 +1,5 @@
 import { compareNames } from '../../text/wording.js';
-import { isoTime } from '../../text/zone.js';
+import { isoTime } from '../../time/zone.js';
 import type { LoadAtRequest, IndexedMention, RequestPlace, RequestIndex } from './request-index.js';
 import type { BacklogThen, TraceStep } from './result.js';
 

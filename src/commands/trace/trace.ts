@@ -1,7 +1,7 @@
-import { openSession, resolveInputs, type AnalyseOptions, type Input } from '../../analysis/inputs.js';
+import { openSession, resolveInputs, type AnalyseOptions, type Input } from '../../session/inputs.js';
 import { readSources, type ReadOptions } from '../../input/read-sources.js';
 import type { Analysis } from '../../model/analysis.js';
-import { isoTime } from '../../text/zone.js';
+import { isoTime } from '../../time/zone.js';
 import { findRequests, joinIds, MAX_CANDIDATES, type RequestHit } from './find-request.js';
 import { RequestIndex } from './request-index.js';
 import type { Candidate, Trace, TraceResult, TraceStep } from './result.js';

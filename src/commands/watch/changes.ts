@@ -1,7 +1,7 @@
-import { withoutDetails } from '../../analysis/print/json.js';
-import { dateTime, zoneName } from '../../analysis/print/phrases.js';
+import { withoutDetails } from '../../print/json.js';
+import { dateTime, zoneName } from '../../print/phrases.js';
 import type { Analysis } from '../../model/analysis.js';
-import { printable } from '../../text/safe-text.js';
+import { printable } from '../../privacy/safe-text.js';
 import type { WatchEvent } from './status.js';
 
 export const CHANGE_LABELS: Record<WatchEvent['event'], string> = {

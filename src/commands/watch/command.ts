@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { wholeSeconds } from '../../analysis/cli/duration-option.js';
-import { examples, withInputOptions } from '../../analysis/cli/input-options.js';
+import { wholeSeconds } from '../../cli/duration-option.js';
+import { examples, withInputOptions } from '../../cli/input-options.js';
 import type { WatchFlags } from './run.js';
 
 function port(text: string): number {

@@ -1,8 +1,8 @@
-import { describeImpact, describeState, headline } from '../../analysis/print/phrases.js';
+import { describeImpact, describeState, headline } from '../../print/phrases.js';
 import { capitalised } from '../../text/wording.js';
 import type { Incident } from '../../model/analysis.js';
 import type { Worker } from '../../model/observed.js';
-import { isoTime } from '../../text/zone.js';
+import { isoTime } from '../../time/zone.js';
 import type { WatchEvent } from './status.js';
 import type { View } from './view.js';
 

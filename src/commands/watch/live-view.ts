@@ -1,4 +1,4 @@
-import { dateTime, describeImpact, headline, sparkline, zoneName } from '../../analysis/print/phrases.js';
+import { dateTime, describeImpact, headline, sparkline, zoneName } from '../../print/phrases.js';
 import { Screen, type TerminalOptions } from '../../text/screen.js';
 import { clip, formatDuration, formatNumber, plural } from '../../text/wording.js';
 import { CHANGE_LABELS, describeChange } from './changes.js';

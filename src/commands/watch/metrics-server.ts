@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
-import { describeError, errorCode, UsageError } from '../../text/errors.js';
+import { describeError, errorCode, UsageError } from '../../util/errors.js';
 import { prometheusRegistry } from './prometheus.js';
 import type { Watcher } from './watcher.js';
 

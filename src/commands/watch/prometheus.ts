@@ -1,5 +1,5 @@
 import { Counter, Gauge, Registry } from 'prom-client';
-import { describeRestart } from '../../analysis/print/phrases.js';
+import { describeRestart } from '../../print/phrases.js';
 import type { Health, Incident } from '../../model/analysis.js';
 import type { WatchedWorker, WatchStatus } from './status.js';
 

@@ -1,6 +1,6 @@
 import type { Entry, Moment } from '../../model/entry.js';
 import type { Batch } from '../../model/event.js';
-import { sum } from '../../text/sum.js';
+import { sum } from '../../util/sum.js';
 
 const STEP = 10_000;
 const SPARK_STEPS = 30;

@@ -1,5 +1,5 @@
 import { timeOf, type Clock, type Entry } from '../../model/entry.js';
-import { MINUTE } from '../../text/zone.js';
+import { MINUTE } from '../../time/zone.js';
 
 /** Longer than the second for which one input's old lines can wait for another's. */
 const PAUSE = 1500;

@@ -1,10 +1,10 @@
-import type { InputFlags } from '../../analysis/cli/input-options.js';
-import { analyseOptions, inputPaths } from '../../analysis/cli/read-logs.js';
-import { complain, complainOfUnreadable, EXIT, exitStatusOf, terminalOptions } from '../../analysis/cli/terminal.js';
-import { openSession } from '../../analysis/inputs.js';
-import { renderTerminal } from '../../analysis/print/verdict.js';
+import type { InputFlags } from '../../cli/input-options.js';
+import { analyseOptions, inputPaths } from '../../cli/read-logs.js';
+import { complain, complainOfUnreadable, EXIT, exitStatusOf, terminalOptions } from '../../cli/terminal.js';
+import { openSession } from '../../session/inputs.js';
+import { renderTerminal } from '../../print/verdict.js';
 import type { Analysis } from '../../model/analysis.js';
-import { UsageError } from '../../text/errors.js';
+import { UsageError } from '../../util/errors.js';
 import { changeLine, endingJson, endingSummary } from './changes.js';
 import { LiveScreen } from './live-screen.js';
 import { renderLiveView } from './live-view.js';

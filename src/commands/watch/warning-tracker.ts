@@ -1,7 +1,7 @@
 import type { Incident, Warning } from '../../model/analysis.js';
 import type { Worker } from '../../model/observed.js';
 import { formatDuration, formatNumber } from '../../text/wording.js';
-import { isoTime } from '../../text/zone.js';
+import { isoTime } from '../../time/zone.js';
 import type { WatchEvent, OpenWarning } from './status.js';
 import type { View } from './view.js';
 

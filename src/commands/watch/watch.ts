@@ -1,13 +1,13 @@
-import { limitHeapGrowth } from '../../analysis/cli/heap.js';
-import { complain } from '../../analysis/cli/terminal.js';
-import { resolveInputs, windowArguments, type AnalyseOptions, type Input } from '../../analysis/inputs.js';
-import type { Session } from '../../analysis/session.js';
-import { newFiles, newUnits, type Search } from '../../input/sources/follow-new.js';
-import { followSources } from '../../input/sources/follow-sources.js';
-import { unitSources } from '../../input/sources/journalctl.js';
-import type { Source } from '../../input/sources/source.js';
+import { limitHeapGrowth } from '../../cli/heap.js';
+import { complain } from '../../cli/terminal.js';
+import { resolveInputs, windowArguments, type AnalyseOptions, type Input } from '../../session/inputs.js';
+import type { Session } from '../../session/session.js';
+import { newFiles, newUnits, type Search } from './follow/follow-new.js';
+import { followSources } from './follow/follow-sources.js';
+import { unitSources } from '../../sources/journalctl.js';
+import type { Source } from '../../sources/source.js';
 import type { Analysis } from '../../model/analysis.js';
-import { UsageError } from '../../text/errors.js';
+import { UsageError } from '../../util/errors.js';
 import { shellWord } from '../../text/wording.js';
 import type { Watcher } from './watcher.js';
 

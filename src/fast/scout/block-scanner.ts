@@ -1,10 +1,10 @@
-import { forEachRun } from '../../input/lines.js';
+import { forEachRun } from '../../sources/lines.js';
 import type { Event } from '../../model/event.js';
-import { beforePrompt } from '../../text/callers-text.js';
-import { mayShowKeys } from '../../text/known-keys.js';
-import { CommonLines, OWN_WORDS } from '../common-lines.js';
-import { HeadFinder } from '../head-finder.js';
-import type { HeadShape } from '../head-shape.js';
+import { beforePrompt } from '../../privacy/callers-text.js';
+import { mayShowKeys } from '../../privacy/known-keys.js';
+import { CommonLines, OWN_WORDS } from '../lines/common-lines.js';
+import { HeadFinder } from '../lines/head-finder.js';
+import type { HeadShape } from '../lines/head-shape.js';
 import { TapeWriter } from './tape.js';
 
 /** What a plain line may not have, in bytes read as Latin-1. */

@@ -1,4 +1,4 @@
-import { BLOCK_BYTES } from '../../input/lines.js';
+import { BLOCK_BYTES } from '../../sources/lines.js';
 import type { Offer } from './scout.js';
 import { TapeReader } from './tape.js';
 

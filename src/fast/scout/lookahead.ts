@@ -1,4 +1,4 @@
-import { BLOCK_BYTES, NEWLINE } from '../../input/lines.js';
+import { BLOCK_BYTES, NEWLINE } from '../../sources/lines.js';
 import type { Offer, Scout, ScoutedLines } from './scout.js';
 
 /** Handing over fewer bytes than this costs more than it saves. */

@@ -1,5 +1,5 @@
 import type { Event } from '../../model/event.js';
-import type { HeadMatch } from '../head-finder.js';
+import type { HeadMatch } from '../lines/head-finder.js';
 
 /** A cursor over the first lines of a block. */
 export interface ScoutedLines {

@@ -1,7 +1,7 @@
 import type { Batch, Event } from '../../model/event.js';
-import { batchFrom, NUMBERS_PER_BATCH, storeNumbers, type BatchKind } from '../batch-numbers.js';
-import { CONSTANT_EVENTS } from '../common-lines.js';
-import type { HeadMatch } from '../head-finder.js';
+import { batchFrom, NUMBERS_PER_BATCH, storeNumbers, type BatchKind } from '../lines/batch-numbers.js';
+import { CONSTANT_EVENTS } from '../lines/common-lines.js';
+import type { HeadMatch } from '../lines/head-finder.js';
 import type { ScoutedLines } from './scout.js';
 
 // A tape holds a scout's report as numbers, because objects cost more to pass between threads than to parse.

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import type { Worker } from 'node:worker_threads';
-import { packageFile } from '../../input/package-files.js';
+import { packageFile } from '../../util/package-files.js';
 import { Board, SLOTS } from './board.js';
 import type { Offer, Scout } from './scout.js';
 

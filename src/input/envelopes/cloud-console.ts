@@ -1,6 +1,6 @@
 import type { Origin } from '../../model/entry.js';
-import { ISO_STAMP, wallTime, zoned } from '../time/stamps.js';
-import { childOrigin, TextCache, type Envelope } from './record.js';
+import { ISO_STAMP, wallTime, zoned } from '../../time/stamps.js';
+import { childOrigin, TextCache, type Envelope } from '../record/record.js';
 
 const SEVERITY = '(?:DEFAULT|DEBUG|INFO|NOTICE|WARNING|ERROR|CRITICAL|ALERT|EMERGENCY)';
 const WRAPPING = new RegExp(String.raw`^${SEVERITY}[ \t]{1,9}${ISO_STAMP}(?:[ \t]|$)`);

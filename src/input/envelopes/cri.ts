@@ -1,6 +1,6 @@
-import { LIMITS } from '../limits.js';
-import { ISO_STAMP, wallTime, zoned } from '../time/stamps.js';
-import type { Envelope, LogRecord } from './record.js';
+import { LIMITS } from '../../model/limits.js';
+import { ISO_STAMP, wallTime, zoned } from '../../time/stamps.js';
+import type { Envelope, LogRecord } from '../record/record.js';
 
 const WRAPPING = new RegExp(`^${ISO_STAMP} (stdout|stderr) ([FP])(?: |$)`);
 

@@ -1,5 +1,5 @@
-import { monthIndex, timeOfDay, wallTime, zoned, type Stamp } from '../time/stamps.js';
-import { namedOrigin, type Envelope } from './record.js';
+import { monthIndex, timeOfDay, wallTime, zoned, type Stamp } from '../../time/stamps.js';
+import { namedOrigin, type Envelope } from '../record/record.js';
 
 const UPTIME = /^(?:<\d>|\w{3,6} *: ?\w{3,6} *: )?\[ {0,8}(\d{1,9}\.\d{6})\] /;
 const HUMAN = /^\[\w{3} (\w{3}) {1,2}(\d\d?) (\d\d:\d\d:\d\d) (\d{4})\] /;

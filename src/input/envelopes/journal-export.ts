@@ -1,6 +1,6 @@
-import { LIMITS } from '../limits.js';
+import { LIMITS } from '../../model/limits.js';
 import { JournalFields } from './journal-fields.js';
-import type { Assembler, EnvelopeContext, LogRecord } from './record.js';
+import type { Assembler, EnvelopeContext, LogRecord } from '../record/record.js';
 
 const FIELD = /^([A-Z_][A-Z0-9_]{0,63})(=|$)/;
 const ENTRY_START = /^__(?:CURSOR|REALTIME_TIMESTAMP)=/;

@@ -1,7 +1,7 @@
 import type { Origin } from '../../model/entry.js';
 import { plural } from '../../text/wording.js';
-import { stampOfValue, type Stamp } from '../time/stamps.js';
-import { namedOrigin, TextCache, type EnvelopeContext, type LogRecord } from './record.js';
+import { stampOfValue, type Stamp } from '../../time/stamps.js';
+import { namedOrigin, TextCache, type EnvelopeContext, type LogRecord } from '../record/record.js';
 
 export type Fields = Record<string, unknown>;
 

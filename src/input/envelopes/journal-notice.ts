@@ -1,6 +1,6 @@
 import { plural } from '../../text/wording.js';
 import { noteHiddenMessage } from './journal-fields.js';
-import type { Envelope, EnvelopeContext } from './record.js';
+import type { Envelope, EnvelopeContext } from '../record/record.js';
 
 const BANNER = /^-- (?:Boot \w+|Reboot|No entries|(?:Journal|Logs) begins? at .*) --$/;
 const BLOB = /^\[[\d.]+[BKMG] blob data\]$/;

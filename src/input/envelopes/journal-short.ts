@@ -8,8 +8,8 @@ import {
   yearless,
   zoned,
   type Stamp,
-} from '../time/stamps.js';
-import { namedOrigin, TextCache, type Envelope, type LogRecord, type Unwrapped } from './record.js';
+} from '../../time/stamps.js';
+import { namedOrigin, TextCache, type Envelope, type LogRecord, type Unwrapped } from '../record/record.js';
 
 const TIME = String.raw`(\d\d:\d\d:\d\d(?:\.\d{1,9})?)`;
 const WORD = String.raw`[^\s\d[({"'#>|-][^\s\d]{1,5}`;

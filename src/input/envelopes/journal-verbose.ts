@@ -1,7 +1,7 @@
-import { LIMITS } from '../limits.js';
-import { wallTime, zoned, type Stamp } from '../time/stamps.js';
+import { LIMITS } from '../../model/limits.js';
+import { wallTime, zoned, type Stamp } from '../../time/stamps.js';
 import { JournalFields } from './journal-fields.js';
-import type { Assembler, EnvelopeContext, LogRecord } from './record.js';
+import type { Assembler, EnvelopeContext, LogRecord } from '../record/record.js';
 
 const WRAPPING = /^\S{1,5} (\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d\.\d+) (\S+) \[s=/;
 const FIELD = /^ {4}(MESSAGE|SYSLOG_IDENTIFIER|CONTAINER_NAME|CONTAINER_PARTIAL_MESSAGE|PRIORITY|_[A-Z_]{3,18})=/;

@@ -1,7 +1,7 @@
-import { parseJson } from '../../text/parse-json.js';
+import { parseJson } from '../../util/parse-json.js';
 import { plural } from '../../text/wording.js';
 import { JsonObjects } from './json-object.js';
-import type { Envelope, EnvelopeContext } from './record.js';
+import type { Envelope, EnvelopeContext } from '../record/record.js';
 import { isFields } from './store-record.js';
 
 /** `unread` is for a record of the log, as opposed to JSON that a program printed in it. */

@@ -1,6 +1,6 @@
-import { stampOfValue } from '../time/stamps.js';
+import { stampOfValue } from '../../time/stamps.js';
 import { JournalFields, type Fields } from './journal-fields.js';
-import { namedOrigin, type EnvelopeContext, type LogRecord } from './record.js';
+import { namedOrigin, type EnvelopeContext, type LogRecord } from '../record/record.js';
 import { routerLine } from './router-json.js';
 import { StoreLabels } from './store-labels.js';
 import { documentOf, isFields, lookUp, messageOf, timeValueOf } from './store-record.js';

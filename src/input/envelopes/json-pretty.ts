@@ -1,9 +1,9 @@
-import { LIMITS } from '../limits.js';
+import { LIMITS } from '../../model/limits.js';
 import { noteIfWrapped } from '../unread/wrapping.js';
-import { parseJson } from '../../text/parse-json.js';
+import { parseJson } from '../../util/parse-json.js';
 import { noteBrokenJson } from './json-line.js';
 import { JsonObjects } from './json-object.js';
-import type { Assembler, EnvelopeContext, LogRecord } from './record.js';
+import type { Assembler, EnvelopeContext, LogRecord } from '../record/record.js';
 import { isFields } from './store-record.js';
 
 const OPENING = /^(?: {2})?\{$/;

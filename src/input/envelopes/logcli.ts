@@ -1,5 +1,5 @@
-import { ISO_STAMP, wallTime, zoned } from '../time/stamps.js';
-import type { Envelope } from './record.js';
+import { ISO_STAMP, wallTime, zoned } from '../../time/stamps.js';
+import type { Envelope } from '../record/record.js';
 import { StoreLabels } from './store-labels.js';
 
 const WRAPPING = new RegExp(String.raw`^${ISO_STAMP} \{((?:\w+="(?:[^"\\]|\\.)*"(?:, )?)*)\}( *)`);

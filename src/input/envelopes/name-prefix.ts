@@ -1,5 +1,5 @@
 import type { Origin } from '../../model/entry.js';
-import { childOrigin, TextCache, type Envelope } from './record.js';
+import { childOrigin, TextCache, type Envelope } from '../record/record.js';
 
 function namePrefix(
   name: string,

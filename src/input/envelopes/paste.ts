@@ -1,4 +1,4 @@
-import type { Envelope } from './record.js';
+import type { Envelope } from '../record/record.js';
 
 const LEFT_MARK = /^(?:> ?)+|^[│┃║] ?/;
 

@@ -1,5 +1,5 @@
-import { LIMITS } from '../limits.js';
-import type { EnvelopeContext, LogRecord } from './record.js';
+import { LIMITS } from '../../model/limits.js';
+import type { EnvelopeContext, LogRecord } from '../record/record.js';
 
 const MAX_OPEN = 64;
 

@@ -1,4 +1,4 @@
-import type { Envelope } from './record.js';
+import type { Envelope } from '../record/record.js';
 
 /** A tqdm bar at the start of a line, up to the bracket that ends its rate. */
 const BAR = /^[^%'"]{0,120}\d%(?:\|| Completed \|)[^[]{0,400}\[[\d:]{1,12}<[^\]]{0,120}\] ?/;

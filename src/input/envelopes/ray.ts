@@ -1,6 +1,6 @@
 import type { Origin } from '../../model/entry.js';
 import { plural } from '../../text/wording.js';
-import { childOrigin, TextCache, type Envelope, type EnvelopeContext } from './record.js';
+import { childOrigin, TextCache, type Envelope, type EnvelopeContext } from '../record/record.js';
 
 const WRAPPING = /^\((?:([^\s(),]{1,100}),? )?(?:[^()]{1,100}?, )?pid=(\d+)(?:, ip=([\w.:]+))?\)(?: |$)/;
 export const RAY_REPEATS = / \[repeated (\d+)x across cluster\]/;

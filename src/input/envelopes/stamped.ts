@@ -1,5 +1,5 @@
-import { ISO_STAMP, KIBANA_STAMP, stampOfValue, wallTime, zoned } from '../time/stamps.js';
-import type { Envelope } from './record.js';
+import { ISO_STAMP, KIBANA_STAMP, stampOfValue, wallTime, zoned } from '../../time/stamps.js';
+import type { Envelope } from '../record/record.js';
 
 /** Dynamo follows its stamp with a level and `module.function: `. */
 const DYNAMO = String.raw`(?: {1,2}(?:TRACE|DEBUG|INFO|WARN|ERROR) (?!smg|sgl\w+::)[\w.:<>]{1,200}:(?= ))?`;

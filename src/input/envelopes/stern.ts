@@ -1,6 +1,6 @@
 import type { Origin } from '../../model/entry.js';
-import { copyString } from '../../text/keep.js';
-import { childOrigin, TextCache, type Envelope, type LogRecord } from './record.js';
+import { copyString } from '../../privacy/copy.js';
+import { childOrigin, TextCache, type Envelope, type LogRecord } from '../record/record.js';
 
 const NAME = String.raw`[a-z\d][a-z\d.-]{0,252}`;
 const WORDS = new RegExp(`^(${NAME}) (${NAME})(?: (${NAME}))?(?= |$)`);

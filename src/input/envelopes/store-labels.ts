@@ -1,5 +1,5 @@
 import type { Origin } from '../../model/entry.js';
-import { namedOrigin, TextCache } from './record.js';
+import { namedOrigin, TextCache } from '../record/record.js';
 
 export const HOST_LABELS = [
   'host.name',

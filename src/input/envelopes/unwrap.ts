@@ -1,8 +1,8 @@
 import type { Origin } from '../../model/entry.js';
 import type { Notes } from '../../text/notes.js';
-import { STATUS_FORMAT, type StatusLine } from '../kubernetes/statement.js';
-import { StatusReader } from '../kubernetes/status-reader.js';
-import { hasOwnStamp } from '../prefix.js';
+import { STATUS_FORMAT, type StatusLine } from '../../kubernetes/status/statement.js';
+import { StatusReader } from '../../kubernetes/status/status-reader.js';
+import { hasOwnStamp } from '../record/prefix.js';
 import { cloudConsole } from './cloud-console.js';
 import { cri } from './cri.js';
 import { dmesg } from './dmesg.js';
@@ -18,7 +18,13 @@ import { paste } from './paste.js';
 import { Pieces } from './pieces.js';
 import { progressBar } from './progress-bar.js';
 import { ray } from './ray.js';
-import { withoutRightBorder, type Assembler, type Envelope, type EnvelopeContext, type LogRecord } from './record.js';
+import {
+  withoutRightBorder,
+  type Assembler,
+  type Envelope,
+  type EnvelopeContext,
+  type LogRecord,
+} from '../record/record.js';
 import { hasViewerStamp, stamped } from './stamped.js';
 import { stern } from './stern.js';
 

@@ -1,4 +1,4 @@
-import { HAS_TIME } from '../prefix.js';
+import { HAS_TIME } from '../record/prefix.js';
 
 // The columns of Grafana, Kibana, CloudWatch, Google Cloud, Datadog, Splunk and Azure, best first.
 const MESSAGE_COLUMNS = [

@@ -1,15 +1,15 @@
 import { once } from 'node:events';
 import { Parser } from 'csv-parse';
 import type { Notes } from '../../text/notes.js';
-import { sum } from '../../text/sum.js';
+import { sum } from '../../util/sum.js';
 import { plural } from '../../text/wording.js';
 import type { Fields } from '../envelopes/journal-fields.js';
-import { parseJson } from '../../text/parse-json.js';
+import { parseJson } from '../../util/parse-json.js';
 import { isFields } from '../envelopes/store-record.js';
-import { LIMITS } from '../limits.js';
-import { NEWLINE } from '../lines.js';
-import type { Chunks } from '../sources/chunks.js';
-import { stampOfValue } from '../time/stamps.js';
+import { LIMITS } from '../../model/limits.js';
+import { NEWLINE } from '../../sources/lines.js';
+import type { Chunks } from '../../sources/chunks.js';
+import { stampOfValue } from '../../time/stamps.js';
 import type { Header } from './csv-columns.js';
 import { RecordSorter } from './record-sorter.js';
 

@@ -1,8 +1,8 @@
 // Exports are what a log store's console or API gives: records in a table or in one JSON document, in any order.
-import { UsageError } from '../../text/errors.js';
+import { UsageError } from '../../util/errors.js';
 import type { Notes } from '../../text/notes.js';
-import { HAS_TIME } from '../prefix.js';
-import type { Chunks } from '../sources/chunks.js';
+import { HAS_TIME } from '../record/prefix.js';
+import type { Chunks } from '../../sources/chunks.js';
 import { findHeader } from './csv-columns.js';
 import { opensDocument } from './opens-document.js';
 import { refusalOf } from './refused.js';

@@ -1,11 +1,11 @@
 import { JSONParser, TokenType } from '@streamparser/json';
-import { UsageError } from '../../text/errors.js';
+import { UsageError } from '../../util/errors.js';
 import type { Notes } from '../../text/notes.js';
 import { formatNumber, plural } from '../../text/wording.js';
 import type { Fields } from '../envelopes/journal-fields.js';
 import { documentOf, isFields, messageOf } from '../envelopes/store-record.js';
-import { LineSplitter, NEWLINE } from '../lines.js';
-import type { Chunks } from '../sources/chunks.js';
+import { LineSplitter, NEWLINE } from '../../sources/lines.js';
+import type { Chunks } from '../../sources/chunks.js';
 import { noteIfWrapped } from '../unread/wrapping.js';
 import { opensDocument } from './opens-document.js';
 import { RecordSorter } from './record-sorter.js';

@@ -1,10 +1,10 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Fields } from '../envelopes/journal-fields.js';
 import { lookUp, messageOf, timeValueOf } from '../envelopes/store-record.js';
-import { BLOCK_BYTES } from '../lines.js';
-import type { Chunks } from '../sources/chunks.js';
-import { Spool } from '../sources/spool.js';
-import { nanosecondsOf, stampOfValue } from '../time/stamps.js';
+import { BLOCK_BYTES } from '../../sources/lines.js';
+import type { Chunks } from '../../sources/chunks.js';
+import { Spool } from '../../sources/spool.js';
+import { nanosecondsOf, stampOfValue } from '../../time/stamps.js';
 
 /** So much is sorted in memory. More goes through a temporary file, a sorted run at a time. */
 const RUN_CHARS = 4 * 2 ** 20;

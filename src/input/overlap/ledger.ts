@@ -1,5 +1,5 @@
 import type { Origin } from '../../model/entry.js';
-import { TemporaryFile } from '../sources/temporary-file.js';
+import { TemporaryFile } from '../../sources/temporary-file.js';
 
 const BLOCK_LINES = 2048;
 /** A million lines, in 4 MB. */

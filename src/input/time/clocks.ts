@@ -1,12 +1,12 @@
 import type { Analysis } from '../../model/analysis.js';
 import type { Clock, Moment } from '../../model/entry.js';
-import { printable } from '../../text/safe-text.js';
+import { printable } from '../../privacy/safe-text.js';
 import { listed } from '../../text/wording.js';
-import { isoTime, fixedZone, zoneOffset } from '../../text/zone.js';
+import { isoTime, fixedZone, zoneOffset } from '../../time/zone.js';
 import { bridgeJumps, describeDoubt, describeJumps, provenSteps, ZoneReader, type JumpReading } from './jumps.js';
 import { isSameJump, RangedClock, type Jump, type Timeline } from './ranged-clock.js';
 import { Rooms } from './rooms.js';
-import { hasYear, PLACEHOLDER_YEAR } from './stamps.js';
+import { hasYear, PLACEHOLDER_YEAR } from '../../time/stamps.js';
 import { describeZones, leadsOf, offsetFromTraffic, spanOver, type ZoneSpan } from './zones.js';
 
 /** Sources without a clock are placed far apart, before 1970, so that nothing in one is near anything in another. */

@@ -1,8 +1,8 @@
 import { formatDuration } from '../../text/wording.js';
-import { DAY, fromWallTime, HOUR, isShownTwice, MINUTE, zoneOffset } from '../../text/zone.js';
+import { DAY, fromWallTime, HOUR, isShownTwice, MINUTE, zoneOffset } from '../../time/zone.js';
 import { isSameJump, JITTER, type Jump, type RangedClock, type Timeline } from './ranged-clock.js';
-import { hasYear, inNearestYear, QUARTER_HOUR } from './stamps.js';
-import { isSummerTimeChange, mayBeRepeatedHour } from './summer-time.js';
+import { hasYear, inNearestYear, QUARTER_HOUR } from '../../time/stamps.js';
+import { isSummerTimeChange, mayBeRepeatedHour } from '../../time/summer-time.js';
 import { carriesOn, mayCarryOn } from './voices.js';
 
 type Resolver = (stamp: number) => number;

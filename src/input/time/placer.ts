@@ -1,9 +1,9 @@
 import { momentOf, type Entry, type Origin } from '../../model/entry.js';
-import { MINUTE } from '../../text/zone.js';
+import { MINUTE } from '../../time/zone.js';
 import type { Clocks } from './clocks.js';
 import { JITTER, type RangedClock } from './ranged-clock.js';
-import { hasYear } from './stamps.js';
-import { isSummerTimeChange } from './summer-time.js';
+import { hasYear } from '../../time/stamps.js';
+import { isSummerTimeChange } from '../../time/summer-time.js';
 
 const MAX_PLACES = 2000;
 

@@ -1,7 +1,7 @@
 import type { Clock, Entry, Moment } from '../../model/entry.js';
 import type { Event, TransferFailure } from '../../model/event.js';
-import { MINUTE } from '../../text/zone.js';
-import { hasYear } from './stamps.js';
+import { MINUTE } from '../../time/zone.js';
+import { hasYear } from '../../time/stamps.js';
 import { Voices } from './voices.js';
 
 /** Processes that share a log write a little out of order. Stamps that go back by more than this have jumped. */

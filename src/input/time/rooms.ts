@@ -1,8 +1,8 @@
 import type { PdRole, TransferFailure } from '../../model/event.js';
-import { groupBy } from '../../text/group-by.js';
-import { HOUR, MINUTE } from '../../text/zone.js';
+import { groupBy } from '../../util/group-by.js';
+import { HOUR, MINUTE } from '../../time/zone.js';
 import type { RangedClock, Timeline } from './ranged-clock.js';
-import { zoneDifference } from './stamps.js';
+import { zoneDifference } from '../../time/stamps.js';
 
 const ROOMS_PER_PLACE = 2000;
 const MAX_ROOMS = 50_000;

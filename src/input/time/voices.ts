@@ -1,6 +1,6 @@
 import type { Entry } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
-import { MINUTE } from '../../text/zone.js';
+import { MINUTE } from '../../time/zone.js';
 
 /** Routine lines are only sampled, which keeps them cheap: the first few, and then one in so many milliseconds. */
 const ALWAYS_HEARD = 50;

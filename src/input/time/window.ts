@@ -1,8 +1,8 @@
 import type { Moment } from '../../model/entry.js';
-import { UsageError } from '../../text/errors.js';
+import { UsageError } from '../../util/errors.js';
 import { parseSeconds } from '../../text/quantities.js';
-import { DAY, fromWallTime, parseZone, zoneOffset } from '../../text/zone.js';
-import { hasYear, inNearestYear } from './stamps.js';
+import { DAY, fromWallTime, parseZone, zoneOffset } from '../../time/zone.js';
+import { hasYear, inNearestYear } from '../../time/stamps.js';
 import type { WindowSide } from './window-edges.js';
 
 const DAY_WORDS: Record<string, number> = { yesterday: -1, today: 0, tomorrow: 1 };

@@ -2,7 +2,7 @@
 import { formatDuration, listed } from '../../text/wording.js';
 import type { Timeline } from './ranged-clock.js';
 import type { ZoneGap } from './rooms.js';
-import { zoneDifference } from './stamps.js';
+import { zoneDifference } from '../../time/stamps.js';
 
 /** The same request is logged by the router and by a server within this time. */
 const REPLY_DELAY = 5000;

@@ -1,5 +1,5 @@
-import { withoutRightBorder } from '../envelopes/record.js';
-import { HAS_TIME } from '../prefix.js';
+import { withoutRightBorder } from '../record/record.js';
+import { HAS_TIME } from '../record/prefix.js';
 
 const NARROWEST = 80;
 /** No terminal is wider. A limit above this cuts only request logs and the start-up arguments. */

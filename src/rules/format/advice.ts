@@ -2,12 +2,12 @@
 import { changesOf, remove, set } from '../../deployment/change.js';
 import type { Match } from '../../model/observed.js';
 import type { Advice } from '../../model/rule.js';
-import { now } from '../shared/cures.js';
-import { framesOf, struckAtStart } from '../shared/exceptions.js';
-import type { Situation } from '../shared/situation.js';
+import { now } from '../advice/wording.js';
+import { framesOf, struckAtStart } from '../errors/exceptions.js';
+import type { Situation } from '../advice/situation.js';
 import type { Pattern } from './patterns.js';
 import type { CauseData } from './schema.js';
-import { fill } from './template.js';
+import { fill } from '../../text/template.js';
 
 type Item = Exclude<NonNullable<CauseData['advice']>, string>[number];
 export type AdviceStep = Extract<Item, { text: string }>;

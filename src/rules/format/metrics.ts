@@ -5,7 +5,7 @@ import type { Gauges } from '../../model/observed.js';
 import type { RuleId } from '../../model/cause-id.js';
 import type { Detector } from '../../model/rule.js';
 import { formatDuration } from '../../text/wording.js';
-import { episodeFinding, episodesOf } from '../shared/findings.js';
+import { episodeFinding, episodesOf } from '../findings/findings.js';
 
 export const METRICS = {
   backlogSeconds: (_batch, gauges) => gauges.backlogSeconds,

@@ -5,7 +5,7 @@ import { formatVersion } from '../../model/version.js';
 import { parseSeconds, timeAmbiguity } from '../../text/quantities.js';
 import { METRICS } from './metrics.js';
 import { nativePattern } from './patterns.js';
-import { unknownPlaceholder } from './template.js';
+import { unknownPlaceholder } from '../../text/template.js';
 
 const duration = z
   .union([z.string(), z.number().nonnegative()])

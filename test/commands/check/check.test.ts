@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import type { GateReport } from '../../../src/analysis/gate/report.js';
+import type { GateReport } from '../../../src/gate/report.js';
 import { fixturePath, fixtureText, scratch, sgltriage } from '../../support/cli.js';
 import { access, at, crash, decode, launch, prefill, ready, serving, text, times } from '../../support/lines.js';
 

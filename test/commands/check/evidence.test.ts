@@ -1,6 +1,6 @@
 // What check must not pass, for want of evidence.
 import { describe, expect, test } from 'vitest';
-import type { GateReport } from '../../../src/analysis/gate/report.js';
+import type { GateReport } from '../../../src/gate/report.js';
 import { fixtureText, ROOT, scratch, sgltriage } from '../../support/cli.js';
 import { access, at, crash, diagnose, launch, prefill, ready, serving, text, times } from '../../support/lines.js';
 

@@ -1,6 +1,6 @@
 // What takes minutes or days, on an injected wall clock.
 import { expect, test } from 'vitest';
-import { openSession } from '../../../src/analysis/inputs.js';
+import { openSession } from '../../../src/session/inputs.js';
 import { renderLiveView } from '../../../src/commands/watch/live-view.js';
 import { prometheusRegistry } from '../../../src/commands/watch/prometheus.js';
 import type { WatchEvent } from '../../../src/commands/watch/status.js';

@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { openSession } from '../../../src/analysis/inputs.js';
+import { openSession } from '../../../src/session/inputs.js';
 import { prometheusRegistry } from '../../../src/commands/watch/prometheus.js';
 import { CatchUp } from '../../../src/commands/watch/replay.js';
 import type { WatchEvent } from '../../../src/commands/watch/status.js';

@@ -1,8 +1,17 @@
 import type { Action, Analysis, Incident, PlanRow } from '../../../model/analysis.js';
 import { refusesThoseServed } from '../../../replay/overload.js';
 import { formatNumber, listed, plural } from '../../../text/wording.js';
-import { BLANK, optionalSection, paragraph, strong, table, type Block, type Section, type Text } from '../document.js';
-import { atTime, claim } from '../wording.js';
+import {
+  BLANK,
+  optionalSection,
+  paragraph,
+  strong,
+  table,
+  type Block,
+  type Section,
+  type Text,
+} from '../document/document.js';
+import { atTime, claim } from '../document/wording.js';
 import { configChanges, type ConfigChange } from './config-changes.js';
 
 type Flag = ConfigChange['flags'][number];

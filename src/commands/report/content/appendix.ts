@@ -13,8 +13,8 @@ import {
   type NumberedIncident,
   type Section,
   type Text,
-} from '../document.js';
-import { leftOut } from '../wording.js';
+} from '../document/document.js';
+import { leftOut } from '../document/wording.js';
 import { CHANGES_SECTION, configChanges, configTable } from './config-changes.js';
 import { unexplainedErrors } from './findings.js';
 import { workerSection } from './workers.js';

@@ -1,8 +1,8 @@
 import type { Analysis, WorkerSummary } from '../../../model/analysis.js';
-import { safeText } from '../../../text/safe-text.js';
+import { safeText } from '../../../privacy/safe-text.js';
 import { clip } from '../../../text/wording.js';
-import { cite, code, table, type Block, type Span } from '../document.js';
-import { leftOut, timeCell } from '../wording.js';
+import { cite, code, table, type Block, type Span } from '../document/document.js';
+import { leftOut, timeCell } from '../document/wording.js';
 
 const MOST_ROWS = 30;
 

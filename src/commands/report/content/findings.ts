@@ -1,8 +1,17 @@
 // The lists that an incident and a health report have in common.
 import type { Analysis, Unexplained } from '../../../model/analysis.js';
 import { capitalised, clip, formatNumber } from '../../../text/wording.js';
-import { cite, code, optionalSection, paragraph, strong, table, type Block, type Section } from '../document.js';
-import { claim, leftOut } from '../wording.js';
+import {
+  cite,
+  code,
+  optionalSection,
+  paragraph,
+  strong,
+  table,
+  type Block,
+  type Section,
+} from '../document/document.js';
+import { claim, leftOut } from '../document/wording.js';
 import { oneRankRemark } from './workers.js';
 
 const MOST_WARNINGS = 12;

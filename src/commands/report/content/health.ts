@@ -1,5 +1,5 @@
 // A report without an incident: what the log shows, what was checked, and what could not be.
-import { secondsBetween } from '../../../analysis/print/phrases.js';
+import { secondsBetween } from '../../../print/phrases.js';
 import type { Analysis, WorkerSummary } from '../../../model/analysis.js';
 import { formatDuration, formatNumber, listed, plural } from '../../../text/wording.js';
 import {
@@ -11,9 +11,9 @@ import {
   type Material,
   type Section,
   type Text,
-} from '../document.js';
-import { claim, dayOf, skippedLines } from '../wording.js';
-import { clause } from './story.js';
+} from '../document/document.js';
+import { claim, dayOf, skippedLines } from '../document/wording.js';
+import { clause } from './narrative.js';
 import { opinions } from './summary.js';
 
 const MOST_NAMED = 5;

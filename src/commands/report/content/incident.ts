@@ -1,4 +1,4 @@
-import { describeState, headline, secondsBetween } from '../../../analysis/print/phrases.js';
+import { describeState, headline, secondsBetween } from '../../../print/phrases.js';
 import type { Analysis, Incident, Step } from '../../../model/analysis.js';
 import { formatDuration } from '../../../text/wording.js';
 import {
@@ -15,8 +15,8 @@ import {
   type NumberedIncident,
   type Section,
   type Text,
-} from '../document.js';
-import { atTime, claim, fullStop, stepClaim } from '../wording.js';
+} from '../document/document.js';
+import { atTime, claim, fullStop, stepClaim } from '../document/wording.js';
 import { actionTable, planSection } from './actions.js';
 import { configChanges, configTable } from './config-changes.js';
 import { unexplainedErrors } from './findings.js';

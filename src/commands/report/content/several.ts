@@ -5,8 +5,8 @@ import {
   describeFleet,
   failedIn,
   FEW_INCIDENTS,
-} from '../../../analysis/print/fleet-phrases.js';
-import { describeRestart, headline } from '../../../analysis/print/phrases.js';
+} from '../../../print/fleet-phrases.js';
+import { describeRestart, headline } from '../../../print/phrases.js';
 import type { Analysis, Incident } from '../../../model/analysis.js';
 import { formatDuration, formatNumber, plural } from '../../../text/wording.js';
 import {
@@ -22,10 +22,10 @@ import {
   type Section,
   type Span,
   type Text,
-} from '../document.js';
-import { fullStop, leftOut, STATES, STILL_BROKEN, timeCell } from '../wording.js';
+} from '../document/document.js';
+import { fullStop, leftOut, STATES, STILL_BROKEN, timeCell } from '../document/wording.js';
 import { CHANGE_OF_CONFIGURATION } from './config-changes.js';
-import { because, hasStep, howManyFailed, secondsLasted, whatCallersSaw } from './story.js';
+import { because, hasStep, howManyFailed, secondsLasted, whatCallersSaw } from './narrative.js';
 import { opinions, severityAndOwner } from './summary.js';
 
 const MOST_LISTED = 100;

@@ -1,8 +1,16 @@
-import { describeRestart, headline } from '../../../analysis/print/phrases.js';
-import { BLANK, paragraph, strong, type Block, type Material, type NumberedIncident, type Text } from '../document.js';
-import { fullStop } from '../wording.js';
+import { describeRestart, headline } from '../../../print/phrases.js';
+import {
+  BLANK,
+  paragraph,
+  strong,
+  type Block,
+  type Material,
+  type NumberedIncident,
+  type Text,
+} from '../document/document.js';
+import { fullStop } from '../document/wording.js';
 import { progressOf } from './actions.js';
-import { tellIncident } from './story.js';
+import { tellIncident } from './narrative.js';
 
 type Fact = readonly [string, Text];
 

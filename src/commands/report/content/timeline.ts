@@ -1,4 +1,4 @@
-import { dateTime, zoneName } from '../../../analysis/print/phrases.js';
+import { dateTime, zoneName } from '../../../print/phrases.js';
 import { MAX_CHANGES } from '../../../engine/health.js';
 import type { Analysis, Evidence, Health, WorkerSummary } from '../../../model/analysis.js';
 import { clip, compareNames, formatNumber, listed, plural } from '../../../text/wording.js';
@@ -16,8 +16,8 @@ import {
   type ResponderNote,
   type Section,
   type Text,
-} from '../document.js';
-import { dayOf, ROLE_NAMES, timeCell } from '../wording.js';
+} from '../document/document.js';
+import { dayOf, ROLE_NAMES, timeCell } from '../document/wording.js';
 
 const FEWEST_ROWS = 8;
 const MOST_ROWS = 15;

@@ -10,8 +10,8 @@ import {
   type Section,
   type Text,
   type Tone,
-} from '../document.js';
-import { leftOut, percent, skippedLines } from '../wording.js';
+} from '../document/document.js';
+import { leftOut, percent, skippedLines } from '../document/wording.js';
 
 const MOST_WORKERS = 40;
 const TONES: Partial<Record<WorkerSummary['health'], Tone>> = { serving: 'good', saturated: 'warn', down: 'bad' };

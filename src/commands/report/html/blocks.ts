@@ -1,8 +1,8 @@
-import { citation } from '../../../analysis/print/phrases.js';
+import { citation } from '../../../print/phrases.js';
 import type { Analysis, Evidence, Incident } from '../../../model/analysis.js';
 import { formatNumber } from '../../../text/wording.js';
-import { spansOf, type Block, type Material, type Span, type Text } from '../document.js';
-import { BLANK_TEXT } from '../wording.js';
+import { spansOf, type Block, type Material, type Span, type Text } from '../document/document.js';
+import { BLANK_TEXT } from '../document/wording.js';
 import { chainDiagram } from './chain.js';
 import { chartSection } from './charts.js';
 import { markup, prose, type Markup } from './markup.js';

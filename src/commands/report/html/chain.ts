@@ -1,9 +1,9 @@
-import { citation } from '../../../analysis/print/phrases.js';
+import { citation } from '../../../print/phrases.js';
 import type { Analysis } from '../../../model/analysis.js';
 import { capitalised, listed, plural } from '../../../text/wording.js';
-import type { LabelledStep, NumberedIncident } from '../document.js';
-import { stagesOf, UNKNOWN_CAUSE } from '../stages.js';
-import { ROLE_NAMES, timeCell } from '../wording.js';
+import type { LabelledStep, NumberedIncident } from '../document/document.js';
+import { stagesOf, UNKNOWN_CAUSE } from '../document/stages.js';
+import { ROLE_NAMES, timeCell } from '../document/wording.js';
 import { markup, prose, type Markup } from './markup.js';
 
 const MOST_OTHERS = 2;

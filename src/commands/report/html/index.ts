@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { composeReport } from '../compose.js';
-import type { Material } from '../document.js';
+import { composeReport } from '../content/compose.js';
+import type { Material } from '../document/document.js';
 import { renderBlock } from './blocks.js';
 import { Markup, markup } from './markup.js';
 

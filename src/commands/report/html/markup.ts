@@ -1,5 +1,5 @@
-import { printable } from '../../../text/safe-text.js';
-import { splitAtFlags } from '../wording.js';
+import { printable } from '../../../privacy/safe-text.js';
+import { splitAtFlags } from '../document/wording.js';
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
 

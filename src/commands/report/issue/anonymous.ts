@@ -1,6 +1,6 @@
 import type { Analysis } from '../../../model/analysis.js';
-import { mapStrings } from '../../../text/map-strings.js';
-import { redactAll } from '../redaction.js';
+import { mapStrings } from '../../../util/map-strings.js';
+import { redactAll } from '../document/redaction.js';
 import { withoutOwnFolders } from './excerpts.js';
 import { modelName } from './launch.js';
 

@@ -1,11 +1,11 @@
 // A bug report under the headings of SGLang's own form.
-import { describeImpact } from '../../../analysis/print/phrases.js';
+import { describeImpact } from '../../../print/phrases.js';
 import { OLDEST, releaseName } from '../../../deployment/setting.js';
 import type { Analysis, Evidence, Incident, Warning } from '../../../model/analysis.js';
-import { UsageError } from '../../../text/errors.js';
+import { UsageError } from '../../../util/errors.js';
 import { clip, compareNames, listed, plural } from '../../../text/wording.js';
 import { codeBlock, codeSpan, escapeLineStart, escapeText } from '../markdown/escape.js';
-import { numberIncidents } from '../numbering.js';
+import { numberIncidents } from '../document/numbering.js';
 import { anonymous } from './anonymous.js';
 import { fitStack, fitTraceback, isTraceback, worthQuoting } from './excerpts.js';
 import { launchLines, modelName } from './launch.js';

@@ -31,7 +31,7 @@ function placeIn(innermostFirst: readonly string[]): string {
 
 function symptomOf({ rootCause, chain }: Incident, { errors, stacks }: SetupDetails): string {
   const { summary = rootCause.title, evidence = [] } = chain.find(({ role }) => role === 'cause') ?? chain[0] ?? {};
-  // With no cause, the exception is only an echo, and a search for it finds everyone's.
+  // With no cause, the exception is only fallout, and a search for it finds everyone's.
   if (rootCause.id === 'unknown') return searchWords(summary);
   const lines = errors[0]?.lines.toReversed() ?? [];
   const raised = lines.map((line) => EXCEPTION.exec(line)?.[1]).find(Boolean);

@@ -1,5 +1,5 @@
-import { printable } from '../../../text/safe-text.js';
-import { splitAtFlags } from '../wording.js';
+import { printable } from '../../../privacy/safe-text.js';
+import { splitAtFlags } from '../document/wording.js';
 
 /** GitHub makes mentions, references, links and emoji even of escaped text, so such a word is set as code. */
 const RISKY_WORD = /((?<!\S)\S*?(?:[@#]\w|\bGH-\d|:\/\/|\bwww\.|:[a-z_+-][\w+-]*:|<[a-z/!]|`)\S*)/i;

@@ -1,9 +1,9 @@
-import { citation } from '../../../analysis/print/phrases.js';
+import { citation } from '../../../print/phrases.js';
 import type { Analysis } from '../../../model/analysis.js';
 import { formatNumber } from '../../../text/wording.js';
-import { composeReport } from '../compose.js';
-import { code, spansOf, type Block, type Material, type Span, type Text } from '../document.js';
-import { BLANK_TEXT } from '../wording.js';
+import { composeReport } from '../content/compose.js';
+import { code, spansOf, type Block, type Material, type Span, type Text } from '../document/document.js';
+import { BLANK_TEXT } from '../document/wording.js';
 import { codeBlock, codeSpan, escapeLineStart, escapeText } from './escape.js';
 import { mermaidChain } from './mermaid.js';
 

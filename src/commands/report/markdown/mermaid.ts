@@ -1,8 +1,8 @@
 import type { Analysis } from '../../../model/analysis.js';
 import { clip } from '../../../text/wording.js';
-import type { LabelledStep, NumberedIncident } from '../document.js';
-import { stagesOf, UNKNOWN_CAUSE } from '../stages.js';
-import { ROLE_NAMES, timeCell } from '../wording.js';
+import type { LabelledStep, NumberedIncident } from '../document/document.js';
+import { stagesOf, UNKNOWN_CAUSE } from '../document/stages.js';
+import { ROLE_NAMES, timeCell } from '../document/wording.js';
 
 const LONGEST_LABEL = 140;
 /** All but plain words and harmless punctuation, since Mermaid reads both HTML and Markdown in a label. */

@@ -1,4 +1,0 @@
-/** A file that ships with the package. src/input/, dist/chunks/ and dist/cli/ are all two folders below the root. */
-export function packageFile(path: string): URL {
-  return new URL(`../../${path}`, import.meta.url);
-}

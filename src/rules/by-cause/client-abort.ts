@@ -1,0 +1,73 @@
+import { timeOf } from '../../model/entry.js';
+import type { Episode, LogState } from '../../model/observed.js';
+import type { Finding } from '../../model/finding.js';
+import { droppedAt } from '../../replay/departures.js';
+import { groupBy } from '../../util/group-by.js';
+import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS, slicesOf } from '../../track/load/backlog.js';
+import { arePeers, hasPrefillBatches } from '../../track/history/history.js';
+import type { Advice } from '../../model/rule.js';
+import type { Situation } from '../advice/situation.js';
+import { defineDetector } from '../findings/define.js';
+import { printedBatches } from '../findings/exclusions.js';
+import { countFailedRequests, episodesOf, makeFinding } from '../findings/findings.js';
+
+/** A drop shows in the queue only on the line after it. */
+const BOOKED_LATE = 10_000;
+
+/** Work that vanishes from a queue uncomputed is callers leaving. Some builds print no line for them. */
+function leftInSilence(log: LogState, episode: Episode): Finding[] {
+  const { worker, run, end, peak } = episode;
+  const times = droppedAt(slicesOf(episode, BOOKED_LATE));
+  const [begin, last] = [times[0] ?? NaN, times.at(-1) ?? NaN];
+  const lines = log.matches.filter(
+    ({ worker: writer, first }) =>
+      arePeers(writer, worker) && timeOf(first) >= episodeBegin(episode) && timeOf(first) <= last + BOOKED_LATE,
+  );
+  // A queue that goes from one line to the next is a client that was stopped, or a trainer's abort of all requests.
+  // Its tokens go on one line and its count is sure on the next, so one drop can have two times.
+  const [most = 0, next = 0] = [...groupBy(times, (time) => time).values()]
+    .map(({ length }) => length)
+    .sort((a, b) => b - a);
+  const stopped = most + next > 0.9 * times.length;
+  if (!(peak.level >= NOTICEABLE_SECONDS) || stopped || times.length <= countFailedRequests(lines)) return [];
+  const summary = `at least ${times.length} waiting requests vanish without being computed`;
+  const logLines = [end ?? peak.reading.logLine];
+  const parts = {
+    stepId: 'callers-left',
+    strength: 'generic',
+    harm: 'cancelled',
+    basis: 'inferred',
+    unlogged: times.length,
+  } as const;
+  return [makeFinding({ ruleId: 'client-abort', worker, run, summary, logLines, begin, end: last, ...parts })];
+}
+
+export function lookBehindAborts({ incident: problem }: Situation<unknown>): Advice[] {
+  const { worker, log } = problem;
+  const verify = 'sgltriage still reports client-abort from the fuller log.';
+  if (!printedBatches(problem))
+    return [
+      {
+        text: 'These lines include no batch lines, so a backlog or a hang behind the aborts is unchecked. Pass the whole log of each server for these minutes, unfiltered.',
+        verify,
+      },
+    ];
+  if (worker.role === 'decode' && !hasPrefillBatches(log))
+    return [
+      {
+        text: "Add prefill's log for the same minutes: a backlog or a hang there causes the same aborts, and decode cannot show it.",
+        verify,
+      },
+    ];
+  return [
+    {
+      text: 'No backlog or stall is visible behind these aborts. Look upstream: timeouts and cancels in the client, a proxy or the router, and calls to /abort_request.',
+      verify: "The callers' own logs show the same requests ending on their side.",
+    },
+  ];
+}
+
+export const clientAbortDetector = defineDetector({
+  steps: ['callers-left'],
+  find: (log) => episodesOf(log, BACKLOG.id).flatMap((episode) => leftInSilence(log, episode)),
+});

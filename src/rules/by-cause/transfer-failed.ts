@@ -1,0 +1,3 @@
+import type { Match } from '../../model/observed.js';
+
+export const describeFailedTransfers = ({ text }: Match): string => `KV transfers fail${text && `: ${text}`}`;

@@ -1,0 +1,48 @@
+import type { Config, ConfigValue } from '../../model/event.js';
+
+export interface FlagChange {
+  key: string;
+  flag: string;
+  from: ConfigValue;
+  to: ConfigValue;
+}
+
+/** These differ on every start without anyone having changed them. */
+const VOLATILE = new Set(['random_seed', 'nccl_port', 'additional_ports']);
+
+export function flagName(key: string): string {
+  return `--${key.replaceAll('_', '-')}`;
+}
+
+export function keyName(flag: string): string {
+  return flag.slice(2).replaceAll('-', '_');
+}
+
+export function numberSetting(config: Config | null, key: string): number | undefined {
+  const value = config?.[key];
+  return typeof value === 'number' ? value : undefined;
+}
+
+/** The value of `--max-queued-requests`, if it limits anything. Some builds print "no limit" as the largest integer. */
+export function queueLimit(config: Config | null): number | undefined {
+  const limit = numberSetting(config, 'max_queued_requests');
+  return limit !== undefined && limit >= 2 ** 31 - 1 ? undefined : limit;
+}
+
+/** A value as the arguments line prints it, without the quotes around a string. */
+export function asPython(value: ConfigValue | undefined): string {
+  return value === null ? 'None' : value === true ? 'True' : value === false ? 'False' : String(value);
+}
+
+/** Only keys that both have: a key that comes or goes is a new SGLang version, not a changed flag. */
+export function changedFlags(before: Config, after: Config): FlagChange[] {
+  return Object.entries(after).flatMap(([key, to]) => {
+    const from = before[key];
+    return from === undefined || from === to || VOLATILE.has(key) ? [] : [{ key, flag: flagName(key), from, to }];
+  });
+}
+
+export function describeChange({ flag, to }: FlagChange): string {
+  if (to === true) return flag;
+  return to === false || to === null ? `${flag} removed` : `${flag} ${to}`;
+}

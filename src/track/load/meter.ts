@@ -1,0 +1,192 @@
+import type { Slice } from '../../model/account.js';
+import { elapsed, type Moment } from '../../model/entry.js';
+import type { Batch } from '../../model/event.js';
+import type { Gauges, WorkerStats } from '../../model/observed.js';
+import { DecodeMeter } from './decode-meter.js';
+import { RecentRatio } from './recent-ratio.js';
+import { UsualSpeed } from './usual-speed.js';
+import { DroppedRequestCounter } from './dropped-requests.js';
+
+/** The busy rate remembers about this many seconds, and the prompts' size and cached share this many requests. */
+const MEMORY = 20;
+/** A longer gap is a stall, which says nothing about speed. */
+const LONGEST_PASS = 120;
+/** A lone line's throughput may have idle time averaged in, unless the pass was this short. */
+const LONGEST_LONE_PASS = 10;
+/** Stamps count whole seconds, so a rate taken from them needs several. */
+const SECONDS_FOR_STAMP_RATE = 5;
+/** The time of a smaller pass is mostly overhead. */
+const SMALLEST_TELLING_PASS = 512;
+
+/**
+ * Derives the gauges of one scheduler from its batch lines, and records its work. Printed throughput includes idle time,
+ * so a gap between two lines counts only when the first left work waiting.
+ */
+export class Meter implements Gauges {
+  waiting = NaN;
+  waitingTokens = NaN;
+  busyRate = NaN;
+  backlogSeconds = NaN;
+  promptTokens = NaN;
+  measuredRate = NaN;
+  usualRate = NaN;
+  /** Requests that the last line took from the queue. */
+  started = 0;
+
+  private lastPrefill: Moment | null = null;
+  private lastLine: Moment | null = null;
+  private lastTokens = NaN;
+  private leftWork = false;
+  private leftQueue = false;
+  private leftChunk = false;
+  private decodedSincePrefill = false;
+  private largestPass = 0;
+  private busyPasses = 0;
+  private sampleTokens = 0;
+  private sampleSeconds = 0;
+  /** The speed of large passes with nothing between them. It still holds when the next queue forms. */
+  private readonly computeSpeed = new RecentRatio(MEMORY);
+  private readonly busySpeed = new RecentRatio(MEMORY);
+  private readonly startsPerSecond = new RecentRatio(3 * MEMORY);
+  private readonly computedPerPrompt = new RecentRatio(MEMORY);
+  private readonly cachedPerPrompt = new RecentRatio(MEMORY);
+  private readonly usualPrefill = new UsualSpeed();
+  private readonly dropCounter = new DroppedRequestCounter();
+  private readonly decode: DecodeMeter;
+
+  constructor(
+    private readonly stats: WorkerStats,
+    decodeStepsPerLine: number,
+  ) {
+    this.decode = new DecodeMeter(stats, decodeStepsPerLine);
+  }
+
+  update(batch: Batch, at: Moment, slice: Slice): void {
+    const waiting = batch.queue + (batch.handshakeQueue || 0);
+    const soonAfterLast = this.lastLine !== null && elapsed(this.lastLine, at) <= LONGEST_LONE_PASS * 1000;
+    this.started = 0;
+    if (batch.phase === 'prefill') {
+      const printedGapFits = this.updatePrefill(batch, at, slice, waiting);
+      const noLineMissing = Number.isNaN(batch.throughput) ? soonAfterLast : printedGapFits;
+      slice.dropped += this.dropCounter.after(batch, waiting, this.started, noLineMissing);
+    } else {
+      this.decode.update(batch, at, slice);
+      this.decodedSincePrefill = true;
+      this.measuredRate = this.decode.measuredRate;
+      this.usualRate = this.decode.usualRate;
+      // Without prefill lines, nothing shows what the queue gave up to a batch.
+      slice.dropped += this.dropCounter.after(
+        batch,
+        waiting,
+        0,
+        soonAfterLast && this.lastPrefill !== null && !batch.role,
+      );
+    }
+    this.lastLine = at;
+    this.waiting = waiting;
+    this.estimateBacklog(batch);
+  }
+
+  /** The speeds that it has learnt still hold. */
+  skip(): void {
+    this.lastLine = this.lastPrefill = null;
+    this.waiting = this.lastTokens = NaN;
+    this.leftWork = this.leftQueue = this.leftChunk = false;
+    this.decode.skip();
+  }
+
+  private estimateBacklog({ phase, queue, handshakeQueue, pendingTokens }: Batch): void {
+    const computed = this.computedPerPrompt.value || NaN;
+    // `#pending-token` counts whole prompts, and throughput only what is computed.
+    const share = computed / (computed + this.cachedPerPrompt.value) || 1;
+    if (phase === 'prefill')
+      this.promptTokens = pendingTokens > 0 && queue > 2 ? (pendingTokens * share) / queue : computed;
+    const handshakes = phase === 'prefill' ? handshakeQueue || 0 : 0;
+    const queuedTokens = pendingTokens >= 0 ? pendingTokens * share : queue * this.promptTokens;
+    this.waitingTokens = queuedTokens + (handshakes > 0 ? handshakes * this.promptTokens : 0);
+    // With all of it in the bootstrap queue, decode sets the pace.
+    if (handshakes >= 2 && !this.leftWork) this.backlogSeconds = handshakes / (this.startsPerSecond.value || NaN);
+    else this.backlogSeconds = this.waitingTokens === 0 ? 0 : this.waitingTokens / this.busyRate;
+  }
+
+  /** Returns whether the gap that the printed throughput implies is the one between the stamps. */
+  private updatePrefill(batch: Batch, at: Moment, slice: Slice, waiting: number): boolean {
+    this.measuredRate = this.usualRate = NaN;
+    // Up to v0.5.10 the throughput divides the previous batch's tokens, even on a line that is printed after its pass.
+    const printedSeconds = (batch.pendingTokens >= 0 ? batch.newTokens : this.lastTokens) / batch.throughput;
+    const tokens = batch.timesOwnPass ? batch.newTokens : this.lastTokens;
+    const stampSeconds = this.lastPrefill && at.clock.kind !== 'none' ? elapsed(this.lastPrefill, at) / 1000 : NaN;
+    const exact = Number.isFinite(printedSeconds) && !(Math.abs(printedSeconds - stampSeconds) > 2);
+    const seconds = exact ? printedSeconds : stampSeconds;
+    // A queue can also empty because its callers left, and then the gap before the next line is idle time.
+    const abandoned = batch.queue === 0 && tokens < this.largestPass / 2 && tokens / seconds < this.busyRate / 3;
+    if (!this.leftWork && !(this.waiting >= 2)) this.forgetLastQueue();
+    if (this.leftWork && !abandoned && tokens > 0 && seconds >= 0 && seconds <= LONGEST_PASS)
+      this.addBusyPass(batch, tokens, seconds, exact, slice);
+    else if (!this.lastPrefill && batch.queue > 0 && printedSeconds <= LONGEST_LONE_PASS)
+      this.busyRate = batch.throughput;
+    if (exact && tokens >= SMALLEST_TELLING_PASS) slice.printedRate = Math.max(slice.printedRate, tokens / seconds);
+
+    // A chunked request is counted again on each of its passes.
+    this.started = Math.max(batch.newSequences - (this.leftChunk ? 1 : 0), 0) || 0;
+    if (this.waiting >= 2 && seconds >= 0) this.startsPerSecond.add(this.started, seconds);
+    // The prompts that matter are those of this queue, not the short ones before it.
+    if (!this.leftQueue && batch.queue > 0 && !(this.waiting > waiting / 2)) {
+      this.computedPerPrompt.reset();
+      this.cachedPerPrompt.reset();
+    }
+    this.computedPerPrompt.add(batch.newTokens || 0, this.started);
+    this.cachedPerPrompt.add(batch.cachedTokens || 0, this.started);
+
+    if (batch.newTokens > this.largestPass) this.largestPass = batch.newTokens;
+    const fullPass = batch.newTokens === this.largestPass && batch.newTokens >= 1024 && batch.newTokens % 256 === 0;
+    this.leftChunk = fullPass && batch.pendingTokens !== 0;
+    this.leftQueue = batch.queue > 0;
+    this.leftWork = this.leftQueue || this.leftChunk || batch.pendingTokens > 0;
+    this.lastTokens = batch.newTokens;
+    this.lastPrefill = at;
+    this.decodedSincePrefill = false;
+    this.decode.interrupt(batch.newTokens);
+    return exact;
+  }
+
+  /** The pace of an earlier queue may have been set by cached prompts or by decode, so only the speed of compute stays. */
+  private forgetLastQueue(): void {
+    this.busySpeed.copy(this.computeSpeed);
+    this.busyRate = this.computeSpeed.weight >= 1 ? this.computeSpeed.value : NaN;
+    this.startsPerSecond.reset();
+  }
+
+  private addBusyPass(batch: Batch, tokens: number, seconds: number, exact: boolean, slice: Slice): void {
+    this.stats.busyPrefillTokens += tokens;
+    this.stats.busyPrefillSeconds += seconds;
+    // The first pass after a pause often compiles kernels, so one slow pass alone sets no rate.
+    if (this.busyPasses++ === 0 && seconds > LONGEST_LONE_PASS) return;
+    this.busySpeed.add(tokens, seconds);
+    if ((exact && seconds > 0) || this.busySpeed.weight >= 2) this.busyRate = this.busySpeed.value;
+    const large = tokens >= Math.max(this.largestPass / 2, 2 * SMALLEST_TELLING_PASS);
+    const backToBack = batch.role === 'prefill' || (this.leftChunk && !this.decodedSincePrefill);
+    if (large && (backToBack || !this.decodedSincePrefill)) {
+      this.computeSpeed.add(tokens, seconds);
+      slice.fullTokens += tokens;
+      slice.fullSeconds += seconds;
+    }
+    if (backToBack) this.compareSpeed(tokens, seconds, exact);
+  }
+
+  /** Speeds compare fairly only between large passes. */
+  private compareSpeed(tokens: number, seconds: number, exact: boolean): void {
+    if (tokens < this.largestPass / 2) {
+      // A small pass is less efficient, so it cannot show a slowdown. It still shows a speed that was reached.
+      if (exact && tokens >= SMALLEST_TELLING_PASS) this.usualPrefill.learn(tokens / seconds);
+      return;
+    }
+    this.sampleTokens += tokens;
+    this.sampleSeconds += seconds;
+    if (!exact && this.sampleSeconds < SECONDS_FOR_STAMP_RATE) return;
+    this.measuredRate = this.sampleTokens / this.sampleSeconds;
+    this.usualRate = this.usualPrefill.value;
+    this.usualPrefill.learn(this.measuredRate);
+    this.sampleTokens = this.sampleSeconds = 0;
+  }
+}

@@ -1,0 +1,59 @@
+import { elapsed, type Entry, type Moment } from '../../model/entry.js';
+import type { WorkerStats } from '../../model/observed.js';
+import { numberSetting } from '../history/config.js';
+import type { Runs } from './runs.js';
+import type { Schedulers } from './schedulers.js';
+
+/** A failed transfer and an error reply further apart than this are two requests. */
+const SAME_FAILURE = 60_000;
+
+/** Counts one worker's requests by how they ended. */
+export class RequestCounts {
+  loggedFailures = 0;
+  repliesSinceBatch = 0;
+  /** Of the current run. */
+  repliesBeforeReady = 0;
+  private failureStorm: { last: Moment; transfer: number; reply: number } | null = null;
+
+  constructor(
+    private readonly stats: WorkerStats,
+    private readonly life: Runs,
+    private readonly schedulers: Schedulers,
+  ) {}
+
+  reply(entry: Entry, status: number): void {
+    const { stats, life } = this;
+    const run = life.current;
+    const account = this.schedulers.accounts[0];
+    stats.requests++;
+    this.repliesSinceBatch++;
+    if (status < 300) {
+      run.lastReply = entry;
+      run.unanswered = 0;
+      if (!run.ready && !run.pastWarmUp) this.repliesBeforeReady++;
+      if (account && !life.starting) account.at(entry).replies++;
+    } else if (status >= 500 || status === 408 || status === 429) {
+      stats.failedResponses++;
+      this.countFailure(entry, 'reply');
+      if (status === 503 && account) account.at(entry).refusals++;
+    } else if (status >= 400) stats.rejectedRequests++;
+  }
+
+  /** An access line names no request, so within one storm the two kinds of line are compared and not added. */
+  countFailure(entry: Entry, kind: 'transfer' | 'reply'): void {
+    if (!this.failureStorm || elapsed(this.failureStorm.last, entry) > SAME_FAILURE)
+      this.failureStorm = { last: entry, transfer: 0, reply: 0 };
+    const storm = this.failureStorm;
+    storm.last = entry;
+    if (++storm[kind] <= storm[kind === 'reply' ? 'transfer' : 'reply']) return;
+    this.loggedFailures++;
+    this.schedulers.series.addFailure(entry);
+  }
+
+  /** The server's own warm-up request, of which PD sends one to each DP rank, is no caller's. */
+  discountWarmUp(): void {
+    const { stats, life } = this;
+    stats.requests -= Math.min(this.repliesBeforeReady, numberSetting(life.current.config, 'dp_size') ?? 1);
+    if (life.all.length === 1 && !life.current.pastWarmUp) stats.newTokens = stats.cachedTokens = 0;
+  }
+}
