@@ -27,6 +27,14 @@ export interface Slice {
   steadySteps: number;
   steadySeconds: number;
   steadyPrefillTokens: number;
+  /** The running requests, summed over those steps. */
+  steadyRunning: number;
+  /** The peak of the KV tokens in use. */
+  usedTokens: number;
+  /** From the request log or the time stats, where the log has those. They are all booked to the first scheduler. */
+  arrived: number;
+  finished: number;
+  finishedTokens: number;
   /** The worker's good replies, and its 503s. They are all booked to its first scheduler. */
   replies: number;
   refusals: number;

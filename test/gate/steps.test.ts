@@ -23,7 +23,7 @@ test('every step in the fixtures can be gated on', async () => {
   const steps = (
     await Promise.all(
       readdirSync(`${ROOT}/fixtures`)
-        .filter((name) => name !== 'README.md' && name !== 'recorded')
+        .filter((name) => !['README.md', 'recorded', 'faults'].includes(name))
         .map(async (name) => JSON.parse((await sgltriage([fixturePath(name), '-f', 'json'])).stdout).incidents),
     )
   )

@@ -12,7 +12,8 @@ function emptySlice(time = 0, waiting = NaN, handshakes = 0, pendingTokens = NaN
   return {
     time, passes: 0, started: 0, computedTokens: 0, cachedTokens: 0, waiting, handshakes, pendingTokens, running: 0,
     kvUsage: 0, backlogSeconds: 0, printedRate: 0, dropped: 0, fullTokens: 0, fullSeconds: 0, generatedTokens: 0,
-    steadySteps: 0, steadySeconds: 0, steadyPrefillTokens: 0, replies: 0, refusals: 0,
+    steadySteps: 0, steadySeconds: 0, steadyPrefillTokens: 0, steadyRunning: 0, usedTokens: 0, arrived: 0, finished: 0,
+    finishedTokens: 0, replies: 0, refusals: 0,
   };
 }
 
