@@ -7,7 +7,7 @@ import { chartData, lead, part, records } from './support.js';
 
 const folders = (folder: string) =>
   readdirSync(`${ROOT}/${folder}`, { withFileTypes: true }).flatMap((each) =>
-    each.isDirectory() && each.!['recorded', 'faults'].includes(name) ? each.name : [],
+    each.isDirectory() && !['recorded', 'faults'].includes(each.name) ? each.name : [],
   );
 const FIXTURES = [
   ...folders('fixtures').map((name) => [name, [fixturePath(name)]] as const),
