@@ -1,3 +1,8 @@
+export interface Listening {
+  host: string;
+  port: number;
+}
+
 /** What a server worked out while it started, from its start-up lines. Each figure is for one rank. */
 export interface Resolved {
   /** The class that loaded the weights, such as `Qwen3MoeForCausalLM`. */
@@ -10,4 +15,6 @@ export interface Resolved {
   poolTokens?: number;
   maxRunningRequests?: number;
   contextLength?: number;
+  /** Only for a router, which prints no arguments line. */
+  listening?: Listening;
 }

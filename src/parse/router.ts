@@ -1,4 +1,6 @@
 import type { Response, RouterMessage } from '../model/event.js';
+import type { Listening } from '../model/resolved.js';
+import { copyString } from '../privacy/copy.js';
 import { INFERENCE_PATH } from './access.js';
 
 const INFERENCE = new RegExp(`method=POST uri=${INFERENCE_PATH}`);
@@ -36,4 +38,13 @@ export function parseRouter(message: string): Response | RouterMessage {
 
 export function looksLikeRouter(message: string): boolean {
   return /(?:^|\s)(?:smg|sgl_model_gateway|sglang_router\w{0,8})(?:::\w{1,40}){1,8}: /.test(message.slice(0, 400));
+}
+
+const LISTENING =
+  /^(?:Starting (?:router|server) on |INFO: {1,8}Uvicorn running on http:\/\/)([\w.:[\]-]{1,253}):(\d{1,5})\b/;
+
+/** From the router's start-up line, or from Uvicorn's for the Python balancer. */
+export function parseListening(text: string): Listening | null {
+  const [, host, port] = LISTENING.exec(text) ?? [];
+  return host ? { host: copyString(host), port: Number(port) } : null;
 }

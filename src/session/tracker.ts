@@ -2,6 +2,7 @@ import { LIMITS } from '../model/limits.js';
 import { elapsed, momentOf, timeOf, type Clock, type Entry, type Moment, type Skipped } from '../model/entry.js';
 import type { Batch, Event, PythonException, Response } from '../model/event.js';
 import type { Gauges, LogState, Worker } from '../model/observed.js';
+import { parseListening } from '../parse/router.js';
 import type { Subject } from '../model/recognition.js';
 import type { Rule } from '../model/rule.js';
 import { copyLine } from '../privacy/copy.js';
@@ -260,6 +261,7 @@ export class Tracker {
   private examine(entry: Entry, event: Event, known: WorkerState | null): void {
     const text = subjectText(entry, event);
     if (text === '' && event.kind === 'router') return;
+    if (entry.prefix !== 'server') this.noteListening(entry, event, text);
     const candidates = this.matchers.candidates(text, event.kind);
     const atErrorLevel = event.kind === 'router' && event.level === 'error';
     const isError =
@@ -273,6 +275,12 @@ export class Tracker {
     if (candidate) this.record(candidate, subject, entry, worker);
     else if (isError) this.templates.add(subject.text, entry, worker, atErrorLevel);
     if (candidate && event.kind === 'other') this.place(worker);
+  }
+
+  private noteListening(entry: Entry, event: Event, text: string): void {
+    const listening = parseListening(text);
+    const worker = listening && this.writerOf(entry, event);
+    if (listening && worker?.role === 'router') worker.run.resolved.listening = listening;
   }
 
   /** Of a chain of exceptions, the one that says most speaks for all. Among equals that is the first. */

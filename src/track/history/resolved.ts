@@ -1,7 +1,7 @@
 import type { Resolved } from '../../model/resolved.js';
 import { copyString } from '../../privacy/copy.js';
 
-const FIGURES: readonly [Exclude<keyof Resolved, 'modelClass'>, RegExp][] = [
+const FIGURES: readonly [Exclude<keyof Resolved, 'modelClass' | 'listening'>, RegExp][] = [
   ['freeAtStartGb', /Load weight begin\. avail mem=([\d.]+)/],
   ['weightsGb', /Load weight end.{0,300}mem usage=([\d.]+)/],
   ['freeWhenBuiltGb', /available_gpu_mem=([\d.]+)/],
