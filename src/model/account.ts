@@ -15,7 +15,7 @@ export interface Slice {
   running: number;
   kvUsage: number;
   backlogSeconds: number;
-  /** The best speed that a pass of some size printed. Idle time is in it, so the true speed is no lower. */
+  /** The best speed that a pass printed. Idle time is in it, so the true speed is no lower. */
   printedRate: number;
   /** Requests that certainly left the queue without being computed. */
   dropped: number;

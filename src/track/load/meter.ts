@@ -1,9 +1,10 @@
 import type { Slice } from '../../model/account.js';
 import { elapsed, type Moment } from '../../model/entry.js';
-import type { Batch } from '../../model/event.js';
+import type { Batch, Config } from '../../model/event.js';
 import type { Gauges, WorkerStats } from '../../model/observed.js';
 import { DecodeMeter } from './decode-meter.js';
 import { RecentRatio } from './recent-ratio.js';
+import { StartedRequestCounter } from './started-requests.js';
 import { UsualSpeed } from './usual-speed.js';
 import { DroppedRequestCounter } from './dropped-requests.js';
 
@@ -38,9 +39,7 @@ export class Meter implements Gauges {
   private lastTokens = NaN;
   private leftWork = false;
   private leftQueue = false;
-  private leftChunk = false;
   private decodedSincePrefill = false;
-  private largestPass = 0;
   private busyPasses = 0;
   private sampleTokens = 0;
   private sampleSeconds = 0;
@@ -52,12 +51,15 @@ export class Meter implements Gauges {
   private readonly cachedPerPrompt = new RecentRatio(MEMORY);
   private readonly usualPrefill = new UsualSpeed();
   private readonly dropCounter = new DroppedRequestCounter();
+  private readonly starts: StartedRequestCounter;
   private readonly decode: DecodeMeter;
 
   constructor(
     private readonly stats: WorkerStats,
     decodeStepsPerLine: number,
+    config: Config | null,
   ) {
+    this.starts = new StartedRequestCounter(config);
     this.decode = new DecodeMeter(stats, decodeStepsPerLine);
   }
 
@@ -91,7 +93,8 @@ export class Meter implements Gauges {
   skip(): void {
     this.lastLine = this.lastPrefill = null;
     this.waiting = this.lastTokens = NaN;
-    this.leftWork = this.leftQueue = this.leftChunk = false;
+    this.leftWork = this.leftQueue = false;
+    this.starts.skip();
     this.decode.skip();
   }
 
@@ -119,16 +122,16 @@ export class Meter implements Gauges {
     const exact = Number.isFinite(printedSeconds) && !(Math.abs(printedSeconds - stampSeconds) > 2);
     const seconds = exact ? printedSeconds : stampSeconds;
     // A queue can also empty because its callers left, and then the gap before the next line is idle time.
-    const abandoned = batch.queue === 0 && tokens < this.largestPass / 2 && tokens / seconds < this.busyRate / 3;
+    const abandoned = batch.queue === 0 && tokens < this.starts.largestPass / 2 && tokens / seconds < this.busyRate / 3;
     if (!this.leftWork && !(this.waiting >= 2)) this.forgetLastQueue();
     if (this.leftWork && !abandoned && tokens > 0 && seconds >= 0 && seconds <= LONGEST_PASS)
       this.addBusyPass(batch, tokens, seconds, exact, slice);
     else if (!this.lastPrefill && batch.queue > 0 && printedSeconds <= LONGEST_LONE_PASS)
       this.busyRate = batch.throughput;
-    if (exact && tokens >= SMALLEST_TELLING_PASS) slice.printedRate = Math.max(slice.printedRate, tokens / seconds);
+    if (exact && seconds > 0) slice.printedRate = Math.max(slice.printedRate, tokens / seconds);
 
-    // A chunked request is counted again on each of its passes.
-    this.started = Math.max(batch.newSequences - (this.leftChunk ? 1 : 0), 0) || 0;
+    this.started = this.starts.after(batch);
+    if (this.starts.mixed) slice.generatedTokens += batch.running || 0;
     if (this.waiting >= 2 && seconds >= 0) this.startsPerSecond.add(this.started, seconds);
     // The prompts that matter are those of this queue, not the short ones before it.
     if (!this.leftQueue && batch.queue > 0 && !(this.waiting > waiting / 2)) {
@@ -138,11 +141,8 @@ export class Meter implements Gauges {
     this.computedPerPrompt.add(batch.newTokens || 0, this.started);
     this.cachedPerPrompt.add(batch.cachedTokens || 0, this.started);
 
-    if (batch.newTokens > this.largestPass) this.largestPass = batch.newTokens;
-    const fullPass = batch.newTokens === this.largestPass && batch.newTokens >= 1024 && batch.newTokens % 256 === 0;
-    this.leftChunk = fullPass && batch.pendingTokens !== 0;
     this.leftQueue = batch.queue > 0;
-    this.leftWork = this.leftQueue || this.leftChunk || batch.pendingTokens > 0;
+    this.leftWork = this.leftQueue || this.starts.lastWasFull || batch.pendingTokens > 0;
     this.lastTokens = batch.newTokens;
     this.lastPrefill = at;
     this.decodedSincePrefill = false;
@@ -164,8 +164,8 @@ export class Meter implements Gauges {
     if (this.busyPasses++ === 0 && seconds > LONGEST_LONE_PASS) return;
     this.busySpeed.add(tokens, seconds);
     if ((exact && seconds > 0) || this.busySpeed.weight >= 2) this.busyRate = this.busySpeed.value;
-    const large = tokens >= Math.max(this.largestPass / 2, 2 * SMALLEST_TELLING_PASS);
-    const backToBack = batch.role === 'prefill' || (this.leftChunk && !this.decodedSincePrefill);
+    const large = tokens >= Math.max(this.starts.largestPass / 2, 2 * SMALLEST_TELLING_PASS);
+    const backToBack = batch.role === 'prefill' || (this.starts.lastWasFull && !this.decodedSincePrefill);
     if (large && (backToBack || !this.decodedSincePrefill)) {
       this.computeSpeed.add(tokens, seconds);
       slice.fullTokens += tokens;
@@ -176,7 +176,7 @@ export class Meter implements Gauges {
 
   /** Speeds compare fairly only between large passes. */
   private compareSpeed(tokens: number, seconds: number, exact: boolean): void {
-    if (tokens < this.largestPass / 2) {
+    if (tokens < this.starts.largestPass / 2) {
       // A small pass is less efficient, so it cannot show a slowdown. It still shows a speed that was reached.
       if (exact && tokens >= SMALLEST_TELLING_PASS) this.usualPrefill.learn(tokens / seconds);
       return;

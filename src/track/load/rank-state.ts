@@ -53,7 +53,11 @@ export class RankState {
     private readonly detectors: readonly Condition[],
     private readonly onEpisode: (episode: Episode) => void,
   ) {
-    this.meter = new Meter(worker.stats, numberSetting(run.config, 'decode_log_interval') ?? USUAL_DECODE_INTERVAL);
+    this.meter = new Meter(
+      worker.stats,
+      numberSetting(run.config, 'decode_log_interval') ?? USUAL_DECODE_INTERVAL,
+      run.config,
+    );
     this.scheduler = schedulerOf(rank);
     this.pipelined = /PP\d/.test(rank);
     this.open = detectors.map(() => null);
