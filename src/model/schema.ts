@@ -102,13 +102,17 @@ export const outcomeSchema = z.object({
 });
 
 export const planRowSchema = z.object({
-  kind: z.enum(['as-logged', 'limit', 'long-prompt-limit', 'capacity', 'what-if']),
+  kind: z.enum(['as-logged', 'setting', 'limit', 'long-prompt-limit', 'capacity', 'what-if']),
   label: z.string(),
   recommended: z.boolean(),
+  advice: z.string().nullable().default(null).describe('What to change and where. For the recommended row, also why'),
   maxInFlight: measure,
   longPromptTokens: measure.describe('Only prompts this long count against maxInFlight'),
   maxQueued: measure,
+  maxRunning: measure.default(null),
+  kvTokens: measure.default(null).describe("One scheduler's pool"),
   prefillWorkers: measure.describe('Outside PD mode, whole servers'),
+  decodeWorkers: measure.default(null),
   outcome: outcomeSchema,
 });
 

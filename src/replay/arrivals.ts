@@ -1,6 +1,6 @@
 // SGLang logs no arrival. They follow from the account: what waits now, and did not before, has come since.
 import type { Slice } from '../model/account.js';
-import { ABORT_DELAY } from './queues.js';
+import { ABORT_DELAY } from './model.js';
 
 export interface Arrival {
   /** In milliseconds, as all times here. */

@@ -1,8 +1,8 @@
 import { formatNumber } from '../text/wording.js';
 import type { Load } from './load.js';
-import { replay, type Replayed } from './queues.js';
+import type { Replayed } from './model.js';
+import { replay } from './replay.js';
 import { isPressed } from './stretch.js';
-
 /** Fewer requests than this say little about a load. */
 export const FEWEST_REQUESTS = 10;
 
@@ -18,7 +18,7 @@ const slack = (figure: number): number => Math.max(0.25 * figure, 6);
 
 function disagreement(
   { logged, stretch, patience }: Load,
-  { timedOut, refused, worstQueueSeconds, failedAt }: Replayed,
+  { timedOut, refused, shown: { worstQueueSeconds }, attempts }: Replayed,
 ): string | null {
   const differ = (what: string, replayed: number, shown: string): string =>
     `the replay gives ${formatNumber(replayed)} ${what}, where the log shows ${shown}`;
@@ -34,7 +34,8 @@ function disagreement(
     ![at, at + patience / 2, at + patience].some((time) =>
       stretch.schedulers.some((each) => isPressed(each, stretch.from + 1000 * time)),
     );
-  const inCalm = patience < Infinity ? failedAt.filter(calm).length : 0;
+  const inCalm =
+    patience < Infinity ? attempts.filter(({ outcome, at }) => outcome !== 'served' && calm(at)).length : 0;
   if (inCalm > slack(0)) return differ('failures outside the overload', inCalm, 'no queue');
   return Math.abs(refused - logged.refused) > slack(logged.refused)
     ? differ('refusals', refused, formatNumber(logged.refused))
@@ -42,7 +43,6 @@ function disagreement(
 }
 
 export function fitOf(load: Load): Fit {
-  const { requests, server, patience, stretch } = load;
-  const replayed = replay(requests, server, { patience, horizon: (stretch.to - stretch.from) / 1000 });
+  const replayed = replay(load, {}, load, (load.stretch.to - load.stretch.from) / 1000);
   return { replayed, disagreement: disagreement(load, replayed) };
 }

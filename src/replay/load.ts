@@ -1,23 +1,24 @@
 // Rebuilds the load and the server from the accounts of a stretch.
-import { set } from '../deployment/change.js';
-import { deploymentOf } from '../deployment/deployment.js';
 import { sum } from '../util/sum.js';
-import { numberSetting, queueLimit } from '../track/history/config.js';
+import { kvShareOf, withAnswers } from './answers.js';
 import { arrivalsIn, patienceShownBy } from './arrivals.js';
 import { peakOf } from './bottleneck.js';
-import { abortsAt, refusedStreams, seemsToLose, droppedAt } from './departures.js';
-import type { Request, Server } from './queues.js';
+import { abortsAt, droppedAt, refusedStreams, seemsToLose } from './departures.js';
+import type { Callers, Request, Server } from './model.js';
+import { replay } from './replay.js';
+import { withoutRetries } from './retries.js';
+import { prefillSpeed, serverOf } from './server.js';
 import { sized } from './sizes.js';
-import { decodingOf, prefillSpeed } from './speeds.js';
 import { isPressed, isTooDeep, type LoggedScheduler, type Stretch } from './stretch.js';
 
-/** SGLang's default on most GPUs. */
-const USUAL_CHUNK = 8192;
 /** A time-out that is given, and is this near to what the log shows, is the log's own. */
 const SAME_PATIENCE = 1.35;
 const AFTERMATH = 30_000;
+/** One or two may be cancels that have nothing to do with the wait. */
+const FEWEST_LEAVERS = 3;
 
-export interface Load {
+/** Its callers are the log's. Their patience is Infinity when none is seen to leave. */
+export interface Load extends Callers {
   stretch: Stretch;
   requests: Request[];
   server: Server;
@@ -25,8 +26,6 @@ export interface Load {
   speedMeasured: boolean;
   answersSeen: boolean;
   cachedShare: number;
-  /** Of the callers in the log. Infinity when none is seen to leave. */
-  patience: number;
   /** What the log itself shows, to hold a replay against. The two counts are lower bounds. */
   logged: { left: number; refused: number; worstWaitSeconds: number };
 }
@@ -42,14 +41,29 @@ function droppedFrom(scheduler: LoggedScheduler): number[] {
   return droppedAt(scheduler.slices.filter(({ time }) => isPressed(scheduler, time)));
 }
 
+/** Whoever leaves is the oldest that still has no whole answer, and a replay with patient callers shows who that was. */
+function patienceByAnswers(load: Load, aborts: readonly number[]): number {
+  const { attempts } = replay(load, {}, load);
+  const gone = new Set<unknown>();
+  const ages = aborts.slice(0, 2 * FEWEST_LEAVERS + 1).flatMap((time) => {
+    const now = (time - load.stretch.from) / 1000;
+    const leaver = attempts.find((each) => each.at < now && each.endedAt > now && !gone.has(each));
+    gone.add(leaver);
+    return leaver ? now - leaver.at : [];
+  });
+  const median = ages.sort((a, b) => a - b)[ages.length >> 1] ?? NaN;
+  if (ages.length < FEWEST_LEAVERS) return NaN;
+  // A starved answer shows that its caller has left only with its next token. But so many cannot have left sooner than they waited.
+  const took = attempts.map(({ at, endedAt }) => endedAt - at).sort((a, b) => b - a);
+  return Math.max(Math.round(Math.min(median, took[aborts.length - 1] ?? Infinity) / 5) * 5, 5);
+}
+
 /** With no line for those who left, arrivals may have hidden the first of them, and the true patience is `atMost` this. */
-function patienceOf(
-  stretch: Stretch,
-  { tokensPerSecond, chunkTokens }: Pick<Server, 'tokensPerSecond' | 'chunkTokens'>,
-): { seconds: number; atMost: boolean } {
+function patienceOf(stretch: Stretch, server: Server): { seconds: number; atMost: boolean; rough: boolean } {
+  const { tokensPerSecond, chunkTokens } = server;
   const depth = ({ slices }: LoggedScheduler): number => peakOf(slices, 'backlogSeconds');
   const [worst, ...others] = stretch.schedulers.toSorted((a, b) => depth(b) - depth(a));
-  if (!worst) return { seconds: Infinity, atMost: false };
+  if (!worst) return { seconds: Infinity, atMost: false, rough: false };
   // Lines name no scheduler, so each of those with a backlog like it is given its share.
   const sharers = 1 + others.filter((other) => depth(other) > 0.8 * depth(worst)).length;
   const aborts = abortsUnderPressure(stretch).filter((_, index) => index % sharers === 0);
@@ -60,8 +74,19 @@ function patienceOf(
   // Decode names all who left before their first token. A unified server's lines mix them with those who left later,
   // so its queue is the better witness, unless new arrivals hid the first departures there.
   const hidden = (dropped[0] ?? Infinity) - (aborts[0] ?? Infinity) > AFTERMATH / 2 + pass;
-  const seconds = stretch.worker.role === 'prefill' || hidden ? byLines || byQueue : byQueue || byLines;
-  return { seconds: seconds || Infinity, atMost: !byLines && seemsToLose(worst.slices) };
+  const byAnswers = (): number =>
+    aborts.length < FEWEST_LEAVERS
+      ? NaN
+      : patienceByAnswers(rebuild(stretch, server, Infinity), abortsUnderPressure(stretch));
+  const inPrefillQueue =
+    server.disaggregated && peakOf(worst.slices, 'handshakes') < peakOf(worst.slices, 'waiting') / 2;
+  const exact = (hidden ? NaN : byQueue) || (inPrefillQueue ? byLines : NaN);
+  if (exact) return { seconds: exact, atMost: !byLines && seemsToLose(worst.slices), rough: false };
+  return {
+    seconds: byAnswers() || byLines || byQueue || Infinity,
+    atMost: !byLines && seemsToLose(worst.slices),
+    rough: aborts.length >= FEWEST_LEAVERS,
+  };
 }
 
 /** When the queue limit turned requests away. Which of the good replies were refused streams is not known, only how many. */
@@ -75,64 +100,65 @@ function refusalsIn(scheduler: LoggedScheduler): number[] {
   });
 }
 
-/** Null when the log does not show how fast prompts are computed, or its queue is too deep. `timeout` is the callers' patience, if it was given. */
-export function loadOf(stretch: Stretch, timeout?: number): Load | null {
-  const { worker, run, schedulers, from } = stretch;
+function rebuild(stretch: Stretch, server: Server, patience: number): Load {
+  const { schedulers } = stretch;
+  const { tokensPerSecond, maxQueued } = server;
   const slices = schedulers.flatMap((scheduler) => scheduler.slices);
-  const { tokensPerSecond, measured } = prefillSpeed(slices);
-  if (!(tokensPerSecond > 0) || isTooDeep(stretch)) return null;
-  const chunk = numberSetting(run.config, 'chunked_prefill_size') ?? 0;
-  const chunkTokens = chunk > 0 ? chunk : USUAL_CHUNK;
-  const { seconds: shown, atMost } = patienceOf(stretch, { tokensPerSecond, chunkTokens });
-  const fits = timeout && timeout / shown < SAME_PATIENCE && (atMost || shown / timeout < SAME_PATIENCE);
-  const patience = fits ? timeout : shown;
-  const disaggregated = worker.role === 'prefill';
-  const maxQueued = (disaggregated ? undefined : queueLimit(run.config)) ?? Infinity;
   const computed = sum(slices, ({ computedTokens }) => computedTokens);
   const share = computed / (computed + sum(slices, ({ cachedTokens }) => cachedTokens));
 
   const logged = { left: 0, refused: 0, worstWaitSeconds: 0 };
-  const requests = schedulers.flatMap((scheduler, index) => {
+  const prompts = schedulers.flatMap((scheduler, index) => {
     const arrivals = arrivalsIn(scheduler.slices, tokensPerSecond, patience);
     const refused = maxQueued < Infinity ? refusalsIn(scheduler).map((at) => ({ at, startedIn: null, waited: 0 })) : [];
     for (const { waited } of arrivals) logged.worstWaitSeconds = Math.max(logged.worstWaitSeconds, waited / 1000);
     logged.refused += refused.length;
     logged.left += droppedFrom(scheduler).length;
     const all = [...arrivals, ...refused].sort((a, b) => a.at - b.at);
-    return sized(scheduler, all, share).map(({ at, tokens, normal }) => ({
+    return sized(scheduler, all, share).map(({ at, tokens, normal, started }) => ({
       at,
+      started,
       tokens,
       normal,
       scheduler: index,
       promptTokens: tokens / share,
     }));
   });
-  const start = requests.reduce((earliest, { at }) => Math.min(earliest, at), from);
-  for (const request of requests) request.at = (request.at - start) / 1000;
+  const start = prompts.reduce((earliest, { at }) => Math.min(earliest, at), stretch.from);
+  for (const prompt of prompts) prompt.at = (prompt.at - start) / 1000;
   logged.left = Math.max(logged.left, abortsUnderPressure(stretch).length);
   logged.worstWaitSeconds = Math.min(logged.worstWaitSeconds, patience);
 
-  const workers = new Set(schedulers.map((scheduler) => scheduler.worker)).size;
-  const even = schedulers.length % workers === 0;
-  const { slots, answer } = decodingOf(stretch, tokensPerSecond);
+  const replayed = { ...stretch, from: start };
+  const callers = { patience, retries: 0 };
+  const requests = withAnswers(
+    replayed,
+    prompts.sort((a, b) => a.at - b.at),
+  );
   return {
-    stretch: { ...stretch, from: start },
-    requests: requests.sort((a, b) => a.at - b.at),
-    server: {
-      disaggregated,
-      canLimitQueue: set(deploymentOf(worker, run), '--max-queued-requests', 0) !== null,
-      workers: even ? workers : schedulers.length,
-      schedulersPerWorker: even ? schedulers.length / workers : 1,
-      tokensPerSecond,
-      chunkTokens,
-      slots,
-      maxQueued,
-      answerSeconds: answer || 0,
-    },
-    speedMeasured: measured,
-    answersSeen: answer >= 0,
+    ...callers,
+    stretch: replayed,
+    requests,
+    server: { ...server, kvShare: kvShareOf(stretch, requests) },
+    speedMeasured: prefillSpeed(slices).measured,
+    answersSeen: server.steps.length > 0,
     cachedShare: 1 - share,
-    patience,
     logged,
   };
+}
+
+/**
+ * Null when the log shows no prompt, or its queue is too deep. `timeout` is the callers' patience, if it was given,
+ * and Infinity where nothing failed.
+ */
+export function loadOf(stretch: Stretch, timeout?: number): Load | null {
+  const { tokensPerSecond } = prefillSpeed(stretch.schedulers.flatMap(({ slices }) => slices));
+  if (!(tokensPerSecond > 0) || isTooDeep(stretch)) return null;
+  const server = serverOf(stretch, tokensPerSecond);
+  if (timeout === Infinity) return rebuild(stretch, server, timeout);
+  const { seconds: shown, atMost, rough } = patienceOf(stretch, server);
+  const near = rough ? 2 * SAME_PATIENCE : SAME_PATIENCE;
+  const fits = timeout && timeout / shown < near && (atMost || shown / timeout < near);
+  const load = rebuild(stretch, server, fits ? timeout : shown);
+  return load.patience < Infinity ? { ...load, ...withoutRetries(load, load) } : load;
 }

@@ -1,10 +1,10 @@
 import type { Slice } from '../model/account.js';
 import { sum } from '../util/sum.js';
 import type { Arrival } from './arrivals.js';
-import type { Request } from './queues.js';
+import type { Request } from './model.js';
 import { isPressed, type LoggedScheduler } from './stretch.js';
 
-type Sized = Pick<Request, 'at' | 'tokens' | 'normal'>;
+type Sized = Pick<Request, 'at' | 'tokens' | 'normal'> & { started: boolean };
 
 /** Normal requests come in small clumps, so this many above their mean rate are still theirs. */
 const CLUMP = 3;
@@ -22,7 +22,7 @@ function meanQueuedTokens(slices: readonly Slice[], share: number): { tokens: nu
   return { tokens: tokens / Math.max(prompts, 1), until: prompts };
 }
 
-/** When every prompt of a queue was computed, the passes show which of them were the long ones. */
+/** The passes show which of a queue's computed prompts were the long ones. */
 function fitToPasses(
   queued: readonly Sized[],
   slices: readonly Slice[],
@@ -37,7 +37,7 @@ function fitToPasses(
   let assigned = 0;
   queued.forEach((request, index) => {
     const owed = (starts[index + 1] ?? computed) - assigned;
-    request.normal = owed < Math.sqrt(normalTokens * longTokens);
+    request.normal = owed < (normalTokens + longTokens) / 2;
     assigned += request.tokens = request.normal ? normalTokens : owed;
   });
 }
@@ -65,10 +65,16 @@ export function sized(scheduler: LoggedScheduler, arrivals: readonly Arrival[], 
     allowance = inCalm(arrival) ? 0 : Math.min(allowance + (perMs && perMs * (at - lastAt)), CLUMP);
     lastAt = at;
     if (startedIn && inCalm(arrival))
-      return { at, tokens: (chunkFactor * startedIn.computedTokens) / startedIn.started, normal: true, queued: false };
+      return {
+        at,
+        tokens: (chunkFactor * startedIn.computedTokens) / startedIn.started,
+        normal: true,
+        queued: false,
+        started: true,
+      };
     const normal = allowance >= 1;
     if (normal) allowance--;
-    return { at, tokens: normalTokens, normal, queued: true };
+    return { at, tokens: normalTokens, normal, queued: true, started: startedIn !== null };
   });
   for (const { from, to } of pressed) {
     const during = slices.filter(({ time }) => time >= from && time <= to);
@@ -82,7 +88,8 @@ export function sized(scheduler: LoggedScheduler, arrivals: readonly Arrival[], 
     const tokens =
       extra >= CLUMP ? (mean.tokens * sample.length - normalTokens * (sample.length - extra)) / extra : mean.tokens;
     for (const request of queued) if (!request.normal || extra < CLUMP) request.tokens = Math.max(tokens, 1);
-    if (allStarted && tokens >= 2 * normalTokens && normalTokens > 0) fitToPasses(queued, during, normalTokens, tokens);
+    const computed = queued.filter(({ started }) => started);
+    if (tokens >= 2 * normalTokens && normalTokens > 0) fitToPasses(computed, during, normalTokens, tokens);
   }
   return requests;
 }

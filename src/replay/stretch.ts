@@ -5,8 +5,7 @@ import { sum } from '../util/sum.js';
 import { BACKLOG, episodeBegin } from '../track/load/backlog.js';
 import { isServer } from '../track/history/history.js';
 
-export { sum } from '../util/sum.js';
-
+const NO_OVERLOAD = /slow|collapse|specul|pause|hicache/;
 /** A run this short is replayed whole. Of a longer one, this much around the worst moment. */
 const LONGEST_WHOLE = 1_800_000;
 /** Enough before and after an overload to show the normal traffic. */
@@ -32,26 +31,58 @@ export interface Stretch {
   whole: boolean;
   /** Those that compute prompts for the same callers. */
   schedulers: LoggedScheduler[];
-  /** The accounts that show the answers. */
-  decoders: Slice[][];
+  /** Those that answer them. Outside PD they are the same. */
+  decoders: { worker: Worker; run: Run; slices: Slice[] }[];
 }
 
 export function backlogsOf(log: LogState): Episode[] {
   return log.episodes.filter(({ detectorId, peak }) => detectorId === BACKLOG.id && peak.reading.backlogSeconds > 0);
 }
 
-/** An episode is dated from its queue, but the pressure began with the unbroken passes that led up to that. */
-function pressedSpan(episode: Episode, slices: readonly Slice[]): LoggedScheduler['pressed'][number] {
+/** The episodes in which a server had more than it could serve. */
+export function overloadsOf(log: LogState): Episode[] {
+  return log.episodes.filter(({ detectorId, peak }) =>
+    detectorId === BACKLOG.id ? peak.reading.backlogSeconds > 0 : !NO_OVERLOAD.test(detectorId),
+  );
+}
+
+function runAt({ runs }: Worker, time: number): Run {
+  return (runs.findLast(({ launch }) => !launch || timeOf(launch) <= time) ?? runs[0]) as Run;
+}
+
+/** An episode is dated from its queue, but the pressure began with the unbroken passes or the filling batch before that. */
+function pressedSpan(
+  episode: Episode,
+  slices: readonly Slice[],
+  decoding: readonly Slice[],
+): LoggedScheduler['pressed'][number] {
   const begin = episodeBegin(episode);
   const calm = slices.findLast(
     ({ time, passes, waiting, pendingTokens, fullSeconds }) =>
       time < begin && passes > 0 && waiting === 0 && !(pendingTokens > 0) && fullSeconds === 0,
   );
+  const earlier = decoding.filter(({ time, generatedTokens }) => time < begin && generatedTokens > 0);
+  const usual = earlier.map(({ running }) => running).sort((a, b) => a - b)[earlier.length >> 2] ?? Infinity;
+  // Arrivals come in clumps, so the usual running set varies by about twice its square root.
+  const isUsual = ({ running }: Slice): boolean => running <= usual + 2 * Math.sqrt(usual) + 1;
+  const light = earlier.findLast(isUsual);
+  const filling = light !== earlier.at(-1) ? (light?.time ?? Infinity) : Infinity;
   const end = timeOf(episode.end ?? episode.last);
   const drained = slices.find(
     ({ time, waiting, pendingTokens }) => time >= end && waiting === 0 && !(pendingTokens > 0),
   );
-  return { from: calm ? calm.time + 1 : -Infinity, to: drained?.time ?? Infinity };
+  return { from: Math.min(calm?.time ?? -Infinity, filling) + 1, to: drained?.time ?? Infinity };
+}
+
+/** Overlapping spans become one. */
+function joined(spans: LoggedScheduler['pressed']): LoggedScheduler['pressed'] {
+  const result: LoggedScheduler['pressed'] = [];
+  for (const span of spans.toSorted((a, b) => a.from - b.from)) {
+    const last = result.at(-1);
+    if (last && span.from <= last.to) last.to = Math.max(last.to, span.to);
+    else result.push({ ...span });
+  }
+  return result;
 }
 
 /** From `begin` to `end` and around them, within the run. Prefill workers share their callers; unified servers need not. */
@@ -96,27 +127,41 @@ export function stretchAround(
       ) ?? to;
     whole = false;
   }
+  const decoding = (worker.role === 'prefill' ? log.workers.filter(({ role }) => role === 'decode') : group).flatMap(
+    (owner) =>
+      owner.accounts.map((account) => ({
+        worker: owner,
+        run: owner === worker ? run : runAt(owner, end),
+        slices: read(account),
+      })),
+  );
+  const decoders = decoding.filter(({ slices }) => slices.some(({ running, passes }) => running + passes > 0));
+  const episodes = overloadsOf(log).filter((each) => timeOf(each.last) >= from && episodeBegin(each) <= to);
   const schedulers = group.flatMap((owner) =>
-    owner.accounts.flatMap((account) => {
+    owner.accounts.flatMap((account, index) => {
       const slices = read(account);
-      const episodes = backlogsOf(log).filter(
-        (each) =>
-          each.worker === owner && each.rank === account.rank && timeOf(each.last) >= from && episodeBegin(each) <= to,
-      );
-      const pressed = episodes.map((episode) => pressedSpan(episode, slices));
-      return slices.some(({ passes }) => passes > 0) ? { worker: owner, account, slices, pressed } : [];
+      const answering = (worker.role === 'prefill' ? decoders[0] : decoding[index])?.slices ?? [];
+      const pressed = episodes
+        .filter((each) =>
+          each.worker === owner
+            ? each.rank === account.rank
+            : owner.role === 'prefill' && each.worker.role === 'decode',
+        )
+        .map((episode) => pressedSpan(episode, slices, answering));
+      return slices.some(({ passes }) => passes > 0)
+        ? { worker: owner, account, slices, pressed: joined(pressed) }
+        : [];
     }),
   );
-  const decoders =
-    worker.role === 'prefill'
-      ? log.workers.filter(({ role }) => role === 'decode').flatMap(({ accounts }) => accounts.map(read))
-      : schedulers.map(({ slices }) => slices);
   const times = schedulers.flatMap(({ slices }) => [slices[0]?.time ?? NaN, slices.at(-1)?.time ?? NaN]);
   return { log, worker, run, from: Math.min(...times), to: Math.max(...times), whole, schedulers, decoders };
 }
 
 export function stretchOf(log: LogState, episode: Episode): Stretch {
-  return stretchAround(log, episode.worker, episode.run, episodeBegin(episode), timeOf(episode.end ?? episode.last));
+  const [begin, end] = [episodeBegin(episode), timeOf(episode.end ?? episode.last)];
+  // In PD, only prefill's lines show when requests came.
+  const prefill = episode.worker.role === 'decode' && log.workers.find(({ role }) => role === 'prefill');
+  return stretchAround(log, prefill || episode.worker, prefill ? runAt(prefill, end) : episode.run, begin, end);
 }
 
 /** For a log or window with no backlog: around the minute in which a scheduler computed most. Null when none computed anything. */
@@ -135,8 +180,7 @@ export function busiestStretch(log: LogState): Stretch | null {
   }
   if (!best) return null;
   const { worker, time } = best;
-  const run = worker.runs.findLast(({ launch }) => !launch || timeOf(launch) <= time) ?? worker.runs[0];
-  return run ? stretchAround(log, worker, run, time - 60_000, time, log.window) : null;
+  return stretchAround(log, worker, runAt(worker, time), time - 60_000, time, log.window);
 }
 
 export const isPressed = ({ pressed }: LoggedScheduler, time: number): boolean =>

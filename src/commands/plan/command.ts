@@ -23,17 +23,34 @@ function address(text: string): string {
 }
 
 export function define(program: Command): void {
-  const whatIf = ['maxInFlight', 'longPrompt', 'maxQueued', 'prefillWorkers', 'load', 'timeout'];
+  const whatIf = [
+    'maxInFlight',
+    'longPrompt',
+    'maxQueued',
+    'maxRunning',
+    'kvTokens',
+    'prefillWorkers',
+    'decodeWorkers',
+    'retries',
+    'load',
+    'timeout',
+  ];
   const command = program
     .command('plan')
-    .summary('try a limit, more workers or new flags on the logged load')
+    .summary('try a setting, a limit, more workers or new flags on the logged load')
     .description("Rebuilds the load from the log, and replays it through a model of SGLang's queues.")
     .argument('[inputs...]', 'files or folders; standard input when there are none, or for -')
     .addOption(new Option('-f, --format <format>', 'output format').choices(['text', 'json']).default('text'))
     .option('--max-in-flight <count>', 'what if a proxy allowed this many requests at once', count)
     .option('--long-prompt <tokens>', 'count only prompts this long against that limit', count)
     .option('--max-queued <count>', 'what if --max-queued-requests were this', count)
+    .option('--max-running <count>', 'what if --max-running-requests were this', count)
+    .option('--kv-tokens <count>', "what if each scheduler's KV pool held this many tokens", count)
     .option('--prefill-workers <count>', 'what if there were this many; outside PD mode, whole servers', count)
+    .option('--decode-workers <count>', 'what if there were this many, in PD mode', count)
+    .option('--retries <count>', 'what if callers tried again this often after a time-out or a 429', (text) =>
+      text === '0' ? 0 : count(text),
+    )
     .option('--load <multiple>', 'what if the load were higher or lower: 2x', multiple)
     .option('--timeout <time>', "the callers' patience, when the log cannot show it: 60s", wholeSeconds)
     .addOption(

@@ -1,12 +1,18 @@
 import type { Load } from '../../replay/load.js';
-import { waitTarget, type Goal } from '../../replay/options.js';
+import type { Callers } from '../../replay/model.js';
+import { stepSeconds } from '../../replay/step-times.js';
 import { sum } from '../../util/sum.js';
-import { formatNumber } from '../../text/wording.js';
+import { formatNumber, listed, plural } from '../../text/wording.js';
 import type { Plan } from './schema.js';
 
 const PEAK_SECONDS = 30;
 
-export function demandOf({ requests, server, speedMeasured, cachedShare }: Load, { patience }: Goal): Plan['demand'] {
+const meanSteps = (requests: Load['requests']): number => sum(requests, ({ steps }) => steps) / requests.length;
+
+export function demandOf(
+  { requests, server, speedMeasured, cachedShare }: Load,
+  { patience }: Callers,
+): Plan['demand'] {
   let [oldest, inWindow, peak] = [0, 0, 0];
   for (const { at, tokens } of requests) {
     inWindow += tokens;
@@ -26,31 +32,39 @@ export function demandOf({ requests, server, speedMeasured, cachedShare }: Load,
     capacityTokensPerSecond: Math.round(server.tokensPerSecond * server.workers * server.schedulersPerWorker),
     capacityMeasured: speedMeasured,
     patienceSeconds: patience < Infinity ? patience : null,
-    answerSeconds: hundredths(server.answerSeconds),
+    answerSeconds: hundredths(meanSteps(requests) * stepSeconds(server.steps, 1)),
     cachedShare: hundredths(cachedShare),
   };
 }
 
 export function assumptionsOf(
-  { server, answersSeen, cachedShare }: Load,
-  goal: Goal,
+  { server, requests, answersSeen, cachedShare, retries }: Load,
+  goal: Callers & { wait?: number },
   given: { timeoutSeconds?: number; maxQueued?: number; load?: number },
 ): string[] {
   const inert = server.disaggregated ? 'has no effect in PD mode' : 'is not in this release';
   const source = given.timeoutSeconds === undefined ? 'as the log shows' : 'as given';
+  const ms = [server.steps[0], server.steps.at(-1)].map((step) => formatNumber(1000 * (step?.seconds ?? 0)));
+  const stepRange = `${[...new Set(ms)].join(' to ')} ms`;
+  const room = [
+    server.slots < Infinity ? plural(server.slots, 'slot') : [],
+    server.kvTokens < Infinity ? plural(server.kvTokens, 'KV token') : [],
+  ].flat();
   const assumptions = [
     given.maxQueued !== undefined && !server.canLimitQueue && `--max-queued-requests ${inert}, so it changes nothing.`,
     given.load !== undefined && `The load is ${given.load} times the logged one.`,
     goal.patience < Infinity
       ? `Callers wait ${formatNumber(goal.patience)} s for their whole answer, ${source}.`
       : 'No caller is seen to leave, so none times out (--timeout sets that).',
-    waitTarget(goal) < Infinity && `The aim is a first token within ${formatNumber(waitTarget(goal))} s (--wait).`,
+    goal.wait !== undefined && `The aim is a first token within ${formatNumber(goal.wait)} s (--wait).`,
     answersSeen
-      ? `An answer takes ${server.answerSeconds.toFixed(1)} s.`
+      ? `An answer takes about ${formatNumber(meanSteps(requests))} steps of ${stepRange}.`
       : "Answers take no time, since too few decode lines show them: a cap on all requests will be too low. Add decode's log, or a longer one.",
-    server.slots < Infinity && `A scheduler answers ${formatNumber(server.slots)} requests at once.`,
+    room.length > 0 && `A scheduler has ${listed(room)}.`,
     cachedShare >= 0.05 && `${Math.round(cachedShare * 100)}% of each prompt is cached.`,
-    'Refused callers do not retry, and added workers share the load evenly.',
+    goal.retries > 0
+      ? `Callers retry ${plural(goal.retries, 'time')}${goal.retries === retries ? ', as the log shows' : ''}, and the rows count attempts.`
+      : 'Callers do not retry (--retries).',
   ];
   return assumptions.filter((text) => text !== false);
 }

@@ -6,17 +6,20 @@ import { timeOf } from '../../model/entry.js';
 import type { Episode, LogState } from '../../model/observed.js';
 import { FEWEST_REQUESTS, fitOf } from '../../replay/fit.js';
 import { loadOf, type Load } from '../../replay/load.js';
-import { headroomOf, optionsFor, scaled, type Option } from '../../replay/options.js';
-import { isThin, rowOf } from '../../replay/overload.js';
-import { replay } from '../../replay/queues.js';
-import { backlogsOf, busiestStretch, isTooDeep, MAX_REQUESTS, stretchOf, type Stretch } from '../../replay/stretch.js';
+import { isThin } from '../../replay/overload.js';
+import { ACCEPTABLE_WAIT_SECONDS, type Option } from '../../replay/recommend.js';
+import { replay } from '../../replay/replay.js';
+import { scaled } from '../../replay/variations.js';
+import { beyondTheLog, recommendationFor, rowOf } from '../../rules/advice/recommendation.js';
+import { busiestStretch, isTooDeep, MAX_REQUESTS, overloadsOf, stretchOf, type Stretch } from '../../replay/stretch.js';
 import { UsageError } from '../../util/errors.js';
 import { plural } from '../../text/wording.js';
 import { isoTime } from '../../time/zone.js';
-import { episodeBegin, NOTICEABLE_SECONDS } from '../../track/load/backlog.js';
+import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS } from '../../track/load/backlog.js';
 import { numberSetting } from '../../track/history/config.js';
 import { overlapsWindow } from '../../track/history/window.js';
 import { assumptionsOf, demandOf } from './describe.js';
+import { headroomOf } from './headroom.js';
 import type { Plan } from './schema.js';
 
 export interface PlanOptions extends AnalyseOptions {
@@ -26,7 +29,14 @@ export interface PlanOptions extends AnalyseOptions {
   /** Only prompts this long count against `maxInFlight`. */
   longPromptTokens?: number;
   maxQueued?: number;
+  /** As --max-running-requests takes it. */
+  maxRunning?: number;
+  /** The size of one scheduler's KV pool. */
+  kvTokens?: number;
   prefillWorkers?: number;
+  decodeWorkers?: number;
+  /** How often a caller tries again after a time-out or a 429. */
+  retries?: number;
   /** A multiple of the logged load. */
   load?: number;
 }
@@ -37,12 +47,13 @@ export interface Planning extends PlanOptions {
 }
 
 /** These keep a replay to seconds. */
-const MOST = { prefillWorkers: 256, load: 32 };
+const MOST = { workers: 256, load: 32, retries: 10 };
 const SKIPPED = 'Only part of the store was fetched, and the load may be higher elsewhere (--store-all reads it all).';
 
 export function checkOptions(options: PlanOptions): void {
-  const { timeoutSeconds, maxInFlight, longPromptTokens, maxQueued, prefillWorkers = 1, load = 1 } = options;
-  const counts = [maxInFlight, longPromptTokens, maxQueued, prefillWorkers];
+  const { timeoutSeconds, maxInFlight, longPromptTokens, maxQueued, maxRunning, kvTokens } = options;
+  const { prefillWorkers = 1, decodeWorkers = 1, load = 1, retries = 0 } = options;
+  const counts = [maxInFlight, longPromptTokens, maxQueued, maxRunning, kvTokens, prefillWorkers, decodeWorkers];
   if (
     counts.some((count) => count !== undefined && !(Number.isInteger(count) && count > 0)) ||
     !((timeoutSeconds ?? 1) > 0)
@@ -52,17 +63,20 @@ export function checkOptions(options: PlanOptions): void {
     );
   if (longPromptTokens !== undefined && maxInFlight === undefined)
     throw new UsageError('--long-prompt says which prompts count against --max-in-flight. Give that too.');
-  if (prefillWorkers > MOST.prefillWorkers)
-    throw new UsageError(`--prefill-workers can be at most ${MOST.prefillWorkers}.`);
+  if (Math.max(prefillWorkers, decodeWorkers) > MOST.workers)
+    throw new UsageError(`--prefill-workers and --decode-workers can be at most ${MOST.workers}.`);
+  if (!(Number.isInteger(retries) && retries >= 0 && retries <= MOST.retries))
+    throw new UsageError(`--retries must be a whole number from 0 to ${MOST.retries}.`);
   if (!(load > 0 && load <= MOST.load)) throw new UsageError(`--load must be above 0 and at most ${MOST.load}x.`);
 }
 
-/** The worst backlog of the first incident that has one, which is the one that its advice is for. Else the worst of all. */
-function worstBacklog(log: LogState, { incidents }: Analysis): Episode | undefined {
-  const backlogs = backlogsOf(log)
-    .filter(({ peak }) => peak.level >= NOTICEABLE_SECONDS)
+/** The worst overload of the first incident that has one, which is the one that its advice is for. Else the worst of all. */
+function worstOverload(log: LogState, { incidents }: Analysis): Episode | undefined {
+  const isBacklog = ({ detectorId }: Episode): boolean => detectorId === BACKLOG.id;
+  const backlogs = overloadsOf(log)
+    .filter((episode) => !isBacklog(episode) || episode.peak.level >= NOTICEABLE_SECONDS)
     .filter((episode) => overlapsWindow(log, episodeBegin(episode), timeOf(episode.last)))
-    .sort((a, b) => b.peak.level - a.peak.level);
+    .sort((a, b) => Number(isBacklog(b)) - Number(isBacklog(a)) || b.peak.level - a.peak.level);
   const { start, end } = incidents.find(({ plan }) => plan.length > 0) ?? {};
   const during = (episode: Episode): boolean =>
     episodeBegin(episode) <= Date.parse(end ?? '') && timeOf(episode.last) >= Date.parse(start ?? '');
@@ -86,10 +100,10 @@ function otherTrouble({ incidents }: Analysis, { from, to }: Stretch): { near?: 
 }
 
 export function planFor(log: LogState, analysis: Analysis, options: Planning): Plan {
-  const { timeoutSeconds, maxInFlight, longPromptTokens, maxQueued, prefillWorkers: workers, inProxy } = options;
-  const episode = worstBacklog(log, analysis);
+  const { timeoutSeconds, inProxy } = options;
+  const episode = worstOverload(log, analysis);
   const stretch = episode ? stretchOf(log, episode) : busiestStretch(log);
-  const load = stretch && loadOf(stretch, timeoutSeconds);
+  const load = stretch && loadOf(stretch, timeoutSeconds ?? (analysis.incidents.length > 0 ? undefined : Infinity));
   const nothing = {
     stretch: null,
     demand: null,
@@ -116,21 +130,38 @@ export function planFor(log: LogState, analysis: Analysis, options: Planning): P
 
   const { worker, run, from, to, whole } = load.stretch;
   const { replayed, disagreement: misfit } = fitOf(load);
-  const goal = { patience: timeoutSeconds ?? load.patience, wait: log.waitSeconds };
   const { server, logged } = load;
-  const planned = { requests: scaled(load.requests, options.load ?? 1), server };
-  const { rows, recommended } = optionsFor(planned, goal, inProxy);
-  const change = { maxInFlight, longPromptTokens, maxQueued, workers };
+  const patience = timeoutSeconds ?? load.patience;
+  const factor = options.load ?? 1;
+  // More load can fail nobody while callers wait for ever, so it is held to a wait.
+  const wait = log.waitSeconds ?? (factor > 1 && patience === Infinity ? ACCEPTABLE_WAIT_SECONDS : undefined);
+  const goal = { patience, wait, inProxy, retries: options.retries ?? load.retries };
+  const planned = { ...load, requests: scaled(load.requests, factor) };
+  const { rows } = recommendationFor(planned, goal);
+  const { maxInFlight, longPromptTokens, maxQueued, maxRunning, kvTokens, prefillWorkers, decodeWorkers } = options;
+  if (decodeWorkers !== undefined && !server.disaggregated)
+    throw new UsageError('--decode-workers is for PD mode. For more whole servers, give --prefill-workers.');
+  const change = {
+    maxInFlight,
+    longPromptTokens,
+    maxQueued,
+    maxRunning,
+    kvTokens,
+    workers: prefillWorkers,
+    decodeWorkers,
+  };
   const whatIf: Option[] = Object.values(change).some((value) => value !== undefined)
-    ? [{ kind: 'what-if', change, outcome: replay(planned.requests, server, { ...change, patience: goal.patience }) }]
+    ? [{ kind: 'what-if', change, outcome: replay(planned, change, goal) }]
     : [];
-  const shown = [...rows, ...whatIf].map((option) => rowOf(option, server, option === recommended));
-  if (shown[0] && (options.load ?? 1) !== 1) shown[0].label = `unchanged, at ${options.load}x the load`;
+  const shown = [...rows, ...whatIf.map((option) => rowOf(option, server))];
+  if (shown[0] && factor !== 1) shown[0].label = `unchanged, at ${factor}x the load`;
   const { near, anywhere } = otherTrouble(analysis, load.stretch);
   const disagreement =
-    misfit ??
+    // That nothing failed needs no model. Any other answer does.
+    (shown.length > 1 || factor !== 1 || timeoutSeconds ? misfit : null) ??
     (near && rows.length === 1 ? `the replay shows no trouble, but the log has an incident (${headline(near)})` : null);
-  const healthy = rows.length === 1 && !disagreement;
+  const { timedOut = 0, refused = 0 } = rows[0]?.outcome ?? {};
+  const healthy = rows.length === 1 && timedOut + refused === 0 && !disagreement;
   if (healthy && analysis.doubts.length > 0)
     return {
       schemaVersion: 1,
@@ -153,16 +184,16 @@ export function planFor(log: LogState, analysis: Analysis, options: Planning): P
       start: isoTime(Math.round(from)),
       end: isoTime(to),
     },
-    demand: demandOf({ ...load, ...planned }, goal),
+    demand: demandOf(planned, goal),
     outcome: shown[whatIf.length > 0 ? rows.length : 0]?.outcome ?? null,
     recommended: disagreement ? null : (shown.find((row) => row.recommended) ?? null),
     rows: disagreement ? [] : shown,
-    headroom: healthy ? headroomOf(planned, goal) : null,
+    headroom: healthy && !misfit && !episode ? headroomOf(planned, goal) : null,
     fit: {
       replayed: {
         timedOut: replayed.timedOut,
         refused: replayed.refused,
-        longestQueueSeconds: Math.round(replayed.worstQueueSeconds),
+        longestQueueSeconds: Math.round(replayed.shown.worstQueueSeconds),
       },
       logged: {
         timedOut: logged.left,
@@ -174,6 +205,7 @@ export function planFor(log: LogState, analysis: Analysis, options: Planning): P
       ...(anywhere && !disagreement
         ? [`Only load is replayed, not the incident "${headline(anywhere)}": run sgltriage for that.`]
         : []),
+      ...whatIf.flatMap((option) => beyondTheLog(option, server).trim().replace('That', 'The what-if') || []),
       ...assumptionsOf(load, goal, options),
       ...(skippedLines(analysis) > 0 ? [SKIPPED] : []),
       ...doubts,

@@ -1,7 +1,6 @@
 import { shortTime, zoneName } from '../../print/phrases.js';
 import type { FlagCheck } from '../../deployment/objection.js';
 import type { PlanRow } from '../../model/analysis.js';
-import { ifServesNoMore, refusesThoseServed } from '../../replay/overload.js';
 import { printable } from '../../privacy/safe-text.js';
 import { Screen, wrap, type TerminalOptions } from '../../text/screen.js';
 import { formatNumber, listed, plural } from '../../text/wording.js';
@@ -42,7 +41,7 @@ function showRows(screen: Screen, rows: readonly PlanRow[]): void {
   const cells = rows.map(
     ({ kind, label, recommended, outcome: { served, timedOut, refused, normalHurt, worstWaitSeconds } }) =>
       [
-        recommended && rows.length > 1 ? '*' : '',
+        recommended && kind !== 'as-logged' ? '*' : '',
         wrap(kind === 'what-if' ? `what if: ${label}` : label, Math.max(screen.width - FIGURES_WIDTH - 2, 12)).join(
           '\n',
         ),
@@ -55,14 +54,6 @@ function showRows(screen: Screen, rows: readonly PlanRow[]): void {
   screen.gap();
 }
 
-function recommendation({ kind, label, maxInFlight, longPromptTokens, maxQueued }: PlanRow): string {
-  if (kind === 'capacity') return `* Run ${label}.`;
-  if (maxInFlight === null)
-    return maxQueued === null ? '* Change nothing: no limit or number of workers does better.' : `* Set ${label}.`;
-  const what = longPromptTokens ? `prompts of ${formatNumber(longPromptTokens)} tokens or more` : 'requests';
-  return `* Cap ${what} at ${maxInFlight} in flight, in a proxy. --emit nginx or --emit haproxy writes the configuration.`;
-}
-
 function describeFit({ replayed, logged }: NonNullable<Plan['fit']>): string {
   const beside = (key: keyof typeof logged, lead = '', unit = ''): string =>
     `${formatNumber(replayed[key])}${unit} (log: ${logged[key] > 0 ? lead : ''}${formatNumber(logged[key])}${unit})`;
@@ -70,17 +61,16 @@ function describeFit({ replayed, logged }: NonNullable<Plan['fit']>): string {
 }
 
 export function renderPlan(plan: Plan, options: TerminalOptions): string {
-  const { reason, rows, recommended, headroom, fit, assumptions } = plan;
+  const { status, reason, rows, recommended, headroom, fit, assumptions } = plan;
   const screen = new Screen(options);
   if (reason) screen.section("CAN'T TELL", [reason], { paint: screen.colours.yellow });
   showDemand(screen, plan);
   if (rows.length > 0) showRows(screen, rows);
-  if (headroom === null && recommended) {
-    const condition = refusesThoseServed(rows)
-      ? 'Everyone was served, so change nothing if they may wait this long. If not: '
-      : '';
-    screen.section('DO', [`${condition}${recommendation(recommended)}${ifServesNoMore(rows)}`]);
-  }
+  if (recommended?.advice) screen.section('DO', [`* ${printable(recommended.advice)}`]);
+  else if (status === 'overloaded')
+    screen.section('DO', ['No setting, cap or number of workers gets this load through.']);
+  else if (status === 'healthy' && headroom === null)
+    screen.section('DO', ['Nothing failed, so change nothing. To shorten the wait, give a target: --wait 20s.']);
   if (headroom !== null) {
     const text =
       headroom > 1

@@ -11,7 +11,11 @@ import { renderFlagCheck, renderPlan } from './print.js';
 export interface PlanFlags extends InputFlags, EmitFlags {
   format: 'text' | 'json';
   maxQueued?: number;
+  maxRunning?: number;
+  kvTokens?: number;
   prefillWorkers?: number;
+  decodeWorkers?: number;
+  retries?: number;
   load?: number;
   timeout?: number;
   flags?: string;
@@ -31,14 +35,30 @@ function objectToFlags(log: LogState, commandLine: string, format: PlanFlags['fo
 }
 
 export async function runPlan(paths: string[], flags: PlanFlags): Promise<void> {
-  const { format, maxInFlight, longPrompt, maxQueued, prefillWorkers, load, timeout } = flags;
+  const {
+    format,
+    maxInFlight,
+    longPrompt,
+    maxQueued,
+    maxRunning,
+    kvTokens,
+    prefillWorkers,
+    decodeWorkers,
+    retries,
+    load,
+    timeout,
+  } = flags;
   if (!flags.emit && (flags.listen ?? flags.upstream))
     throw new UsageError('--listen and --upstream are for --emit. Add --emit nginx or --emit haproxy.');
   const changes = {
     maxInFlight,
     longPromptTokens: longPrompt,
     maxQueued,
+    maxRunning,
+    kvTokens,
     prefillWorkers,
+    decodeWorkers,
+    retries,
     load,
     timeoutSeconds: timeout,
   };

@@ -5,20 +5,16 @@ import type { Episode, LogState } from '../../model/observed.js';
 import type { Problem } from '../../model/finding.js';
 import type { Advice, Detector, Restart } from '../../model/rule.js';
 import { decodeDuring, peakOf } from '../../replay/bottleneck.js';
-import { ACCEPTABLE_WAIT_SECONDS, waitTarget, type Option } from '../../replay/options.js';
-import { describeWorkers, ifServesNoMore, overloadOf, rowsOf, type Overload } from '../../replay/overload.js';
+import { overloadOf, type Overload } from '../../replay/overload.js';
+import { ACCEPTABLE_WAIT_SECONDS } from '../../replay/recommend.js';
 import { formatNumber } from '../../text/wording.js';
 import { BACKLOG } from '../../track/load/backlog.js';
 import { isDisaggregated } from '../../track/history/history.js';
+import { INERT, inProxy, recommendationFor, type Recommendation } from './recommendation.js';
 
 export { ACCEPTABLE_WAIT_SECONDS };
 
-const INERT = ' --max-queued-requests has no effect in PD mode.';
-const proxy = (setting: string, value: number): NonNullable<Advice['changes']>[number] => ({
-  target: 'proxy',
-  setting,
-  value: String(value),
-});
+const recommendations = new WeakMap<Overload, Recommendation>();
 
 /** The worst backlog of a problem. */
 export function backlogIn({ findings }: Problem): Episode | undefined {
@@ -27,49 +23,11 @@ export function backlogIn({ findings }: Problem): Episode | undefined {
     .sort((a, b) => b.peak.level - a.peak.level)[0];
 }
 
-function promise(option: Option, { goal, options, load }: Overload): string {
-  const { timedOut, refused, requests, worstWaitSeconds } = option.outcome;
-  const caveat = option === options.recommended ? ifServesNoMore(rowsOf(options, load.server)) : '';
-  const waits =
-    waitTarget(goal) < Infinity
-      ? `the worst wait is ${formatNumber(worstWaitSeconds)} s`
-      : `${timedOut === 0 ? 'none' : formatNumber(timedOut)} time out`;
-  return `In a replay, ${waits}${refused > 0 ? ` and ${formatNumber(refused)} of ${formatNumber(requests)} are refused at once` : ''}.${caveat}`;
-}
-
-function adviceFor(option: Option, overload: Overload, { worker, run }: Episode): Advice {
-  const { maxInFlight, longPromptTokens, maxQueued = NaN, workers } = option.change;
-  const { server } = overload.load;
-  const verify = 'sgltriage plan replays the logged load under this change. On the next burst, no caller times out.';
-  if (workers !== undefined) {
-    return {
-      text: `To serve all of this load, run ${describeWorkers(workers, server)} in place of ${server.workers}. ${promise(option, overload)}`,
-      verify,
-      changes: [{ target: server.disaggregated ? 'prefill' : 'server', setting: 'workers', value: String(workers) }],
-    };
-  }
-  if (maxInFlight === undefined) {
-    const change = set(deploymentOf(worker, run), '--max-queued-requests', maxQueued);
-    const each = server.schedulersPerWorker > 1 ? ', which holds for each DP rank' : '';
-    const verb = change ? 'Set' : 'Keep';
-    return {
-      text: `${verb} --max-queued-requests ${maxQueued}${each}. ${promise(option, overload)}`,
-      verify,
-      changes: change?.changes,
-    };
-  }
-  const what = longPromptTokens ? `prompts of ${formatNumber(longPromptTokens)} tokens or more` : 'requests';
-  const where = server.disaggregated ? ' before the router' : '';
-  const flag = overload.options.rows.find(({ kind }) => kind === 'limit')?.change.maxQueued;
-  const native = server.disaggregated ? INERT : flag ? ` Without a proxy, set --max-queued-requests ${flag}.` : '';
-  return {
-    text: `Cap ${what} at ${maxInFlight} in flight, in a proxy${where} (sgltriage plan --emit nginx writes it). ${promise(option, overload)}${native}`,
-    verify,
-    changes: [
-      proxy('max-in-flight', maxInFlight),
-      ...(longPromptTokens ? [proxy('long-prompt-tokens', longPromptTokens)] : []),
-    ],
-  };
+function recommendationOf(overload: Overload, { waitSeconds: wait }: LogState): Recommendation {
+  const { load } = overload;
+  if (!recommendations.has(overload))
+    recommendations.set(overload, recommendationFor(load, { patience: load.patience, retries: load.retries, wait }));
+  return recommendations.get(overload) as Recommendation;
 }
 
 /** From one line's figures, for a log that cannot be replayed. */
@@ -104,17 +62,18 @@ function roughLimit(log: LogState, episode: Episode): Advice[] {
       },
     ];
   const text = `Cap requests in flight at ${queued + answering}, in a proxy: ${answering} being answered and ${queued} waiting. That is ${sized}.${inert}`;
-  return [{ text, verify, changes: [proxy('max-in-flight', queued + answering)] }];
+  return [{ text, verify, changes: [inProxy('max-in-flight', queued + answering)] }];
 }
 
-/** The cures of a backlog, the recommended one first. */
+/** The cures of an overload, the recommended one first. */
 export function cureBacklog(log: LogState, episode: Episode): Advice[] {
   const overload = overloadOf(log, episode);
   if (!overload) return roughLimit(log, episode);
-  const { rows, recommended } = overload.options;
-  return [...new Set([recommended, ...rows.toReversed()])].flatMap((option) =>
-    option.kind === 'as-logged' ? [] : adviceFor(option, overload, episode),
-  );
+  const { advice, rows } = recommendationOf(overload, log);
+  if (advice.length > 0 || rows.length > 1) return advice;
+  const text =
+    'No request is seen to fail, so change nothing yet. If callers will not wait this long, sgltriage plan --wait 20s (or --timeout) shows what would help.';
+  return [{ text, verify: 'No caller times out.' }];
 }
 
 export function replayProblem(
@@ -123,13 +82,14 @@ export function replayProblem(
 ): ReturnType<NonNullable<Detector['replay']>> {
   const overload = episode && overloadOf(problem.log, episode);
   if (!overload) return null;
-  const { load, fit, options } = overload;
+  const { load, fit } = overload;
   // The replay may cover other overloads too. A request that failed in this one came at most a time-out before it.
   const earliest = problem.begin - 1000 * (load.patience < Infinity ? load.patience : 0) - 10_000;
-  const during = fit.replayed.failedAt.filter(
-    (at) => load.stretch.from + 1000 * at >= earliest && load.stretch.from + 1000 * at <= problem.end,
-  );
-  return { plan: rowsOf(options, load.server), failed: during.length };
+  const during = fit.replayed.attempts.filter(({ at, outcome }) => {
+    const time = load.stretch.from + 1000 * at;
+    return outcome !== 'served' && time >= earliest && time <= problem.end;
+  });
+  return { plan: recommendationOf(overload, problem.log).rows, failed: during.length };
 }
 
 export function restartUnderLoad({ worker, findings }: Problem): Restart | null {

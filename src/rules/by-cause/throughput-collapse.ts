@@ -2,7 +2,7 @@ import { deploymentOf } from '../../deployment/deployment.js';
 import { timeOf } from '../../model/entry.js';
 import type { Batch } from '../../model/event.js';
 import type { Advice, Condition } from '../../model/rule.js';
-import { prefillSpeed } from '../../replay/speeds.js';
+import { prefillSpeed } from '../../replay/server.js';
 import { formatNumber } from '../../text/wording.js';
 import type { Situation } from '../advice/situation.js';
 import { backlogIn, cureBacklog, replayProblem } from '../advice/admission.js';

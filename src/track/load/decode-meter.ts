@@ -30,7 +30,7 @@ export class DecodeMeter {
     this.prefilledSince += promptTokens || 1;
   }
 
-  update({ running, usedTokens, throughput }: Batch, at: Moment, slice: Slice): void {
+  update({ running, usedTokens, throughput, acceptLength }: Batch, at: Moment, slice: Slice): void {
     this.measuredRate = this.usualRate = NaN;
     // A few requests may each have come and gone, with idle time between. The same ones show as steady growth.
     const growth = (usedTokens - this.lastUsedTokens) / running;
@@ -45,12 +45,18 @@ export class DecodeMeter {
       this.stats.busyDecodeRateSum += throughput;
       this.stats.busyDecodeLines++;
     }
-    const seconds = this.last ? elapsed(this.last, at) / 1000 : NaN;
+    const byStamps = this.last ? elapsed(this.last, at) / 1000 : NaN;
+    const batch = (running + this.lastRunning) / 2;
+    // The throughput gives the time below a second, as far as the batch kept its size.
+    const printed = (batch * this.stepsPerLine * (acceptLength || 1)) / throughput;
+    const seconds = Math.abs(printed - byStamps) < 1 ? printed : byStamps;
     if ((unbroken || overlapping) && seconds >= 0) {
+      slice.steadyRunning += batch * this.stepsPerLine;
       slice.steadySteps += this.stepsPerLine;
       slice.steadySeconds += seconds;
       slice.steadyPrefillTokens += this.prefilledSince;
     }
+    if (usedTokens > slice.usedTokens) slice.usedTokens = usedTokens;
     slice.generatedTokens += (running || 0) * this.stepsPerLine;
     this.lastComparable = comparable;
     this.lastRunning = running;

@@ -1,5 +1,4 @@
 import type { Action, Analysis, Incident, PlanRow } from '../../../model/analysis.js';
-import { refusesThoseServed } from '../../../replay/overload.js';
 import { formatNumber, listed, plural } from '../../../text/wording.js';
 import {
   BLANK,
@@ -77,9 +76,9 @@ export function actionTable(own: readonly string[], incident?: { of: Incident; a
 /** The rows of `sgltriage plan`. */
 export function planSection(plan: readonly PlanRow[]): Section[] {
   const [logged] = plan;
-  if (!logged) return [];
+  if (!logged || plan.length === 1) return [];
   const rows = plan.map(({ label, recommended, outcome }): Text[] => [
-    recommended && plan.length > 1 ? [strong(label), ' (recommended)'] : label,
+    recommended ? [strong(label), ' (recommended)'] : label,
     ...[outcome.served, outcome.timedOut, outcome.refused, outcome.normalHurt].map(formatNumber),
     `${formatNumber(outcome.worstWaitSeconds)} s`,
   ]);
@@ -89,9 +88,6 @@ export function planSection(plan: readonly PlanRow[]): Section[] {
       `The ${plural(logged.outcome.requests, 'request')} around the overload were replayed in a model of the server, as logged and under each cure alone. These figures are estimates, not counts from the log.`,
     ),
     table(['Replay', 'Served', 'Timed out', 'Refused', 'Normal requests hurt', 'Worst wait'], rows),
-    refusesThoseServed(plan)
-      ? paragraph('Everyone was served as logged. The recommendation holds only if callers should not wait this long.')
-      : [],
     paragraph(
       'A normal request is one of the traffic that was there before the overload. It is hurt when it times out or is refused.',
     ),
