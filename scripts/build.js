@@ -16,7 +16,6 @@ const { build } = await import('rolldown').catch((error) => {
 const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
-rmSync('dist', { recursive: true, force: true });
 const common = {
   platform: 'node',
   external: (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`)),
@@ -32,6 +31,7 @@ try {
   process.exit(1);
 }
 
+rmSync('dist', { recursive: true, force: true });
 // The tests need no type declarations, and those take most of the time.
 if (!process.argv.includes('--quick')) {
   const { status } = spawnSync(process.execPath, [tsc, '--emitDeclarationOnly'], { stdio: 'inherit' });

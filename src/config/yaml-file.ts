@@ -24,6 +24,9 @@ const FREE_TEXT: readonly PropertyKey[] = [
   'raises',
 ];
 
+/** What unquoted text with a colon gives, and a backslash in double quotes. */
+const QUOTING = ['BLOCK_AS_IMPLICIT_KEY', 'BAD_DQ_ESCAPE'];
+
 export const quoted = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 
 function* scalarsOf(node: unknown, path: Path = []): Generator<[Scalar, Path]> {
@@ -71,7 +74,9 @@ export class YamlFile {
     for (const [scalar, path] of scalarsOf(this.document.contents)) this.keepAsTyped(scalar, path);
     const [error] = this.document.errors;
     if (error)
-      throw new UsageError(`${name}:${this.lines.linePos(error.pos[0]).line}: not valid YAML: ${error.message}`);
+      throw new UsageError(
+        `${name}:${this.lines.linePos(error.pos[0]).line}: not valid YAML: ${error.message}${QUOTING.includes(error.code) ? '. Put the text in single quotes.' : ''}`,
+      );
   }
 
   parse<Schema extends z.ZodType>(schema: Schema): z.output<Schema> {

@@ -22,7 +22,8 @@ function disagreement(
 ): string | null {
   const differ = (what: string, replayed: number, shown: string): string =>
     `the replay gives ${formatNumber(replayed)} ${what}, where the log shows ${shown}`;
-  if (Math.abs(worstQueueSeconds - logged.worstWaitSeconds) > slack(logged.worstWaitSeconds))
+  // Under a queue limit the wait depends on which requests got in, and the log does not show the sizes of the rest.
+  if (Math.abs(worstQueueSeconds - logged.worstWaitSeconds) > slack(logged.worstWaitSeconds) * (refused > 0 ? 2 : 1))
     return differ(
       's as the longest time in the queue',
       worstQueueSeconds,

@@ -5,8 +5,9 @@ import { arrivalsIn, patienceShownBy } from './arrivals.js';
 import { peakOf } from './bottleneck.js';
 import { abortsAt, droppedAt, refusedStreams, seemsToLose } from './departures.js';
 import type { Callers, Request, Server } from './model.js';
+import { highest } from './recommend.js';
 import { replay } from './replay.js';
-import { withoutRetries } from './retries.js';
+import { retriesShownBy } from './retries.js';
 import { prefillSpeed, serverOf } from './server.js';
 import { sized } from './sizes.js';
 import { isPressed, isTooDeep, type LoggedScheduler, type Stretch } from './stretch.js';
@@ -16,6 +17,9 @@ const SAME_PATIENCE = 1.35;
 const AFTERMATH = 30_000;
 /** One or two may be cancels that have nothing to do with the wait. */
 const FEWEST_LEAVERS = 3;
+const NEARLY_ALL = 0.85;
+/** Time-outs are round numbers. */
+const ROUND_SECONDS = 5;
 
 /** Its callers are the log's. Their patience is Infinity when none is seen to leave. */
 export interface Load extends Callers {
@@ -25,6 +29,10 @@ export interface Load extends Callers {
   /** False when no queue showed the speed, so that it is only a lower bound. */
   speedMeasured: boolean;
   answersSeen: boolean;
+  /** No queue showed the callers' patience, so it rests on the model and may be well off. */
+  patienceIsRough: boolean;
+  /** The log's own retries are among its requests, so `retries` is 0. */
+  retriesSeen: number;
   cachedShare: number;
   /** What the log itself shows, to hold a replay against. The two counts are lower bounds. */
   logged: { left: number; refused: number; worstWaitSeconds: number };
@@ -41,21 +49,16 @@ function droppedFrom(scheduler: LoggedScheduler): number[] {
   return droppedAt(scheduler.slices.filter(({ time }) => isPressed(scheduler, time)));
 }
 
-/** Whoever leaves is the oldest that still has no whole answer, and a replay with patient callers shows who that was. */
-function patienceByAnswers(load: Load, aborts: readonly number[]): number {
-  const { attempts } = replay(load, {}, load);
-  const gone = new Set<unknown>();
-  const ages = aborts.slice(0, 2 * FEWEST_LEAVERS + 1).flatMap((time) => {
-    const now = (time - load.stretch.from) / 1000;
-    const leaver = attempts.find((each) => each.at < now && each.endedAt > now && !gone.has(each));
-    gone.add(leaver);
-    return leaver ? now - leaver.at : [];
-  });
-  const median = ages.sort((a, b) => a - b)[ages.length >> 1] ?? NaN;
-  if (ages.length < FEWEST_LEAVERS) return NaN;
-  // A starved answer shows that its caller has left only with its next token. But so many cannot have left sooner than they waited.
-  const took = attempts.map(({ at, endedAt }) => endedAt - at).sort((a, b) => b - a);
-  return Math.max(Math.round(Math.min(median, took[aborts.length - 1] ?? Infinity) / 5) * 5, 5);
+/**
+ * Callers who leave in the middle of an answer show in no queue, and a starved answer shows it only late. Their
+ * patience is the longest under which the replay loses as many as the log names.
+ */
+function patienceByCount(stretch: Stretch, server: Server, left: number): number {
+  const losesThem = (fives: number): boolean => {
+    const load = rebuild(stretch, server, ROUND_SECONDS * fives);
+    return replay(load, {}, load).timedOut >= NEARLY_ALL * left;
+  };
+  return ROUND_SECONDS * highest(1, Math.ceil((stretch.to - stretch.from) / 1000 / ROUND_SECONDS), losesThem);
 }
 
 /** With no line for those who left, arrivals may have hidden the first of them, and the true patience is `atMost` this. */
@@ -74,19 +77,13 @@ function patienceOf(stretch: Stretch, server: Server): { seconds: number; atMost
   // Decode names all who left before their first token. A unified server's lines mix them with those who left later,
   // so its queue is the better witness, unless new arrivals hid the first departures there.
   const hidden = (dropped[0] ?? Infinity) - (aborts[0] ?? Infinity) > AFTERMATH / 2 + pass;
-  const byAnswers = (): number =>
-    aborts.length < FEWEST_LEAVERS
-      ? NaN
-      : patienceByAnswers(rebuild(stretch, server, Infinity), abortsUnderPressure(stretch));
   const inPrefillQueue =
     server.disaggregated && peakOf(worst.slices, 'handshakes') < peakOf(worst.slices, 'waiting') / 2;
   const exact = (hidden ? NaN : byQueue) || (inPrefillQueue ? byLines : NaN);
-  if (exact) return { seconds: exact, atMost: !byLines && seemsToLose(worst.slices), rough: false };
-  return {
-    seconds: byAnswers() || byLines || byQueue || Infinity,
-    atMost: !byLines && seemsToLose(worst.slices),
-    rough: aborts.length >= FEWEST_LEAVERS,
-  };
+  const atMost = !byLines && seemsToLose(worst.slices);
+  const left = abortsUnderPressure(stretch).length;
+  if (exact || left < FEWEST_LEAVERS) return { seconds: exact || byQueue || Infinity, atMost, rough: false };
+  return { seconds: patienceByCount(stretch, server, left), atMost, rough: true };
 }
 
 /** When the queue limit turned requests away. Which of the good replies were refused streams is not known, only how many. */
@@ -142,6 +139,8 @@ function rebuild(stretch: Stretch, server: Server, patience: number): Load {
     server: { ...server, kvShare: kvShareOf(stretch, requests) },
     speedMeasured: prefillSpeed(slices).measured,
     answersSeen: server.steps.length > 0,
+    patienceIsRough: false,
+    retriesSeen: 0,
     cachedShare: 1 - share,
     logged,
   };
@@ -159,6 +158,6 @@ export function loadOf(stretch: Stretch, timeout?: number): Load | null {
   const { seconds: shown, atMost, rough } = patienceOf(stretch, server);
   const near = rough ? 2 * SAME_PATIENCE : SAME_PATIENCE;
   const fits = timeout && timeout / shown < near && (atMost || shown / timeout < near);
-  const load = rebuild(stretch, server, fits ? timeout : shown);
-  return load.patience < Infinity ? { ...load, ...withoutRetries(load, load) } : load;
+  const load = { ...rebuild(stretch, server, fits ? timeout : shown), patienceIsRough: rough && !fits };
+  return load.patience < Infinity ? { ...load, retriesSeen: retriesShownBy(load, load) } : load;
 }

@@ -7,6 +7,8 @@ import { scaled, slowed, type Workload } from './variations.js';
 export const ACCEPTABLE_WAIT_SECONDS = 30;
 /** The next overload will not be quite like the last, so a change must also hold when the load or the speeds are this much worse. */
 const MARGIN = 1.2;
+/** A patience that rests on the model has been too long by this much. */
+const LEAST_PATIENCE = 0.7;
 /** A cap that is harder to run than another must serve this share more. */
 const WORTH_THE_TROUBLE = 0.05;
 const MOST_WORKERS = 64;
@@ -14,6 +16,7 @@ const MOST_WORKERS = 64;
 const MOST_GROWTH = 4;
 
 export interface Goal extends Callers {
+  patienceIsRough: boolean;
   /** The team's target for a first token. */
   wait?: number;
   /** The limit is for a proxy, also where the server has a flag for it. */
@@ -101,9 +104,10 @@ class Search {
       goal,
     );
     const floor = (peak: number): number => (this.inTime(calm) ? Math.max(peak, 2) : 2);
+    const impatient = { ...goal, patience: goal.patience * (goal.patienceIsRough ? LEAST_PATIENCE : 1) };
     const cap = (kind: Option['kind'], low: number, high: number, change: (size: number) => Scenario): Option[] => {
       const holds = (size: number): boolean =>
-        this.worse.every((each) => this.inTime(replay(each, change(size), goal)));
+        this.worse.every((each) => this.inTime(replay(each, change(size), impatient)));
       return holds(low) ? [this.option(kind, change(highest(low, high, holds)))] : [];
     };
     const native = server.canLimitQueue && !goal.inProxy;

@@ -15,7 +15,7 @@ import { Decoder, Prefiller } from './scheduler.js';
 /** The OpenAI SDK's first pause before a retry. It doubles each time. */
 const FIRST_BACKOFF = 0.5;
 
-type Retry = Pick<Job, 'request' | 'at' | 'retry'>;
+type Retry = Pick<Job, 'request' | 'at' | 'retry'> & { earlier?: Job };
 
 function changed(server: Server, { maxQueued, maxRunning, kvTokens, workers, decodeWorkers }: Scenario): Server {
   return {
@@ -104,16 +104,18 @@ class Replay {
     }
   }
 
-  private arrive({ request, at, retry }: Retry): void {
+  private arrive({ request, at, retry, earlier }: Retry): void {
     const { server, jobs, prefillers, decoders, result } = this;
     const { maxInFlight = Infinity, longPromptTokens = 0 } = this.scenario;
     const turn = result.requests++ - result.refused;
     const prefiller = server.workers === this.logged.workers ? request.scheduler : turn % prefillers.length;
     const decoder = server.disaggregated ? turn % decoders.length : prefiller;
     const counted = request.promptTokens >= longPromptTokens;
+    // What an earlier attempt had computed is in the prefix cache.
+    const tokensLeft = Math.max(earlier?.prefiller === prefiller ? earlier.tokensLeft : request.tokens, 1);
     // prettier-ignore
     const job: Job = {
-      request, at, retry, prefiller, decoder, counted, tokensLeft: request.tokens, lastStep: -1, queue: null,
+      request, at, retry, prefiller, decoder, counted, tokensLeft, lastStep: -1, queue: null,
       admitted: false, begun: false, aborted: false, outcome: null, endedAt: at,
     };
     jobs.push(job);
@@ -227,7 +229,7 @@ class Replay {
     if (outcome === 'served') result.worstAnswerSeconds = Math.max(result.worstAnswerSeconds, now - job.at);
     else if (request.normal) result.normalHurt++;
     if (mayRetry && retry < this.callers.retries)
-      this.retries.push({ request, at: now + FIRST_BACKOFF * 2 ** retry, retry: retry + 1 });
+      this.retries.push({ request, at: now + FIRST_BACKOFF * 2 ** retry, retry: retry + 1, earlier: job });
   }
 
   private leftQueue(job: Job): void {

@@ -13,11 +13,13 @@ export interface StepTime {
 /** Batches within this factor count as one size. */
 const SIZE_STEP = 1.3;
 /** What is left after taking out prefill's time is mostly error when prefill took more than this share. */
-const MOSTLY_PREFILL = 0.4;
-/** Intervals of one size take up to this many times as long as their lower quartile. */
-const SCATTER = 1.5;
+const MOSTLY_PREFILL = 0.6;
+/** Intervals of one size take up to this many times as long as their median. */
+const SCATTER = 2;
 /** A smaller batch can come and go between two lines, with idle time, so such sizes show no slope. */
 const SMALL_BATCH = 6;
+/** Stamps count whole seconds, so one or two intervals are no measurement. They join the next size. */
+const FEWEST_INTERVALS = 3;
 /** Keeps a model with no decode lines from dividing by zero. */
 const INSTANT = 1e-9;
 
@@ -30,7 +32,7 @@ function merged(points: readonly StepTime[]): StepTime {
 /** An idle moment or a stall makes an interval longer, so the slow ones are left out. */
 function typical(points: readonly StepTime[]): StepTime {
   const sorted = points.toSorted((a, b) => a.seconds - b.seconds);
-  const { seconds: usual } = sorted[(points.length - 1) >> 2] as StepTime;
+  const { seconds: usual } = sorted[points.length >> 1] as StepTime;
   return merged(points.filter(({ seconds }) => seconds <= SCATTER * usual));
 }
 
@@ -45,11 +47,17 @@ export function stepTimesOf(slices: readonly Slice[], prefillTokensPerSecond: nu
     seconds: (slice.steadySeconds * (1 - Math.min(prefillShare(slice), 0.9))) / slice.steadySteps,
     weight: slice.steadySteps,
   }));
-  const sizes = groupBy(points, ({ batch }) =>
-    batch < SMALL_BATCH ? 0 : Math.round(Math.log(batch) / Math.log(SIZE_STEP)),
+  const sizes = groupBy(
+    points.sort((a, b) => a.batch - b.batch),
+    ({ batch }) => (batch < SMALL_BATCH ? 0 : Math.round(Math.log(batch) / Math.log(SIZE_STEP))),
   );
+  const groups: StepTime[][] = [];
+  for (const group of sizes.values())
+    if ((groups.at(-1)?.length ?? Infinity) < FEWEST_INTERVALS) groups.at(-1)?.push(...group);
+    else groups.push(group);
+  if (groups.length > 1 && (groups.at(-1)?.length ?? 0) < FEWEST_INTERVALS) groups.push(groups.splice(-2).flat());
   const rising: StepTime[] = [];
-  for (let point of [...sizes.values()].map(typical).sort((a, b) => a.batch - b.batch)) {
+  for (let point of groups.map(typical)) {
     while ((rising.at(-1)?.seconds ?? 0) > point.seconds) point = merged([rising.pop() as StepTime, point]);
     rising.push(point);
   }

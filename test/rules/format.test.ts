@@ -64,6 +64,7 @@ test.each([
   ],
   ['matches: [{ phrases: [acme fault], advice: [{ txt: x }] }]', 'rules[0].matches[0].advice[0].txt: unknown key'],
   ['matches: [{ phrases: [acme fault], when: isStuck, advice: x }]', 'only a built-in cause can call a function'],
+  ['advice: RuntimeError: see the wiki', 'Put the text in single quotes'],
   ['matches: [{ advice: x }]', 'this would match every line'],
 ])('%s is refused', async (line, message) => {
   const cwd = scratch({ 'rules.yaml': `rules:\n  - id: mine\n    ${line}\n` });

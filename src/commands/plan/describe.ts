@@ -38,12 +38,17 @@ export function demandOf(
 }
 
 export function assumptionsOf(
-  { server, requests, answersSeen, cachedShare, retries }: Load,
+  { server, requests, answersSeen, cachedShare, retriesSeen, patienceIsRough }: Load,
   goal: Callers & { wait?: number },
   given: { timeoutSeconds?: number; maxQueued?: number; load?: number },
 ): string[] {
   const inert = server.disaggregated ? 'has no effect in PD mode' : 'is not in this release';
-  const source = given.timeoutSeconds === undefined ? 'as the log shows' : 'as given';
+  const source =
+    given.timeoutSeconds !== undefined
+      ? 'as given'
+      : patienceIsRough
+        ? 'a rough estimate (--timeout sets it)'
+        : 'as the log shows';
   const ms = [server.steps[0], server.steps.at(-1)].map((step) => formatNumber(1000 * (step?.seconds ?? 0)));
   const stepRange = `${[...new Set(ms)].join(' to ')} ms`;
   const room = [
@@ -62,9 +67,10 @@ export function assumptionsOf(
       : "Answers take no time, since too few decode lines show them: a cap on all requests will be too low. Add decode's log, or a longer one.",
     room.length > 0 && `A scheduler has ${listed(room)}.`,
     cachedShare >= 0.05 && `${Math.round(cachedShare * 100)}% of each prompt is cached.`,
-    goal.retries > 0
-      ? `Callers retry ${plural(goal.retries, 'time')}${goal.retries === retries ? ', as the log shows' : ''}, and the rows count attempts.`
-      : 'Callers do not retry (--retries).',
+    retriesSeen > 0 && `The logged requests include retries, about ${retriesSeen} for each time-out.`,
+    goal.retries > 0 &&
+      `Callers retry ${plural(goal.retries, 'time')}${retriesSeen > 0 ? ' on top of that' : ''}, and the rows count attempts.`,
+    goal.retries + retriesSeen === 0 && 'Callers do not retry (--retries).',
   ];
   return assumptions.filter((text) => text !== false);
 }

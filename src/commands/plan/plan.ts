@@ -135,7 +135,8 @@ export function planFor(log: LogState, analysis: Analysis, options: Planning): P
   const factor = options.load ?? 1;
   // More load can fail nobody while callers wait for ever, so it is held to a wait.
   const wait = log.waitSeconds ?? (factor > 1 && patience === Infinity ? ACCEPTABLE_WAIT_SECONDS : undefined);
-  const goal = { patience, wait, inProxy, retries: options.retries ?? load.retries };
+  const patienceIsRough = load.patienceIsRough && timeoutSeconds === undefined;
+  const goal = { patience, patienceIsRough, wait, inProxy, retries: options.retries ?? 0 };
   const planned = { ...load, requests: scaled(load.requests, factor) };
   const { rows } = recommendationFor(planned, goal);
   const { maxInFlight, longPromptTokens, maxQueued, maxRunning, kvTokens, prefillWorkers, decodeWorkers } = options;

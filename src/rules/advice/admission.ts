@@ -25,8 +25,9 @@ export function backlogIn({ findings }: Problem): Episode | undefined {
 
 function recommendationOf(overload: Overload, { waitSeconds: wait }: LogState): Recommendation {
   const { load } = overload;
+  const { patience, patienceIsRough, retries } = load;
   if (!recommendations.has(overload))
-    recommendations.set(overload, recommendationFor(load, { patience: load.patience, retries: load.retries, wait }));
+    recommendations.set(overload, recommendationFor(load, { patience, patienceIsRough, retries, wait }));
   return recommendations.get(overload) as Recommendation;
 }
 

@@ -1,4 +1,5 @@
 // A cause's page, for docs/causes and for `sgltriage explain`.
+import { fill } from '../../text/template.js';
 import type { CauseData } from './schema.js';
 
 const SGLANG = 'https://github.com/sgl-project/sglang/blob/main/';
@@ -7,6 +8,8 @@ export function sourceLink({ source = '' }: Pick<CauseData, 'source'>): string {
   if (source.startsWith('https://')) return `[${source.replace(/^.*\/blob\/[^/]+\//, '')}](${source})`;
   return /^[\w.-]+\/\S+$/.test(source) ? `[${source}](${SGLANG}${source})` : source;
 }
+
+const placeholder = (name: string): string => (name.startsWith('now ') ? '' : name.toUpperCase());
 
 export function pageOf(cause: CauseData): string {
   const { id, title = id, explanation, pattern, metric, matches = [], advice = [], page } = cause;
@@ -17,7 +20,7 @@ export function pageOf(cause: CauseData): string {
   ];
   const steps = [...matches.map((each) => each.advice ?? []), advice]
     .flat()
-    .flatMap((item) => (typeof item === 'string' ? item : 'text' in item ? item.text : []));
+    .flatMap((item) => (typeof item === 'string' ? item : 'text' in item ? (fill(item.text, placeholder) ?? []) : []));
   const sections = {
     'What it is': page?.about ?? explanation,
     'How it is recognised':
