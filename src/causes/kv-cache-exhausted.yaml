@@ -14,7 +14,8 @@ lookalikes:
   - gpu-hardware
 detector: kvCacheExhaustedDetector
 links:
-  - { effects: [unbounded-queue, throughput-collapse, self], scope: peers, within: 30 }
+  - { effects: [unbounded-queue, request-slots-full, throughput-collapse, self], scope: peers, within: 30 }
+  - { effects: [queue-limit-reached], scope: peers, within: 15, only: episode }
   - { effects: [http-errors], scope: peers, within: 5 }
 matches:
   - phrases: [KV cache pool is full, ecode out of memory happened]
@@ -120,6 +121,8 @@ page:
     - `Prefill out of memory. Try to lower your batch size.`, and its decode form.
   mistakenFor: |-
     - `gpu-oom`. The pool is allocated at start-up, so its usage says nothing about free GPU memory, and the cures are opposite.
+    - `unbounded-queue` on a unified server, where requests that prefill has starved fill the pool. A larger pool would not help.
+    - `request-slots-full`. With the radix cache off, the Mamba pool is sized to `--max-running-requests`, so a full batch fills it.
     - A prefill backlog in PD mode, which fills decode's pool with reserved room. That is told by `pre-allocated usage`.
   todo: |-
     The advice names the pool that is full, and that pool's cure.

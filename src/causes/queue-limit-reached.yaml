@@ -67,7 +67,7 @@ examples:
         [2026-06-18 20:00:31] INFO:     10.0.0.7:50000 - "POST /v1/chat/completions HTTP/1.1" 503 Service Unavailable
 page:
   title: A limit refused requests
-  about: "An admission limit did its job: `--max-queued-requests` on a server, or the router's limiter."
+  about: "An admission limit turned requests away: `--max-queued-requests` on a server, or the router's limiter. It did its job only if nobody timed out. Otherwise the cause is the resource that ran out."
   recognised: |-
     - The queue hovers at or just under `--max-queued-requests`, outside PD mode. The scheduler prints nothing when it refuses, and a refused stream is logged as 200. Those are counted from the good replies that no batch accounts for, as a lower bound.
     - 503s from a busy server that has a queue.

@@ -7,7 +7,7 @@ source: python/sglang/srt/managers/scheduler_components/metrics_reporter.py
 lookalikes: [gpu-oom, host-oom, unhandled-exception, scheduler-hang, kv-cache-exhausted, gpu-hardware]
 detector: throughputCollapseDetector
 links:
-  - { effects: [unbounded-queue, self], scope: worker, within: 30 }
+  - { effects: [unbounded-queue, request-slots-full, decode-saturated, self], scope: worker, within: 30 }
 advice:
   - use: findWhatSlowed
 examples:

@@ -46,7 +46,8 @@ export function assessState(problem: Problem): Pick<Incident, 'state' | 'recover
   const restarted = lastDown !== undefined && lastDown.worker.runs.at(-1) !== lastDown.run;
   // A cause that the batch lines show to have ended needs no waiting, and neither does a completed restart.
   const causeEnded =
-    Boolean(root.episode?.end && root.end >= end - SHORTEST_CALM) || (restarted && back >= end && back < Infinity);
+    findings.some((each) => each.ruleId === root.ruleId && each.episode?.end && each.end >= end - SHORTEST_CALM) ||
+    (restarted && back >= end && back < Infinity);
 
   // A fragment can hold a worker's failures without any of its batch lines, and then it cannot bear witness.
   const witnesses = (involved.length > 0 ? involved : servers(log))

@@ -124,6 +124,10 @@ export interface Gauges {
   /** The speed just measured, in tokens a second, when this line allows a fair comparison with `usualRate`. */
   measuredRate: number;
   usualRate: number;
+  /** How long prefill has kept the running answers still, while requests kept coming. */
+  starvedSeconds: number;
+  /** How many times its best a decode step takes since the running set climbed, or 0. */
+  decodeSlowdown: number;
 }
 
 export interface Reading extends Gauges {

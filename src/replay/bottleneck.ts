@@ -1,14 +1,38 @@
+// Which resource ran out, and on which worker.
 import type { Slice } from '../model/account.js';
 import { timeOf } from '../model/entry.js';
-import type { Episode, LogState, Run } from '../model/observed.js';
+import type { Episode, LogState, Run, Worker } from '../model/observed.js';
 import { sum } from '../util/sum.js';
-import { COMPUTE_BOUND, episodeBegin, slicesOf } from '../track/load/backlog.js';
+import { COMPUTE_BOUND, episodeBegin, NOTICEABLE_SECONDS } from '../track/load/backlog.js';
+import { SATURATED, SATURATED_SLOWDOWN } from '../track/load/saturation.js';
+import { STARVED } from '../track/load/starvation.js';
 import { numberSetting } from '../track/history/config.js';
+import { arePeers } from '../track/history/history.js';
 
-export type Bottleneck = 'prefill-compute' | 'running-limit' | 'kv-pool' | 'decode-slots' | 'decode-pool' | 'decoding';
+export type Resource = 'prefill' | 'decode' | 'slots' | 'kv-pool';
+
+export interface Bottleneck {
+  /** `none`: nothing was short. `unknown`: the lines are too few, or requests waited and they do not show for what. */
+  resource: Resource | 'none' | 'unknown';
+  worker: Worker;
+  /** The account of the scheduler on which it ran out, over the span. */
+  slices: readonly Slice[];
+}
+
+export interface Span {
+  from: number;
+  to: number;
+  /** One scheduler. Without it, the worker's one with most waiting speaks for all. */
+  rank?: string;
+}
 
 /** The scheduler keeps some room for the running requests to grow, so a pool is full well before 1.00. */
 export const FULL_POOL = 0.9;
+/** Admission also counts what the running answers may yet take, so a pool can turn requests away from here on. */
+const TIGHT_POOL = 0.6;
+/** Requests that prefill starved hold their room for long. It is then the cause with this share of the time. */
+const SHARE_AFTER_STARVING = 0.4;
+const FEWEST_SLICES = 3;
 
 export function peakOf(slices: readonly Slice[], field: keyof Slice): number {
   return slices.reduce((peak, slice) => (slice[field] > peak ? slice[field] : peak), 0);
@@ -22,26 +46,132 @@ export function decodeDuring(log: LogState, episode: Episode): Slice[] {
   );
 }
 
-/** What --max-running-requests allows one scheduler. With DP attention it is shared among them. */
-export function runningLimit({ config }: Run): number {
+/** The request slots of one scheduler. With DP attention the flag is shared among them, and the start-up line is not. */
+export function runningLimit({ config, resolved }: Run): number {
   const sharedBy = config?.enable_dp_attention === true ? (numberSetting(config, 'dp_size') ?? 1) : 1;
-  return Math.floor((numberSetting(config, 'max_running_requests') ?? Infinity) / sharedBy);
+  const asked = Math.floor((numberSetting(config, 'max_running_requests') ?? Infinity) / sharedBy);
+  return Math.min(asked, resolved.maxRunningRequests ?? Infinity);
 }
 
-/** Which resource kept a backlog waiting. Null when the log is too thin to say. */
-export function bottleneckOf(log: LogState, episode: Episode): Bottleneck | null {
-  const slices = slicesOf(episode).filter(({ waiting }) => waiting >= 2);
-  const seconds = ((slices.at(-1)?.time ?? 0) - (slices[0]?.time ?? 0)) / 1000;
-  const { batch, waiting } = episode.peak.reading;
-  const inHandshake = batch.handshakeQueue > waiting / 2;
-  if (slices.length < 3) return batch.role === 'prefill' && !inHandshake ? 'prefill-compute' : null;
-  if (sum(slices, ({ fullSeconds }) => fullSeconds) >= COMPUTE_BOUND * seconds) return 'prefill-compute';
-  if (episode.worker.role === 'prefill') {
-    if (!inHandshake) return 'prefill-compute';
-    const decode = decodeDuring(log, episode);
-    if (peakOf(decode, 'handshakes') < 2) return null;
-    return peakOf(decode, 'kvUsage') >= FULL_POOL ? 'decode-pool' : 'decode-slots';
+export function runAt({ runs }: Worker, time: number): Run {
+  return (runs.findLast(({ launch, ready }) => [launch, ready].some((line) => line && timeOf(line) <= time)) ??
+    runs[0]) as Run;
+}
+
+const isQueued = ({ waiting }: Slice): boolean => waiting >= 2;
+
+/** The time for which a queue stood between one slice and the next. */
+function queuedSeconds(slices: readonly Slice[]): number {
+  return slices.reduce((total, slice, index) => {
+    const last = slices[index - 1];
+    return last && isQueued(last) && isQueued(slice) ? total + (slice.time - last.time) / 1000 : total;
+  }, 0);
+}
+
+/** Of the schedulers of these workers, the one with most waiting. */
+function busiest(workers: readonly Worker[], { from, to, rank }: Span): Omit<Bottleneck, 'resource'> | undefined {
+  return workers
+    .flatMap((worker) =>
+      worker.accounts.flatMap((account) => {
+        const slices = rank === undefined || account.rank === rank ? account.slices(from, to) : [];
+        return slices.length > 0 ? { worker, slices, waited: sum(slices, ({ waiting }) => waiting || 0) } : [];
+      }),
+    )
+    .sort((a, b) => b.waited - a.waited)[0];
+}
+
+/** When an episode of this condition that reaches into the span began. Infinity if there is none. */
+function onset(log: LogState, worker: Worker, { from, to }: Span, id: string, least = 0): number {
+  return log.episodes.reduce((first, each) => {
+    if (each.detectorId !== id || each.worker !== worker || timeOf(each.last) < from) return first;
+    const { reading } = [...each.rises, each.peak].find(({ level }) => level >= least) ?? {};
+    return reading && timeOf(reading.logLine) <= to ? Math.min(first, timeOf(reading.logLine)) : first;
+  }, Infinity);
+}
+
+/** What kept requests out of the running set. */
+function missingRoom(worker: Worker, queued: readonly Slice[]): 'slots' | 'kv-pool' | 'unknown' {
+  const limit = runningLimit(runAt(worker, queued[0]?.time ?? NaN));
+  const [running, usage] = [peakOf(queued, 'running'), peakOf(queued, 'kvUsage')];
+  // A line can fall between one request's end and the next one's start.
+  const atPeak = queued.filter((slice) => slice.running >= Math.min(0.95 * running, running - 1));
+  const isLevel = atPeak.length > queued.length / 2;
+  if (running >= 0.95 * limit && (isLevel || usage < FULL_POOL)) return 'slots';
+  if (usage >= FULL_POOL) return 'kv-pool';
+  const decoded = queued.filter(({ generatedTokens }) => generatedTokens > 0).length >= FEWEST_SLICES;
+  if (decoded && usage >= TIGHT_POOL) return 'kv-pool';
+  return decoded && isLevel && limit === Infinity ? 'slots' : 'unknown';
+}
+
+/** What ran out on a scheduler that runs answers. */
+function shortOf(log: LogState, worker: Worker, slices: readonly Slice[], span: Span): Bottleneck['resource'] {
+  const queued = slices.filter(isQueued);
+  const seconds = queuedSeconds(slices);
+  const starved = onset(log, worker, span, STARVED.id);
+  const saturated = onset(log, worker, span, SATURATED.id, SATURATED_SLOWDOWN);
+  if (queued.length < FEWEST_SLICES) {
+    if (Math.min(starved, saturated) < Infinity) return starved < saturated ? 'prefill' : 'decode';
+    return queued.length > 0 && slices.length < 2 * FEWEST_SLICES ? 'unknown' : 'none';
   }
-  if (peakOf(slices, 'running') >= 0.95 * runningLimit(episode.run)) return 'running-limit';
-  return peakOf(slices, 'kvUsage') >= FULL_POOL ? 'kv-pool' : 'decoding';
+  const prefillShare = sum(queued, ({ fullSeconds }) => fullSeconds) / seconds;
+  if (prefillShare >= COMPUTE_BOUND) return 'prefill';
+  const room = missingRoom(worker, queued);
+  const most = 0.95 * peakOf(queued, room === 'slots' ? 'running' : 'kvUsage');
+  const filled = queued.find((slice) => slice[room === 'slots' ? 'running' : 'kvUsage'] >= most)?.time ?? Infinity;
+  if (starved < filled && prefillShare >= SHARE_AFTER_STARVING) return 'prefill';
+  if (saturated < Infinity && (room === 'unknown' || saturated < filled)) return 'decode';
+  return room === 'unknown' && starved < Infinity ? 'prefill' : room;
+}
+
+/** In PD mode, decode's lack of room shows on prefill as handshakes, and prefill's backlog fills decode's room. */
+function acrossPd(log: LogState, prefill: Omit<Bottleneck, 'resource'>, decoders: Worker[], span: Span): Bottleneck {
+  const queued = prefill.slices.filter(isQueued);
+  const computing = sum(queued, ({ fullSeconds }) => fullSeconds) >= COMPUTE_BOUND * queuedSeconds(prefill.slices);
+  const inHandshake = sum(queued, ({ handshakes }) => handshakes) > sum(queued, ({ waiting }) => waiting) / 2;
+  if (queued.length > 0 && (!inHandshake || (computing && queued.length >= FEWEST_SLICES)))
+    return { ...prefill, resource: 'prefill' };
+  const decode = busiest(decoders, { from: span.from, to: span.to });
+  const resource = decode ? shortOf(log, decode.worker, decode.slices, span) : 'none';
+  if (decode && resource !== 'none' && resource !== 'unknown') return { ...decode, resource };
+  // Requests that wait for KV hold a slot too, though they are not running.
+  if (decode && inHandshake && peakOf(decode.slices, 'handshakes') >= 2)
+    return { ...decode, resource: peakOf(decode.slices, 'kvUsage') >= FULL_POOL ? 'kv-pool' : 'slots' };
+  return { ...prefill, resource: inHandshake ? 'unknown' : resource };
+}
+
+function firstShort(log: LogState, worker: Worker, span: Span): Bottleneck {
+  const own = busiest([worker], span);
+  if (!own) return { resource: 'unknown', worker, slices: [] };
+  const peers = (role: Worker['role']): Worker[] =>
+    log.workers.filter((other) => other.role === role && arePeers(other, worker));
+  if (worker.role === 'prefill') return acrossPd(log, own, peers('decode'), span);
+  const resource = shortOf(log, worker, own.slices, span);
+  const prefill = worker.role === 'decode' && busiest(peers('prefill'), { from: span.from, to: span.to });
+  const pair = prefill && acrossPd(log, prefill, [worker], span);
+  return pair && pair.resource === 'prefill' && peakOf(pair.slices, 'backlogSeconds') >= NOTICEABLE_SECONDS
+    ? pair
+    : { ...own, resource };
+}
+
+/** What ran out first for a worker's requests in a span of time. In PD mode that can be on the other side. */
+export function bottleneckIn(log: LogState, worker: Worker, span: Span): Bottleneck {
+  const found = firstShort(log, worker, span);
+  const { resource, slices } = found;
+  // Any busy server has a queue for a moment.
+  const isBrief =
+    resource !== 'decode' &&
+    slices.length >= 2 * FEWEST_SLICES &&
+    peakOf(slices, 'backlogSeconds') < NOTICEABLE_SECONDS &&
+    queuedSeconds(slices) < (span.to - span.from) / 2000 &&
+    onset(log, worker, span, STARVED.id) === Infinity;
+  return isBrief ? { ...found, resource: 'none' } : found;
+}
+
+export function bottleneckOf(log: LogState, episode: Episode): Bottleneck {
+  const { worker, rank, end, last, peak } = episode;
+  const found = firstShort(log, worker, { from: episodeBegin(episode), to: timeOf(end ?? last) + 999, rank });
+  const { batch, waiting } = peak.reading;
+  // Lines without a clock have no account, but a prefill worker's own queue can wait for nothing else.
+  const isPrefills = found.slices.length === 0 && batch.role === 'prefill' && !(batch.handshakeQueue > waiting / 2);
+  return isPrefills ? { ...found, resource: 'prefill' } : found;
 }

@@ -8,6 +8,8 @@ export interface View {
   workers: ReadonlyMap<string, Worker>;
   /** How many findings the analysis had to weigh. */
   findings: number;
+  /** Requests that their callers cancelled. One or two are no news. */
+  cancels: number;
   now: number;
   /** No more lines will come, so there is nothing to wait for. */
   final: boolean;

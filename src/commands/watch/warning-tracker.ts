@@ -33,7 +33,8 @@ function describe({ id, open, worker, summary }: Warning, { workers }: View, ope
     ?.latest()
     .filter(({ backlogSeconds }) => backlogSeconds > 0);
   const latest = waiting?.sort((a, b) => b.backlogSeconds - a.backlogSeconds)[0];
-  if (!latest) return summary;
+  // Answers can starve behind a short queue, and then the queue is not the news.
+  if (!latest || latest.starvedSeconds > latest.backlogSeconds) return summary;
   const level = `${formatNumber(latest.backlogSeconds)} s of work (${formatNumber(latest.batch.queue)} queued)`;
   return opening ? `backlog growing, ${level}` : `backlog at ${level}`;
 }

@@ -6,6 +6,8 @@ import { elapsed, timeOf, type Clock, type Entry } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
 import type { Worker } from '../../model/observed.js';
 import { ACCEPTABLE_WAIT_SECONDS } from '../../rules/advice/admission.js';
+import { countFailedRequests } from '../../rules/findings/findings.js';
+import { FEW } from '../../rules/findings/overloads.js';
 import type { Notes } from '../../text/notes.js';
 import { sum } from '../../util/sum.js';
 import { formatDuration, plural } from '../../text/wording.js';
@@ -154,7 +156,7 @@ export class Watcher implements ReadContext {
     if (!pulse) this.pulses.set(worker, (pulse = new Pulse()));
     if (!gauges) return;
     pulse.add(entry, event, gauges.backlogSeconds, this.lastArrival);
-    if (event.queue > 1) this.pacer.eventful = true;
+    if (event.queue > 1 || gauges.starvedSeconds > 0 || gauges.decodeSlowdown > 0) this.pacer.eventful = true;
     if (gauges.backlogSeconds < ACCEPTABLE_WAIT_SECONDS / 2) this.backlogged.delete(gauges);
     else if (gauges.backlogSeconds >= ACCEPTABLE_WAIT_SECONDS && event.queue > 1 && !this.backlogged.has(gauges)) {
       this.backlogged.add(gauges);
@@ -166,8 +168,10 @@ export class Watcher implements ReadContext {
     const analysis = this.session.analysis(sources, { series: false });
     const { workers, matches, episodes } = this.session.tracker.observed();
     const findings = matches.length + episodes.length + sum(workers, ({ runs }) => runs.length);
+    const cancels = countFailedRequests(matches.filter(({ matcher }) => matcher.harm === 'cancelled'));
     return {
       analysis,
+      cancels,
       workers: new Map(workers.map((worker) => [this.session.mask.release(worker.name), worker])),
       findings,
       now: 0,
@@ -191,7 +195,8 @@ export class Watcher implements ReadContext {
     const view = (this.view = { ...this.view, now: timeOf(this.last) + Math.floor(quiet / 1000) * 1000 });
     const silences = view.analysis.workers.flatMap((summary) => this.silenceOf(summary) ?? []);
     this.incidents.update(view);
-    this.warnings.update([...view.analysis.warnings, ...silences], this.incidents.active, view);
+    const warnings = view.analysis.warnings.filter(({ id }) => id !== 'client-abort' || view.cancels >= FEW);
+    this.warnings.update([...warnings, ...silences], this.incidents.active, view);
   }
 
   private age(): void {

@@ -1,6 +1,7 @@
 import { deploymentOf } from '../../deployment/deployment.js';
-import type { Reading, Match } from '../../model/observed.js';
-import type { Problem } from '../../model/finding.js';
+import { timeOf } from '../../model/entry.js';
+import type { Episode, LogState, Reading, Match } from '../../model/observed.js';
+import type { EpisodeFinding, Problem } from '../../model/finding.js';
 import type { Advice } from '../../model/rule.js';
 import { FULL_POOL } from '../../replay/bottleneck.js';
 import { formatNumber, plural } from '../../text/wording.js';
@@ -12,7 +13,8 @@ import { NO_BATCH_LINES, printedBatches, peakUsageDuring } from '../findings/exc
 import { episodeFinding, episodesOf } from '../findings/findings.js';
 import { hicacheProspects } from '../advice/hicache.js';
 import { fullPool, POOL_NAMES, type Pool } from '../advice/pools.js';
-import { narrateTimeOuts } from '../findings/time-outs.js';
+import { cureOverload, LAST_STEPS, lastSteps, replayOverload } from '../advice/overload.js';
+import { isStarvedAt, overloadsBy } from '../findings/overloads.js';
 
 const ID = 'kv-cache-exhausted';
 function waiting({ phase, queue, handshakeQueue }: Reading['batch']): number {
@@ -24,12 +26,18 @@ function fullestPool({ kvUsage, swaUsage, mambaUsage, fullUsage }: Reading['batc
 }
 
 /** The batch line nearest to the trouble tells which pool it was, where the error does not. */
-function cure({ root, findings, worker }: Problem, named?: Pool): Advice[] {
-  const episode = root.episode ?? findings.find(({ ruleId, episode: each }) => ruleId === ID && each)?.episode;
+function poolOf({ root, findings, worker }: Problem, named?: Pool): { pool: Pool; running?: number } {
+  const episode = [root, ...findings].find((finding) => finding.episode?.detectorId === ID)?.episode;
   const batch = (episode?.peak.reading ?? worker.latest()[0])?.batch;
   const pool = named && named !== 'full' ? named : batch ? fullestPool(batch) : 'full';
   const running = pool === 'slots' || !episode ? undefined : batch?.running;
-  return fullPool(deploymentOf(root.worker, root.run, root.match), pool, running || undefined).advice;
+  return { pool, running: running || undefined };
+}
+
+function cure(problem: Problem, named?: Pool): Advice[] {
+  const { worker, run, match } = problem.root;
+  const { pool, running } = poolOf(problem, named);
+  return fullPool(deploymentOf(worker, run, match), pool, running).advice;
 }
 
 export function describeExhaustedPool(match: Match): string {
@@ -46,8 +54,15 @@ export function cureExhaustedPool({ incident, argument }: Situation): Advice[] {
 
 export function relieveKvPool({ incident: problem }: Situation<unknown>): Advice[] {
   const hicache = hicacheProspects(problem.worker);
+  const isFatal = problem.root.match?.matcher.harm === 'fault';
+  const replayed = isFatal || poolOf(problem).pool !== 'full' ? [] : cureOverload(problem);
+  const changed = new Set(replayed.flatMap(({ changes = [] }) => changes.map(({ setting }) => setting)));
+  const others = isFatal
+    ? []
+    : cure(problem).filter(({ changes }) => !changes?.some(({ setting }) => changed.has(setting)));
   return [
-    ...(problem.root.match?.matcher.harm === 'fault' ? [] : cure(problem)),
+    ...replayed,
+    ...others,
     ...(hicache?.helps
       ? [
           {
@@ -59,33 +74,47 @@ export function relieveKvPool({ incident: problem }: Situation<unknown>): Advice
   ];
 }
 
+function toFinding(log: LogState, episode: Episode): EpisodeFinding[] {
+  const [first = episode.peak] = episode.rises;
+  if (isStarvedAt(log, episode, timeOf(first.reading.logLine))) return [];
+  const { batch } = episode.peak.reading;
+  const summary = `${POOL_NAMES[fullestPool(batch)]} fills: usage ${batch.kvUsage.toFixed(2)} with ${formatNumber(batch.running || 0)} running${waiting(batch) > 0 ? ` and up to ${formatNumber(waiting(batch))} waiting for room` : ''}`;
+  const logLines = [first, episode.peak].map(({ reading }) => reading.logLine);
+  return [{ ...episodeFinding(ID, episode, log, summary), logLines }];
+}
+
 export const kvCacheExhaustedDetector = defineDetector({
   conditions: [
     {
       id: ID,
-      measure(batch) {
+      measure(batch, _gauges, config) {
         if (Number.isNaN(batch.kvUsage)) return NaN;
+        // With no radix cache the Mamba pool has one state for each request slot, so it is the slots that are full.
+        const isSlots =
+          config?.disable_radix_cache === true &&
+          typeof config.max_running_requests === 'number' &&
+          !config.max_mamba_cache_size;
+        if (isSlots && fullestPool(batch) === 'mamba' && !(batch.fullUsage >= FULL_POOL)) return 0;
         // Room reserved for KV that prefill has yet to send shows prefill's backlog, not a lack of room.
         if (batch.kvUsage < FULL_POOL || batch.preallocatedUsage > batch.kvUsage / 2) return 0;
         return waiting(batch) > 0 || batch.kvUsage >= 0.99 ? batch.kvUsage + waiting(batch) : NaN;
       },
     },
   ],
-  find: (log) =>
-    episodesOf(log, ID).map((episode) => {
-      const { batch } = episode.peak.reading;
-      const summary = `${POOL_NAMES[fullestPool(batch)]} fills: usage ${batch.kvUsage.toFixed(2)} with ${formatNumber(batch.running || 0)} running${waiting(batch) > 0 ? ` and up to ${formatNumber(waiting(batch))} waiting for room` : ''}`;
-      return {
-        ...episodeFinding(ID, episode, log, summary),
-        logLines: [episode.rises[0] ?? episode.peak, episode.peak].map(({ reading }) => reading.logLine),
-      };
-    }),
-  steps: ['callers-time-out'],
+  find: (log) => [
+    ...episodesOf(log, ID).flatMap((episode) => toFinding(log, episode)),
+    // The queue is a step of its own, after the pool that it waits for.
+    ...overloadsBy(log, ID).map((finding) => ({ ...finding, stepId: 'queue-grows', level: 0 })),
+  ],
+  review: (finding, match, log) =>
+    match.matcher.harm === 'none' && isStarvedAt(log, match, finding.begin) ? null : finding,
+  steps: ['queue-grows', ...LAST_STEPS],
   ruleOut(problem) {
     const peak = peakUsageDuring(problem);
     if (Number.isNaN(peak) && !printedBatches(problem)) return { needs: NO_BATCH_LINES };
     return peak < FULL_POOL ? { reason: `usage peaked at ${peak.toFixed(2)}` } : null;
   },
-  narrate: narrateTimeOuts('callers time out waiting for KV room'),
+  narrate: (problem) => lastSteps(problem, 'waiting for KV room'),
+  replay: (problem) => (problem.root.harm === 'down' ? null : replayOverload(problem)),
   restart: restartUnderLoad,
 });

@@ -81,7 +81,9 @@ export function serveRefusedLoad({ incident: problem }: Situation<unknown>): Adv
   const capacity = backlog
     ? cureBacklog(problem.log, backlog).filter(({ changes }) => changes?.[0]?.setting === 'workers')
     : [];
-  const did = 'The limit did its job: there was more load than capacity.';
+  const did = problem.findings.some(({ harm }) => harm === 'cancelled')
+    ? 'There was more load than capacity, and callers timed out in spite of the limit.'
+    : 'The limit did its job: there was more load than capacity.';
   const retry = 'Have callers back off and retry, and raise the limit only if they can wait longer.';
   const verify = 'At the same load no request is refused.';
   const [more = { text: 'Add capacity to serve it.', verify }] = capacity;

@@ -30,7 +30,12 @@ export const FAMILY_LINKS: Record<Family, readonly Link[]> = {
     { effects: ['stall'], scope: 'peers', withinSeconds: 600, only: 'down' },
     { effects: ['fault'], scope: 'run', withinSeconds: 30, only: 'down' },
     { effects: ['self', 'teardown'], scope: 'run', withinSeconds: 60 },
-    { effects: ['unbounded-queue'], scope: 'worker', withinSeconds: 30, only: 'down' },
+    {
+      effects: ['unbounded-queue', 'request-slots-full', 'decode-saturated'],
+      scope: 'worker',
+      withinSeconds: 30,
+      only: 'down',
+    },
     LONG_WAITS,
   ],
   teardown: [

@@ -24,8 +24,13 @@ export const BACKLOG: Condition = {
   },
 };
 
-export function episodeBegin({ rises, peak, queueBegan }: Episode): number {
-  return Math.min(timeOf((rises[0] ?? peak).reading.logLine), queueBegan ? timeOf(queueBegan.logLine) : Infinity);
+export const STARVED_ID = 'decode-starved';
+
+/** When its queue formed, or when its answers stopped. */
+export function episodeBegin({ detectorId, rises, peak, queueBegan }: Episode): number {
+  const { logLine, starvedSeconds } = (rises[0] ?? peak).reading;
+  const shown = timeOf(logLine) - (detectorId === STARVED_ID ? 1000 * starvedSeconds : 0);
+  return Math.min(shown, queueBegan ? timeOf(queueBegan.logLine) : Infinity);
 }
 
 /** The account of an episode's scheduler while it lasted, and for `after` milliseconds more. */

@@ -5,6 +5,8 @@ import type { Gauges, WorkerStats } from '../../model/observed.js';
 import { DecodeMeter } from './decode-meter.js';
 import { RecentRatio } from './recent-ratio.js';
 import { StartedRequestCounter } from './started-requests.js';
+import { Saturation } from './saturation.js';
+import { Starvation } from './starvation.js';
 import { UsualSpeed } from './usual-speed.js';
 import { DroppedRequestCounter } from './dropped-requests.js';
 
@@ -31,6 +33,8 @@ export class Meter implements Gauges {
   promptTokens = NaN;
   measuredRate = NaN;
   usualRate = NaN;
+  starvedSeconds = 0;
+  decodeSlowdown = 0;
   /** Requests that the last line took from the queue. */
   started = 0;
 
@@ -53,6 +57,8 @@ export class Meter implements Gauges {
   private readonly dropCounter = new DroppedRequestCounter();
   private readonly starts: StartedRequestCounter;
   private readonly decode: DecodeMeter;
+  private readonly starvation = new Starvation();
+  private readonly saturation: Saturation;
 
   constructor(
     private readonly stats: WorkerStats,
@@ -61,6 +67,7 @@ export class Meter implements Gauges {
   ) {
     this.starts = new StartedRequestCounter(config);
     this.decode = new DecodeMeter(stats, decodeStepsPerLine);
+    this.saturation = new Saturation(decodeStepsPerLine);
   }
 
   update(batch: Batch, at: Moment, slice: Slice): void {
@@ -87,6 +94,10 @@ export class Meter implements Gauges {
     this.lastLine = at;
     this.waiting = waiting;
     this.estimateBacklog(batch);
+    this.starvation.update(batch, at, this.computeSpeed.value);
+    this.saturation.update(batch, at, this.computeSpeed.value);
+    this.starvedSeconds = this.starvation.seconds;
+    this.decodeSlowdown = this.saturation.slowdown;
   }
 
   /** The speeds that it has learnt still hold. */
@@ -96,6 +107,8 @@ export class Meter implements Gauges {
     this.leftWork = this.leftQueue = false;
     this.starts.skip();
     this.decode.skip();
+    this.starvation.restart(null);
+    this.saturation.restart(null);
   }
 
   private estimateBacklog({ phase, queue, handshakeQueue, pendingTokens }: Batch): void {

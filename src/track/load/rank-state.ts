@@ -173,6 +173,19 @@ export class RankState {
 
   private reading(logLine: LogLine, batch: Batch): Reading {
     const { waiting, waitingTokens, busyRate, backlogSeconds, promptTokens, measuredRate, usualRate } = this.meter;
-    return { batch, waiting, waitingTokens, busyRate, backlogSeconds, promptTokens, measuredRate, usualRate, logLine };
+    const { starvedSeconds, decodeSlowdown } = this.meter;
+    return {
+      batch,
+      starvedSeconds,
+      decodeSlowdown,
+      waiting,
+      waitingTokens,
+      busyRate,
+      backlogSeconds,
+      promptTokens,
+      measuredRate,
+      usualRate,
+      logLine,
+    };
   }
 }

@@ -19,6 +19,8 @@ export function withoutOwnFolders(text: string): string {
   return text.replace(OWN_FOLDER, '…/');
 }
 
+export const OVERLOADS = ['unbounded-queue', 'decode-saturated', 'request-slots-full'];
+
 export function isTraceback(lines: readonly string[]): boolean {
   return lines.some((line) => FRAME.test(line));
 }
@@ -26,7 +28,7 @@ export function isTraceback(lines: readonly string[]): boolean {
 /** Without what would lead a reader astray: Python's warnings, an overload's aborts, and other ranks' fragments. */
 export function worthQuoting(details: SetupDetails, { rootCause }: Incident): SetupDetails {
   const errors = details.errors
-    .filter(({ lines }) => isTraceback(lines) || rootCause.id !== 'unbounded-queue')
+    .filter(({ lines }) => isTraceback(lines) || !OVERLOADS.includes(rootCause.id))
     .map(({ rank, lines }) => ({ rank, lines: lines.filter((line) => !/\.py:\d+: \w*Warning: /.test(line)) }));
   const wantsFragment = rootCause.id === 'unknown' && !errors.some(({ lines }) => isTraceback(lines));
   const stacks = details.stacks.filter(({ frames }) => wantsFragment || !CUT_TRACEBACK.test(frames[0] ?? ''));

@@ -7,7 +7,7 @@ import { clip, compareNames, listed, plural } from '../../../text/wording.js';
 import { codeBlock, codeSpan, escapeLineStart, escapeText } from '../markdown/escape.js';
 import { numberIncidents } from '../document/numbering.js';
 import { anonymous } from './anonymous.js';
-import { fitStack, fitTraceback, isTraceback, worthQuoting } from './excerpts.js';
+import { OVERLOADS, fitStack, fitTraceback, isTraceback, worthQuoting } from './excerpts.js';
 import { launchLines, modelName } from './launch.js';
 import { describeHardware, describeRelease, detailsOfWorker, layout, type SetupDetails } from './setup.js';
 import { titleOf } from './title.js';
@@ -29,7 +29,8 @@ const BLOCK_FRAME = 5;
 
 /** A setting or the load usually lies behind these, and SGLang's maintainers close what is not a bug. */
 const SELDOM_A_BUG = new Set([
-  ...['unbounded-queue', 'queue-limit-reached', 'client-abort', 'request-too-long', 'requests-rejected'],
+  ...OVERLOADS,
+  ...['queue-limit-reached', 'client-abort', 'request-too-long', 'requests-rejected'],
   ...['invalid-config', 'missing-dependency', 'port-in-use', 'shm-exhausted', 'external-stop', 'gpu-hardware'],
 ]);
 

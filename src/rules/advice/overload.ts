@@ -1,0 +1,47 @@
+// What the four causes of an overload share: the advice, the replay and the last steps of the chain.
+import type { Problem, StepDraft } from '../../model/finding.js';
+import type { Episode } from '../../model/observed.js';
+import type { Advice, Detector } from '../../model/rule.js';
+import { overloadOf } from '../../replay/overload.js';
+import { plural } from '../../text/wording.js';
+import { matchesOf } from '../findings/findings.js';
+import { timeOutStep } from '../findings/time-outs.js';
+import { backlogIn, cureBacklog, replayProblem } from './admission.js';
+
+export const LAST_STEPS = ['callers-time-out', 'callers-retry', 'work-for-nobody'] as const;
+type LastStep = StepDraft<(typeof LAST_STEPS)[number]>;
+
+/** The episode that stands for an overload: its worst backlog, or else what its cause was found in. */
+export function overloadIn(problem: Problem): Episode | undefined {
+  const { root, findings } = problem;
+  return backlogIn(problem) ?? root.episode ?? findings.find(({ episode }) => episode)?.episode;
+}
+
+export function cureOverload(problem: Problem): Advice[] {
+  const episode = overloadIn(problem);
+  return episode ? cureBacklog(problem.log, episode) : [];
+}
+
+export const replayOverload: NonNullable<Detector['replay']> = (problem) => replayProblem(problem, overloadIn(problem));
+
+/** `how` says what the callers were doing, where the log does not show their time-out. */
+export function lastSteps(problem: Problem, how: string): LastStep[] {
+  const { log, findings } = problem;
+  if (!findings.some(({ harm }) => harm === 'cancelled')) return [];
+  const episode = overloadIn(problem);
+  const { patience = Infinity, retries = 0 } = (episode && overloadOf(log, episode)?.load) ?? {};
+  const steps: LastStep[] = [
+    timeOutStep(`callers time out ${patience < Infinity ? `after about ${patience} s` : how}`),
+  ];
+  if (retries > 0) {
+    const summary = `callers seem to retry up to ${plural(retries, 'time')}, which adds to the load`;
+    steps.push({ id: 'callers-retry', role: 'effect', summary, logLines: [] });
+  }
+  // An answer that is aborted prints this once at most. One that is decoded to its end prints it for each piece.
+  const orphans = matchesOf(findings).filter(({ text }) => text.includes('but the state was deleted'));
+  const pieces = orphans.reduce((total, { lines }) => total + lines, 0);
+  const [first] = orphans;
+  if (!first || pieces <= 2 * orphans.reduce((total, { requests }) => total + requests, 0)) return steps;
+  const summary = `the server goes on decoding for callers who have left: ${plural(pieces, 'piece')} of output go to nobody`;
+  return [...steps, { id: 'work-for-nobody', role: 'effect', summary, logLines: [first.first] }];
+}

@@ -1,0 +1,64 @@
+import { deploymentOf } from '../../deployment/deployment.js';
+import type { EpisodeFinding } from '../../model/finding.js';
+import type { Episode, LogState } from '../../model/observed.js';
+import type { Advice, Condition } from '../../model/rule.js';
+import { bottleneckOf, peakOf } from '../../replay/bottleneck.js';
+import { overloadOf } from '../../replay/overload.js';
+import { formatNumber } from '../../text/wording.js';
+import { NOTICEABLE_SECONDS } from '../../track/load/backlog.js';
+import { sum } from '../../util/sum.js';
+import { restartUnderLoad } from '../advice/admission.js';
+import { cureOverload, LAST_STEPS, lastSteps, overloadIn, replayOverload } from '../advice/overload.js';
+import { fullPool } from '../advice/pools.js';
+import type { Situation } from '../advice/situation.js';
+import { defineDetector } from '../findings/define.js';
+import { episodeFinding, episodesOf } from '../findings/findings.js';
+import { acceptableWait, describeRoom, overloadsBy } from '../findings/overloads.js';
+
+const ID = 'request-slots-full';
+/** Twice the slots in a pool that is fuller than this would only fill the pool. */
+const ROOM_TO_DOUBLE = 0.45;
+
+/** A decode worker computes no prompts, so its queue makes no backlog. It is there before prefill's shows. */
+const DECODE_QUEUE: Condition = {
+  id: 'decode-queue',
+  minSeconds: NOTICEABLE_SECONDS,
+  measure: ({ role }, { waiting }) => (role === 'decode' && waiting >= 2 ? waiting : 0),
+};
+
+function onDecode(log: LogState, episode: Episode): EpisodeFinding[] {
+  const bottleneck = bottleneckOf(log, episode);
+  if (bottleneck.resource !== 'slots') return [];
+  const { waiting, batch } = episode.peak.reading;
+  const summary = `${describeRoom(bottleneck)} and up to ${formatNumber(waiting)} waiting`;
+  const finding = episodeFinding(ID, episode, log, summary);
+  const seconds = (finding.end - finding.begin) / 1000;
+  // The queue moves at the pace of the replies. Without access lines, only one that outnumbers the slots is telling.
+  const replies = sum(bottleneck.slices, (slice) => slice.replies) / episode.worker.accounts.length;
+  const wait = replies > 0 ? (waiting * seconds) / replies : waiting >= batch.running ? seconds : 0;
+  // Its line shows the slots, and so says more than prefill's backlog.
+  return wait >= NOTICEABLE_SECONDS ? [{ ...finding, level: 1e6 * waiting, quiet: wait < acceptableWait(log) }] : [];
+}
+
+export function addSlots({ incident: problem }: Situation<unknown>): Advice[] {
+  const { log, root } = problem;
+  const [cures, episode] = [cureOverload(problem), overloadIn(problem)];
+  if (!episode || (cures.length > 0 && overloadOf(log, episode))) return cures;
+  const { slices } = bottleneckOf(log, episode);
+  if (peakOf(slices, 'kvUsage') < ROOM_TO_DOUBLE)
+    return [...cures, ...fullPool(deploymentOf(root.worker, root.run), 'slots', peakOf(slices, 'running')).advice];
+  const text = `Add a ${root.worker.role === 'decode' ? 'decode worker' : 'replica'}: the KV pool has little room for more slots.`;
+  return [...cures, { text, verify: 'No request waits for a slot at the same load.' }];
+}
+
+export const requestSlotsFullDetector = defineDetector({
+  conditions: [DECODE_QUEUE],
+  find: (log) => [
+    ...episodesOf(log, DECODE_QUEUE.id).flatMap((episode) => onDecode(log, episode)),
+    ...overloadsBy(log, ID),
+  ],
+  steps: LAST_STEPS,
+  narrate: (problem) => lastSteps(problem, 'waiting for a slot'),
+  replay: replayOverload,
+  restart: restartUnderLoad,
+});

@@ -1,0 +1,172 @@
+// The findings of an overload. Each goes to the cause that is named for what ran out first.
+import type { RuleId } from '../../model/cause-id.js';
+import { timeOf } from '../../model/entry.js';
+import type { EpisodeFinding } from '../../model/finding.js';
+import type { Episode, LogState, Reading } from '../../model/observed.js';
+import { bottleneckOf, peakOf, runAt, type Bottleneck } from '../../replay/bottleneck.js';
+import { abortsAt, droppedAt } from '../../replay/departures.js';
+import { ACCEPTABLE_WAIT_SECONDS } from '../../replay/recommend.js';
+import { formatNumber } from '../../text/wording.js';
+import { queueLimit } from '../../track/history/config.js';
+import { isDisaggregated } from '../../track/history/history.js';
+import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS, slicesOf } from '../../track/load/backlog.js';
+import { STARVED } from '../../track/load/starvation.js';
+import { memoise } from '../../util/memoise.js';
+import { sum } from '../../util/sum.js';
+import { episodeFinding, episodesOf } from './findings.js';
+
+/** A busy server always has a cancel or two. */
+export const FEW = 3;
+/** A caller who left a starved answer is noticed only when decode runs again. */
+const NOTICED_LATE = 20_000;
+
+const CAUSES: Record<Bottleneck['resource'], RuleId> = {
+  prefill: 'unbounded-queue',
+  decode: 'decode-saturated',
+  slots: 'request-slots-full',
+  'kv-pool': 'kv-cache-exhausted',
+  none: 'unbounded-queue',
+  unknown: 'unbounded-queue',
+};
+
+export function acceptableWait(log: LogState): number {
+  return log.waitSeconds ?? ACCEPTABLE_WAIT_SECONDS;
+}
+
+function describeQueue(
+  { batch, waiting, waitingTokens, backlogSeconds, drained }: Reading,
+  { resource }: Bottleneck,
+): string {
+  if (!(backlogSeconds > 0)) return `${formatNumber(batch.queue)} queued behind ${formatNumber(batch.running)} running`;
+  const about =
+    waitingTokens === batch.pendingTokens
+      ? formatNumber(waitingTokens)
+      : `about ${formatNumber(Number(waitingTokens.toPrecision(3)))}`;
+  const seconds = formatNumber(backlogSeconds);
+  const work =
+    !drained && CAUSES[resource] === 'unbounded-queue'
+      ? `, ${about} tokens: ${seconds} s of work`
+      : `, which take ${drained ? '' : 'about '}${seconds} s to start`;
+  // The cited line's #queue-req would seem to disagree.
+  const held = batch.handshakeQueue > waiting / 2 ? ` (${formatNumber(batch.handshakeQueue)} for a handshake)` : '';
+  return `${formatNumber(waiting)} queued${held}${work}${resource === 'prefill' ? ', waiting for prefill compute' : ''}`;
+}
+
+/** What the queue waited for, where that is room among the running requests. */
+export function describeRoom({ resource, worker, slices }: Bottleneck): string {
+  const running = formatNumber(peakOf(slices, 'running'));
+  const whose = worker.role === 'decode' ? "decode's" : 'the';
+  if (resource === 'slots') return `${whose} request slots are all taken, with ${running} running`;
+  if (resource === 'kv-pool')
+    return `${whose} KV pool has no room: usage ${peakOf(slices, 'kvUsage').toFixed(2)} with up to ${running} running`;
+  return resource === 'decode' ? `decode cannot keep up with ${running} running` : '';
+}
+
+function callersLeft(log: LogState, episode: Episode): boolean {
+  const until = timeOf(episode.end ?? episode.last) + (episode.detectorId === STARVED.id ? NOTICED_LATE : 0);
+  return abortsAt(log, episode.worker, episodeBegin(episode), until).length + droppedAt(slicesOf(episode)).length > 0;
+}
+
+/** Without the flags, a limit shows as 503s from which on the queue grows no further. */
+function seemsHeld(episode: Episode): boolean {
+  const refusing = slicesOf(episode).filter(({ refusals }) => refusals > 0);
+  const before = slicesOf(episode).filter(({ time }) => time <= (refusing[0]?.time ?? NaN));
+  // A line counts the queue after a batch was taken from it.
+  const { waiting, batch } = episode.deepest;
+  return sum(refusing, ({ refusals }) => refusals) >= FEW && peakOf(before, 'waiting') + batch.newSequences >= waiting;
+}
+
+/** A queue that its limit holds is bounded, unless the limit is too high to save the callers. */
+function isBounded(log: LogState, episode: Episode): boolean {
+  const { worker, run, deepest } = episode;
+  // Starvation shows late, so its deepest queue may have come before its first line.
+  const earlier = episode.detectorId === STARVED.id ? peakOf(slicesOf(episode), 'waiting') + 1 : 0;
+  const most = Math.max(deepest.waiting + (deepest.batch.newSequences || 0), earlier);
+  const held =
+    !isDisaggregated(worker) && (run.config ? most >= (queueLimit(run.config) ?? Infinity) : seemsHeld(episode));
+  return held && !callersLeft(log, episode);
+}
+
+function fromBacklog(log: LogState, episode: Episode): EpisodeFinding[] {
+  const { peak, rises } = episode;
+  const { batch, waiting, backlogSeconds } = peak.reading;
+  if (backlogSeconds < NOTICEABLE_SECONDS || isBounded(log, episode)) return [];
+  const bottleneck = bottleneckOf(log, episode);
+  const { resource, worker } = bottleneck;
+  // Handshakes that hang are no load, unless prefill is busy or decode shows the same requests waiting for room.
+  if (batch.role === 'prefill' && batch.handshakeQueue > waiting / 2 && resource === 'unknown') return [];
+  const room = describeRoom(bottleneck);
+  const describe = (reading: Reading): string => `${room && `${room}; `}${describeQueue(reading, bottleneck)}`;
+  const summary = `${room ? '' : 'the worst backlog is '}${describe(peak.reading)}`;
+  const halfway = rises.find(({ level }) => level >= peak.level / 2) ?? peak;
+  const begin = episodeBegin(episode);
+  return [
+    {
+      ...episodeFinding(CAUSES[resource], episode, log, summary),
+      ...(worker === episode.worker ? {} : { worker, run: runAt(worker, begin), rank: '' }),
+      begin,
+      // Whatever began before the backlog was half grown may be why it grew.
+      causedBy: timeOf(halfway.reading.logLine),
+      asOf(time) {
+        const { reading } =
+          [...rises, peak].findLast((rise) => timeOf(rise.reading.logLine) <= time) ?? rises[0] ?? peak;
+        return { summary: describe(reading), logLines: [reading.logLine, peak.reading.logLine] };
+      },
+      quiet: backlogSeconds < acceptableWait(log),
+    },
+  ];
+}
+
+export function describeStarvation({ peak }: Episode): string {
+  const { batch, starvedSeconds } = peak.reading;
+  return `prefill goes first, so decode starves: ${formatNumber(batch.running)} answers have stood still for ${formatNumber(starvedSeconds)} s`;
+}
+
+function fromStarvation(log: LogState, episode: Episode, backlogs: readonly EpisodeFinding[]): EpisodeFinding[] {
+  if (isBounded(log, episode)) return [];
+  const finding = episodeFinding('unbounded-queue', episode, log, describeStarvation(episode));
+  const stopped = episodeBegin(episode);
+  const backlog = backlogs.find(
+    ({ episode: { worker }, begin, end }) => worker === episode.worker && begin <= finding.end && end >= stopped,
+  );
+  // A wave of prompts starves decode until the room is full, also where the room is what the queue then waits for.
+  if (backlog && backlog.ruleId !== finding.ruleId) return [];
+  // A backlog says more, so it leads where there is one.
+  const begin = Math.max(stopped, backlog?.begin ?? -Infinity);
+  const causedBy = Math.max(finding.begin, (backlog?.causedBy ?? -Infinity) + 1);
+  const { level } = episode.peak;
+  return [
+    {
+      ...finding,
+      begin,
+      explainsFrom: begin,
+      causedBy,
+      level: level / (level + 1),
+      quiet: level < acceptableWait(log),
+    },
+  ];
+}
+
+const allOverloads = memoise((log: LogState): EpisodeFinding[] => {
+  const backlogs = episodesOf(log, BACKLOG.id).flatMap((episode) => fromBacklog(log, episode));
+  return [...backlogs, ...episodesOf(log, STARVED.id).flatMap((episode) => fromStarvation(log, episode, backlogs))];
+});
+
+/** The backlogs and the starved answers that are this cause's doing. */
+export function overloadsBy(log: LogState, ruleId: RuleId): EpisodeFinding[] {
+  return allOverloads(log).filter((finding) => finding.ruleId === ruleId);
+}
+
+/** Whether prefill had run out on this unified scheduler by then, so that starved requests are what fills its room. */
+export function isStarvedAt(log: LogState, { worker }: Pick<Episode, 'worker'>, time: number): boolean {
+  return (
+    !isDisaggregated(worker) &&
+    overloadsBy(log, 'unbounded-queue').some(
+      ({ episode, begin, end }) =>
+        episode.worker === worker &&
+        begin + 1000 * NOTICEABLE_SECONDS <= time &&
+        time <= end + 1000 * NOTICEABLE_SECONDS &&
+        bottleneckOf(log, episode).resource === 'prefill',
+    )
+  );
+}

@@ -1,0 +1,85 @@
+import { elapsed, type Moment } from '../../model/entry.js';
+import type { Batch } from '../../model/event.js';
+import type { Condition } from '../../model/rule.js';
+
+/** Stamps count whole seconds, so a sample spans several. */
+const SAMPLE_SECONDS = 4;
+/** A step this many times its best is mostly the batch's own cost, so a larger batch adds little throughput. */
+export const SATURATED_SLOWDOWN = 2.5;
+/** From here on the slower steps can explain callers who leave. */
+const TELLING_SLOWDOWN = 2;
+/** A benchmark jumps to its concurrency and stays there. An overload sets new highs, sample after sample. */
+const FEWEST_HIGHS = 4;
+const NEW_HIGH = 1.03;
+const LONGEST_PAUSE = 2;
+/** Fewer requests may each have come and gone between two lines, so their count says nothing of the step. */
+const STEADY_BATCH = 4;
+
+/** Decode saturates when requests come faster than it finishes them: the running set climbs, and each step slows. */
+export class Saturation {
+  /** After such a climb, how many times its best a step takes, without prefill's share. Otherwise 0. */
+  slowdown = 0;
+  private bestStep = Infinity;
+  private lastRunning = NaN;
+  private since: Moment | null = null;
+  private lines = 0;
+  private stepsByRate = 0;
+  private fewest = Infinity;
+  private promptTokens = 0;
+  private bestPrinted = 0;
+  private wasSlow = false;
+  private high = 0;
+  private highs = 0;
+  private pause = 0;
+
+  /** `stepsPerLine` is --decode-log-interval. */
+  constructor(private readonly stepsPerLine: number) {}
+
+  /** `prefillSpeed` is that of compute alone, in tokens a second. Until a queue shows it, the best printed one serves. */
+  update({ phase, running, throughput, acceptLength, newTokens }: Batch, at: Moment, prefillSpeed: number): void {
+    if (phase === 'prefill') {
+      this.promptTokens += newTokens || 0;
+      if (throughput > this.bestPrinted) this.bestPrinted = throughput;
+      return;
+    }
+    this.lines++;
+    this.stepsByRate += (((running + this.lastRunning) / 2) * (acceptLength || 1)) / throughput;
+    this.fewest = Math.min(this.fewest, running, this.lastRunning);
+    this.lastRunning = running;
+    const seconds = this.since ? elapsed(this.since, at) / 1000 : NaN;
+    if (seconds >= 0 && seconds < SAMPLE_SECONDS) return;
+    if (seconds > 0 && this.stepsByRate > 0)
+      this.sample(running, seconds, prefillSpeed || this.bestPrinted || Infinity);
+    this.restart(at);
+  }
+
+  restart(at: Moment | null): void {
+    this.since = at;
+    this.lines = this.stepsByRate = this.promptTokens = 0;
+    this.fewest = Infinity;
+  }
+
+  private sample(running: number, seconds: number, prefillSpeed: number): void {
+    const isSteady = this.fewest >= STEADY_BATCH;
+    // Lines may be missing between two stamps.
+    const step = Math.min(seconds / this.stepsPerLine, isSteady ? this.stepsByRate : Infinity) / this.lines;
+    this.bestStep = Math.min(this.bestStep, step);
+    if (running > NEW_HIGH * this.high) [this.high, this.highs, this.pause] = [running, this.highs + 1, 0];
+    else if (++this.pause > LONGEST_PAUSE || running < this.high / 2) [this.high, this.highs] = [running, 0];
+
+    const decodeShare = 1 - this.promptTokens / prefillSpeed / seconds;
+    // Where prefill takes most of the time, it is what slows the answers.
+    const slowdown = isSteady && decodeShare > 0.5 ? (step * decodeShare) / this.bestStep : 0;
+    // One slow sample can be a kernel that is being compiled.
+    const climbs = this.highs >= FEWEST_HIGHS && this.pause === 0 && this.wasSlow;
+    this.wasSlow = slowdown >= TELLING_SLOWDOWN;
+    if (!this.wasSlow) this.slowdown = 0;
+    // Once the climb is over, a slower step is no longer its doing.
+    else this.slowdown = climbs ? slowdown : Math.min(slowdown, this.slowdown);
+  }
+}
+
+export const SATURATED: Condition = {
+  id: 'decode-saturated',
+  measure: ({ phase }, { decodeSlowdown }) => (phase === 'decode' ? decodeSlowdown : NaN),
+};
