@@ -49,6 +49,7 @@ page:
   recognised: |-
     - Prefill: three large back-to-back passes at about half the worker's usual speed or less.
     - Decode: two lines in a row at a third of the usual speed for that batch size.
+    - DP ranks may share the experts, so the prefill speed of all of them together must have fallen too.
     - It needs earlier busy lines in the same run to compare with.
   mistakenFor: |-
     - `unbounded-queue`, which is its effect.

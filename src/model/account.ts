@@ -31,8 +31,9 @@ export interface Slice {
   steadyRunning: number;
   /** The peak of the KV tokens in use. */
   usedTokens: number;
-  /** From the request log or the time stats, where the log has those. They are all booked to the first scheduler. */
+  /** From the request log, refused ones too. It names no rank, so a worker with DP ranks has none. */
   arrived: number;
+  /** Answers and their output tokens, from the time stats or the request log. All are booked to the first scheduler. */
   finished: number;
   finishedTokens: number;
   /** The worker's good replies, and its 503s. They are all booked to its first scheduler. */

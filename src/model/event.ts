@@ -104,9 +104,17 @@ export interface PythonException {
   causes: readonly { exception: PythonException; logLine: LogLine }[];
 }
 
-/** `request` lines may hold prompts, and `noise` is the inside of a traceback or a dump. No rule sees either. */
+/** A line of the request log or the time stats. It may hold a prompt, so no rule sees it. */
+export interface RequestLine {
+  kind: 'request';
+  /** Null for a health probe, and for a line that tells of neither end of a request. */
+  stage: 'received' | 'finished' | 'time-stats' | null;
+  outputTokens: number;
+}
+
+/** `noise` is the inside of a traceback or a dump. No rule sees it. */
 export interface Plain {
-  kind: 'kernel' | 'other' | 'request' | 'noise' | 'unparsed-batch';
+  kind: 'kernel' | 'other' | 'noise' | 'unparsed-batch';
   /** Noise that shows its writer to be SGLang. */
   ours?: true;
 }
@@ -120,5 +128,6 @@ export type Event =
   | Milestone
   | UnitChange
   | PodFact
+  | RequestLine
   | PythonException
   | Plain;

@@ -7,7 +7,7 @@ import { parseAccess } from './access.js';
 import { parseBatch } from './batch.js';
 import { KERNEL_PHRASES } from './kernel.js';
 import { PhraseIndex } from './phrase-index.js';
-import { REQUEST_PHRASES } from './request-log.js';
+import { parseRequestLine, REQUEST_PHRASES } from './request-log.js';
 import { looksLikeRouter, parseRouter } from './router.js';
 import { MILESTONE_PHRASES, parseLaunch, parseMilestone } from './startup.js';
 import { parseUnitChange } from './systemd.js';
@@ -16,7 +16,6 @@ import { parseTransferFailure } from './transfer.js';
 
 const OTHER: Plain = { kind: 'other' };
 const KERNEL: Plain = { kind: 'kernel' };
-const REQUEST: Plain = { kind: 'request' };
 const NOISE: Plain = { kind: 'noise' };
 const UNPARSED_BATCH: Plain = { kind: 'unparsed-batch' };
 
@@ -42,7 +41,7 @@ export class Parser {
       (message) =>
         parse(beforePrompt(message.slice(0, LIMITS.matchChars)));
     const table: [readonly string[], LineParser][] = [
-      [REQUEST_PHRASES, () => REQUEST],
+      [REQUEST_PHRASES, parseRequestLine],
       [['Prefill batch', 'Decode batch', 'new fill batch'], outsidePrompts(batchOf)],
       [[' failed for request'], outsidePrompts(parseTransferFailure)],
       [['INFO: ', ' HTTP/'], outsidePrompts(parseAccess)],

@@ -253,7 +253,8 @@ export class Tracker {
       if (worker.unit === '') this.units.claim(worker, entry, 'started');
     } else if (event.kind === 'unparsed-batch') this.unparsedBatches++;
     else if (event.kind === 'exception') this.examineChain(entry, event, worker);
-    else if (event.kind !== 'request') this.examine(entry, event, worker);
+    else if (event.kind === 'request') worker.requests.addLogged(entry, event);
+    else this.examine(entry, event, worker);
     this.place(worker);
   }
 

@@ -1,5 +1,6 @@
 import type { Slice } from '../../model/account.js';
 import { timeOf } from '../../model/entry.js';
+import { busyStretches } from '../../model/idle.js';
 import type { Episode } from '../../model/observed.js';
 import type { Condition } from '../../model/rule.js';
 
@@ -67,7 +68,7 @@ export function checkedAgainstDrain(episode: Episode): Episode {
   const slices = peak.reading.backlogSeconds === peak.level ? slicesOf(episode, DRAIN_MARGIN) : [];
   // The account may have let go of the episode's beginning.
   if (!slices.some(({ time }) => time <= timeOf(peak.reading.logLine) + 999)) return episode;
-  const seconds = longestDrain(slices, timeOf(last) + 999);
+  const seconds = Math.max(...busyStretches(slices).map((stretch) => longestDrain(stretch, timeOf(last) + 999)));
   if (seconds < peak.level * CLOSE_ENOUGH && seconds > peak.level / CLOSE_ENOUGH) return episode;
   // Where prefill was computing all the time, tokens ÷ speed is the wait. A slower drain then means that callers left.
   const computing = slices.reduce(

@@ -47,6 +47,11 @@ export class Meter implements Gauges {
   private busyPasses = 0;
   private sampleTokens = 0;
   private sampleSeconds = 0;
+  private samplePeerTokens = 0;
+  /** What the other DP ranks computed during this rank's last pass. */
+  private peerTokens = 0;
+  /** What the worker had computed by the end of this rank's last prefill line. */
+  private workerTokens = 0;
   /** The speed of large passes with nothing between them. It still holds when the next queue forms. */
   private readonly computeSpeed = new RecentRatio(MEMORY);
   private readonly busySpeed = new RecentRatio(MEMORY);
@@ -54,6 +59,8 @@ export class Meter implements Gauges {
   private readonly computedPerPrompt = new RecentRatio(MEMORY);
   private readonly cachedPerPrompt = new RecentRatio(MEMORY);
   private readonly usualPrefill = new UsualSpeed();
+  /** Of all the worker's DP ranks together. */
+  private readonly usualTotal = new UsualSpeed();
   private readonly dropCounter = new DroppedRequestCounter();
   private readonly starts: StartedRequestCounter;
   private readonly decode: DecodeMeter;
@@ -134,8 +141,13 @@ export class Meter implements Gauges {
     const stampSeconds = this.lastPrefill && at.clock.kind !== 'none' ? elapsed(this.lastPrefill, at) / 1000 : NaN;
     const exact = Number.isFinite(printedSeconds) && !(Math.abs(printedSeconds - stampSeconds) > 2);
     const seconds = exact ? printedSeconds : stampSeconds;
+    // The other ranks' tokens are spread over the whole gap, and the stamps show it to within a second.
+    const inPass = stampSeconds - 1 > seconds ? seconds / (stampSeconds - 1) : 1;
+    this.peerTokens = inPass * Math.max(this.stats.newTokens - this.workerTokens, 0) || 0;
     // A queue can also empty because its callers left, and then the gap before the next line is idle time.
-    const abandoned = batch.queue === 0 && tokens < this.starts.largestPass / 2 && tokens / seconds < this.busyRate / 3;
+    const emptied =
+      tokens < this.starts.largestPass / 2 || this.waiting > batch.newSequences + (batch.handshakeQueue || 0);
+    const abandoned = batch.queue === 0 && emptied && tokens / seconds < this.busyRate / 3;
     if (!this.leftWork && !(this.waiting >= 2)) this.forgetLastQueue();
     if (this.leftWork && !abandoned && tokens > 0 && seconds >= 0 && seconds <= LONGEST_PASS)
       this.addBusyPass(batch, tokens, seconds, exact, slice);
@@ -157,6 +169,7 @@ export class Meter implements Gauges {
     this.leftQueue = batch.queue > 0;
     this.leftWork = this.leftQueue || this.starts.lastWasFull || batch.pendingTokens > 0;
     this.lastTokens = batch.newTokens;
+    this.workerTokens = this.stats.newTokens + batch.newTokens;
     this.lastPrefill = at;
     this.decodedSincePrefill = false;
     this.decode.interrupt(batch.newTokens);
@@ -187,19 +200,30 @@ export class Meter implements Gauges {
     if (backToBack) this.compareSpeed(tokens, seconds, exact);
   }
 
-  /** Speeds compare fairly only between large passes. */
+  /**
+   * Speeds compare fairly only between large passes. DP ranks may share the experts, and then each is slower the more of
+   * them are busy. So a rank has slowed only as far as their sum has too.
+   */
   private compareSpeed(tokens: number, seconds: number, exact: boolean): void {
+    const { peerTokens } = this;
     if (tokens < this.starts.largestPass / 2) {
       // A small pass is less efficient, so it cannot show a slowdown. It still shows a speed that was reached.
-      if (exact && tokens >= SMALLEST_TELLING_PASS) this.usualPrefill.learn(tokens / seconds);
+      if (exact && tokens >= SMALLEST_TELLING_PASS) this.learnSpeed(tokens, peerTokens, seconds);
       return;
     }
     this.sampleTokens += tokens;
+    this.samplePeerTokens += peerTokens;
     this.sampleSeconds += seconds;
     if (!exact && this.sampleSeconds < SECONDS_FOR_STAMP_RATE) return;
     this.measuredRate = this.sampleTokens / this.sampleSeconds;
-    this.usualRate = this.usualPrefill.value;
-    this.usualPrefill.learn(this.measuredRate);
-    this.sampleTokens = this.sampleSeconds = 0;
+    const share = this.sampleTokens / (this.sampleTokens + this.samplePeerTokens);
+    this.usualRate = Math.min(this.usualPrefill.value, share * this.usualTotal.value);
+    this.learnSpeed(this.sampleTokens, this.samplePeerTokens, this.sampleSeconds);
+    this.sampleTokens = this.samplePeerTokens = this.sampleSeconds = 0;
+  }
+
+  private learnSpeed(tokens: number, peerTokens: number, seconds: number): void {
+    this.usualPrefill.learn(tokens / seconds);
+    this.usualTotal.learn((tokens + peerTokens) / seconds);
   }
 }

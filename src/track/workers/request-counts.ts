@@ -1,6 +1,8 @@
 import { elapsed, type Entry, type Moment } from '../../model/entry.js';
-import type { WorkerStats } from '../../model/observed.js';
+import type { RequestLine } from '../../model/event.js';
+import type { Run, WorkerStats } from '../../model/observed.js';
 import { numberSetting } from '../history/config.js';
+import { schedulerOf } from '../load/rank-state.js';
 import type { Runs } from './runs.js';
 import type { Schedulers } from './schedulers.js';
 
@@ -13,6 +15,7 @@ export class RequestCounts {
   repliesSinceBatch = 0;
   /** Of the current run. */
   repliesBeforeReady = 0;
+  private runWithTimeStats: Run | null = null;
   private failureStorm: { last: Moment; transfer: number; reply: number } | null = null;
 
   constructor(
@@ -37,6 +40,23 @@ export class RequestCounts {
       this.countFailure(entry, 'reply');
       if (status === 503 && account) account.at(entry).refusals++;
     } else if (status >= 400) stats.rejectedRequests++;
+  }
+
+  addLogged(entry: Entry, { stage, outputTokens }: RequestLine): void {
+    const { life } = this;
+    const account = this.schedulers.accounts[0];
+    if (stage === 'time-stats') this.runWithTimeStats = life.current;
+    if (!account || !stage || life.starting) return;
+    if (stage === 'received') {
+      // A line without SGLang's prefix has the stamp of an earlier one, which may be from before an idle time.
+      if (entry.prefix === 'server' && schedulerOf(account.rank) === '') account.at(entry).arrived++;
+      return;
+    }
+    // The time stats come first, and have the answers whose callers left too. With no token, it was aborted in a queue.
+    if (outputTokens === 0 || (stage === 'finished' && this.runWithTimeStats === life.current)) return;
+    const slice = account.at(entry);
+    slice.finished++;
+    slice.finishedTokens += outputTokens;
   }
 
   /** An access line names no request, so within one storm the two kinds of line are compared and not added. */
