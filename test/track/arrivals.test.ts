@@ -110,3 +110,11 @@ test.each([
   const together = times(8, (n) => times(4, (rank) => pass(7 + ((n + 1) * 8192) / rate, rank, rate)));
   expect(outline(await diagnose([alone, together])).warnings).toEqual(warnings);
 });
+
+test('callers who leave do not make a backlog of compute smaller', async () => {
+  const pass = (second: number, queue: number) =>
+    prefill(second, { tokens: 8000, queue, pending: 8000 * queue, rate: 8000 });
+  // Of 40 that wait, 10 leave.
+  const log = times(31, (n) => pass(n, n < 2 ? 39 + n : n < 20 ? 41 - n : 30 - n));
+  expect((await diagnose(log)).workers[0].peakBacklogSeconds?.value).toBeCloseTo(40, 0);
+});

@@ -70,13 +70,14 @@ export function checkedAgainstDrain(episode: Episode): Episode {
   if (!slices.some(({ time }) => time <= timeOf(peak.reading.logLine) + 999)) return episode;
   const seconds = Math.max(...busyStretches(slices).map((stretch) => longestDrain(stretch, timeOf(last) + 999)));
   if (seconds < peak.level * CLOSE_ENOUGH && seconds > peak.level / CLOSE_ENOUGH) return episode;
-  // Where prefill was computing all the time, tokens ÷ speed is the wait. A slower drain then means that callers left.
+  // Where prefill was computing all the time, tokens ÷ speed is the wait, and callers who left make the drain say
+  // nothing. A slower drain then means that they did.
   const computing = slices.reduce(
     (sum, { time, fullSeconds }) => sum + (time <= timeOf(last) + 999 ? fullSeconds : 0),
     0,
   );
-  if (seconds > peak.level && 1000 * computing >= COMPUTE_BOUND * (timeOf(last) - episodeBegin(episode)))
-    return episode;
+  const callersLeft = seconds > peak.level || slices.some(({ dropped }) => dropped > 0);
+  if (callersLeft && 1000 * computing >= COMPUTE_BOUND * (timeOf(last) - episodeBegin(episode))) return episode;
   const checked = { level: seconds, reading: { ...deepest, backlogSeconds: seconds, drained: true as const } };
   const [first = peak] = rises;
   const level = (first.level * seconds) / peak.level;
