@@ -1,6 +1,8 @@
 // SGLang logs no answer's length. The running set, summed over steps, is the length of all together.
 import type { Slice } from '../model/account.js';
 import { sum } from '../util/sum.js';
+import { NOTICEABLE_SECONDS } from '../track/load/backlog.js';
+import { peakOf } from './bottleneck.js';
 import type { Request } from './model.js';
 import type { Stretch } from './stretch.js';
 
@@ -11,6 +13,8 @@ const SPREAD = 0.3;
 const GOLDEN_RATIO = 0.618034;
 /** A few answers give their length only this well. Within it, the overload's answers are like the normal ones. */
 const SAME_KIND = 1.5;
+/** With no queue, an overload fills the batch before it shows, so some requests that seem normal are its own. */
+const MISTAKEN_ONE_IN = 3;
 
 type Prompt = Omit<Request, 'steps'> & { started: boolean };
 
@@ -54,14 +58,19 @@ export function withAnswers(stretch: Stretch, prompts: readonly Prompt[]): Reque
   const overall = meanSteps(stretch, Infinity);
   const calmUntil = Math.min(...stretch.schedulers.flatMap(({ pressed }) => pressed.map(({ from }) => from)));
   const started = prompts.filter((prompt) => prompt.started);
-  const extra = sum(started, ({ normal }) => Number(!normal));
+  const noQueue = stretch.schedulers.every(({ slices }) => peakOf(slices, 'backlogSeconds') < NOTICEABLE_SECONDS);
+  const guessed = prompts.filter(({ normal, at }) => noQueue && normal && stretch.from + 1000 * at >= calmUntil);
+  const mistaken = new Set(guessed.filter((_, index) => index % MISTAKEN_ONE_IN === 0));
+  const isUsual = (prompt: Prompt): boolean => prompt.normal && !mistaken.has(prompt);
+  const extra = sum(started, (prompt) => Number(!isUsual(prompt)));
   const usual = (extra >= FEWEST_ANSWERS && meanSteps(stretch, calmUntil)) || overall;
   const leftOver = usual + ((overall - usual) * started.length) / extra;
   // Callers who leave cut answers short, so only longer ones are told from the usual.
   const longer = leftOver > SAME_KIND * usual ? leftOver : undefined;
   const cutShort = started.length < prompts.length && overall < usual;
-  return prompts.map(({ at, tokens, promptTokens, normal, scheduler }, index) => {
-    const mean = longer ? (normal ? usual : longer) : cutShort ? usual : overall;
+  return prompts.map((prompt, index) => {
+    const { at, tokens, promptTokens, normal, scheduler } = prompt;
+    const mean = longer ? (isUsual(prompt) ? usual : longer) : cutShort ? usual : overall;
     return {
       at,
       tokens,

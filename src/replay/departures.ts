@@ -55,3 +55,10 @@ export function seemsToLose(slices: readonly Slice[]): boolean {
     return highest - level - (slices[index + 1]?.started ?? 0) >= FEWEST_DROPPED / 2;
   });
 }
+
+export const isOrphanedOutput = ({ text }: Match): boolean => text.includes('but the state was deleted');
+
+/** An aborted answer has a last piece or two. One that is decoded to its end prints this line for each piece. */
+export function decodesForNobody(orphans: readonly Match[]): boolean {
+  return sum(orphans, ({ lines }) => lines) > 3 * sum(orphans, ({ requests }) => requests);
+}

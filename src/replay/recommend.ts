@@ -1,4 +1,5 @@
 // The one place that says which change would have got a load through. The DO line, `watch`, `plan` and the report quote it.
+import { NOTICEABLE_SECONDS } from '../track/load/backlog.js';
 import type { Callers, Replayed, Request, Scenario, Server } from './model.js';
 import { replay } from './replay.js';
 import { scaled, slowed, type Workload } from './variations.js';
@@ -7,7 +8,7 @@ import { scaled, slowed, type Workload } from './variations.js';
 export const ACCEPTABLE_WAIT_SECONDS = 30;
 /** The next overload will not be quite like the last, so a change must also hold when the load or the speeds are this much worse. */
 const MARGIN = 1.2;
-/** A patience that rests on the model has been too long by this much. */
+/** Behind a queue, a patience that rests on the model has been too long by this much. */
 const LEAST_PATIENCE = 0.7;
 /** A cap that is harder to run than another must serve this share more. */
 const WORTH_THE_TROUBLE = 0.05;
@@ -104,7 +105,8 @@ class Search {
       goal,
     );
     const floor = (peak: number): number => (this.inTime(calm) ? Math.max(peak, 2) : 2);
-    const impatient = { ...goal, patience: goal.patience * (goal.patienceIsRough ? LEAST_PATIENCE : 1) };
+    const doubted = goal.patienceIsRough && this.asLogged.outcome.worstWaitSeconds >= NOTICEABLE_SECONDS;
+    const impatient = { ...goal, patience: goal.patience * (doubted ? LEAST_PATIENCE : 1) };
     const cap = (kind: Option['kind'], low: number, high: number, change: (size: number) => Scenario): Option[] => {
       const holds = (size: number): boolean =>
         this.worse.every((each) => this.inTime(replay(each, change(size), impatient)));

@@ -7,6 +7,7 @@ import { numberSetting, queueLimit } from '../track/history/config.js';
 import { matchesOn } from '../track/history/lookup.js';
 import { sum } from '../util/sum.js';
 import { peakOf, runningLimit } from './bottleneck.js';
+import { decodesForNobody, isOrphanedOutput } from './departures.js';
 import type { Server } from './model.js';
 import { stepTimesOf } from './step-times.js';
 import type { Stretch } from './stretch.js';
@@ -61,13 +62,11 @@ export function serverOf({ log, worker, run, schedulers, decoders }: Stretch, to
   const decoding = decoders.flatMap(({ slices }) => slices);
   const config = decoder?.run.config;
   const chunk = numberSetting(run.config, 'chunked_prefill_size') ?? 0;
-  const abandoned = matchesOn(log, decoder?.worker ?? worker).filter(({ text }) => text.includes('state was deleted'));
   return {
     disaggregated,
     canLimitQueue: set(deploymentOf(worker, run), '--max-queued-requests', 0) !== null,
     mixedChunk: !disaggregated && run.config?.enable_mixed_chunk === true,
-    // An aborted answer has a last piece or two. One that goes on prints this line for each.
-    finishesAbandoned: sum(abandoned, ({ lines }) => lines) > 3 * sum(abandoned, ({ requests }) => requests),
+    finishesAbandoned: decodesForNobody(matchesOn(log, decoder?.worker ?? worker).filter(isOrphanedOutput)),
     workers,
     schedulersPerWorker,
     decodeWorkers,

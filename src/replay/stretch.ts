@@ -3,9 +3,11 @@ import { timeOf } from '../model/entry.js';
 import type { Episode, LogState, Run, Worker } from '../model/observed.js';
 import { sum } from '../util/sum.js';
 import { BACKLOG, episodeBegin } from '../track/load/backlog.js';
+import { SATURATED } from '../track/load/saturation.js';
+import { STARVED } from '../track/load/starvation.js';
 import { isServer } from '../track/history/history.js';
+import { runAt } from './bottleneck.js';
 
-const NO_OVERLOAD = /slow|collapse|specul|pause|hicache/;
 /** A run this short is replayed whole. Of a longer one, this much around the worst moment. */
 const LONGEST_WHOLE = 1_800_000;
 /** Enough before and after an overload to show the normal traffic. */
@@ -41,13 +43,10 @@ export function backlogsOf(log: LogState): Episode[] {
 
 /** The episodes in which a server had more than it could serve. */
 export function overloadsOf(log: LogState): Episode[] {
+  const others = [STARVED.id, SATURATED.id, 'decode-queue', 'kv-cache-exhausted', 'queue-limit-reached'];
   return log.episodes.filter(({ detectorId, peak }) =>
-    detectorId === BACKLOG.id ? peak.reading.backlogSeconds > 0 : !NO_OVERLOAD.test(detectorId),
+    detectorId === BACKLOG.id ? peak.reading.backlogSeconds > 0 : others.includes(detectorId),
   );
-}
-
-function runAt({ runs }: Worker, time: number): Run {
-  return (runs.findLast(({ launch }) => !launch || timeOf(launch) <= time) ?? runs[0]) as Run;
 }
 
 /** An episode is dated from its queue, but the pressure began with the unbroken passes or the filling batch before that. */

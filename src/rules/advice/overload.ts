@@ -3,6 +3,8 @@ import type { Problem, StepDraft } from '../../model/finding.js';
 import type { Episode } from '../../model/observed.js';
 import type { Advice, Detector } from '../../model/rule.js';
 import { overloadOf } from '../../replay/overload.js';
+import { decodesForNobody, isOrphanedOutput } from '../../replay/departures.js';
+import { sum } from '../../util/sum.js';
 import { plural } from '../../text/wording.js';
 import { matchesOf } from '../findings/findings.js';
 import { timeOutStep } from '../findings/time-outs.js';
@@ -29,7 +31,9 @@ export function lastSteps(problem: Problem, how: string): LastStep[] {
   const { log, findings } = problem;
   if (!findings.some(({ harm }) => harm === 'cancelled')) return [];
   const episode = overloadIn(problem);
-  const { patience = Infinity, retries = 0 } = (episode && overloadOf(log, episode)?.load) ?? {};
+  const load = episode && overloadOf(log, episode)?.load;
+  const patience = load && !load.patienceIsRough ? load.patience : Infinity;
+  const retries = load?.retriesSeen ?? 0;
   const steps: LastStep[] = [
     timeOutStep(`callers time out ${patience < Infinity ? `after about ${patience} s` : how}`),
   ];
@@ -37,11 +41,10 @@ export function lastSteps(problem: Problem, how: string): LastStep[] {
     const summary = `callers seem to retry up to ${plural(retries, 'time')}, which adds to the load`;
     steps.push({ id: 'callers-retry', role: 'effect', summary, logLines: [] });
   }
-  // An answer that is aborted prints this once at most. One that is decoded to its end prints it for each piece.
-  const orphans = matchesOf(findings).filter(({ text }) => text.includes('but the state was deleted'));
-  const pieces = orphans.reduce((total, { lines }) => total + lines, 0);
+  const orphans = matchesOf(findings).filter(isOrphanedOutput);
+  const pieces = sum(orphans, ({ lines }) => lines);
   const [first] = orphans;
-  if (!first || pieces <= 2 * orphans.reduce((total, { requests }) => total + requests, 0)) return steps;
+  if (!first || !decodesForNobody(orphans)) return steps;
   const summary = `the server goes on decoding for callers who have left: ${plural(pieces, 'piece')} of output go to nobody`;
   return [...steps, { id: 'work-for-nobody', role: 'effect', summary, logLines: [first.first] }];
 }

@@ -16,7 +16,7 @@ export const POOL_NAMES: Readonly<Record<Pool, string>> = {
 const FRACTION = '--mem-fraction-static';
 const RUNNING = '--max-running-requests';
 /** SGLang's tuning guide leaves up to this much GPU memory, in GB, for activations. */
-const ACTIVATIONS_GB = 8;
+export const ACTIVATIONS_GB = 8;
 const HIGHEST_FRACTION = 0.93;
 /** The running requests go on growing, so a limit has to be somewhat under the number that filled the pool. */
 const SAFE_SHARE = 0.8;

@@ -7,12 +7,10 @@ import type { Load } from '../../replay/load.js';
 import type { Scenario, Server } from '../../replay/model.js';
 import { recommend, type Goal, type Option } from '../../replay/recommend.js';
 import { formatNumber, listed, plural } from '../../text/wording.js';
-import { fullPool } from './pools.js';
+import { ACTIVATIONS_GB, fullPool } from './pools.js';
 
 export const INERT = ' --max-queued-requests has no effect in PD mode.';
 const VERIFY = 'sgltriage plan replays the logged load under this change. On the next overload, no caller times out.';
-/** GB of each GPU that must stay free of weights and KV. */
-const ACTIVATIONS_GB = 8;
 
 export const inProxy = (setting: string, value: number): NonNullable<Advice['changes']>[number] => ({
   target: 'proxy',
