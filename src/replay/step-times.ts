@@ -14,8 +14,8 @@ export interface StepTime {
 const SIZE_STEP = 1.3;
 /** What is left after taking out prefill's time is mostly error when prefill took more than this share. */
 const MOSTLY_PREFILL = 0.6;
-/** Intervals of one size take up to this many times as long as their median. */
-const SCATTER = 2;
+/** Intervals of one size take up to this many times as long as their lower quartile. */
+const SCATTER = 1.6;
 /** A smaller batch can come and go between two lines, with idle time, so such sizes show no slope. */
 const SMALL_BATCH = 6;
 /** Stamps count whole seconds, so one or two intervals are no measurement. They join the next size. */
@@ -32,7 +32,7 @@ function merged(points: readonly StepTime[]): StepTime {
 /** An idle moment or a stall makes an interval longer, so the slow ones are left out. */
 function typical(points: readonly StepTime[]): StepTime {
   const sorted = points.toSorted((a, b) => a.seconds - b.seconds);
-  const { seconds: usual } = sorted[points.length >> 1] as StepTime;
+  const { seconds: usual } = sorted[points.length >> 2] as StepTime;
   return merged(points.filter(({ seconds }) => seconds <= SCATTER * usual));
 }
 

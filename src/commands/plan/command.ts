@@ -74,7 +74,7 @@ export function define(program: Command): void {
         'sgltriage plan logs/ --timeout 60s --max-in-flight 9 --long-prompt 4000',
         'sgltriage plan logs/ --emit nginx --upstream 127.0.0.1:8000 > nginx.conf',
         "sgltriage plan logs/ --host-memory 480G --flags='--hicache-size 150'",
-      )}\n\nExit status: 0 planned, 1 --flags drew an objection, 2 wrong call or unreadable\ninput, 3 the log is too thin or the model does not fit it.`,
+      )}\n\nExit status: 0 planned, 1 --flags drew an objection, 2 wrong call or unreadable\ninput, 3 the log is too thin or the model does not fit it. With --emit, a limit\nthat you give is always written.`,
     )
     .action(async (paths: string[], flags: PlanFlags) => (await import('./run.js')).runPlan(paths, flags));
 }

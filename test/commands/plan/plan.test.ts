@@ -53,12 +53,11 @@ test('one screen has demand, capacity, the cures, the fit and the assumptions', 
   for (const claim of [
     'The whole run of prefill',
     'CAPACITY 2,967 tokens/s',
-    'as logged 86 40 0 14 70 s',
-    '28 in flight 90 2 34 14',
-    '* 8 in flight of 5,000+ tokens 97 0 29 0',
-    '3 prefill workers 126 0 0 0',
-    '40 (log: at least 30) timed out',
-    'Callers wait 70 s',
+    'as logged 83 39 0 12 75 s',
+    '* 11 in flight of 4,000+ tokens 91 0 31 0',
+    '3 prefill workers 122 0 0 0',
+    '39 (log: at least 30) timed out',
+    'Callers wait 75 s',
   ])
     expect(text).toContain(claim);
 });
@@ -91,7 +90,7 @@ test('--max-queued changes nothing in PD mode, and says so', async () => {
 });
 
 test('a healthy log has headroom, and more load than that has a plan', async () => {
-  expect((await screen(recording('pd-busy'))).text).toContain('HEADROOM At least 1.5 times this load');
+  expect((await screen(recording('pd-busy'))).text).toContain('HEADROOM At least 1.25 times this load');
   expect(await json([...recording('pd-busy'), '--load', '3x'])).toMatchObject({
     status: 'overloaded',
     outcome: { requests: 330 },
@@ -163,7 +162,7 @@ test.each([
 test('a limit is not pressed on callers who were all served', async () => {
   const advice = async (name: string) =>
     (await sgltriage(['plan', ...recording(name)], { env: { COLUMNS: '200' } })).stdout;
-  expect(await advice('benchmark')).toMatch(/DO +Everyone was served, so change nothing if they may wait this long/);
+  expect(await advice('benchmark')).toMatch(/DO +Nothing failed, so change nothing/);
   expect(await advice('burst')).toMatch(/DO +\* /);
 });
 
@@ -185,19 +184,39 @@ test.each(['detokenizer-frozen', 'pd-prefill-killed'])('%s is an outage, and get
   expect(text).not.toContain('HEADROOM');
 });
 
-test('a limit that serves no more says so, here and in the diagnosis', async () => {
-  const logs = recording('pd-burst-impatient');
-  const caveat = 'no more are served: 2 prefill workers would serve all.';
-  expect((await screen(logs)).text).toContain(caveat);
-  expect((await analyse(logs)).incidents[0].actions[0].text).toContain(caveat);
+test('a limit that serves no more says what is gained', async () => {
+  const { text, status } = await screen([...recording('benchmark'), '--wait', '20s']);
+  expect([status, text]).toEqual([0, expect.stringContaining('first token in time, but no more are served')]);
   expect((await screen(recording('pd-burst'))).text).not.toContain('no more are served');
+});
+
+// The ranges are those under which the recorded server served most.
+test.each([
+  ['slots', 'maxRunning', 16, 32],
+  ['pd-slots', 'maxRunning', 14, 32],
+  ['kv', 'kvTokens', 15_000, 60_000],
+  ['saturate', 'maxInFlight', 18, 46],
+  ['ramp', 'maxInFlight', 3, 10],
+])('%s is cured with %s, and the diagnosis quotes it', async (name, key, least, most) => {
+  const [{ recommended }, { incidents }] = [await plan(recording(name)), await analyse(recording(name))];
+  expect(recommended[key]).toBeGreaterThanOrEqual(least);
+  expect(recommended[key]).toBeLessThanOrEqual(most);
+  expect([recommended.outcome.timedOut, incidents[0].actions[0].text]).toEqual([0, recommended.advice]);
+});
+
+test('a second decode worker doubles the slots, and retries count as attempts', async () => {
+  const [logs, timeoutSeconds] = [recording('pd-slots'), 40];
+  const { outcome, rows } = await plan(logs, { timeoutSeconds, decodeWorkers: 4 });
+  expect([rows[0].outcome.timedOut > 20, outcome.timedOut]).toEqual([true, 0]);
+  const retried = await plan(logs, { timeoutSeconds, retries: 2 });
+  expect(retried.outcome.requests).toBeGreaterThan(outcome.requests + rows[0].outcome.timedOut);
 });
 
 test('a burst has one size, near the 40 prompts of 9,000 to 14,000 tokens that were sent', async () => {
   const logs = recording('pd-burst');
-  expect((await screen(logs)).text).toContain('39 of them beyond the normal traffic, of about 12,000 tokens');
+  expect((await screen(logs)).text).toContain('38 of them beyond the normal traffic, of about 12,000 tokens');
   expect((await analyse(logs)).incidents[0].chain[0].summary).toBe(
-    'a burst of about 39 prompts, averaging 12,000 tokens',
+    'a burst of about 38 prompts, averaging 12,000 tokens',
   );
 });
 
