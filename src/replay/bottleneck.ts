@@ -68,6 +68,12 @@ function queuedSeconds(slices: readonly Slice[]): number {
   }, 0);
 }
 
+/** The speed of the passes that had least between them. The very best can be an artefact of overlap scheduling. */
+function topSpeed(slices: readonly Slice[]): number {
+  const rates = slices.flatMap(({ printedRate }) => printedRate || []).sort((a, b) => b - a);
+  return rates[Math.floor(rates.length / 10)] ?? NaN;
+}
+
 /** Of the schedulers of these workers, the one with most waiting. */
 function busiest(workers: readonly Worker[], { from, to, rank }: Span): Omit<Bottleneck, 'resource'> | undefined {
   return workers
@@ -113,9 +119,12 @@ function shortOf(log: LogState, worker: Worker, slices: readonly Slice[], span: 
     if (Math.min(starved, saturated) < Infinity) return starved < saturated ? 'prefill' : 'decode';
     return queued.length > 0 && slices.length < 2 * FEWEST_SLICES ? 'unknown' : 'none';
   }
-  const prefillShare = sum(queued, ({ fullSeconds }) => fullSeconds) / seconds;
-  if (prefillShare >= COMPUTE_BOUND) return 'prefill';
   const room = missingRoom(worker, queued);
+  const inPasses = sum(queued, ({ fullSeconds }) => fullSeconds);
+  // With no room left, decode steps come between the passes, and only one in forty of them prints a line.
+  const computing = room === 'unknown' ? NaN : sum(queued, ({ computedTokens }) => computedTokens) / topSpeed(slices);
+  const prefillShare = (computing >= 0 ? computing : inPasses) / seconds;
+  if (inPasses > 0 && prefillShare >= COMPUTE_BOUND) return 'prefill';
   const most = 0.95 * peakOf(queued, room === 'slots' ? 'running' : 'kvUsage');
   const filled = queued.find((slice) => slice[room === 'slots' ? 'running' : 'kvUsage'] >= most)?.time ?? Infinity;
   if (starved < filled && prefillShare >= SHARE_AFTER_STARVING) return 'prefill';

@@ -3,8 +3,9 @@ import { timeOf } from '../../model/entry.js';
 import type { Episode, LogState, Reading, Match } from '../../model/observed.js';
 import type { EpisodeFinding, Problem } from '../../model/finding.js';
 import type { Advice } from '../../model/rule.js';
-import { FULL_POOL } from '../../replay/bottleneck.js';
+import { bottleneckOf, FULL_POOL } from '../../replay/bottleneck.js';
 import { formatNumber, plural } from '../../text/wording.js';
+import { isDisaggregated } from '../../track/history/history.js';
 import type { Situation } from '../advice/situation.js';
 import { restartUnderLoad } from '../advice/admission.js';
 import { defineDetector } from '../findings/define.js';
@@ -76,7 +77,8 @@ export function relieveKvPool({ incident: problem }: Situation<unknown>): Advice
 
 function toFinding(log: LogState, episode: Episode): EpisodeFinding[] {
   const [first = episode.peak] = episode.rises;
-  if (isStarvedAt(log, episode, timeOf(first.reading.logLine))) return [];
+  const isPrefills = !isDisaggregated(episode.worker) && bottleneckOf(log, episode).resource === 'prefill';
+  if (isPrefills || isStarvedAt(log, episode, timeOf(first.reading.logLine))) return [];
   const { batch } = episode.peak.reading;
   const summary = `${POOL_NAMES[fullestPool(batch)]} fills: usage ${batch.kvUsage.toFixed(2)} with ${formatNumber(batch.running || 0)} running${waiting(batch) > 0 ? ` and up to ${formatNumber(waiting(batch))} waiting for room` : ''}`;
   const logLines = [first, episode.peak].map(({ reading }) => reading.logLine);

@@ -164,7 +164,7 @@ export function isStarvedAt(log: LogState, { worker }: Pick<Episode, 'worker'>, 
     overloadsBy(log, 'unbounded-queue').some(
       ({ episode, begin, end }) =>
         episode.worker === worker &&
-        begin + 1000 * NOTICEABLE_SECONDS <= time &&
+        begin <= time &&
         time <= end + 1000 * NOTICEABLE_SECONDS &&
         bottleneckOf(log, episode).resource === 'prefill',
     )
