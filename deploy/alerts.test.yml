@@ -47,6 +47,23 @@ tests:
                 For the evidence, run there: sgltriage -u 'sglang-*' --since -1h
       - { eval_time: 7m30s, alertname: SglangIncident, exp_alerts: [] }
 
+  - name: an overload fires without a backlog, and another warning does not
+    interval: 30s
+    input_series:
+      - series: sgltriage_warning_active{cause="decode-saturated"}
+        values: 0 1
+      - series: sgltriage_warning_active{cause="client-abort"}
+        values: 1 1
+    alert_rule_test:
+      - { eval_time: 0s, alertname: SglangOverload, exp_alerts: [] }
+      - eval_time: 30s
+        alertname: SglangOverload
+        exp_alerts:
+          - exp_labels: { severity: warning, cause: decode-saturated }
+            exp_annotations:
+              summary: 'SGLang is overloaded: decode-saturated'
+              description: Callers may soon time out. sgltriage plan shows what would help.
+
   - name: a backlog fires at once and outlasts a dip
     interval: 30s
     input_series:

@@ -28,6 +28,15 @@ groups:
           summary: '{{ $labels.worker }} has {{ $value | printf "%.0f" }} s of prefill work waiting'
           description: Callers will soon time out. Shed load in front of the router.
 
+      # Answers can starve or slow down with hardly any backlog.
+      - alert: SglangOverload
+        expr: sgltriage_warning_active{cause=~"unbounded-queue|decode-saturated|request-slots-full"} > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: 'SGLang is overloaded: {{ $labels.cause }}'
+          description: Callers may soon time out. sgltriage plan shows what would help.
+
       - alert: SglangWorkerDown
         expr: sgltriage_worker_health{health="down"} == 1
         for: 1m

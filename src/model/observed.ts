@@ -266,6 +266,8 @@ export interface Unlisted {
 
 /** All that the tracker keeps. Its size is bounded whatever the log's. */
 export interface LogState {
+  /** More lines and another diagnosis will follow, so a costly figure may be a little old. */
+  readonly interim?: boolean;
   readonly workers: readonly Worker[];
   readonly matches: readonly Match[];
   readonly unlisted: Unlisted | null;

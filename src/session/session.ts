@@ -86,10 +86,10 @@ export class Session implements ReadContext {
     };
   }
 
-  analysis(sources: SourceSummary[], { series = true } = {}): Analysis {
+  analysis(sources: SourceSummary[], { series = true, interim = false } = {}): Analysis {
     const { rules } = this.settings;
     const clock = this.clocks.align(this.tracker.traffic);
-    const log = this.observed();
+    const log = { ...this.observed(), interim };
     const notes = this.notes.list();
     notes.push(...this.silentSources.notes(sources, log, notes));
     if (this.outsideWindow > 0) {

@@ -63,19 +63,21 @@ test("v0.5.9 and v0.5.10 divide the previous batch's tokens by this pass's time"
 });
 
 test.each([
-  ['max_running_requests=8', 0.1, '--max-running-requests'],
-  ['max_running_requests=64', 0.1, 'room beside the running requests'],
-])('a queue behind few running requests, with %s', async (settings, usage, limit) => {
+  ['max_running_requests=8', 0.1, 'request-slots-full'],
+  ['', 0.1, 'request-slots-full'],
+  ['max_running_requests=64', 0.8, 'kv-cache-exhausted'],
+  ['max_running_requests=64', 0.1, 'unbounded-queue'],
+])('a queue behind few running requests, with %s', async (settings, usage, id) => {
   const log = times(40, (n) => [
     older(2 + 3 * n, 1, 200, 40 - n).replace('#running-req: 0', '#running-req: 7'),
     decode(3 + 3 * n, { running: 8, queue: 40 - n, usage, pd: false, rank: '' }),
   ]);
   const { warnings } = await diagnose([launch(0, settings), ready(1), log]);
-  expect(warnings[0].summary).toContain(`waiting for ${limit}`);
+  expect(warnings).toMatchObject([{ id }]);
 });
 
 test.each([
-  [0.2, 'unbounded-queue', "waiting for decode's slots"],
+  [0.2, 'request-slots-full', "decode's request slots are all taken"],
   [0.95, 'kv-cache-exhausted', 'waiting for room'],
 ])('a bootstrap queue beside an idle prefill, with decode at %f', async (usage, id, says) => {
   const waiting = (n: number) =>

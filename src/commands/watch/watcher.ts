@@ -101,7 +101,7 @@ export class Watcher implements ReadContext {
 
   /** Announces all that was being held back, and gives the final diagnosis. */
   finish(sources: SourceSummary[]): Analysis {
-    this.view = { ...this.analyse(sources), final: true };
+    this.view = { ...this.analyse(sources, false), final: true };
     this.track(0);
     const { analysis } = this.view;
     const { agedOut } = this.incidents;
@@ -164,8 +164,8 @@ export class Watcher implements ReadContext {
     }
   }
 
-  private analyse(sources: SourceSummary[]): View {
-    const analysis = this.session.analysis(sources, { series: false });
+  private analyse(sources: SourceSummary[], interim = true): View {
+    const analysis = this.session.analysis(sources, { series: false, interim });
     const { workers, matches, episodes } = this.session.tracker.observed();
     const findings = matches.length + episodes.length + sum(workers, ({ runs }) => runs.length);
     const cancels = countFailedRequests(matches.filter(({ matcher }) => matcher.harm === 'cancelled'));

@@ -1,14 +1,15 @@
 // What the four causes of an overload share: the advice, the replay and the last steps of the chain.
 import type { Problem, StepDraft } from '../../model/finding.js';
 import type { Episode } from '../../model/observed.js';
-import type { Advice, Detector } from '../../model/rule.js';
-import { overloadOf } from '../../replay/overload.js';
+import type { Advice } from '../../model/rule.js';
+import { overloadOf, type Overload } from '../../replay/overload.js';
 import { decodesForNobody, isOrphanedOutput } from '../../replay/departures.js';
 import { sum } from '../../util/sum.js';
 import { plural } from '../../text/wording.js';
 import { matchesOf } from '../findings/findings.js';
 import { timeOutStep } from '../findings/time-outs.js';
 import { backlogIn, cureBacklog, replayProblem } from './admission.js';
+import { basisOf } from './replay-basis.js';
 
 export const LAST_STEPS = ['callers-time-out', 'callers-retry', 'work-for-nobody'] as const;
 type LastStep = StepDraft<(typeof LAST_STEPS)[number]>;
@@ -19,19 +20,27 @@ export function overloadIn(problem: Problem): Episode | undefined {
   return backlogIn(problem) ?? root.episode ?? findings.find(({ episode }) => episode)?.episode;
 }
 
-export function cureOverload(problem: Problem): Advice[] {
-  const episode = overloadIn(problem);
-  return episode ? cureBacklog(problem.log, episode) : [];
+/** Null where it cannot be replayed. */
+export function loadIn(problem: Problem, episode = overloadIn(problem)): Overload['load'] | null {
+  const basis = episode && basisOf(problem, episode);
+  return (basis && overloadOf(basis.log, basis.episode)?.load) ?? null;
 }
 
-export const replayOverload: NonNullable<Detector['replay']> = (problem) => replayProblem(problem, overloadIn(problem));
+export function cureOverload(problem: Problem, episode = overloadIn(problem)): Advice[] {
+  const basis = episode && basisOf(problem, episode);
+  return basis ? cureBacklog(basis.log, basis.episode) : [];
+}
+
+export function replayOverload(problem: Problem, episode = overloadIn(problem)): ReturnType<typeof replayProblem> {
+  const basis = episode && basisOf(problem, episode);
+  return basis ? replayProblem({ ...problem, log: basis.log }, basis.episode) : null;
+}
 
 /** `how` says what the callers were doing, where the log does not show their time-out. */
 export function lastSteps(problem: Problem, how: string): LastStep[] {
-  const { log, findings } = problem;
+  const { findings } = problem;
   if (!findings.some(({ harm }) => harm === 'cancelled')) return [];
-  const episode = overloadIn(problem);
-  const load = episode && overloadOf(log, episode)?.load;
+  const load = loadIn(problem);
   const patience = load && !load.patienceIsRough ? load.patience : Infinity;
   const retries = load?.retriesSeen ?? 0;
   const steps: LastStep[] = [

@@ -10,7 +10,7 @@ import { cureOverload, LAST_STEPS, lastSteps, replayOverload } from '../advice/o
 import type { Situation } from '../advice/situation.js';
 import { defineDetector } from '../findings/define.js';
 import { episodeFinding, episodesOf } from '../findings/findings.js';
-import { overloadsBy } from '../findings/overloads.js';
+import { acceptableWait, overloadsBy } from '../findings/overloads.js';
 
 const ID = 'decode-saturated';
 
@@ -29,6 +29,8 @@ function toFinding(log: LogState, episode: Episode): EpisodeFinding[] {
       logLines: [peak.reading.logLine, (rises[0] ?? peak).reading.logLine],
       // Its own words say more than those of a queue that it leads to.
       level: 1e6 * peak.level,
+      // The answers that it slowed are still late for a while after it.
+      holdsUntil: finding.end + 1000 * acceptableWait(log),
       asOf(time) {
         const then = [...rises, peak].findLast(({ reading }) => timeOf(reading.logLine) <= time) ?? peak;
         return { summary: describe(then), logLines: [then.reading.logLine, peak.reading.logLine] };

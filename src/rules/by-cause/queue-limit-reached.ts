@@ -8,7 +8,8 @@ import { queueLimit, numberSetting } from '../../track/history/config.js';
 import { isDisaggregated, workedDuring } from '../../track/history/history.js';
 import type { Advice } from '../../model/rule.js';
 import type { Situation } from '../advice/situation.js';
-import { cureBacklog, replayProblem, restartUnderLoad } from '../advice/admission.js';
+import { restartUnderLoad } from '../advice/admission.js';
+import { cureOverload, replayOverload } from '../advice/overload.js';
 import { defineDetector } from '../findings/define.js';
 import { episodeFinding, episodesOf, makeFinding } from '../findings/findings.js';
 
@@ -79,7 +80,7 @@ function find(log: LogState): Finding[] {
 export function serveRefusedLoad({ incident: problem }: Situation<unknown>): Advice[] {
   const backlog = backlogBehind(problem);
   const capacity = backlog
-    ? cureBacklog(problem.log, backlog).filter(({ changes }) => changes?.[0]?.setting === 'workers')
+    ? cureOverload(problem, backlog).filter(({ changes }) => changes?.[0]?.setting === 'workers')
     : [];
   const did = problem.findings.some(({ harm }) => harm === 'cancelled')
     ? 'There was more load than capacity, and callers timed out in spite of the limit.'
@@ -108,6 +109,6 @@ export const queueLimitReachedDetector = defineDetector({
     },
   ],
   find,
-  replay: (problem) => replayProblem(problem, backlogBehind(problem)),
+  replay: (problem) => replayOverload(problem, backlogBehind(problem)),
   restart: restartUnderLoad,
 });

@@ -3,12 +3,11 @@ import type { EpisodeFinding } from '../../model/finding.js';
 import type { Episode, LogState } from '../../model/observed.js';
 import type { Advice, Condition } from '../../model/rule.js';
 import { bottleneckOf, peakOf } from '../../replay/bottleneck.js';
-import { overloadOf } from '../../replay/overload.js';
 import { formatNumber } from '../../text/wording.js';
 import { NOTICEABLE_SECONDS } from '../../track/load/backlog.js';
 import { sum } from '../../util/sum.js';
 import { restartUnderLoad } from '../advice/admission.js';
-import { cureOverload, LAST_STEPS, lastSteps, overloadIn, replayOverload } from '../advice/overload.js';
+import { cureOverload, LAST_STEPS, lastSteps, loadIn, overloadIn, replayOverload } from '../advice/overload.js';
 import { fullPool } from '../advice/pools.js';
 import type { Situation } from '../advice/situation.js';
 import { defineDetector } from '../findings/define.js';
@@ -43,7 +42,7 @@ function onDecode(log: LogState, episode: Episode): EpisodeFinding[] {
 export function addSlots({ incident: problem }: Situation<unknown>): Advice[] {
   const { log, root } = problem;
   const [cures, episode] = [cureOverload(problem), overloadIn(problem)];
-  if (!episode || (cures.length > 0 && overloadOf(log, episode))) return cures;
+  if (!episode || (cures.length > 0 && loadIn(problem))) return cures;
   const { slices } = bottleneckOf(log, episode);
   if (peakOf(slices, 'kvUsage') < ROOM_TO_DOUBLE)
     return [...cures, ...fullPool(deploymentOf(root.worker, root.run), 'slots', peakOf(slices, 'running')).advice];

@@ -1,9 +1,8 @@
 import { timeOf } from '../../model/entry.js';
-import type { Episode, LogState, Reading } from '../../model/observed.js';
+import type { Episode, Reading } from '../../model/observed.js';
 import type { StepDraft, Problem } from '../../model/finding.js';
 import type { Advice } from '../../model/rule.js';
 import { bottleneckOf, FULL_POOL, peakOf, runningLimit } from '../../replay/bottleneck.js';
-import { overloadOf } from '../../replay/overload.js';
 import type { Request } from '../../replay/model.js';
 import { formatNumber } from '../../text/wording.js';
 import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS, slicesOf } from '../../track/load/backlog.js';
@@ -13,7 +12,7 @@ import { hasPrefillBatches, isDisaggregated, quoteSettings } from '../../track/h
 import { sum } from '../../util/sum.js';
 import type { Situation } from '../advice/situation.js';
 import { restartUnderLoad } from '../advice/admission.js';
-import { cureOverload, LAST_STEPS, lastSteps, overloadIn, replayOverload } from '../advice/overload.js';
+import { cureOverload, LAST_STEPS, lastSteps, loadIn, overloadIn, replayOverload } from '../advice/overload.js';
 import { defineDetector } from '../findings/define.js';
 import { NO_BATCH_LINES, printedBatches } from '../findings/exclusions.js';
 import { countLostRequests, episodesOf } from '../findings/findings.js';
@@ -35,17 +34,17 @@ function burstIn({ queueBegan, peak, rises, before }: Episode): Reading | null {
 }
 
 /** The requests beyond the normal traffic, as `plan` counts them. The queue alone mixes the two, and misses those served. */
-function extraRequests(log: LogState, episode: Episode): Request[] {
-  const { requests = [], stretch } = overloadOf(log, episode)?.load ?? {};
+function extraRequests(problem: Problem, episode: Episode): Request[] {
+  const { requests = [], stretch } = loadIn(problem) ?? {};
   const [from, to] = [episodeBegin(episode) - BURST_SECONDS * 1000, timeOf(episode.end ?? episode.last)];
   const timeOfArrival = ({ at }: Request): number => (stretch?.from ?? NaN) + 1000 * at;
   return requests.filter((each) => !each.normal && timeOfArrival(each) >= from && timeOfArrival(each) <= to);
 }
 
-function trigger(log: LogState, episode: Episode): QueueStep[] {
+function trigger(problem: Problem, episode: Episode): QueueStep[] {
   const { queueBegan, peak, before } = episode;
   if (!queueBegan || !before || episode.midway) return [];
-  const extra = extraRequests(log, episode);
+  const extra = extraRequests(problem, episode);
   const tokens = sum(extra, ({ promptTokens }) => promptTokens) / extra.length || peak.reading.promptTokens;
   const mean = tokens > 0 ? `${formatNumber(Number(tokens.toPrecision(2)))} tokens` : '';
   const burst = burstIn(episode);
@@ -91,10 +90,10 @@ function starvedSteps({ log, findings }: Problem, episode: Episode): QueueStep[]
 }
 
 function narrate(problem: Problem): QueueStep[] {
-  const { root, log } = problem;
+  const { root } = problem;
   const { episode, run } = root;
   if (!episode) return [];
-  const steps = trigger(log, episode);
+  const steps = trigger(problem, episode);
   const limit = queueLimit(run.config);
   if (run.config && (isDisaggregated(root.worker) || !(limit !== undefined && limit <= episode.deepest.waiting))) {
     const summary =
@@ -118,7 +117,7 @@ export function boundTheQueue({ incident: problem }: Situation<unknown>): Advice
   const verify = `Under the same load, sgltriage check --max-backlog ${wait}s passes.`;
   const [first, ...others] = cureOverload(problem);
   // With nobody seen to leave, a limit would refuse callers who were content to wait, as a benchmark's are.
-  const ifNeeded = countLostRequests(findings) < FEW && log.waitSeconds === undefined && !overloadOf(log, episode);
+  const ifNeeded = countLostRequests(findings) < FEW && log.waitSeconds === undefined && !loadIn(problem);
   const tooEarly = !episode.end && timeOf(episode.last) - episodeBegin(episode) < 1000 * wait;
   const condition = tooEarly
     ? 'No caller has left yet. If they will not wait this long'

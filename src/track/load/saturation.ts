@@ -15,9 +15,12 @@ const LONGEST_PAUSE = 2;
 /** Fewer requests may each have come and gone between two lines, so their count says nothing of the step. */
 const STEADY_BATCH = 4;
 
+/** With less of the time than this, prefill is what slows the answers. */
+const LEAST_SHARE = 1 / 3;
+
 /** Decode saturates when requests come faster than it finishes them: the running set climbs, and each step slows. */
 export class Saturation {
-  /** After such a climb, how many times its best a step takes, without prefill's share. Otherwise 0. */
+  /** How many times its best a step took at the top of such a climb, without prefill's share. 0 once it is over. */
   slowdown = 0;
   private bestStep = Infinity;
   private lastRunning = NaN;
@@ -30,6 +33,8 @@ export class Saturation {
   private wasSlow = false;
   private high = 0;
   private highs = 0;
+  /** The running requests at `slowdown`. */
+  private peak = 0;
   private pause = 0;
 
   /** `stepsPerLine` is --decode-log-interval. */
@@ -68,14 +73,14 @@ export class Saturation {
     else if (++this.pause > LONGEST_PAUSE || running < this.high / 2) [this.high, this.highs] = [running, 0];
 
     const decodeShare = 1 - this.promptTokens / prefillSpeed / seconds;
-    // Where prefill takes most of the time, it is what slows the answers.
-    const slowdown = isSteady && decodeShare > 0.5 ? (step * decodeShare) / this.bestStep : 0;
+    const slowdown = isSteady && decodeShare > LEAST_SHARE ? (step * decodeShare) / this.bestStep : 0;
     // One slow sample can be a kernel that is being compiled.
     const climbs = this.highs >= FEWEST_HIGHS && this.pause === 0 && this.wasSlow;
     this.wasSlow = slowdown >= TELLING_SLOWDOWN;
-    if (!this.wasSlow) this.slowdown = 0;
-    // Once the climb is over, a slower step is no longer its doing.
-    else this.slowdown = climbs ? slowdown : Math.min(slowdown, this.slowdown);
+    // Prefill's share is an estimate, so only the whole time of a step shows that it is over.
+    if (step < TELLING_SLOWDOWN * this.bestStep || running < this.peak / 2) this.slowdown = 0;
+    else if (climbs && slowdown > this.slowdown && this.wasSlow) [this.slowdown, this.peak] = [slowdown, running];
+    if (this.slowdown === 0) this.peak = 0;
   }
 }
 
