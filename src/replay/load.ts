@@ -79,7 +79,7 @@ function patienceOf(stretch: Stretch, server: Server): { seconds: number; atMost
   const hidden = (dropped[0] ?? Infinity) - (aborts[0] ?? Infinity) > AFTERMATH / 2 + pass;
   const inPrefillQueue =
     server.disaggregated && peakOf(worst.slices, 'handshakes') < peakOf(worst.slices, 'waiting') / 2;
-  const mostHidden = inPrefillQueue && dropped.length < aborts.length / 3;
+  const mostHidden = inPrefillQueue && dropped.length < aborts.length / 2;
   const exact = (hidden || mostHidden ? NaN : byQueue) || (inPrefillQueue ? byLines : NaN);
   const atMost = !byLines && seemsToLose(worst.slices);
   const left = abortsUnderPressure(stretch).length;
