@@ -166,12 +166,14 @@ function firstShort(log: LogState, worker: Worker, span: Span): Bottleneck {
 export function bottleneckIn(log: LogState, worker: Worker, span: Span): Bottleneck {
   const found = firstShort(log, worker, span);
   const { resource, slices } = found;
-  // Any busy server has a queue for a moment.
+  const half = ((slices.at(-1)?.time ?? 0) - (slices[0]?.time ?? 0)) / 2000;
+  // Any busy server has a queue for a moment, and before prefill it has many of them.
+  const telling = resource === 'slots' || resource === 'kv-pool' ? Math.min(half, NOTICEABLE_SECONDS) : half;
   const isBrief =
     resource !== 'decode' &&
     slices.length >= 2 * FEWEST_SLICES &&
     peakOf(slices, 'backlogSeconds') < NOTICEABLE_SECONDS &&
-    queuedSeconds(slices) < (span.to - span.from) / 2000 &&
+    queuedSeconds(slices) < telling &&
     onset(log, worker, span, STARVED.id) === Infinity;
   return isBrief ? { ...found, resource: 'none' } : found;
 }

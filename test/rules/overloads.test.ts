@@ -8,7 +8,7 @@ import { SourceReader } from '../../src/input/source-reader.js';
 import { bottleneckIn } from '../../src/replay/bottleneck.js';
 import { openSession } from '../../src/session/inputs.js';
 import { recording } from '../support/cli.js';
-import { at, diagnose, launch, outline, ready, serving, START, text, times } from '../support/lines.js';
+import { at, diagnose, launch, outline, prefill, ready, serving, START, text, times } from '../support/lines.js';
 import { simulate } from '../support/scheduler.js';
 
 async function watch(...logs: string[]) {
@@ -47,6 +47,26 @@ test.each([
   const limitUntil = (to: number) => bottleneckIn(log, log.workers[0], { from: 0, to }).resource;
   expect([limitUntil(firstTimeOut - 60_000), limitUntil(log.end)]).toEqual(['none', resource]);
   expect(limitUntil(1)).toBe('unknown');
+});
+
+test('in PD mode the slots that ran out are those of decode, whichever side is asked', async () => {
+  const session = await openSession({});
+  for (const file of recording('pd-slots')) new SourceReader(file, session).write(readFileSync(file));
+  session.analysis([]);
+  const log = session.tracker.observed();
+  const servers = log.workers.filter(({ role }) => role !== 'router');
+  const found = servers.map((worker) => bottleneckIn(log, worker, { from: 0, to: log.end }));
+  expect(found.map(({ resource, worker }) => `${resource} ${worker.role}`)).toEqual(['slots decode', 'slots decode']);
+});
+
+test.each([
+  [0, 'The limit did its job'],
+  [3, 'callers gave up in spite of the limit'],
+])('a queue at its limit, after which %i callers leave', async (count, says) => {
+  const full = times(10, (n) => prefill(2 + n, { tokens: 300, queue: 4, pd: false }));
+  const left = times(count, (n) => at(60, `Abort request for rid=r${n} not found in rid_to_state`));
+  const { warnings } = await diagnose([launch(0, 'max_queued_requests=4'), ready(1), full, serving(12, 46), left]);
+  expect(warnings.find(({ id }) => id === 'queue-limit-reached')?.actions[0].text).toContain(says);
 });
 
 const LIGHT = { from: 2, to: 130, perSecond: 1, prompt: 500, answer: 150 };

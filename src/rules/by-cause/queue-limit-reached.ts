@@ -1,7 +1,7 @@
 import { timeOf } from '../../model/entry.js';
 import type { Episode, LogState, Match } from '../../model/observed.js';
 import type { Problem, Finding } from '../../model/finding.js';
-import { refusedStreams } from '../../replay/departures.js';
+import { abortsAt, refusedStreams } from '../../replay/departures.js';
 import { backlogsOf } from '../../replay/stretch.js';
 import { episodeBegin, slicesOf } from '../../track/load/backlog.js';
 import { queueLimit, numberSetting } from '../../track/history/config.js';
@@ -12,11 +12,15 @@ import { restartUnderLoad } from '../advice/admission.js';
 import { cureOverload, replayOverload } from '../advice/overload.js';
 import { defineDetector } from '../findings/define.js';
 import { episodeFinding, episodesOf, makeFinding } from '../findings/findings.js';
+import { FEW } from '../findings/overloads.js';
 
 const ID = 'queue-limit-reached';
 
 /** Replies and batches are not logged at the same moment, so a surplus of a few replies shows nothing. */
 const FEWEST_STREAMS = 5;
+
+/** A request that the limit let in may time out this long after the queue has gone. */
+const LEAVE_WITHIN = 60_000;
 
 /** The scheduler logs nothing when it refuses. A 503 from a server that is busy with a queue is the only trace. */
 function refusedWhileBusy(match: Match): Finding[] {
@@ -82,9 +86,11 @@ export function serveRefusedLoad({ incident: problem }: Situation<unknown>): Adv
   const capacity = backlog
     ? cureOverload(problem, backlog).filter(({ changes }) => changes?.[0]?.setting === 'workers')
     : [];
-  const did = problem.findings.some(({ harm }) => harm === 'cancelled')
-    ? 'There was more load than capacity, and callers timed out in spite of the limit.'
-    : 'The limit did its job: there was more load than capacity.';
+  const left = abortsAt(problem.log, problem.worker, problem.begin, problem.end + LEAVE_WITHIN);
+  const did =
+    left.length >= FEW
+      ? 'There was more load than capacity, and callers gave up in spite of the limit.'
+      : 'The limit did its job: there was more load than capacity.';
   const retry = 'Have callers back off and retry, and raise the limit only if they can wait longer.';
   const verify = 'At the same load no request is refused.';
   const [more = { text: 'Add capacity to serve it.', verify }] = capacity;

@@ -86,5 +86,11 @@ export class Saturation {
 
 export const SATURATED: Condition = {
   id: 'decode-saturated',
-  measure: ({ phase }, { decodeSlowdown }) => (phase === 'decode' ? decodeSlowdown : NaN),
+  // One line spans too little to show what else ran out meanwhile.
+  minLines: 2,
+  measure({ phase, running, transferQueue }, { decodeSlowdown }) {
+    if (phase !== 'decode') return NaN;
+    // A running set that climbs as its KV comes in is paced by prefill or the transfer.
+    return transferQueue > running / 2 ? 0 : decodeSlowdown;
+  },
 };

@@ -20,6 +20,9 @@ export default {
     'callers who leave it': { log: [climbing, left], says: 'callers time out before their answers end' },
   },
   nearMisses: {
+    'a running set that climbs as its KV comes in': {
+      log: climbing.map((line) => line.replace('cuda graph', '#prealloc-req: 0, #transfer-req: 200, cuda graph')),
+    },
     'a benchmark that steps up its concurrency': {
       log: decoding([...light, ...[16, 32, 64, 128, 256].flatMap((size) => times(15, () => size))]),
     },
