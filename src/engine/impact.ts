@@ -52,14 +52,16 @@ function inFlight({ worker, run, begin }: Finding): number {
   return cameUp(run) ? held.reduce((sum, slice) => sum + (slice ? slice.running + slice.waiting : 0), 0) : 0;
 }
 
+type Replay = { failed: number; atMost: number };
+
 /**
  * A caller who leaves in the middle of an answer, or finds the server gone, leaves no line. So such a count is a lower
- * bound, unless a replay of the load loses no more than that.
+ * bound, unless a replay of the load loses just that many, within its own error.
  */
 function countOf(
   problem: Problem,
   counted: number,
-  replayed: number | undefined,
+  replay: Replay | undefined,
 ): Pick<Incident['impact'], 'atLeast' | 'estimatedFailedRequests'> {
   const { findings } = problem;
   const down = findings.find(({ harm, worker }) => harm === 'down' && worker.role !== 'host');
@@ -69,12 +71,12 @@ function countOf(
     down !== undefined ||
     inferred ||
     mayLackRequests(problem) ||
-    (left && (replayed === undefined || replayed > counted));
-  const estimate = down ? inFlight(down) : (replayed ?? 0);
+    (left && (!replay || replay.failed !== counted || replay.atMost > counted));
+  const estimate = down ? inFlight(down) : (replay?.failed ?? 0);
   return { atLeast, estimatedFailedRequests: atLeast && estimate > counted ? estimate : null };
 }
 
-export function measureImpact(problem: Problem, replayed?: number): Incident['impact'] {
+export function measureImpact(problem: Problem, replay?: Replay): Incident['impact'] {
   const { findings, worker: struck } = problem;
   const matches = [...new Set(matchesOf(findings))].filter(isError);
   const workers = [...new Set([struck, ...findings.map(({ worker }) => worker)])].filter(({ role }) => role !== 'host');
@@ -83,7 +85,7 @@ export function measureImpact(problem: Problem, replayed?: number): Incident['im
   const counted = countedMatches(matchesOf(failing));
   return {
     failedRequests,
-    ...countOf(problem, failedRequests, replayed),
+    ...countOf(problem, failedRequests, replay),
     errorLines: matches.reduce((sum, { lines }) => sum + lines, 0),
     ranks: Object.keys(linesByRank(matches)).length,
     restarts: restartsIn(problem),

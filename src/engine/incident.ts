@@ -55,7 +55,7 @@ export function describeIncident(problem: Problem, rules: ReadonlyMap<string, Ru
     end: isoTime(end),
     firstFailure: isoTime(Math.max(findings.find(({ harm }) => harm !== 'none')?.begin ?? begin, begin)),
     recovery,
-    impact: measureImpact(problem, replay?.failed),
+    impact: measureImpact(problem, replay ?? undefined),
     restart: shouldRestart(problem, rule, state),
     chain: buildChain(problem, rules),
     ...exclusions(problem, rule, rules),

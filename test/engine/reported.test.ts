@@ -14,7 +14,7 @@ const causes = ({ incidents }) => incidents.map(({ rootCause }) => rootCause.id)
 test('a window inside an overload gives the advice of the whole log', async () => {
   const [whole, part] = [await analyse(BURST), await analyse(BURST, MINUTE)];
   expect(part.incidents[0].actions).toEqual(whole.incidents[0].actions);
-  expect(part.incidents[0].actions[0].changes[0]).toMatchObject({ setting: 'max-in-flight', value: '10' });
+  expect(part.incidents[0].actions[0].changes[0]).toMatchObject({ setting: 'max-in-flight', value: '11' });
   expect((await plan(BURST, MINUTE)).recommended).toEqual((await plan(BURST)).recommended);
 });
 

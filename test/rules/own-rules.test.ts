@@ -53,11 +53,7 @@ test('a metric rule fires only when its threshold is held for the time', async (
     id: 'slow-handshakes',
     summary: 'handshakeQueue stays above 5 for 39 s, reaching 9',
   });
-  expect(outline(await diagnose(log(20), { rules }))).toEqual({
-    verdict: 'degraded',
-    incidents: [],
-    warnings: ['client-abort'],
-  });
+  expect(outline(await diagnose(log(20), { rules }))).toEqual(outline(await diagnose(log(20))));
 });
 
 test('a pattern that would backtrack for ever returns, and prompts do not match', async () => {

@@ -41,10 +41,10 @@ test.each([
 test.each([
   [
     'burst-silent-disconnects',
-    ['at least 18 requests failed, probably about 54', 'callers time out after about 60 s', 'decode starves'],
+    ['at least 18 requests failed, probably about 55', 'callers time out after about 60 s', 'decode starves'],
   ],
   ['pd-burst-impatient', ['callers time out after about 10 s', 'waiting for prefill compute']],
-  ['pd-burst-long-answers', ['Cap prompts of 5,000 tokens or more at 8 in flight']],
+  ['pd-burst-long-answers', ['Cap prompts of 4,000 tokens or more at 11 in flight']],
   ['limit-9-streaming', ['at least 35 requests failed', 'the queue stays at its limit of 9']],
   ['limit-7-not-streaming', ['IMPACT 39 requests failed']],
   ['detokenizer-frozen', ['none of 28 requests', 'RESTART Yes']],
@@ -53,7 +53,7 @@ test.each([
     'pd-prefill-killed',
     ['RESTART Yes: prefill only', 'DO Start prefill again, and if it is still there, kill it first'],
   ],
-  ['benchmark', ['Callers seem content to wait']],
+  ['benchmark', ['No request is seen to fail, so change nothing']],
 ])('the screen of %s', async (name, claims) => {
   const screen = await screenOf(name);
   for (const claim of claims) expect(screen).toContain(claim);
@@ -102,7 +102,7 @@ test('without batch lines a backlog is unchecked, not absent', async () => {
 test('--wait is the backlog from which there is a warning, and sizes the limit', async () => {
   expect(await screenOf('benchmark', '--wait', '2m')).toContain('HEALTHY');
   expect(await screenOf('benchmark', '--wait', '10s')).toMatch(
-    /DO Set --max-queued-requests 5\b.*the worst wait is 9 s/,
+    /DO Set --max-queued-requests 4\b.*the worst wait is 8 s/,
   );
 });
 

@@ -4,7 +4,10 @@ import { deploymentOf } from '../../deployment/deployment.js';
 import type { Episode, LogState } from '../../model/observed.js';
 import type { Problem } from '../../model/finding.js';
 import type { Advice, Detector, Restart } from '../../model/rule.js';
-import { decodeDuring, peakOf } from '../../replay/bottleneck.js';
+import type { Replayed } from '../../replay/model.js';
+import { replay } from '../../replay/replay.js';
+import { slowed } from '../../replay/variations.js';
+import { bottleneckOf, decodeDuring, peakOf } from '../../replay/bottleneck.js';
 import { overloadOf, type Overload } from '../../replay/overload.js';
 import { ACCEPTABLE_WAIT_SECONDS } from '../../replay/recommend.js';
 import { formatNumber } from '../../text/wording.js';
@@ -17,6 +20,9 @@ export { ACCEPTABLE_WAIT_SECONDS };
 const recommendations = new WeakMap<Overload, Recommendation>();
 
 /** The worst backlog of a problem. */
+/** Stamps count whole seconds, and a step time rests on few lines, so the speeds are known only this well. */
+const SPEED_ERROR = 1.08;
+
 export function backlogIn({ findings }: Problem): Episode | undefined {
   return findings
     .flatMap(({ episode }) => (episode?.detectorId === BACKLOG.id ? episode : []))
@@ -69,7 +75,8 @@ function roughLimit(log: LogState, episode: Episode): Advice[] {
 /** The cures of an overload, the recommended one first. */
 export function cureBacklog(log: LogState, episode: Episode): Advice[] {
   const overload = overloadOf(log, episode);
-  if (!overload) return roughLimit(log, episode);
+  // A cap would refuse what more slots or a larger pool can serve.
+  if (!overload) return /slots|kv-pool/.test(bottleneckOf(log, episode).resource) ? [] : roughLimit(log, episode);
   const { advice, rows } = recommendationOf(overload, log);
   if (advice.length > 0 || rows.length > 1) return advice;
   const text =
@@ -86,11 +93,13 @@ export function replayProblem(
   const { load, fit } = overload;
   // The replay may cover other overloads too. A request that failed in this one came at most a time-out before it.
   const earliest = problem.begin - 1000 * (load.patience < Infinity ? load.patience : 0) - 10_000;
-  const during = fit.replayed.attempts.filter(({ at, outcome }) => {
-    const time = load.stretch.from + 1000 * at;
-    return outcome !== 'served' && time >= earliest && time <= problem.end;
-  });
-  return { plan: recommendationOf(overload, problem.log).rows, failed: during.length };
+  const failedIn = ({ attempts }: Replayed): number =>
+    attempts.filter(({ at, outcome }) => {
+      const time = load.stretch.from + 1000 * at;
+      return outcome !== 'served' && time >= earliest && time <= problem.end;
+    }).length;
+  const atMost = failedIn(replay(slowed(load, SPEED_ERROR), {}, load));
+  return { plan: recommendationOf(overload, problem.log).rows, failed: failedIn(fit.replayed), atMost };
 }
 
 export function restartUnderLoad({ worker, findings }: Problem): Restart | null {

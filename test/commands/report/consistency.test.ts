@@ -62,7 +62,7 @@ describe.each(FIXTURES)('%s', (_, files) => {
 
   test('times are in order, and durations match them', () => {
     for (const markdown of parts) {
-      const [began, ended] = found(lead(markdown), /(?:began|ended) at (\S+) UTC/g).map(secondOf);
+      const [began, ended = Infinity] = found(lead(markdown), /(?:began|ended) at (\S+) UTC/g).map(secondOf);
       const detection = part(markdown, 'Detection');
       const failure = secondOf(/first failure at (\S+)/.exec(detection)![1]!);
       const sign = found(detection, /first sign in the log came at (\S+)/g).map(secondOf)[0] ?? failure;

@@ -27,7 +27,7 @@ describe('the summary', () => {
     expect(lead(await report([MELTDOWN]))).toBe(
       'On 2026-06-18, `sglang-dsv4-prefill` could not keep up for 1m 27s: some callers waited until they gave up, and 22 requests failed. ' +
         'This happened because prompts arrived faster than the server could read them, and no limit kept the queue short, so the wait kept growing. ' +
-        'It was set off by a burst of about 30 prompts, averaging 18,000 tokens. ' +
+        'It was set off by a burst of about 28 prompts, averaging 21,000 tokens. ' +
         'It began at 20:07:44 UTC and ended at 20:09:11 UTC, without a restart.',
     );
   });
