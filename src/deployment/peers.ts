@@ -8,7 +8,8 @@ import { isFurtherNode } from '../track/history/nodes.js';
 import { deploymentOf } from './deployment.js';
 
 /** These say where a worker runs or what it is called, and are meant to differ. */
-const PLACEMENT = /-(?:ports?|host|addr|rank|seed|gpu-id|ib-device|dir|path|url|endpoint|name|labels|key|config|file)$/;
+export const PLACEMENT =
+  /-(?:ports?|host|addr|rank|seed|gpu-id|ib-device|dir|path|url|endpoint|name|labels|key|config|file)$/;
 
 export interface OddFlag {
   flag: string;

@@ -1,6 +1,11 @@
 // Whether a worker is much slower than its peers, or gets a very different share of the load.
 import type { PeerDifference, WorkerSummary } from '../model/analysis.js';
+import type { LogLine } from '../model/entry.js';
 import type { Worker } from '../model/observed.js';
+import type { CurvePoint, Phase, SpeedCurve } from '../model/speed.js';
+import { pairPoints } from '../speed/compare.js';
+import { pointOf } from '../speed/curve.js';
+import { talliesOf } from '../speed/tallies.js';
 import { formatNumber } from '../text/wording.js';
 import { toEvidence } from './evidence.js';
 
@@ -22,20 +27,33 @@ function median(values: readonly number[]): number {
 const round = (value: number): number => Number(value.toPrecision(2));
 const figure = (value: number): string => (value < 10 ? String(round(value)) : formatNumber(round(value)));
 
+/** Busy peers may have no uninterrupted line. Interruptions only ever add time, so the quicker lines stand in. */
+function curveWithLines({ speeds }: Worker, phase: Phase): { curve: SpeedCurve; samples: Map<CurvePoint, LogLine> } {
+  const tallies = [...talliesOf(speeds.periods).values()].filter(({ lines }) => lines >= FEWEST_LINES);
+  const clean = tallies.filter(({ kind }) => kind === phase);
+  const used = clean.length > 0 || phase === 'prefill' ? clean : tallies.filter(({ kind }) => kind === 'interrupted');
+  const samples = new Map(used.map((tally) => [pointOf(tally, 0.25), tally.sample]));
+  return { curve: { decode: [], prefill: [], schedulers: 1, [phase]: [...samples.keys()] }, samples };
+}
+
 /** Each worker's speed against the median of the others', at the batch sizes that they have in common. */
-export function slowWorkers(group: readonly Worker[], phase: 'prefill' | 'decode'): Map<Worker, Measured> {
-  const speeds = group.map((worker) => ({
-    worker,
-    sizes: new Map([...worker.speeds.bySize(phase)].filter(([, { lines }]) => lines >= FEWEST_LINES)),
-  }));
+export function slowWorkers(group: readonly Worker[], phase: Phase): Map<Worker, Measured> {
+  const curves = group.map((worker) => ({ worker, ...curveWithLines(worker, phase) }));
   const slow = new Map<Worker, Measured>();
-  for (const { worker, sizes } of speeds) {
-    const compared = [...sizes].flatMap(([size, own]) => {
-      const others = speeds.flatMap((other) => (other.worker === worker ? [] : (other.sizes.get(size)?.speed ?? [])));
-      return others.length > 0 ? { ...own, usual: median(others), peers: others.length } : [];
+  for (const { worker, curve, samples } of curves) {
+    const pairs = curves.flatMap((other) =>
+      other.worker === worker ? [] : pairPoints(other.curve, curve, phase, { tolerance: 1 / MUCH_SLOWER - 1 }),
+    );
+    const compared = [...samples].flatMap(([point, logLine]) => {
+      const others = pairs.filter((pair) => pair.point === point);
+      if (others.length === 0) return [];
+      const speed = (1000 * (phase === 'decode' ? (point.acceptLength ?? 1) : point.size)) / point.ms;
+      const usual = speed * median(others.map(({ beforeMs, afterMs }) => afterMs / beforeMs));
+      const outrun = others.filter(({ verdict }) => verdict === 'slower').length >= others.length / 2;
+      return { speed, usual, outrun, peers: others.length, lines: point.lines, logLine };
     });
     const linesOf = (some: typeof compared): number => some.reduce((sum, { lines }) => sum + lines, 0);
-    const slower = compared.filter(({ speed, usual }) => speed <= MUCH_SLOWER * usual);
+    const slower = compared.filter(({ speed, usual, outrun }) => outrun && speed <= MUCH_SLOWER * usual);
     const [commonest] = slower.toSorted((a, b) => b.lines - a.lines);
     if (!commonest || linesOf(slower) <= linesOf(compared) / 2) continue;
     const { speed, usual, peers, logLine } = commonest;

@@ -3,6 +3,9 @@ import { timeOf } from '../model/entry.js';
 import { SERIES, type Peak, type Reading, type Worker } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
 import { printable } from '../privacy/safe-text.js';
+import { speedChanges } from '../speed/changes.js';
+import { reportedCurve } from '../speed/curve.js';
+import { setupOf } from '../speed/setup.js';
 import { compareNames } from '../text/wording.js';
 import { isoTime } from '../time/zone.js';
 import { changedFlags } from '../track/history/config.js';
@@ -82,10 +85,17 @@ function seriesOf({ series }: Worker): WorkerSummary['series'] {
   };
 }
 
+function speedChangeOf(worker: Worker): WorkerSummary['speedChange'] {
+  const changes = speedChanges(worker).filter(({ later }) => later.some(({ outside }) => !outside));
+  const change = changes.findLast(({ comparison }) => comparison.verdict === 'slower') ?? changes.at(-1);
+  return change ? { time: isoTime(change.time), before: change.before, after: change.after } : null;
+}
+
 export function summariseWorker(worker: Worker, findings: readonly Finding[], withSeries: boolean): WorkerSummary {
   const { stats, role } = worker;
   const changes = healthChanges(worker, findings);
   const run = worker.runs.at(-1);
+  const configured = worker.runs.findLast(({ config }) => config);
   const plainServer = role === 'unknown' && stats.prefillBatches > 0 && stats.decodeBatches > 0;
   return {
     name: worker.name,
@@ -111,6 +121,9 @@ export function summariseWorker(worker: Worker, findings: readonly Finding[], wi
     busyPrefillThroughput: rounded(stats.busyPrefillTokens / stats.busyPrefillSeconds),
     busyDecodeThroughput: rounded(stats.busyDecodeRateSum / stats.busyDecodeLines),
     cacheHitShare: rounded(stats.cachedTokens / (stats.cachedTokens + stats.newTokens)),
+    speed: reportedCurve(worker),
+    speedChange: speedChangeOf(worker),
+    setup: configured ? setupOf(worker, configured) : null,
     latest: latestOf(worker.latest()),
     ...(withSeries ? { series: seriesOf(worker) } : {}),
   };

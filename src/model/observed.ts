@@ -5,6 +5,7 @@ import type { SurroundingLines } from './neighbourhood.js';
 import type { PodFact } from './pod.js';
 import type { Recognition } from './recognition.js';
 import type { Resolved } from './resolved.js';
+import type { SpeedsView } from './speed.js';
 
 /** `host` stands for a machine's kernel. */
 export type Role = 'prefill' | 'decode' | 'unified' | 'router' | 'host' | 'unknown';
@@ -135,11 +136,6 @@ export interface Reading extends Gauges {
   logLine: LogLine;
   /** The log showed the queue draining in another time than was estimated, and `backlogSeconds` is that time. */
   drained?: true;
-}
-
-/** A typical speed for each phase and size of batch, in tokens a second for one request or one pass. */
-export interface SpeedsView {
-  bySize(phase: Batch['phase']): Map<number, { speed: number; lines: number; logLine: LogLine }>;
 }
 
 export interface Worker {

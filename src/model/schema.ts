@@ -187,6 +187,19 @@ const peak = z.object({ value: z.number(), evidence: evidenceSchema }).nullable(
 const health = z.enum(['starting', 'serving', 'saturated', 'down', 'stopped', 'unknown']);
 const column = z.array(measure);
 
+const curvePoints = z.array(
+  z.object({
+    size: z.number().describe('Running requests of one scheduler, or the tokens of a prefill pass'),
+    ms: z.number().describe('The median time of one uninterrupted decode step, or of one prefill pass'),
+    scatter: z.number().describe('Half the distance between the quartiles, as a share of ms'),
+    lines: count,
+    inGraph: z.boolean().nullable().describe('A CUDA graph ran it'),
+    acceptLength: z.number().optional().describe('Tokens that a step of speculative decoding yields'),
+    context: z.number().optional().describe('Tokens in the KV pool for each running request'),
+  }),
+);
+const curve = z.object({ decode: curvePoints, prefill: curvePoints, schedulers: count });
+
 export const workerSchema = z.object({
   name: z.string(),
   host: z.string().nullable(),
@@ -220,6 +233,24 @@ export const workerSchema = z.object({
   busyPrefillThroughput: measure.describe('Tokens a second for one scheduler, while work was waiting'),
   busyDecodeThroughput: measure.describe('Tokens a second for one scheduler, while it decoded without a pause'),
   cacheHitShare: measure,
+  speed: curve.nullable().default(null).describe('Step time by batch size'),
+  speedChange: z
+    .object({ time, before: curve, after: curve })
+    .nullable()
+    .default(null)
+    .describe('The latest slowdown by a fifth or more, or else the latest such gain'),
+  setup: z
+    .object({
+      release: z.string().nullable().describe('Null unless its arguments fit just one'),
+      gpus: z.number(),
+      vendor: z.string(),
+      gpuMemoryGb: measure.describe('Free on one GPU before the weights were loaded'),
+      modelClass: z.string().nullable(),
+      weightsGb: measure.describe('On one GPU'),
+    })
+    .nullable()
+    .default(null)
+    .describe('What its latest start ran on'),
   latest: z
     .object({
       time,

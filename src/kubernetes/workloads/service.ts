@@ -1,15 +1,6 @@
 import type { Account } from '../../model/account.js';
 import { timeOf, type LogLine, type Moment, type Origin } from '../../model/entry.js';
-import type {
-  Reading,
-  Role,
-  Run,
-  SeriesView,
-  SpeedsView,
-  Worker,
-  WorkerStats,
-  WorkSpan,
-} from '../../model/observed.js';
+import type { Reading, Role, Run, SeriesView, Worker, WorkerStats, WorkSpan } from '../../model/observed.js';
 import { groupBy } from '../../util/group-by.js';
 import { Series } from '../../track/load/series.js';
 import type { WorkerState } from '../../track/workers/worker.js';
@@ -105,7 +96,7 @@ export class Service implements Worker {
   }
 
   /** Peers are compared by their present flags, so the speeds under earlier ones are left out. */
-  get speeds(): SpeedsView {
+  get speeds(): Worker['speeds'] {
     return this.newest.speeds;
   }
 

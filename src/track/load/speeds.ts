@@ -1,45 +1,112 @@
-import type { LogLine } from '../../model/entry.js';
+import { elapsed, momentOf, type Entry } from '../../model/entry.js';
 import type { Batch } from '../../model/event.js';
-import type { SpeedsView } from '../../model/observed.js';
+import type { Run } from '../../model/observed.js';
+import type { SizeTally, SpeedPeriod, SpeedsView, TimeBin } from '../../model/speed.js';
 import { copyLine } from '../../privacy/copy.js';
+import { addTallies, CLEAR_DRIFT, drift } from '../../speed/tallies.js';
 
-/** Sizes are told apart to half a doubling, and speeds to about 4%. Both logarithms bound the table. */
+/** Sizes are told apart to half a doubling, and times to about 4%. Both logarithms bound a period's table. */
 const SIZES_PER_DOUBLING = 2;
-const SPEEDS_PER_DOUBLING = 16;
-/** Idle time only ever lowers a printed speed, so the typical one is taken from the upper part. */
-const TYPICAL = 0.75;
+const TIMES_PER_DOUBLING = 16;
+const KINDS = { decode: 0, prefill: 1, interrupted: 2 };
+const MOST_PERIODS = 96;
+const SHORTEST_PERIOD = 10_000;
+/** Periods lengthen with the log, so that a long one opens few. */
+const SHARE_OF_LOG = 1 / 300;
+/** A line shows the batch at its end, which says little of the steps before if it changed by more. */
+const STEADY = 0.15;
 
-type Tally = Map<number, { speed: number; lines: number; logLine: LogLine }>;
+interface Period extends SpeedPeriod {
+  /** Its speed is not that of the period before. Unset until it is needed. */
+  differs?: boolean;
+}
 
-const step = (value: number, perDoubling: number): number => Math.round(Math.log2(value) * perDoubling);
-
-/** How fast a worker is at each size of batch, so that it can be compared with its peers. */
+/** How long a step takes at each size of batch, period by period. */
 export class Speeds implements SpeedsView {
-  private readonly tallies = { prefill: new Map<number, Tally>(), decode: new Map<number, Tally>() };
+  readonly periods: Period[] = [];
+  lines = 0;
+  private covered = 0;
+  private readonly lastSizes = new Map<string, Record<Batch['phase'], number>>();
 
-  /** `measuredRate` is prefill's speed without idle time, where this line shows it. */
-  add(at: LogLine, { phase, running, newTokens, throughput }: Batch, measuredRate: number): void {
-    const size = phase === 'decode' ? running : newTokens;
-    const speed = phase === 'decode' ? throughput / running : measuredRate;
-    if (!(size > 0 && speed > 0 && speed < Infinity)) return;
-    const sizes = this.tallies[phase];
-    const sizeStep = step(size, SIZES_PER_DOUBLING);
-    let tally = sizes.get(sizeStep);
-    if (!tally) sizes.set(sizeStep, (tally = new Map() as Tally));
-    const speedStep = step(speed, SPEEDS_PER_DOUBLING);
-    const seen = tally.get(speedStep);
-    if (seen) seen.lines++;
-    else tally.set(speedStep, { speed, lines: 1, logLine: copyLine(at) });
+  /** `measuredRate` is the speed without idle time or interruption, where this line shows it. */
+  add(at: Entry, batch: Batch, measuredRate: number, run: Run): void {
+    let last = this.lastSizes.get(at.rank);
+    if (!last) this.lastSizes.set(at.rank, (last = { decode: NaN, prefill: NaN }));
+    if (batch.phase === 'prefill') {
+      const size = batch.timesOwnPass ? batch.newTokens : last.prefill;
+      last.prefill = batch.newTokens;
+      this.count(at, run, 'prefill', size, (1000 * size) / measuredRate, 0, 0);
+      return;
+    }
+    const { running, acceptLength, throughput, usedTokens } = batch;
+    const steady = measuredRate > 0 && Math.abs(running - last.decode) <= STEADY * running;
+    last.decode = running;
+    const ms = (1000 * running * (acceptLength || 1)) / throughput;
+    this.count(at, run, steady ? 'decode' : 'interrupted', running, ms, acceptLength || 0, usedTokens / running || 0);
   }
 
-  bySize(phase: Batch['phase']): ReturnType<SpeedsView['bySize']> {
-    const typical: ReturnType<SpeedsView['bySize']> = new Map();
-    for (const [size, tally] of this.tallies[phase]) {
-      const lines = [...tally.values()].reduce((sum, each) => sum + each.lines, 0);
-      let slower = 0;
-      const found = [...tally].sort(([a], [b]) => a - b).find(([, each]) => (slower += each.lines) >= TYPICAL * lines);
-      if (found) typical.set(size, { ...found[1], lines });
+  private count(
+    at: Entry,
+    run: Run,
+    kind: SizeTally['kind'],
+    size: number,
+    ms: number,
+    acceptLength: number,
+    context: number,
+  ): void {
+    if (!(size > 0 && ms > 0 && ms < Infinity)) return;
+    const { sizes } = this.periodAt(at, run);
+    const key = 3 * Math.round(Math.log2(size) * SIZES_PER_DOUBLING) + KINDS[kind];
+    let tally = sizes.get(key);
+    if (!tally)
+      sizes.set(key, (tally = { kind, sample: copyLine(at), bins: new Map<number, TimeBin>(), lines: 0, logMs: 0 }));
+    const logMs = Math.log2(ms);
+    this.lines++;
+    tally.lines++;
+    tally.logMs += logMs;
+    const step = Math.round(logMs * TIMES_PER_DOUBLING);
+    let bin = tally.bins.get(step);
+    if (!bin) tally.bins.set(step, (bin = { lines: 0, ms: 0, size: 0, acceptLength: 0, context: 0 }));
+    bin.lines++;
+    bin.ms += ms;
+    bin.size += size;
+    bin.acceptLength += acceptLength;
+    bin.context += context;
+  }
+
+  private periodAt(at: Entry, run: Run): Period {
+    const last = this.periods.at(-1);
+    const outside = at.outside === true;
+    const longest = Math.max(SHORTEST_PERIOD, this.covered * SHARE_OF_LOG);
+    if (last?.run === run && last.outside === outside && elapsed(last.from, at) < longest) {
+      if (at.stamp > last.to.stamp) last.to = momentOf(at);
+      return last;
     }
-    return typical;
+    if (last) this.covered += elapsed(last.from, last.to);
+    if (this.periods.length >= MOST_PERIODS) this.joinTwo();
+    const period = { run, outside, from: momentOf(at), to: momentOf(at), sizes: new Map<number, SizeTally>() };
+    this.periods.push(period);
+    return period;
+  }
+
+  /** Joins the shortest neighbours of like speed, so that a change keeps its time however long the log grows. */
+  private joinTwo(): void {
+    const { periods } = this;
+    let [best, least] = [0, Infinity];
+    for (let index = 1; index < periods.length; index++) {
+      const earlier = periods[index - 1] as Period;
+      const later = periods[index] as Period;
+      if (earlier.run !== later.run || earlier.outside !== later.outside) continue;
+      later.differs ??= Math.abs(drift(earlier.sizes, later.sizes)) > CLEAR_DRIFT;
+      const cost = (elapsed(earlier.from, later.to) || 0) + (later.differs ? this.covered : 0);
+      if (cost < least) [best, least] = [index, cost];
+    }
+    // With nothing but restarts, the oldest is let go.
+    const [gone] = periods.splice(best, 1) as [Period];
+    const kept = periods[best - 1];
+    if (!kept) return;
+    addTallies(kept.sizes, gone.sizes);
+    kept.to = gone.to;
+    kept.differs = undefined;
   }
 }

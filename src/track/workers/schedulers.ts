@@ -81,7 +81,7 @@ export class Schedulers {
     else run.lastWork = entry;
     if (isWork) {
       this.workSpans.add(entry, this.life);
-      this.speeds.add(entry, batch, rankState.meter.measuredRate);
+      this.speeds.add(entry, batch, rankState.meter.measuredRate, run);
       stats.newTokens += batch.newTokens || 0;
       stats.cachedTokens += batch.cachedTokens || 0;
     }

@@ -1,0 +1,62 @@
+import { timeOf } from '../model/entry.js';
+import type { Worker } from '../model/observed.js';
+import type { CurvePoint, Phase, SizeTally, SpeedCurve, SpeedPeriod, TimeBin } from '../model/speed.js';
+import { parallelOf } from '../deployment/deployment.js';
+import { schedulerOf } from '../track/load/rank-state.js';
+import { talliesOf } from './tallies.js';
+
+/** With fewer, one odd line would be the median. */
+const FEWEST_LINES = 3;
+
+const round = (value: number): number => Number(value.toPrecision(4));
+
+export function pointOf({ bins, lines, sample }: SizeTally, quantile = 0.5): CurvePoint {
+  const sorted = [...bins].sort(([a], [b]) => a - b).map(([, bin]) => bin);
+  const at = (share: number): TimeBin => {
+    let below = 0;
+    return sorted.find((bin) => (below += bin.lines) >= share * lines) as TimeBin;
+  };
+  const ms = (bin: TimeBin): number => bin.ms / bin.lines;
+  const typical = at(quantile);
+  const graph = / graph: (True|False)/.exec(sample.text)?.[1];
+  return {
+    size: Math.round(typical.size / typical.lines),
+    ms: round(ms(typical)),
+    scatter: round((ms(at(0.75)) - ms(at(0.25))) / 2 / ms(typical)),
+    lines,
+    inGraph: graph ? graph === 'True' : null,
+    ...(typical.acceptLength > 0 && { acceptLength: round(typical.acceptLength / typical.lines) }),
+    ...(typical.context > 0 && { context: Math.round(typical.context / typical.lines) }),
+  };
+}
+
+export function periodsOf({ parts }: Worker): SpeedPeriod[] {
+  return parts.flatMap(({ speeds }) => speeds.periods);
+}
+
+export function curveOver(worker: Worker, periods: readonly SpeedPeriod[]): SpeedCurve {
+  const tallies = [...talliesOf(periods).values()].filter(({ lines }) => lines >= FEWEST_LINES);
+  const points = (phase: Phase): CurvePoint[] =>
+    tallies.flatMap((tally) => (tally.kind === phase ? pointOf(tally) : [])).sort((a, b) => a.size - b.size);
+  const config = periods.at(-1)?.run.config;
+  const seen = new Set(worker.accounts.map(({ rank }) => schedulerOf(rank))).size;
+  // A restart can change the layout, and the accounts have the ranks of every run.
+  const schedulers = config?.dp_size ? Math.max(parallelOf(config).dp, Number(config.attn_dp_size) || 1) : seen;
+  return { decode: points('decode'), prefill: points('prefill'), schedulers: Math.max(schedulers, 1) };
+}
+
+/** Of the periods whose middle lies between two times, in milliseconds. */
+export function curveOf(worker: Worker, from = -Infinity, to = Infinity): SpeedCurve {
+  const within = periodsOf(worker).filter((period) => {
+    const middle = (timeOf(period.from) + timeOf(period.to)) / 2;
+    return middle >= from && middle <= to;
+  });
+  return curveOver(worker, within);
+}
+
+/** Of what `--since` and `--until` chose. Null without a single point. */
+export function reportedCurve(worker: Worker): SpeedCurve | null {
+  const inside = periodsOf(worker).filter(({ outside }) => !outside);
+  const curve = curveOver(worker, inside);
+  return curve.decode.length + curve.prefill.length > 0 ? curve : null;
+}
