@@ -198,7 +198,7 @@ const curvePoints = z.array(
     context: z.number().optional().describe('Tokens in the KV pool for each running request'),
   }),
 );
-const curve = z.object({ decode: curvePoints, prefill: curvePoints, schedulers: count });
+const curveSchema = z.object({ decode: curvePoints, prefill: curvePoints, schedulers: count });
 
 export const workerSchema = z.object({
   name: z.string(),
@@ -233,9 +233,9 @@ export const workerSchema = z.object({
   busyPrefillThroughput: measure.describe('Tokens a second for one scheduler, while work was waiting'),
   busyDecodeThroughput: measure.describe('Tokens a second for one scheduler, while it decoded without a pause'),
   cacheHitShare: measure,
-  speed: curve.nullable().default(null).describe('Step time by batch size'),
+  speed: curveSchema.nullable().default(null).describe('Step time by batch size'),
   speedChange: z
-    .object({ time, before: curve, after: curve })
+    .object({ time, before: curveSchema, after: curveSchema })
     .nullable()
     .default(null)
     .describe('The latest slowdown by a fifth or more, or else the latest such gain'),

@@ -30,6 +30,9 @@ export interface Pair extends SpeedRow {
 /** Steady lines of one run agree to a percent, but two starts of one build differ by a few. */
 const TOLERANCE = 0.07;
 const FEWEST_LINES = 5;
+/** A few lines come from one moment, and do not show how far their size scatters. */
+const LINES_FOR_SCATTER = 10;
+const UNSEEN_SCATTER = 0.2;
 /** So many lines on both sides settle a size by themselves. */
 const PLENTY_OF_LINES = 30;
 /** Otherwise this share of the evidence must agree, because one of many thin points can differ by chance. */
@@ -51,7 +54,9 @@ function judge(phase: Phase, size: number, larger: number, was: CurvePoint, is: 
   const [scale, bySize] = phase === 'prefill' ? [larger, 1] : [1, larger];
   const beforeMs = (was.ms * scale) / (perToken ? yielded : 1);
   const afterMs = is.ms / (perToken ? yields : 1);
-  const margin = 1 + Math.max(how.tolerance ?? TOLERANCE, was.scatter + is.scatter);
+  const lines = Math.min(was.lines, is.lines);
+  const doubt = lines < LINES_FOR_SCATTER ? UNSEEN_SCATTER : 0;
+  const margin = 1 + Math.max(how.tolerance ?? TOLERANCE, was.scatter + is.scatter + doubt);
   const [most, least] = [margin * Math.max(bySize, 1), Math.min(bySize, 1) / margin];
   const longer = ((is.context ?? NaN) + WEIGHTS_AS_CONTEXT) / ((was.context ?? NaN) + WEIGHTS_AS_CONTEXT);
   const ratio = afterMs / beforeMs;
@@ -59,7 +64,7 @@ function judge(phase: Phase, size: number, larger: number, was: CurvePoint, is: 
   if (ratio > most) verdict = longer > OTHER_CONTEXT && ratio <= most * longer ? 'unknown' : 'slower';
   if (ratio < least) verdict = longer < 1 / OTHER_CONTEXT && ratio >= least * longer ? 'unknown' : 'faster';
   const times = { beforeMs: round(beforeMs), afterMs: round(afterMs), limitMs: round(beforeMs * most) };
-  return { phase, size, ...times, verdict, lines: Math.min(was.lines, is.lines), perToken, point: is };
+  return { phase, size, ...times, verdict, lines, perToken, point: is };
 }
 
 /** Each later point with the earlier one that is nearest in size. */

@@ -1,16 +1,18 @@
 import type { GatedProblem } from '../../gate/problems.js';
 import { cannotTell, type Comparison, type Result } from '../../gate/report.js';
+import { isOtherModel } from '../../speed/setup.js';
 import { listed } from '../../text/wording.js';
 import { changedFlags } from '../../track/history/config.js';
 import { holdToLimit, neverAppears } from './budgets.js';
 import { METRICS, type Figures, type Measurement, type Metric } from './metrics.js';
 import type { Baseline } from './saved-analysis.js';
+import { gateSpeed, type SpeedGate } from './speed.js';
 import { showsWork } from './sufficiency.js';
 
 /** A backlog of 0.2 s that doubles is noise, so growth must also exceed this many seconds. */
 const BACKLOG_SLACK = 2;
 const DEFAULT_TOLERANCE = 0.1;
-const SETUP_KEY = /^(?:model_path|(?:tp|pp|dp|ep)_size|nnodes)$/;
+const SETUP_KEY = /^(?:(?:tp|pp|dp|ep)_size|nnodes)$/;
 
 const GATED = [
   { id: 'baseline-backlog', metric: METRICS.backlog, bound: 'max', batches: 'prefillBatches' },
@@ -61,18 +63,27 @@ function gateMetrics(
   before: ComparedRun,
   after: ComparedRun,
   tolerance: number,
+  speed: SpeedGate | null,
 ): { results: Result[]; notes: string[] } {
-  const results: Result[] = [];
+  const results: Result[] = [...(speed?.results ?? [])];
   const notes: string[] = [];
   for (const { id, metric, bound, batches } of GATED) {
     const [earlier, now] = [metric.measure(before), metric.measure(after)];
-    if (earlier && now) {
+    if (results.some((result) => result.id === id)) continue;
+    // Mean throughput moves with the mix of load, so it is the gate only where there are no curves to compare.
+    if (speed && bound === 'min' && earlier && now)
+      notes.push(`Not compared: ${metric.label}, as the runs have too few steady lines at any like batch size.`);
+    else if (earlier && now) {
       const byShare = earlier.value * (bound === 'max' ? 1 + tolerance : 1 - tolerance);
       const bySlack = bound === 'max' && earlier.value + BACKLOG_SLACK > byShare;
       const margin = bySlack ? `${BACKLOG_SLACK} s` : `${Number((tolerance * 100).toFixed(2))}%`;
       const origin = `the baseline's ${metric.format(earlier.value)} ${bound === 'max' ? 'plus' : 'less'} ${margin}`;
       const value = Math.round((bySlack ? earlier.value + BACKLOG_SLACK : byShare) * 100) / 100;
-      results.push(holdToLimit(id, metric, now, { bound, value, origin }));
+      const result = holdToLimit(id, metric, now, { bound, value, origin });
+      if (result.status === 'failed' && speed?.loadExplains) {
+        const message = `${metric.label} ${metric.format(now.value)}, up from ${metric.format(earlier.value)} with the load: the server is no slower and has no less room`;
+        results.push({ id, status: 'passed', message, worker: now.worker, observed: now.value, evidence: [] });
+      } else results.push(result);
     } else if (earlier && after.totals[batches] === 0) results.push(neverAppears(id, metric));
     // A server that no longer queues has no busy speed, and that is what a fix looks like.
     else if (earlier || now)
@@ -90,11 +101,15 @@ export function compareRuns(
   before: ComparedRun,
   after: ComparedRun,
   tolerance = DEFAULT_TOLERANCE,
-): { results: Result[]; notes: string[]; comparison: Comparison } {
-  const { results, notes } = gateMetrics(before, after, tolerance);
+): { results: Result[]; notes: string[]; comparison: Comparison; speed: SpeedGate | null } {
+  const speed = gateSpeed(before, after, tolerance);
+  const { results, notes } = gateMetrics(before, after, tolerance, speed);
   const flags = flagChanges(before, after);
+  const otherModel = after.workers.some(
+    (is) => is.config && before.workers.every((was) => !was.config || isOtherModel(was, is)),
+  );
   const setup = flags
-    .filter(({ key }) => SETUP_KEY.test(key))
+    .filter(({ key }) => SETUP_KEY.test(key) || (key === 'model_path' && otherModel))
     .map((each) => `${each.flag} ${each.before} → ${each.after}`);
   if (setup.length > 0)
     notes.unshift(
@@ -113,7 +128,8 @@ export function compareRuns(
     idRow('incidents', causesOf),
     idRow('warnings', warningsOf),
     ...Object.values(METRICS).map((metric) => metricRow(metric, before, after)),
+    ...(speed?.rows ?? []),
   ];
   const shownFlags = flags.map(({ worker, flag, before, after }) => ({ worker, flag, before, after }));
-  return { results, notes, comparison: { baseline: name, rows, flags: shownFlags } };
+  return { results, notes, speed, comparison: { baseline: name, rows, flags: shownFlags } };
 }

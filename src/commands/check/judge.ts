@@ -11,6 +11,7 @@ import { doubtForLostLines, doubtForSkippedLines } from './lost-lines.js';
 import type { Figures } from './metrics.js';
 import type { Baseline } from './saved-analysis.js';
 import type { CheckSettings } from './settings.js';
+import { isOverloadWarning } from './speed.js';
 import { checkRoles, inputNotes, missingEvidence, showsWork } from './sufficiency.js';
 
 /** A log as `check` sees it: diagnosed whole, and measured after its warm-up. */
@@ -57,15 +58,18 @@ export function checkRun(
   const problems = problemsOf(analysis);
   const waivers = new Waivers(settings.waivers);
   const gaps = [...missingEvidence(analysis), ...checkWarmUp(run, settings.warmup)];
+  const compared = baseline && compareRuns(settings.baseline ?? '', baseline, afterWarmUp(run), settings.tolerance);
+  const comesWithLoad = (problem: GatedProblem): boolean =>
+    !!compared?.speed?.loadExplains && isOverloadWarning(problem);
   const causes = checkCauses(
     problems.filter((problem) => !endedInWarmUp(problem, run)),
     settings.failOn ?? ['incident'],
-    (problem) => baseline !== null && isNewSince(baseline, problem),
+    (problem) => baseline !== null && isNewSince(baseline, problem) && !comesWithLoad(problem),
     waivers,
   );
   const gatesWarnings = baseline !== null || settings.failOn?.some((id) => id !== 'incident');
-  const compared = baseline && compareRuns(settings.baseline ?? '', baseline, afterWarmUp(run), settings.tolerance);
-  const lighter = baseline && lighterLoad(baseline, figures);
+  // Speeds compare under any load, but only the same load shows that an incident is cured.
+  const lighter = baseline && (!compared?.speed || baseline.incidents.length > 0) && lighterLoad(baseline, figures);
   const excused = problems.filter((problem) => endedInWarmUp(problem, run)).map(({ kind, id }) => `the ${kind} ${id}`);
   const warmUpNote = `Left out as warm-up: ${listed([`the work before ${warmUpEnd}`, ...new Set(excused)])}.`;
   return buildReport(

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { workerSchema } from '../../model/schema.js';
 import { formatVersion } from '../../model/version.js';
 import { UsageError } from '../../util/errors.js';
 
@@ -30,6 +31,10 @@ const baselineSchema = z.object({
       peakKvUsage: peak,
       busyPrefillThroughput: rate,
       busyDecodeThroughput: rate,
+      promptTokens: z.number().nullable().optional(),
+      cacheHitShare: rate,
+      speed: workerSchema.shape.speed,
+      setup: workerSchema.shape.setup,
     }),
   ),
 });

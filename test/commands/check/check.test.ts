@@ -175,7 +175,20 @@ describe('baseline', () => {
   test('the tolerance applies, and a small backlog may double', async () => {
     expect((await against(busy(), busy({ rate: 3200 }), ['--tolerance', '25%'])).outline).toEqual([0]);
     expect((await against(busy({ pending: 2000 }), busy({ pending: 4000 }))).outline).toEqual([0]);
-    expect((await against(busy(), busy({ pending: 30_000 }))).outline).toEqual([1, 'failed baseline-backlog']);
+  });
+
+  test('a longer backlog fails only when the load does not explain it', async () => {
+    expect((await against(busy(), busy({ pending: 30_000 }))).outline).toEqual([0]);
+    const slots = (limit: string) => `tp_size=4, max_running_requests=${limit}`;
+    const cut = busy({ pending: 30_000, settings: slots('8') });
+    expect((await against(busy({ settings: slots('None') }), cut)).outline).toEqual([1, 'failed baseline-backlog']);
+  });
+
+  test('a baseline without curves gates on what it holds', async () => {
+    const old = JSON.stringify(await saved(busy()), (key, value) => (/^(speed|setup)/.test(key) ? undefined : value));
+    expect((await against(old, busy())).outline).toEqual([0]);
+    expect((await against(old, busy({ pending: 30_000 }))).outline).toEqual([1, 'failed baseline-backlog']);
+    expect((await against(old, busy({ rate: 3200 }))).outline).toEqual([1, 'failed baseline-prefill-throughput']);
   });
 
   test('a new warning fails, and the changed flag is shown', async () => {
