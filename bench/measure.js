@@ -65,6 +65,22 @@ export function plan(file) {
   return { seconds, megabytes: peakMegabytes(stderr) };
 }
 
+export function speed(file) {
+  const { seconds, stdout, stderr } = timed([
+    process.execPath,
+    '--import',
+    REPORT_MEMORY,
+    CLI,
+    'speed',
+    '-f',
+    'json',
+    file,
+  ]);
+  const { tpotMs, needs } = JSON.parse(stdout);
+  if (!tpotMs) throw new Error(`No speed for ${file}: ${needs}`);
+  return { seconds, megabytes: peakMegabytes(stderr) };
+}
+
 /** Runs `watch` with few file descriptors until it announces a recovery, and then some seconds more while it idles. */
 export async function watchUntilRecovery(args, expected, descriptors) {
   const start = performance.now();

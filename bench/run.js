@@ -23,7 +23,7 @@ import {
   writeSmallFiles,
   writeStorm,
 } from './journals.js';
-import { CLI, diagnose, has, plan, race, timed, watchUntilRecovery } from './measure.js';
+import { CLI, diagnose, has, plan, race, speed as measureSpeed, timed, watchUntilRecovery } from './measure.js';
 
 const MELTDOWN = { cause: 'unbounded-queue', failedTransfers: 22 };
 const JOURNAL_REMOTE = '/lib/systemd/systemd-journal-remote';
@@ -99,6 +99,14 @@ function planning() {
   const ratio = planned.seconds / diagnosed.seconds;
   const result = `${cost(planned)}, ${ratio.toFixed(1)} times the diagnosis`;
   report('plan', result, 'at most 3 times, under 300 MB', ratio <= 3 && planned.megabytes < 300);
+}
+
+function speed() {
+  writeGpuJournal(file, 350);
+  const [diagnosed, measured] = race([() => diagnose([file], MELTDOWN), () => measureSpeed(file)], 3);
+  const ratio = measured.seconds / diagnosed.seconds;
+  const result = `${cost(measured)}, ${ratio.toFixed(2)} times the diagnosis`;
+  report('speed', result, 'at most 1.5 times, under 200 MB', ratio <= 1.5 && measured.megabytes < 200);
 }
 
 function pipes() {
@@ -219,7 +227,7 @@ function startup() {
   );
 }
 
-const parts = { rivals, gpu, scaling, planning, pipes, storm, fleet, files, overlap, store, limits, startup };
+const parts = { rivals, gpu, scaling, planning, speed, pipes, storm, fleet, files, overlap, store, limits, startup };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 try {
   if (chosen.some((name) => !Object.hasOwn(parts, name))) {

@@ -11,6 +11,7 @@ const COMMANDS: Record<string, () => Promise<{ define: (program: Command) => voi
   metrics: () => import('./metrics/command.js'),
   plan: () => import('./plan/command.js'),
   report: () => import('./report/command.js'),
+  speed: () => import('./speed/command.js'),
   test: () => import('./test/command.js'),
   trace: () => import('./trace/command.js'),
   watch: () => import('./watch/command.js'),

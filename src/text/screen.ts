@@ -79,6 +79,11 @@ export class Screen {
     );
   }
 
+  /** Lines whose columns are already aligned, and so are not wrapped. */
+  rows(label: string, rows: readonly string[]): void {
+    rows.forEach((row, index) => this.link(index === 0 ? label : '', row));
+  }
+
   /** Left whole, however long, so that it can be clicked. */
   link(label: string, url: string): void {
     this.lines.push(this.colours.bold(label.padEnd(LABEL_WIDTH)) + url);

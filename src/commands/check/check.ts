@@ -34,7 +34,7 @@ async function savedOrLog(source: Source): Promise<{ saved: Baseline } | { log: 
   return { log: name };
 }
 
-async function loadBaseline(
+export async function loadBaseline(
   path: string,
   options: AnalyseOptions,
   warmUp: number | undefined,

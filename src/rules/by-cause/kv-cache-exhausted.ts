@@ -22,7 +22,7 @@ function waiting({ phase, queue, handshakeQueue }: Reading['batch']): number {
   return (queue || 0) + ((phase === 'decode' && handshakeQueue) || 0);
 }
 
-function fullestPool({ kvUsage, swaUsage, mambaUsage, fullUsage }: Reading['batch']): Pool {
+export function fullestPool({ kvUsage, swaUsage, mambaUsage, fullUsage }: Reading['batch']): Pool {
   return kvUsage === fullUsage ? 'full' : kvUsage === swaUsage ? 'swa' : kvUsage === mambaUsage ? 'mamba' : 'full';
 }
 

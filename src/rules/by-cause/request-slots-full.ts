@@ -16,7 +16,7 @@ import { acceptableWait, describeRoom, overloadsBy } from '../findings/overloads
 
 const ID = 'request-slots-full';
 /** Twice the slots in a pool that is fuller than this would only fill the pool. */
-const ROOM_TO_DOUBLE = 0.45;
+export const ROOM_TO_DOUBLE = 0.45;
 
 /** A decode worker computes no prompts, so its queue makes no backlog. It is there before prefill's shows. */
 const DECODE_QUEUE: Condition = {

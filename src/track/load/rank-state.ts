@@ -11,7 +11,7 @@ import { Meter } from './meter.js';
 /** With no line to confirm it for this long, an episode is over. */
 const EPISODE_LAPSE = 180_000;
 const RISE = 1.25;
-const USUAL_DECODE_INTERVAL = 40;
+export const USUAL_DECODE_INTERVAL = 40;
 
 type Level = Episode['peak'];
 

@@ -1,0 +1,57 @@
+// Where a log is split: at restarts, where the speed changed, and between the runs of a benchmark.
+import { timeOf } from '../../model/entry.js';
+import { speedChanges } from '../../speed/changes.js';
+import { PAUSE, type Period } from './ledger.js';
+import type { Speed } from './schema.js';
+import { totalOf } from './tally.js';
+
+/** With more pauses than this, they are lulls in the traffic. */
+const MOST_RUNS = 40;
+/** Less is a client's warm-up, or a stray request. */
+const FEWEST_LINES = 10;
+const FEWEST_REQUESTS = 4;
+
+export interface Part {
+  begins: Speed['parts'][number]['begins'];
+  periods: Period[];
+}
+
+function turnsIn(periods: readonly Period[]): { time: number; begins: Part['begins'] }[] {
+  return [...new Set(periods.map(({ worker }) => worker))]
+    .flatMap((worker) => [
+      ...speedChanges(worker).map(({ time, comparison }) => ({
+        time,
+        begins: comparison.verdict === 'slower' ? ('slower' as const) : ('faster' as const),
+      })),
+      ...worker.runs.flatMap(({ launch }) => (launch ? { time: timeOf(launch), begins: 'restart' as const } : [])),
+    ])
+    .sort((a, b) => a.time - b.time);
+}
+
+function split(periods: readonly Period[], turns: ReturnType<typeof turnsIn>, atPauses: boolean): Part[] {
+  const parts: Part[] = [];
+  let [next, end] = [0, -Infinity];
+  for (const period of periods) {
+    let begins: Part['begins'] | null = atPauses && period.followsIdle && period.from - end >= PAUSE ? 'pause' : null;
+    for (let turn; (turn = turns[next]) && turn.time <= period.from; next++)
+      if (begins !== 'slower' && begins !== 'faster') begins = turn.begins;
+    if (begins ?? parts.length === 0)
+      parts.push({ begins: parts.length > 0 && begins ? begins : 'start', periods: [] });
+    parts.at(-1)?.periods.push(period);
+    end = Math.max(end, period.to);
+  }
+  let carried: Part['begins'] | null = null;
+  return parts.filter((part) => {
+    const { decodeLines, requests } = totalOf(part.periods);
+    if (carried && (carried === 'start' || part.begins === 'pause')) part.begins = carried;
+    const isRun = decodeLines >= FEWEST_LINES && (requests === 0 || requests >= FEWEST_REQUESTS);
+    carried = isRun ? null : part.begins;
+    return isRun;
+  });
+}
+
+export function partsOf(periods: readonly Period[]): Part[] {
+  const turns = turnsIn(periods);
+  const runs = split(periods, turns, true);
+  return runs.length > MOST_RUNS ? split(periods, turns, false) : runs;
+}
