@@ -28,21 +28,30 @@ const round = (value: number): number => Number(value.toPrecision(2));
 const figure = (value: number): string => (value < 10 ? String(round(value)) : formatNumber(round(value)));
 
 /** Busy peers may have no uninterrupted line. Interruptions only ever add time, so the quicker lines stand in. */
-function curveWithLines({ speeds }: Worker, phase: Phase): { curve: SpeedCurve; samples: Map<CurvePoint, LogLine> } {
+function curveWithLines(
+  { speeds }: Worker,
+  phase: Phase,
+): { curve: SpeedCurve; samples: Map<CurvePoint, LogLine>; steady: boolean } {
   const tallies = [...talliesOf(speeds.periods).values()].filter(({ lines }) => lines >= FEWEST_LINES);
   const clean = tallies.filter(({ kind }) => kind === phase);
   const used = clean.length > 0 || phase === 'prefill' ? clean : tallies.filter(({ kind }) => kind === 'interrupted');
   const samples = new Map(used.map((tally) => [pointOf(tally, 0.25), tally.sample]));
-  return { curve: { decode: [], prefill: [], schedulers: 1, [phase]: [...samples.keys()] }, samples };
+  return {
+    curve: { decode: [], prefill: [], schedulers: 1, [phase]: [...samples.keys()] },
+    samples,
+    steady: used === clean,
+  };
 }
 
 /** Each worker's speed against the median of the others', at the batch sizes that they have in common. */
 export function slowWorkers(group: readonly Worker[], phase: Phase): Map<Worker, Measured> {
   const curves = group.map((worker) => ({ worker, ...curveWithLines(worker, phase) }));
   const slow = new Map<Worker, Measured>();
-  for (const { worker, curve, samples } of curves) {
+  for (const { worker, curve, samples, steady } of curves) {
     const pairs = curves.flatMap((other) =>
-      other.worker === worker ? [] : pairPoints(other.curve, curve, phase, { tolerance: 1 / MUCH_SLOWER - 1 }),
+      other.worker === worker || other.steady !== steady
+        ? []
+        : pairPoints(other.curve, curve, phase, { tolerance: 1 / MUCH_SLOWER - 1 }),
     );
     const compared = [...samples].flatMap(([point, logLine]) => {
       const others = pairs.filter((pair) => pair.point === point);

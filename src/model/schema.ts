@@ -191,7 +191,7 @@ const curvePoints = z.array(
   z.object({
     size: z.number().describe('Running requests of one scheduler, or the tokens of a prefill pass'),
     ms: z.number().describe('The median time of one uninterrupted decode step, or of one prefill pass'),
-    scatter: z.number().describe('Half the distance between the quartiles, as a share of ms'),
+    scatter: z.number().describe('The share by which the quartiles lie above and below their geometric mean'),
     lines: count,
     inGraph: z.boolean().nullable().describe('A CUDA graph ran it'),
     acceptLength: z.number().optional().describe('Tokens that a step of speculative decoding yields'),

@@ -9,7 +9,7 @@ export interface CurvePoint {
   size: number;
   /** The median time of one uninterrupted decode step, or of one prefill pass. */
   ms: number;
-  /** Half the distance between the quartiles, as a share of `ms`. */
+  /** The share by which the quartiles lie above and below their geometric mean. */
   scatter: number;
   lines: number;
   /** Null when the lines do not say whether a CUDA graph ran it. */

@@ -25,10 +25,13 @@ export interface Pair extends SpeedRow {
   lines: number;
   perToken: boolean;
   point: CurvePoint;
+  earlierPoint: CurvePoint;
 }
 
 /** Steady lines of one run agree to a percent, but two starts of one build differ by a few. */
 const TOLERANCE = 0.07;
+/** Added to the scatter, so that a median that moves from one quartile to the other is no change. */
+const BETWEEN_STARTS = 0.02;
 const FEWEST_LINES = 5;
 /** A few lines come from one moment, and do not show how far their size scatters. */
 const LINES_FOR_SCATTER = 10;
@@ -55,8 +58,8 @@ function judge(phase: Phase, size: number, larger: number, was: CurvePoint, is: 
   const beforeMs = (was.ms * scale) / (perToken ? yielded : 1);
   const afterMs = is.ms / (perToken ? yields : 1);
   const lines = Math.min(was.lines, is.lines);
-  const doubt = lines < LINES_FOR_SCATTER ? UNSEEN_SCATTER : 0;
-  const margin = 1 + Math.max(how.tolerance ?? TOLERANCE, was.scatter + is.scatter + doubt);
+  const doubt = lines < LINES_FOR_SCATTER ? UNSEEN_SCATTER : BETWEEN_STARTS;
+  const margin = Math.max(1 + (how.tolerance ?? TOLERANCE), (1 + was.scatter) * (1 + is.scatter) * (1 + doubt));
   const [most, least] = [margin * Math.max(bySize, 1), Math.min(bySize, 1) / margin];
   const longer = ((is.context ?? NaN) + WEIGHTS_AS_CONTEXT) / ((was.context ?? NaN) + WEIGHTS_AS_CONTEXT);
   const ratio = afterMs / beforeMs;
@@ -64,7 +67,7 @@ function judge(phase: Phase, size: number, larger: number, was: CurvePoint, is: 
   if (ratio > most) verdict = longer > OTHER_CONTEXT && ratio <= most * longer ? 'unknown' : 'slower';
   if (ratio < least) verdict = longer < 1 / OTHER_CONTEXT && ratio >= least * longer ? 'unknown' : 'faster';
   const times = { beforeMs: round(beforeMs), afterMs: round(afterMs), limitMs: round(beforeMs * most) };
-  return { phase, size, ...times, verdict, lines, perToken, point: is };
+  return { phase, size, ...times, verdict, lines, perToken, point: is, earlierPoint: was };
 }
 
 /** Each later point with the earlier one that is nearest in size. */

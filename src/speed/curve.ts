@@ -1,4 +1,4 @@
-import { timeOf } from '../model/entry.js';
+import { timeOf, type LogLine } from '../model/entry.js';
 import type { Worker } from '../model/observed.js';
 import type { CurvePoint, Phase, SizeTally, SpeedCurve, SpeedPeriod, TimeBin } from '../model/speed.js';
 import { parallelOf } from '../deployment/deployment.js';
@@ -22,12 +22,26 @@ export function pointOf({ bins, lines, sample }: SizeTally, quantile = 0.5): Cur
   return {
     size: Math.round(typical.size / typical.lines),
     ms: round(ms(typical)),
-    scatter: round((ms(at(0.75)) - ms(at(0.25))) / 2 / ms(typical)),
+    scatter: round(Math.sqrt(ms(at(0.75)) / ms(at(0.25))) - 1),
     lines,
     inGraph: graph ? graph === 'True' : null,
     ...(typical.acceptLength > 0 && { acceptLength: round(typical.acceptLength / typical.lines) }),
     ...(typical.context > 0 && { context: Math.round(typical.context / typical.lines) }),
   };
+}
+
+/** A line to cite for a point, from the period that is most like it. */
+export function lineNear(periods: readonly SpeedPeriod[], phase: Phase, point: CurvePoint): LogLine | undefined {
+  let [best, least]: [LogLine | undefined, number] = [undefined, Infinity];
+  for (const { kind, bins, sample } of periods.flatMap(({ sizes }) => [...sizes.values()])) {
+    // The first bin is the sample's own.
+    const [bin] = bins.values();
+    if (kind !== phase || !bin) continue;
+    const off =
+      Math.abs(Math.log(bin.size / bin.lines / point.size)) + Math.abs(Math.log(bin.ms / bin.lines / point.ms));
+    if (off < least) [best, least] = [sample, off];
+  }
+  return best;
 }
 
 export function periodsOf({ parts }: Worker): SpeedPeriod[] {

@@ -4,6 +4,7 @@ import type { Entry } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
 import type { Worker } from '../../model/observed.js';
 import type { Placement } from '../../session/tracker.js';
+import { lineNear, periodsOf } from '../../speed/curve.js';
 import type { Figures, Phase } from './metrics.js';
 
 /** Each worker's slowest busy line, and its busy totals when it was last seen. */
@@ -35,6 +36,15 @@ export class CitedLines {
         .flatMap(({ restarts, healthChanges }) => (restarts > 0 ? healthChanges : []))
         .findLast(({ health }) => health === 'starting')?.evidence,
       slowest: { prefill: byWorker(this.slowest.prefill), decode: byWorker(this.slowest.decode) },
+      near: (name, phase, point) => {
+        const periods = [...this.slowest[phase].keys()].filter((worker) => worker.name === name).flatMap(periodsOf);
+        const logLine = lineNear(
+          periods.filter(({ outside }) => !outside),
+          phase,
+          point,
+        );
+        return logLine && toEvidence(logLine);
+      },
     };
   }
 

@@ -11,7 +11,6 @@ import { doubtForLostLines, doubtForSkippedLines } from './lost-lines.js';
 import type { Figures } from './metrics.js';
 import type { Baseline } from './saved-analysis.js';
 import type { CheckSettings } from './settings.js';
-import { isOverloadWarning } from './speed.js';
 import { checkRoles, inputNotes, missingEvidence, showsWork } from './sufficiency.js';
 
 /** A log as `check` sees it: diagnosed whole, and measured after its warm-up. */
@@ -59,12 +58,10 @@ export function checkRun(
   const waivers = new Waivers(settings.waivers);
   const gaps = [...missingEvidence(analysis), ...checkWarmUp(run, settings.warmup)];
   const compared = baseline && compareRuns(settings.baseline ?? '', baseline, afterWarmUp(run), settings.tolerance);
-  const comesWithLoad = (problem: GatedProblem): boolean =>
-    !!compared?.speed?.loadExplains && isOverloadWarning(problem);
   const causes = checkCauses(
     problems.filter((problem) => !endedInWarmUp(problem, run)),
     settings.failOn ?? ['incident'],
-    (problem) => baseline !== null && isNewSince(baseline, problem) && !comesWithLoad(problem),
+    (problem) => baseline !== null && isNewSince(baseline, problem) && !compared?.speed?.excuses(problem),
     waivers,
   );
   const gatesWarnings = baseline !== null || settings.failOn?.some((id) => id !== 'incident');

@@ -1,4 +1,5 @@
 import type { Analysis, Evidence, WorkerSummary } from '../../model/analysis.js';
+import type { CurvePoint } from '../../model/speed.js';
 import { sum } from '../../util/sum.js';
 import { formatNumber } from '../../text/wording.js';
 
@@ -27,6 +28,7 @@ export interface Figures {
     lastRequest?: Evidence;
     lastRestart?: Evidence;
     slowest: Record<Phase, Map<string, Evidence>>;
+    near: (worker: string, phase: Phase, point: CurvePoint) => Evidence | undefined;
   };
 }
 

@@ -14,15 +14,16 @@ const ROOM = ['max_running_requests', 'max_total_tokens', 'mem_fraction_static',
 /** Defaults that SGLang works out move by less from one release to the next. */
 const CLEARLY_LESS = 0.8;
 
+/** Quartiles twice apart: the baseline too had a fast and a slow spell, if none that gave a warning. */
+const TWO_SPEEDS = Math.SQRT2 - 1;
+
 export interface SpeedGate {
   results: Result[];
   rows: { label: string; before: string; after: string; change: string }[];
   /** The server is no slower and has no less room, so a longer queue is the load's doing. */
   loadExplains: boolean;
-}
-
-export function isOverloadWarning({ kind, id }: GatedProblem): boolean {
-  return kind === 'warning' && OVERLOADS.includes(id);
+  /** Whether a warning that the baseline lacks is still no change for the worse. */
+  excuses: (problem: GatedProblem) => boolean;
 }
 
 function hasLessRoom(before: Baseline, after: Baseline): boolean {
@@ -60,7 +61,7 @@ export function gateSpeed(before: Baseline, after: Baseline & Figures, tolerance
   const results = phases.flatMap(({ phase, worker, pairs, verdict }): Result | [] => {
     const pair = clearest(pairs, verdict);
     if (!pair) return [];
-    const evidence = after.lines?.slowest[phase].get(worker);
+    const evidence = after.lines?.near(worker, phase, pair.point);
     // A result's figures are tokens a second, as its id says.
     const tokens = pair.size * (pair.perToken ? 1 : (pair.point.acceptLength ?? 1));
     const rate = (ms: number): number => Math.round((100_000 * tokens) / ms) / 100;
@@ -86,5 +87,13 @@ export function gateSpeed(before: Baseline, after: Baseline & Figures, tolerance
       };
     });
   const slower = phases.some(({ verdict }) => verdict === 'slower');
-  return { results, rows, loadExplains: !slower && !hasLessRoom(before, after) && !lostCacheHits(before, after) };
+  const loadExplains = !slower && !hasLessRoom(before, after) && !lostCacheHits(before, after);
+  const hadSlowSpell =
+    before.warnings.some(({ id }) => id === 'slower-than-before') ||
+    phases.some(({ pairs }) => pairs.some(({ earlierPoint }) => earlierPoint.scatter > TWO_SPEEDS));
+  const excused = [
+    ...(loadExplains ? OVERLOADS : []),
+    ...(slower ? [] : ['slower-than-before', ...(hadSlowSpell ? ['throughput-collapse'] : [])]),
+  ];
+  return { results, rows, loadExplains, excuses: ({ kind, id }) => kind === 'warning' && excused.includes(id) };
 }

@@ -5,7 +5,7 @@ import type { SetupChange, SpeedPeriod } from '../../model/speed.js';
 import { speedChanges, type SpeedChange } from '../../speed/changes.js';
 import { clearest, describePair, pairPoints, verdictOf } from '../../speed/compare.js';
 import { setupChanges, setupOf, type Configured } from '../../speed/setup.js';
-import { talliesOf } from '../../speed/tallies.js';
+import { lineNear } from '../../speed/curve.js';
 import { clip, listed } from '../../text/wording.js';
 import { asPython } from '../../track/history/config.js';
 import { defineDetector } from '../findings/define.js';
@@ -47,23 +47,14 @@ function findingOf(log: LogState, worker: Worker, change: SpeedChange, isLast: b
   const pair = clearest(phases.find((pairs) => verdictOf(pairs) === 'slower') ?? [], 'slower');
   if (!pair) return [];
 
-  const sampleOf = (periods: readonly SpeedPeriod[]): Finding['logLines'] =>
-    [...talliesOf(periods).values()]
-      .filter(({ kind }) => kind === pair.phase)
-      .map(({ bins, sample }) => {
-        const [bin] = bins.values();
-        return { sample, off: Math.abs(Math.log((bin?.size ?? 0) / (bin?.lines ?? 1) / pair.point.size)) };
-      })
-      .sort((a, b) => a.off - b.off)
-      .slice(0, 1)
-      .map(({ sample }) => sample);
+  const logLines = [lineNear(later, pair.phase, pair.point), lineNear(earlier, pair.phase, pair.earlierPoint)];
   const then = restarted ? describeRestart(changes, !!was.run.config && !!first.run.config) : 'with no restart';
   return makeFinding({
     ruleId: ID,
     worker,
     run: worker.runs.findLast(({ launch }) => !launch || timeOf(launch) <= time) ?? first.run,
     summary: `it slowed ${then}: ${describePair(pair)}`,
-    logLines: [...sampleOf(later), ...sampleOf(earlier)],
+    logLines: logLines.filter((logLine) => logLine !== undefined),
     begin: time,
     end,
     open: isLast,
