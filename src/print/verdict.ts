@@ -4,7 +4,7 @@ import { clip, formatNumber, plural } from '../text/wording.js';
 import { FEW_INCIDENTS } from './fleet-phrases.js';
 import { describeUnexplained, showBriefly, showEvidence, showIncident, showTeamAdvice } from './incident.js';
 import { showDifferences, showOverview } from './overview.js';
-import { citation, describeInput, skippedLines } from './phrases.js';
+import { citation, describeInput, shortTime, skippedLines } from './phrases.js';
 
 const SCREEN_LINES = 24;
 const OVERVIEW_LINES = 40;
@@ -21,6 +21,8 @@ function showWarning(
   const where = [
     analysis.workers.length > 1 ? warning.worker : '',
     warning.occurrences > 1 ? `${warning.occurrences} episodes` : '',
+    // Other warnings are about what happened. This one is about when.
+    warning.id === 'slower-than-before' && warning.start ? `from ${shortTime(warning.start, analysis.clock)}` : '',
     evidence ? citation(evidence, analysis) : '',
   ];
   screen.section('WARNING', [`${clip(warning.summary, verbose ? 500 : 200)} (${where.filter(Boolean).join(', ')})`], {
