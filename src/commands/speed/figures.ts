@@ -26,11 +26,21 @@ function weighed(periods: readonly Period[]): Tally {
   return periods.reduce((total, { tally, weight }) => addTo(total, tally, weight), emptyTally());
 }
 
-/** Over the time from the first of these batch lines to the last. */
+/** The time without batch lines before each start. */
+function downtime(periods: readonly Period[]): number {
+  let end = periods[0]?.from ?? NaN;
+  return sum(periods, ({ from, to, followsStart }) => {
+    const gap = followsStart ? Math.max(from - end, 0) : 0;
+    end = Math.max(end, to);
+    return gap;
+  });
+}
+
+/** Over the time from the first of these batch lines to the last, less that between a server's lives. */
 export function figuresOf(periods: readonly Period[]): Figures {
   const { from, to } = spanOf(periods);
   const all = weighed(periods);
-  const seconds = (to - from) / 1000 || NaN;
+  const seconds = (to - from - downtime(periods)) / 1000 || NaN;
   // A decode worker's queue holds the requests that already wait on prefill.
   const prompts = weighed(periods.filter(({ worker }) => worker.role !== 'decode'));
   const promptTokens = prompts.computedTokens + prompts.cachedTokens || NaN;
@@ -41,6 +51,7 @@ export function figuresOf(periods: readonly Period[]): Figures {
   return {
     start: Number.isFinite(from) ? isoTime(from) : null,
     end: Number.isFinite(to) ? isoTime(to) : null,
+    seconds: seconds || null,
     tpotMs: rounded((1000 * all.runningSeconds) / all.timedTokens),
     outputTokensPerSecond: rounded((all.outputTokens || NaN) / seconds),
     promptTokensPerSecond: rounded(promptTokens / seconds),

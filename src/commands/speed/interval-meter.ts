@@ -11,12 +11,16 @@ const LIKE_BATCH = 1.5;
 const SECONDS_FOR_STAMPS = 4;
 /** With work in hand a scheduler prints well within this many seconds. */
 const LONGEST_PASS = 30;
+/** Usage is printed in hundredths, so ratios of it mean something only from here up. */
+export const TELLING_USAGE = 0.2;
 
 /** Turns one scheduler's batch lines into tokens and seconds. An interval runs from one decode line to the next. */
 export class IntervalMeter {
   private last: { second: number; running: number; waiting: number; isPrefill: boolean } | null = null;
   /** When the interval began: by the stamp, and with the fraction of a second that the throughputs imply. */
-  private began = { second: NaN, exact: NaN, running: NaN };
+  private began = { second: NaN, exact: NaN, running: NaN, kvUsage: NaN };
+  /** Requests that have ended, and that prefill lines still count. */
+  private ended = 0;
   /** The last intervals that held nothing but decode steps. */
   private clean: { seconds: number; batch: number }[] = [];
   private most = 0;
@@ -41,7 +45,7 @@ export class IntervalMeter {
 
   /** `second` is NaN without a clock. `shared` says that a DP rank that it keeps step with computed a prompt meanwhile. */
   add(batch: Batch, second: number, waiting: number, started: number, shared: boolean, tally: Tally): void {
-    const running = batch.running || 0;
+    const running = this.stillRunning(batch);
     const isPrefill = batch.phase === 'prefill';
     const isIdle = this.followsIdle(batch, second);
     const { last } = this;
@@ -65,12 +69,22 @@ export class IntervalMeter {
     if (!isPrefill) this.close(batch, second, tally);
   }
 
+  /** Old releases count requests that have ended until the next decode step. The KV that they freed gives them away. */
+  private stillRunning({ phase, running, kvUsage }: Batch): number {
+    const { began } = this;
+    const isFirstPass = phase === 'prefill' && this.last?.isPrefill === false;
+    if (isFirstPass && running > began.running / 2 && began.kvUsage >= TELLING_USAGE && kvUsage < began.kvUsage / 2)
+      this.ended = running * (1 - kvUsage / began.kvUsage);
+    if (!(running >= this.ended)) this.ended = 0;
+    return (running || 0) - (phase === 'prefill' ? this.ended : 0);
+  }
+
   /** The middle one, because any one of them may hide a stall. */
   private usual(): { seconds: number; batch: number } | undefined {
     return this.clean.toSorted((a, b) => a.seconds - b.seconds)[(this.clean.length - 1) >> 1];
   }
 
-  private close({ running, throughput, acceptLength }: Batch, second: number, tally: Tally): void {
+  private close({ running, throughput, acceptLength, kvUsage }: Batch, second: number, tally: Tally): void {
     const { began } = this;
     const perRequest = this.steps * (acceptLength || 1);
     // A line counts the running requests after those that have just ended left.
@@ -91,7 +105,8 @@ export class IntervalMeter {
       tally.verifiedSteps += tokens / acceptLength;
     }
     if (seconds < Infinity) this.book(tokens, tokens / perRequest, seconds, second - began.second, isWhole, tally);
-    this.began = { second, exact, running };
+    this.began = { second, exact, running, kvUsage };
+    this.ended = 0;
     this.most = running;
     this.runningSeconds = this.passes.seconds = this.passes.runningSeconds = 0;
     this.prefilled = this.emptied = false;

@@ -7,7 +7,7 @@ import type { Placement } from '../../session/tracker.js';
 import { numberSetting } from '../../track/history/config.js';
 import { Meter } from '../../track/load/meter.js';
 import { schedulerOf, USUAL_DECODE_INTERVAL } from '../../track/load/rank-state.js';
-import { IntervalMeter } from './interval-meter.js';
+import { IntervalMeter, TELLING_USAGE } from './interval-meter.js';
 import { addTo, emptyTally, type Tally } from './tally.js';
 
 /** Some megabytes for all schedulers together. */
@@ -15,18 +15,27 @@ const MAX_PERIODS = 8000;
 const FIRST_WIDTH = 30_000;
 /** A benchmark's client takes longer than this to start its next run. */
 export const PAUSE = 5000;
-/** Usage is printed in hundredths, so it gives the pool's size only from here up. */
-const TELLING_USAGE = 0.2;
+
+/** The line with most requests waiting, or with most running where none waited. */
+export interface Fullest {
+  waiting: number;
+  running: number;
+  logLine: LogLine;
+}
+
+const PHASES = ['prefill', 'decode'] as const;
 
 interface Booked {
   first: Moment;
   last: Moment;
   tally: Tally;
   peakRunning: number;
+  /** It is the first of a server's life. */
+  followsStart: boolean;
   /** The size of the KV pool, or 0 where no line shows it. */
   poolTokens: number;
-  /** The line with most requests waiting, or with most running where none waited. */
-  fullest: { waiting: number; running: number; logLine: LogLine };
+
+  fullest: Partial<Record<Batch['phase'], Fullest>>;
 }
 
 /** Consecutive batch lines of one scheduler. */
@@ -45,13 +54,15 @@ interface Book {
   rank: string;
   run: Run;
   meter: IntervalMeter;
+  /** Nothing of its run is booked yet. */
+  isNew: boolean;
   /** The worker's count of prefill lines at its last line. */
   seenPasses: number;
   periods: (Booked & { followsIdle: boolean })[];
 }
 
-export const isFuller = (a: Pick<Batch, 'running'> & { waiting: number }, b: Booked['fullest']): boolean =>
-  a.waiting > b.waiting || (a.waiting === b.waiting && a.running > b.running);
+export const isFuller = (a: Fullest, b: Fullest | undefined): boolean =>
+  !b || a.waiting > b.waiting || (a.waiting === b.waiting && a.running > b.running);
 
 /** What each scheduler did within the window, in bounded memory. */
 export class Ledger {
@@ -69,7 +80,7 @@ export class Ledger {
     let book = own.books.get(scheduler);
     if (book?.run !== run) {
       const meter = new IntervalMeter(numberSetting(run.config, 'decode_log_interval') ?? USUAL_DECODE_INTERVAL);
-      book = { rank: entry.rank, run, meter, seenPasses: own.passes, periods: book?.periods ?? [] };
+      book = { rank: entry.rank, run, meter, isNew: true, seenPasses: own.passes, periods: book?.periods ?? [] };
       own.books.set(scheduler, book);
     }
     // The other ranks of a scheduler only repeat its lines.
@@ -82,9 +93,7 @@ export class Ledger {
     const isWarmUp = run.launch !== null && !run.ready && !run.pastWarmUp;
     const waiting = gauges.waiting || 0;
     const counts = !entry.outside && !isProbe && !isWarmUp;
-    const period = counts
-      ? this.periodFor(book, entry, waiting, isPrefill ? 0 : batch.running || 0, followsIdle)
-      : null;
+    const period = counts ? this.periodFor(book, entry, batch, waiting, followsIdle) : null;
     const tally = period?.tally ?? emptyTally();
     if (period && batch.fullUsage >= TELLING_USAGE && batch.usedTokens > 0)
       period.poolTokens = batch.usedTokens / batch.fullUsage;
@@ -122,31 +131,36 @@ export class Ledger {
     return (firsts.length > 0 ? firsts : periods).sort((a, b) => a.from - b.from);
   }
 
-  private periodFor({ periods }: Book, entry: Entry, waiting: number, running: number, followsIdle: boolean): Booked {
+  private periodFor(book: Book, entry: Entry, batch: Batch, waiting: number, followsIdle: boolean): Booked {
+    const { periods, isNew: followsStart } = book;
+    book.isNew = false;
     let period = periods.at(-1);
     const goesOn =
+      !followsStart &&
       period?.last.clock === entry.clock &&
       Math.abs(entry.stamp - period.first.stamp) < this.width &&
       !(followsIdle && entry.stamp - period.last.stamp >= (PAUSE * this.width) / FIRST_WIDTH);
     if (!period || !goesOn) {
-      if (period) period.fullest.logLine = copyLine(period.fullest.logLine);
+      for (const kept of Object.values(period?.fullest ?? {})) kept.logLine = copyLine(kept.logLine);
       if (period) period.last = momentOf(period.last);
-      const fullest = { waiting, running, logLine: entry };
+
       period = {
         first: momentOf(entry),
         last: entry,
         tally: emptyTally(),
         peakRunning: 0,
         poolTokens: 0,
-        fullest,
+        fullest: {},
+        followsStart,
         followsIdle,
       };
       periods.push(period);
       this.count++;
     }
     period.last = entry;
-    period.peakRunning = Math.max(period.peakRunning, running);
-    if (isFuller({ waiting, running }, period.fullest)) period.fullest = { waiting, running, logLine: entry };
+    const line = { waiting, running: batch.running || 0, logLine: entry };
+    if (batch.phase === 'decode') period.peakRunning = Math.max(period.peakRunning, line.running);
+    if (isFuller(line, period.fullest[batch.phase])) period.fullest[batch.phase] = line;
     return period;
   }
 
@@ -162,7 +176,10 @@ export class Ledger {
           before.last = period.last;
           before.poolTokens = period.poolTokens || before.poolTokens;
           before.peakRunning = Math.max(before.peakRunning, period.peakRunning);
-          if (isFuller(period.fullest, before.fullest)) before.fullest = period.fullest;
+          for (const phase of PHASES) {
+            const line = period.fullest[phase];
+            if (line && isFuller(line, before.fullest[phase])) before.fullest[phase] = line;
+          }
           addTo(before.tally, period.tally);
           return false;
         });

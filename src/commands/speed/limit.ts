@@ -3,7 +3,8 @@ import { deploymentOf } from '../../deployment/deployment.js';
 import { toEvidence } from '../../engine/evidence.js';
 import type { Action, Analysis } from '../../model/analysis.js';
 import { timeOf } from '../../model/entry.js';
-import type { LogState } from '../../model/observed.js';
+import type { LogState, Worker } from '../../model/observed.js';
+import type { Phase } from '../../model/speed.js';
 import { bottleneckIn, peakOf, runAt, type Bottleneck } from '../../replay/bottleneck.js';
 import { overloadsOf } from '../../replay/stretch.js';
 import { fullPool } from '../../rules/advice/pools.js';
@@ -11,7 +12,7 @@ import { fullestPool } from '../../rules/by-cause/kv-cache-exhausted.js';
 import { ROOM_TO_DOUBLE } from '../../rules/by-cause/request-slots-full.js';
 import { episodeBegin } from '../../track/load/backlog.js';
 import { spanOf } from './figures.js';
-import { isFuller, type Period } from './ledger.js';
+import { isFuller, type Fullest, type Period } from './ledger.js';
 import type { Speed } from './schema.js';
 
 /** So much on each side of the fullest line is looked at. The account keeps that stretch of any log. */
@@ -23,19 +24,19 @@ const CAUSES: Partial<Record<Speed['limit'], string>> = {
 
 export type Limit = Bottleneck & Pick<Speed, 'evidence'>;
 
-function fullestOf(periods: readonly Period[]): Period['fullest'] | undefined {
-  return periods.reduce<Period['fullest'] | undefined>(
-    (most, { fullest }) => (!most || isFuller(fullest, most) ? fullest : most),
-    undefined,
-  );
+function fullestOf(periods: readonly Period[], phase?: Phase): (Fullest & { worker: Worker }) | undefined {
+  let most: ReturnType<typeof fullestOf>;
+  for (const { worker, fullest } of periods)
+    for (const line of phase ? [fullest[phase]] : Object.values(fullest))
+      if (line && isFuller(line, most)) most = { ...line, worker };
+  return most;
 }
 
 const isShort = ({ resource }: Bottleneck): boolean => resource !== 'none' && resource !== 'unknown';
 
 export function limitOf(log: LogState, periods: readonly Period[]): Limit | null {
   const fullest = fullestOf(periods);
-  const worker = periods.find((period) => period.fullest === fullest)?.worker;
-  if (!fullest || !worker) return null;
+  if (!fullest) return null;
   const { from, to } = spanOf(periods);
   const within = (begin: number, end: number) => ({ from: Math.max(begin, from), to: Math.min(end, to) + 999 });
   const time = timeOf(fullest.logLine);
@@ -44,7 +45,7 @@ export function limitOf(log: LogState, periods: readonly Period[]): Limit | null
     .map((episode) => ({ episode, ...within(episodeBegin(episode), timeOf(episode.end ?? episode.last)) }))
     .filter((span) => span.to > span.from)
     .sort((a, b) => b.to - b.from - (a.to - a.from));
-  const usual = bottleneckIn(log, worker, around);
+  const usual = bottleneckIn(log, fullest.worker, around);
   // An overload can be too short to mark the time around it, or can have no queue.
   const worst = !isShort(usual) && longest ? bottleneckIn(log, longest.episode.worker, longest) : usual;
   const found = isShort(worst) ? worst : usual;
@@ -52,6 +53,7 @@ export function limitOf(log: LogState, periods: readonly Period[]): Limit | null
   const span = found === usual || !longest ? around : longest;
   const line = fullestOf(
     periods.filter((each) => each.worker === found.worker && each.to >= span.from && each.from <= span.to),
+    found.resource === 'prefill' ? 'prefill' : 'decode',
   );
   return { ...found, evidence: toEvidence((line ?? fullest).logLine) };
 }

@@ -1,6 +1,8 @@
 // Where a log is split: at restarts, where the speed changed, and between the runs of a benchmark.
 import { timeOf } from '../../model/entry.js';
+import type { SpeedComparison } from '../../model/speed.js';
 import { speedChanges } from '../../speed/changes.js';
+import { spanOf } from './figures.js';
 import { PAUSE, type Period } from './ledger.js';
 import type { Speed } from './schema.js';
 import { totalOf } from './tally.js';
@@ -16,16 +18,28 @@ export interface Part {
   periods: Period[];
 }
 
-function turnsIn(periods: readonly Period[]): { time: number; begins: Part['begins'] }[] {
+/** Where a worker slowed or sped up, in order of time. */
+export function changesIn(periods: readonly Period[]): (SpeedComparison & { worker: string; time: number })[] {
+  const { from, to } = spanOf(periods);
   return [...new Set(periods.map(({ worker }) => worker))]
-    .flatMap((worker) => [
-      ...speedChanges(worker).map(({ time, comparison }) => ({
-        time,
-        begins: comparison.verdict === 'slower' ? ('slower' as const) : ('faster' as const),
-      })),
-      ...worker.runs.flatMap(({ launch }) => (launch ? { time: timeOf(launch), begins: 'restart' as const } : [])),
-    ])
+    .flatMap((worker) =>
+      speedChanges(worker).map(({ time, comparison }) => ({ worker: worker.name, time, ...comparison })),
+    )
+    .filter(({ time }) => time > from && time <= to)
     .sort((a, b) => a.time - b.time);
+}
+
+function turnsIn(periods: readonly Period[]): { time: number; begins: Part['begins'] }[] {
+  const launches = [...new Set(periods.map(({ worker }) => worker))].flatMap(({ runs }) =>
+    runs.flatMap(({ launch }) => launch ?? []),
+  );
+  return [
+    ...changesIn(periods).map(({ time, verdict }) => ({
+      time,
+      begins: verdict === 'slower' ? verdict : ('faster' as const),
+    })),
+    ...launches.map((launch) => ({ time: timeOf(launch), begins: 'restart' as const })),
+  ].sort((a, b) => a.time - b.time);
 }
 
 function split(periods: readonly Period[], turns: ReturnType<typeof turnsIn>, atPauses: boolean): Part[] {

@@ -5,6 +5,8 @@ import { Screen, type TerminalOptions } from '../../text/screen.js';
 import { clip, formatDuration, formatNumber, listed, plural } from '../../text/wording.js';
 import type { Speed } from './schema.js';
 
+type Comparison = NonNullable<Speed['comparison']>;
+
 const LIMITS: Record<Speed['limit'], string> = {
   prefill: 'Prefill: prompts came faster than they were computed.',
   decode: 'Decode: requests came faster than it finished them, and each step slowed.',
@@ -41,8 +43,8 @@ function columns<Item>(screen: Screen, items: readonly Item[], worth: (item: Ite
 const row = (label: string, cells: readonly string[]): string =>
   label.padEnd(ROW_LABEL - 12) + cells.map((cell) => cell.padStart(CELL)).join('');
 
-function showComparison(screen: Screen, { verdict, reason, rows, changes }: NonNullable<Speed['comparison']>): void {
-  screen.section(verdict.toUpperCase(), [printable(reason)], { paint: screen.colours.bold });
+function showComparison(screen: Screen, lead: string, { verdict, reason, rows }: Omit<Comparison, 'changes'>): void {
+  screen.section(verdict.toUpperCase(), [printable(`${lead}: ${reason}.`)], { paint: screen.colours.bold });
   for (const phase of ['decode', 'prefill'] as const) {
     const own = rows.filter((each) => each.phase === phase);
     const shown = columns(screen, own, (each) => Math.abs(Math.log(each.afterMs / each.beforeMs)));
@@ -72,6 +74,9 @@ function showComparison(screen: Screen, { verdict, reason, rows, changes }: NonN
       ),
     ]);
   }
+}
+
+function showChanges(screen: Screen, { changes }: Comparison): void {
   const said = changes
     .slice(0, MOST.changes)
     .map(({ what, before, after }) =>
@@ -87,7 +92,7 @@ function showFigures(screen: Screen, speed: Speed): void {
   if (start && end) {
     const span = `${shortTime(start, clock)}–${shortTime(end, clock)} ${zoneName(clock)}`;
     screen.section('SPAN', [
-      `${span} (${formatDuration(secondsBetween(start, end) ?? 0)}). Rates are means over all of it.`,
+      `${span} (${formatDuration(speed.seconds ?? 0)}${speed.seconds === secondsBetween(start, end) ? '' : ' up'}). Rates include idle time.`,
     ]);
   }
   const output = known(
@@ -176,7 +181,7 @@ function showParts(screen: Screen, { parts, clock }: Speed): void {
     ['from', 'for', 'running', 'ms/token', 'tokens/s', 'limit', ''].map((head) => screen.colours.dim(head)),
     ...shown.map((part) => [
       part.start ? shortTime(part.start, clock) : '-',
-      formatDuration(secondsBetween(part.start, part.end) ?? 0),
+      formatDuration(part.seconds ?? 0),
       formatNumber(part.peakRunning),
       figure(part.tpotMs),
       figure(part.outputTokensPerSecond),
@@ -218,11 +223,22 @@ function showLimit(screen: Screen, speed: Speed, analysis: Analysis): void {
 export function renderSpeed(speed: Speed, analysis: Analysis, options: TerminalOptions): string {
   const screen = new Screen(options);
   if (speed.needs) screen.section('NEEDS', [speed.needs]);
-  if (speed.comparison) showComparison(screen, speed.comparison);
+  const change = speed.speedChanges.at(-1);
+  if (speed.comparison) {
+    showComparison(screen, 'Against the baseline', speed.comparison);
+    showChanges(screen, speed.comparison);
+  } else if (change) {
+    showComparison(
+      screen,
+      `${change.worker}${change.time ? ` since ${shortTime(change.time, speed.clock)}` : ''}`,
+      change,
+    );
+    screen.gap();
+  }
   showFigures(screen, speed);
   // A comparison has the step times, and takes the room of the parts.
   if (!speed.comparison?.rows.length) {
-    showSteps(screen, speed);
+    if (!change) showSteps(screen, speed);
     showParts(screen, speed);
   }
   if (!speed.needs || speed.evidence) showLimit(screen, speed, analysis);

@@ -8,8 +8,9 @@ const value = z.union([z.string(), z.number(), z.boolean(), z.null()]);
 const rank = z.object({ rank: z.string(), tokens: z.number() });
 
 const figuresSchema = z.object({
-  start: z.iso.datetime().nullable().describe('Of the first batch line. Rates are means from here to `end`'),
+  start: z.iso.datetime().nullable().describe('Of the first batch line'),
   end: z.iso.datetime().nullable(),
+  seconds: figure.describe('From `start` to `end`, less the time around restarts. Rates are means over it'),
   tpotMs: figure.describe('Mean time per output token as callers saw it, stalls included'),
   outputTokensPerSecond: figure.describe('Of all workers and DP ranks'),
   promptTokensPerSecond: figure.describe('Cached ones too'),
@@ -27,6 +28,20 @@ const figuresSchema = z.object({
     })
     .nullable()
     .describe('Shares of the time of the schedulers that decode'),
+});
+
+const comparisonSchema = z.object({
+  verdict,
+  reason: z.string(),
+  rows: z.array(
+    z.object({
+      phase: z.enum(['prefill', 'decode']),
+      size: z.number(),
+      beforeMs: z.number(),
+      afterMs: z.number(),
+      verdict,
+    }),
+  ),
 });
 
 export const speedSchema = z.object({
@@ -58,26 +73,14 @@ export const speedSchema = z.object({
     .array(z.object({ worker: z.string(), seen: z.number(), of: z.number() }))
     .describe('DP ranks on nodes whose logs are not in the input. Rates count them as like the others'),
   unequalRanks: z.array(z.object({ worker: z.string(), what: z.enum(['load', 'pool']), least: rank, most: rank })),
+  speedChanges: z.array(comparisonSchema.extend({ worker: z.string(), time: z.iso.datetime().nullable() })),
   parts: z
     .array(
       z.object({ begins: z.enum(['start', 'pause', 'restart', 'slower', 'faster']), ...figuresSchema.shape, limit }),
     )
     .describe('Empty when the log is all of a piece'),
-  comparison: z
-    .object({
-      verdict,
-      reason: z.string(),
-      rows: z.array(
-        z.object({
-          phase: z.enum(['prefill', 'decode']),
-          size: z.number(),
-          beforeMs: z.number(),
-          afterMs: z.number(),
-          verdict,
-        }),
-      ),
-      changes: z.array(z.object({ what: z.string(), before: value, after: value })),
-    })
+  comparison: comparisonSchema
+    .extend({ changes: z.array(z.object({ what: z.string(), before: value, after: value })) })
     .nullable()
     .describe('With --baseline'),
   clock: analysisSchema.shape.clock,

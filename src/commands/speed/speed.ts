@@ -1,14 +1,15 @@
 import type { Analysis } from '../../model/analysis.js';
 import type { LogState } from '../../model/observed.js';
 import { compareRunSpeeds } from '../../speed/compare.js';
-import { plural } from '../../text/wording.js';
+
+import { isoTime } from '../../time/zone.js';
 import { numberSetting } from '../../track/history/config.js';
 import type { Baseline } from '../check/saved-analysis.js';
 import { byScheduler, figuresOf, unequalRanks } from './figures.js';
 import type { Ledger, Period } from './ledger.js';
 import { limitOf, settingFor } from './limit.js';
 import { countMissingRanks } from './missing-ranks.js';
-import { partsOf } from './parts.js';
+import { changesIn, partsOf } from './parts.js';
 import type { Speed } from './schema.js';
 import { totalOf } from './tally.js';
 
@@ -27,7 +28,7 @@ function needsOf(log: LogState, periods: readonly Period[]): string | null {
     periods.length > 0 && periods.every(({ worker }) => worker.role === 'prefill')
       ? "This is a prefill worker: add the decode worker's log."
       : `${log.window ? 'Widen --since and --until, or give' : 'Give'} a log of the server under load, at --log-level info. It prints one every 40 steps (--decode-log-interval).`;
-  return `Speed needs at least ${FEWEST_DECODE_LINES} "Decode batch" lines, and there ${decodeLines === 1 ? 'is' : 'are'} ${plural(decodeLines, 'such line')}. ${cure}`;
+  return `Speed needs at least ${FEWEST_DECODE_LINES} "Decode batch" lines, and there ${decodeLines === 1 ? 'is' : 'are'} ${decodeLines}. ${cure}`;
 }
 
 /** For how long a queue stood, on the scheduler that had one longest. */
@@ -74,6 +75,7 @@ export function speedOf(log: LogState, analysis: Analysis, ledger: Ledger, basel
     ),
     missingRanks,
     unequalRanks: unequalRanks(periods),
+    speedChanges: changesIn(periods).map((change) => ({ ...change, time: isoTime(change.time) })),
     parts:
       parts.length > 1
         ? parts.map((part) => ({
