@@ -157,6 +157,25 @@ tests:
               summary: 'More than 5% of requests fail on prefill'
               description: 'Aborts by callers count as failures.'
 
+  - name: slow tokens fire, and a fast or an idle worker does not
+    interval: 30s
+    input_series:
+      - { series: 'sgltriage_decode_request_seconds_total{worker="slow"}', values: 0+300x30 }
+      - { series: 'sgltriage_decode_timed_tokens_total{worker="slow"}', values: 0+1200x30 }
+      - { series: 'sgltriage_decode_request_seconds_total{worker="fast"}', values: 0+300x30 }
+      - { series: 'sgltriage_decode_timed_tokens_total{worker="fast"}', values: 0+2000x30 }
+      - { series: 'sgltriage_decode_request_seconds_total{worker="idle"}', values: 300x30 }
+      - { series: 'sgltriage_decode_timed_tokens_total{worker="idle"}', values: 100x30 }
+    alert_rule_test:
+      - { eval_time: 4m, alertname: SglangSlowTokens, exp_alerts: [] }
+      - eval_time: 10m
+        alertname: SglangSlowTokens
+        exp_alerts:
+          - exp_labels: { severity: warning, worker: slow }
+            exp_annotations:
+              summary: 'An output token takes 250ms on slow'
+              description: 'Pauses for prefill count. sgltriage speed shows what limits it.'
+
   - name: a watch without input fires
     interval: 30s
     input_series:

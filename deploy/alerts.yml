@@ -37,6 +37,16 @@ groups:
           summary: 'SGLang is overloaded: {{ $labels.cause }}'
           description: Callers may soon time out. sgltriage plan shows what would help.
 
+      # Five tokens a second is about as fast as people read. Put your own target here.
+      - alert: SglangSlowTokens
+        expr: rate(sgltriage_decode_request_seconds_total[5m]) / rate(sgltriage_decode_timed_tokens_total[5m]) > 0.2
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'An output token takes {{ $value | humanizeDuration }} on {{ $labels.worker }}'
+          description: Pauses for prefill count. sgltriage speed shows what limits it.
+
       - alert: SglangWorkerDown
         expr: sgltriage_worker_health{health="down"} == 1
         for: 1m

@@ -70,6 +70,7 @@ function seriesOf({ series }: Worker): WorkerSummary['series'] {
     rows.map(({ values }) => values[SERIES.indexOf(name)] ?? NaN);
   const column = (name: (typeof SERIES)[number]): (number | null)[] => raw(name).map(rounded);
   const computed = raw('newTokens');
+  const timed = raw('timedTokens');
   return {
     stepSeconds: series.stepMs / 1000,
     time: rows.map(({ time }) => time / 1000),
@@ -79,6 +80,7 @@ function seriesOf({ series }: Worker): WorkerSummary['series'] {
     transferQueue: column('transferQueue'),
     prefillThroughput: column('prefillThroughput'),
     decodeThroughput: column('decodeThroughput'),
+    msPerToken: raw('runningSeconds').map((seconds, index) => rounded((1000 * seconds) / (timed[index] ?? NaN))),
     kvUsage: column('kvUsage'),
     cacheHitShare: raw('cachedTokens').map((cached, index) => rounded(cached / (cached + (computed[index] ?? NaN)))),
     failures: column('failures'),

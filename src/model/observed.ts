@@ -79,6 +79,9 @@ export interface WorkerStats {
   busyPrefillSeconds: number;
   busyDecodeRateSum: number;
   busyDecodeLines: number;
+  /** The sums of the gauges of these names. */
+  runningSeconds: number;
+  timedTokens: number;
   peakQueue: Peak | null;
   peakBacklog: Peak | null;
   peakKvUsage: Peak | null;
@@ -103,6 +106,8 @@ export const SERIES = [
   'kvUsage',
   'newTokens',
   'cachedTokens',
+  'runningSeconds',
+  'timedTokens',
   'failures',
 ] as const;
 
@@ -129,6 +134,10 @@ export interface Gauges {
   starvedSeconds: number;
   /** How many times its best a decode step takes since the running set climbed, or 0. */
   decodeSlowdown: number;
+  /** The output tokens that this line accounts for, or 0 where it does not show their time. */
+  timedTokens: number;
+  /** How long their requests ran for them, summed: stalls count, and idle time does not. */
+  runningSeconds: number;
 }
 
 export interface Reading extends Gauges {
@@ -234,6 +243,8 @@ export interface Episode {
   /** The line that showed it was over. */
   readonly end: LogLine | null;
   readonly lines: number;
+  /** The drain showed its backlog to be this many times the estimate. */
+  readonly correction?: number;
 }
 
 /** Lines that no rule knows, folded by their wording. */

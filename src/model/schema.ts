@@ -274,6 +274,7 @@ export const workerSchema = z.object({
       transferQueue: column,
       prefillThroughput: column,
       decodeThroughput: column,
+      msPerToken: column.optional().describe('Time per output token, with stalls and without idle time'),
       kvUsage: column,
       cacheHitShare: column,
       failures: column,

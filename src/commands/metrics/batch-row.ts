@@ -17,6 +17,7 @@ export const FIGURES = {
   throughput: 'mean',
   accept_length: 'mean',
   accept_rate: 'mean',
+  ms_per_token: 'mean by tokens',
 } as const;
 
 export type Figure = keyof typeof FIGURES;
@@ -31,6 +32,8 @@ export interface BatchRow {
   phase: 'prefill' | 'decode';
   /** NaN where the line lacks one. */
   figures: Record<Figure, number>;
+  /** The output tokens that `ms_per_token` stands for. */
+  timedTokens: number;
   /** Fields that have no stable name, as the line spells them. */
   other: Record<string, string>;
   source: string;

@@ -5,8 +5,8 @@ const LATENESS = 5000;
 
 interface Interval {
   row: BatchRow;
-  /** How many lines had each figure. */
-  counts: number[];
+  /** How many lines, or tokens, each figure stands for. */
+  weights: number[];
   lastSource: string;
 }
 
@@ -39,7 +39,7 @@ export class Intervals {
     const key = `${start} ${phase} ${rank} ${worker}`;
     const interval = this.open.get(key) ?? {
       row: { ...row, time: start, other: {}, figures: { ...row.figures } },
-      counts: FIGURE_NAMES.map(() => 0),
+      weights: FIGURE_NAMES.map(() => 0),
       lastSource: source,
     };
     this.open.set(key, interval);
@@ -48,11 +48,12 @@ export class Intervals {
     FIGURE_NAMES.forEach((name, index) => {
       const value = row.figures[name];
       if (Number.isNaN(value)) return;
-      const count = (interval.counts[index] = (interval.counts[index] ?? 0) + 1);
-      if (count === 1) figures[name] = value;
+      const weight = FIGURES[name] === 'mean by tokens' ? row.timedTokens : 1;
+      const total = (interval.weights[index] = (interval.weights[index] ?? 0) + weight);
+      if (total === weight) figures[name] = value;
       else if (FIGURES[name] === 'sum') figures[name] += value;
       else if (FIGURES[name] === 'max') figures[name] = Math.max(figures[name], value);
-      else figures[name] += (value - figures[name]) / count;
+      else figures[name] += ((value - figures[name]) * weight) / total;
     });
   }
 

@@ -1,11 +1,13 @@
 import type { Session } from '../../session/session.js';
 import type { Clock, Entry } from '../../model/entry.js';
-import type { Worker } from '../../model/observed.js';
+import type { Episode, Worker } from '../../model/observed.js';
 
 /** What a first pass over the whole log has settled. Workers are in the order of their first batch lines. */
 export interface Foresight {
   names: readonly string[];
   clocks: Session['clocks'];
+  /** By the worker's name, the backlogs that drained in another time than was estimated. */
+  corrected: ReadonlyMap<string, readonly Episode[]>;
 }
 
 /**

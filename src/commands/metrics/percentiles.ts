@@ -11,6 +11,7 @@ const SUMMARISED: readonly Figure[] = [
   'kv_usage',
   'new_tokens',
   'throughput',
+  'ms_per_token',
   'accept_length',
 ];
 

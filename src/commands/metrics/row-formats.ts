@@ -1,8 +1,10 @@
 import { printable } from '../../privacy/safe-text.js';
 import { isoTime } from '../../time/zone.js';
-import { FIGURE_NAMES, type BatchRow } from './batch-row.js';
+import { FIGURE_NAMES, type BatchRow, type Figure } from './batch-row.js';
 
-const COLUMNS = ['time', 'worker', 'rank', 'phase', ...FIGURE_NAMES, 'other', 'source', 'line'];
+/** `ms_per_token` comes last, because scripts count on the places of the other columns. */
+const LEADING_FIGURES = FIGURE_NAMES.filter((name) => name !== 'ms_per_token');
+const COLUMNS = ['time', 'worker', 'rank', 'phase', ...LEADING_FIGURES, 'other', 'source', 'line', 'ms_per_token'];
 
 export interface RowFormat {
   header: string;
@@ -16,15 +18,17 @@ function csvText(text: string): string {
 }
 
 function csvLine({ time, worker, rank, phase, figures, other, source, line }: BatchRow): string {
-  const numbers = FIGURE_NAMES.map((name) => (Number.isFinite(figures[name]) ? figures[name] : ''));
+  const cell = (name: Figure): number | '' => (Number.isFinite(figures[name]) ? figures[name] : '');
+  const numbers = LEADING_FIGURES.map(cell);
   const rest = Object.entries(other).map(([key, value]) => `${key}=${value}`);
   const cells = [isoTime(time) ?? '', csvText(worker), csvText(rank), phase, ...numbers, csvText(rest.join('|'))];
-  return `${cells.join(',')},${csvText(source)},${line}\n`;
+  return `${cells.join(',')},${csvText(source)},${line},${cell('ms_per_token')}\n`;
 }
 
 /** JSON writes NaN as null. */
 function jsonLine({ time, worker, rank, phase, figures, other, source, line }: BatchRow): string {
-  return `${JSON.stringify({ time: isoTime(time), worker, rank, phase, ...figures, other, source, line })}\n`;
+  const { ms_per_token, ...leading } = figures;
+  return `${JSON.stringify({ time: isoTime(time), worker, rank, phase, ...leading, other, source, line, ms_per_token })}\n`;
 }
 
 export const ROW_FORMATS: Record<'csv' | 'jsonl', RowFormat> = {

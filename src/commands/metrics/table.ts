@@ -7,7 +7,12 @@ const FIGURE_WIDTH = 9;
 const TITLES = ['p50', 'p90', 'p99', 'max'];
 const FULL_WIDTH = 2 + NAME_WIDTH + TITLES.length * (2 + FIGURE_WIDTH);
 const UNITS: Partial<Record<Figure, string>> = { throughput: ' (tokens/s)' };
-const DECIMALS: Partial<Record<Figure, number>> = { kv_usage: 2, accept_length: 2, backlog_seconds: 1 };
+const DECIMALS: Partial<Record<Figure, number>> = {
+  kv_usage: 2,
+  accept_length: 2,
+  backlog_seconds: 1,
+  ms_per_token: 1,
+};
 
 function aligned(values: readonly string[]): string[] {
   return values.map((value) => value.padStart(FIGURE_WIDTH));

@@ -19,6 +19,8 @@ const PER_WORKER: [name: string, help: string, value: (worker: WatchedWorker) =>
   ['prefix_cache_hit_ratio', 'Cached share of prompt tokens over the last 15 minutes.', (w) => w.recentCacheHitShare],
   ['prefill_computed_tokens_total', 'Prompt tokens computed.', (w) => w.newTokens],
   ['prefill_cached_tokens_total', 'Prompt tokens taken from the prefix cache.', (w) => w.cachedTokens],
+  ['decode_request_seconds_total', 'Time that running requests waited for the timed tokens.', (w) => w.runningSeconds],
+  ['decode_timed_tokens_total', 'Output tokens whose time the log shows.', (w) => w.timedTokens],
   ['requests_total', 'Inference requests with an access line.', (w) => w.requests],
   [
     'failed_requests_total',

@@ -36,6 +36,8 @@ export interface WatchedWorker extends WorkerSummary {
   recentCacheHitShare: number | null;
   newTokens: number;
   cachedTokens: number;
+  runningSeconds: number;
+  timedTokens: number;
 }
 
 export interface OpenWarning {

@@ -247,6 +247,8 @@ export class Watcher implements ReadContext {
       recentCacheHitShare: pulse?.cacheHitShare() ?? null,
       newTokens: worker.stats.newTokens,
       cachedTokens: worker.stats.cachedTokens,
+      runningSeconds: worker.stats.runningSeconds,
+      timedTokens: worker.stats.timedTokens,
     };
   }
 

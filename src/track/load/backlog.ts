@@ -83,6 +83,7 @@ export function checkedAgainstDrain(episode: Episode): Episode {
   const level = (first.level * seconds) / peak.level;
   return {
     ...episode,
+    correction: seconds / peak.level,
     peak: checked,
     rises: [{ level, reading: { ...first.reading, backlogSeconds: level, drained: true } }],
   };

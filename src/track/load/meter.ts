@@ -3,6 +3,8 @@ import { elapsed, type Moment } from '../../model/entry.js';
 import type { Batch, Config } from '../../model/event.js';
 import type { Gauges, WorkerStats } from '../../model/observed.js';
 import { DecodeMeter } from './decode-meter.js';
+import { IntervalMeter } from './interval-meter.js';
+import { emptyTally } from './tally.js';
 import { RecentRatio } from './recent-ratio.js';
 import { StartedRequestCounter } from './started-requests.js';
 import { Saturation } from './saturation.js';
@@ -35,6 +37,8 @@ export class Meter implements Gauges {
   usualRate = NaN;
   starvedSeconds = 0;
   decodeSlowdown = 0;
+  timedTokens = 0;
+  runningSeconds = 0;
   /** Requests that the last line took from the queue. */
   started = 0;
 
@@ -66,14 +70,19 @@ export class Meter implements Gauges {
   private readonly decode: DecodeMeter;
   private readonly starvation = new Starvation();
   private readonly saturation: Saturation;
+  private intervals: IntervalMeter;
+  private readonly tally = emptyTally();
+  /** The worker's count of prefill lines at this rank's last line. */
+  private seenPasses = 0;
 
   constructor(
     private readonly stats: WorkerStats,
-    decodeStepsPerLine: number,
-    config: Config | null,
+    private readonly decodeStepsPerLine: number,
+    private readonly config: Config | null,
   ) {
     this.starts = new StartedRequestCounter(config);
     this.decode = new DecodeMeter(stats, decodeStepsPerLine);
+    this.intervals = new IntervalMeter(decodeStepsPerLine);
     this.saturation = new Saturation(decodeStepsPerLine);
   }
 
@@ -101,6 +110,7 @@ export class Meter implements Gauges {
     this.lastLine = at;
     this.waiting = waiting;
     this.estimateBacklog(batch);
+    this.timeTokens(batch, at);
     this.starvation.update(batch, at, this.computeSpeed.value);
     this.saturation.update(batch, at, this.computeSpeed.value);
     this.starvedSeconds = this.starvation.seconds;
@@ -114,8 +124,22 @@ export class Meter implements Gauges {
     this.leftWork = this.leftQueue = false;
     this.starts.skip();
     this.decode.skip();
+    this.intervals = new IntervalMeter(this.decodeStepsPerLine);
     this.starvation.restart(null);
     this.saturation.restart(null);
+  }
+
+  private timeTokens(batch: Batch, { clock, stamp }: Moment): void {
+    const { tally, stats } = this;
+    const second = clock.kind === 'none' ? NaN : Math.floor(stamp / 1000);
+    const shared = this.config?.enable_dp_attention === true && stats.prefillBatches > this.seenPasses;
+    this.seenPasses = stats.prefillBatches;
+    tally.timedTokens = tally.runningSeconds = 0;
+    this.intervals.add(batch, second, this.waiting || 0, this.started, shared, tally);
+    // One odd line must not spoil a counter for good.
+    const isTimed = tally.timedTokens > 0 && Number.isFinite(tally.timedTokens + tally.runningSeconds);
+    this.timedTokens = isTimed ? tally.timedTokens : 0;
+    this.runningSeconds = isTimed ? tally.runningSeconds : 0;
   }
 
   private estimateBacklog({ phase, queue, handshakeQueue, pendingTokens }: Batch): void {

@@ -173,11 +173,13 @@ export class RankState {
 
   private reading(logLine: LogLine, batch: Batch): Reading {
     const { waiting, waitingTokens, busyRate, backlogSeconds, promptTokens, measuredRate, usualRate } = this.meter;
-    const { starvedSeconds, decodeSlowdown } = this.meter;
+    const { starvedSeconds, decodeSlowdown, timedTokens, runningSeconds } = this.meter;
     return {
       batch,
       starvedSeconds,
       decodeSlowdown,
+      timedTokens,
+      runningSeconds,
       waiting,
       waitingTokens,
       busyRate,

@@ -1,6 +1,6 @@
 import type { Clock, Moment } from '../../model/entry.js';
 import type { Batch } from '../../model/event.js';
-import { SERIES, type SeriesView } from '../../model/observed.js';
+import { SERIES, type Gauges, type SeriesView } from '../../model/observed.js';
 import type { Totals } from './rank-totals.js';
 
 const MAX_ROWS = 720;
@@ -15,6 +15,8 @@ const KV_USAGE = column('kvUsage');
 /** This column and those after it are sums. The earlier ones are peaks. */
 const NEW_TOKENS = column('newTokens');
 const CACHED_TOKENS = column('cachedTokens');
+const RUNNING_SECONDS = column('runningSeconds');
+const TIMED_TOKENS = column('timedTokens');
 const FAILURES = column('failures');
 const RESOLVED: Clock = { kind: 'utc', resolve: (stamp) => stamp, witness() {} };
 
@@ -52,9 +54,9 @@ export class Series implements SeriesView {
     return joined;
   }
 
-  addBatch(at: Moment, batch: Batch, totals: Totals, backlogSeconds: number): void {
+  addBatch(at: Moment, batch: Batch, totals: Totals, gauges: Gauges): void {
     this.moveTo(at);
-    this.raise(BACKLOG, backlogSeconds);
+    this.raise(BACKLOG, gauges.backlogSeconds);
     this.raise(QUEUE, totals.queue);
     this.raise(HANDSHAKE_QUEUE, totals.handshakeQueue);
     this.raise(TRANSFER_QUEUE, totals.transferQueue);
@@ -62,6 +64,8 @@ export class Series implements SeriesView {
     this.raise(KV_USAGE, batch.kvUsage);
     this.increase(NEW_TOKENS, batch.newTokens);
     this.increase(CACHED_TOKENS, batch.cachedTokens);
+    this.increase(RUNNING_SECONDS, gauges.runningSeconds);
+    this.increase(TIMED_TOKENS, gauges.timedTokens);
   }
 
   addFailure(at: Moment): void {

@@ -75,7 +75,7 @@ export class Schedulers {
     if (backlogSeconds < NOTICEABLE_SECONDS || waiting < 2)
       this.calmBacklog = higher(this.calmBacklog, backlogSeconds, entry);
     const totals = rankState.scheduler === '' ? batch : this.rankTotals.add(rankState.scheduler, entry, batch);
-    this.series.addBatch(entry, batch, totals, backlogSeconds);
+    this.series.addBatch(entry, batch, totals, rankState.meter);
     // Many builds round a probe's one token up to a page.
     if (batch.newTokens <= this.pageSize && batch.newSequences === 1 && !batch.running) run.lastProbeBatch = entry;
     else run.lastWork = entry;
@@ -84,6 +84,8 @@ export class Schedulers {
       this.speeds.add(entry, batch, rankState.meter.measuredRate, run);
       stats.newTokens += batch.newTokens || 0;
       stats.cachedTokens += batch.cachedTokens || 0;
+      stats.runningSeconds += rankState.meter.runningSeconds;
+      stats.timedTokens += rankState.meter.timedTokens;
     }
     return rankState;
   }

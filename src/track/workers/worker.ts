@@ -45,6 +45,8 @@ export class WorkerState implements Worker {
     busyPrefillSeconds: 0,
     busyDecodeRateSum: 0,
     busyDecodeLines: 0,
+    runningSeconds: 0,
+    timedTokens: 0,
     peakQueue: null,
     peakBacklog: null,
     peakKvUsage: null,

@@ -1,8 +1,10 @@
+import path from 'node:path';
 import { Writable } from 'node:stream';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { readBatchRows } from '../../../src/commands/metrics/rows.js';
-import { fixturePath, fixtureText, scratch, sgltriage } from '../../support/cli.js';
-import { at, decode, prefill, routerReply, access, iso, text, times } from '../../support/lines.js';
+import { analyse } from '../../../src/index.js';
+import { fixturePath, fixtureText, ROOT, scratch, sgltriage } from '../../support/cli.js';
+import { at, decode, prefill, routerReply, access, iso, launch, ready, text, times } from '../../support/lines.js';
 import { eventually, jsonLines, startSgltriage } from '../../support/running.js';
 
 const MELTDOWN = fixturePath('queue-meltdown');
@@ -66,7 +68,7 @@ test('in files, what only later lines show applies from the first row', async ()
 test('a name cannot become a formula or a second cell', async () => {
   const cwd = scratch({ '=1+1,"x".log': text(prefill(0)) });
   const [, row] = (await sgltriage(['metrics', '-f', 'csv', '=1+1,"x".log'], { cwd })).stdout.split('\n');
-  expect(row).toMatch(/^[^,]+,"'=1\+1,""x""",TP0,.*,"'=1\+1,""x"".log",1$/);
+  expect(row).toMatch(/^[^,]+,"'=1\+1,""x""",TP0,.*,"'=1\+1,""x"".log",1,$/);
 });
 
 test('--every sums tokens, keeps peaks and averages speeds, across a rotation', async () => {
@@ -132,4 +134,32 @@ test.each([
     stdout: '',
     stderr: expect.stringContaining(message),
   });
+});
+
+test.each(['kv', 'pd-slots', 'ramp'])('the backlog of recorded/%s peaks where the diagnosis says', async (name) => {
+  const logs = path.join(ROOT, 'fixtures/recorded', name);
+  const [rows, { workers }] = await Promise.all([rowsOf([logs]), analyse(logs)]);
+  const { name: worker, peakBacklogSeconds } = workers.find((each) => each.peakBacklogSeconds)!;
+  const peak = Math.max(...rows.filter((row) => row.worker === worker).map((row) => row.backlog_seconds));
+  expect(peak).toBeCloseTo(peakBacklogSeconds!.value, 1);
+});
+
+test('time per token counts a stall and no idle time, and an interval weighs it by tokens', async () => {
+  // 40 steps a line: 25 ms each, then a second of prefill in between, then after ten idle minutes.
+  const step = (second: number, running: number, seconds: number) =>
+    decode(second, { running, rate: (40 * running) / seconds, pd: false });
+  const input = text([
+    times(4, (second) => step(second, 10, 1)),
+    prefill(4, { pd: false }).replace('#running-req: 0', '#running-req: 10'),
+    step(5, 10, 2),
+    prefill(604, { pd: false }),
+    step(605, 10, 600),
+  ]);
+  const perToken = (await rowsOf([], { input })).map((row) => row.ms_per_token);
+  expect(perToken.slice(1)).toEqual([25, 25, 25, null, 50, null, 25]);
+
+  // 400 tokens at 25 ms, and after a restart 1,200 at 50 ms.
+  const unequal = text([step(0, 10, 1), step(1, 10, 1), launch(10), ready(11), step(20, 30, 2), step(22, 30, 2)]);
+  expect((await rowsOf([], { input: unequal })).map((row) => row.ms_per_token)).toEqual([null, 25, null, 50]);
+  expect(await rowsOf(['--every', '1m'], { input: unequal })).toMatchObject([{ ms_per_token: 43.75 }]);
 });

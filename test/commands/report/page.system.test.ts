@@ -52,6 +52,7 @@ describeWith(['chromium'], 'the HTML report', () => {
       'Queue depths',
       'Prefill throughput',
       'Decode throughput',
+      'Time per output token',
       'KV usage',
       'Prefix-cache hits',
       'Failures',

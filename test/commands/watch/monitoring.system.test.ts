@@ -65,6 +65,12 @@ test('the metrics are served on loopback, until the input ends', async () => {
       'sgltriage_incident_active{cause="gpu-oom"} 0',
     ]),
   );
+  const ofDecode = async (name: string) =>
+    Number(new RegExp(`^sgltriage_${name}\\{worker="sglang-dsv4-decode".* (\\S+)$`, 'm').exec(await scrape())![1]);
+  const secondsPerToken =
+    (await ofDecode('decode_request_seconds_total')) / (await ofDecode('decode_timed_tokens_total'));
+  // Its lines print 40 tokens a second for each request.
+  expect(secondsPerToken).toBeCloseTo(1 / 40, 2);
   expect((await fetch(new URL('/', url))).status).toBe(404);
   expect((await fetch(url, { method: 'POST' })).status).toBe(405);
 

@@ -5,6 +5,7 @@ import { spansOf, type Block, type Material, type Span, type Text } from '../doc
 import { BLANK_TEXT } from '../document/wording.js';
 import { chainDiagram } from './chain.js';
 import { chartSection } from './charts.js';
+import { curveSection } from './curve.js';
 import { markup, prose, type Markup } from './markup.js';
 
 const MOST_RANKS = 16;
@@ -96,6 +97,6 @@ export function renderBlock(block: Block, depth: number, material: Material): Ma
     case 'ranks':
       return rankBars(block.workers);
     case 'charts':
-      return chartSection(material);
+      return markup`${chartSection(material)}${curveSection(material)}`;
   }
 }

@@ -6,7 +6,7 @@ type ChartSeries = NonNullable<WorkerSummary['series']>;
 type Column = Exclude<keyof ChartSeries, 'stepSeconds' | 'time'>;
 type Point = [time: number, value: number];
 
-const NAMED_WORKERS = 6;
+export const NAMED_WORKERS = 6;
 const MOST_POINTS = 720;
 const MOST_BARS = 150;
 /** A server at light load logs a batch every few seconds. A longer silence is a gap. */
@@ -36,6 +36,7 @@ const CHART_KINDS: readonly ChartKind[] = [
   },
   { title: 'Prefill throughput', unit: 'tokens/s', columns: [['prefillThroughput']], ranks: 'sum' },
   { title: 'Decode throughput', unit: 'tokens/s', columns: [['decodeThroughput']], ranks: 'sum' },
+  { title: 'Time per output token', unit: 'ms, stalls included', columns: [['msPerToken']], ranks: 'together' },
   { title: 'KV usage', unit: 'share of the pool', columns: [['kvUsage']], share: true, ranks: 'highest' },
   {
     title: 'Prefix-cache hits',
@@ -95,7 +96,7 @@ function bucketed(points: readonly Point[], step: number, merge: (a: number, b: 
 
 function pointsOf({ series }: WorkerSummary, column: Column): Point[] {
   return (
-    series?.[column].flatMap((value, index): Point[] =>
+    series?.[column]?.flatMap((value, index): Point[] =>
       value === null ? [] : [[series.time[index] as number, value]],
     ) ?? []
   );
