@@ -45,7 +45,8 @@ const LIKE_SIZE = Math.SQRT2;
 /** Reading the weights costs a step at least as much as this many tokens of context for each request. */
 const WEIGHTS_AS_CONTEXT = 2000;
 const OTHER_CONTEXT = 1.2;
-const OTHER_ACCEPTANCE = 1.05;
+/** The prompts alone move acceptance by a tenth. */
+const OTHER_ACCEPTANCE = 1.15;
 
 const apart = (a: number, b: number): number => Math.max(a / b, b / a);
 const round = (value: number): number => Number(value.toPrecision(4));
@@ -159,7 +160,13 @@ export function pairWorkers(before: readonly Timed[], after: readonly Timed[]): 
     const [twin] = measured(before)
       .map((each) => ({ each, likeness: likeness(each) }))
       .sort((a, b) => b.likeness - a.likeness);
-    return twin ? [[twin.each, worker]] : [];
+    if (!twin) return [];
+    const { speed, config } = twin.each;
+    // Without the arguments line only the ranks in the log are counted, and they may be one node's.
+    const uncounted = !(config && worker.config) && Math.min(speed.schedulers, worker.speed.schedulers) > 1;
+    return [
+      [uncounted ? { ...twin.each, speed: { ...speed, schedulers: worker.speed.schedulers } } : twin.each, worker],
+    ];
   });
 }
 

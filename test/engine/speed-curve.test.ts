@@ -60,6 +60,13 @@ describe('two runs', () => {
     ],
   ])('%s: %s', async (_, verdict, before, after) => expect((await compare(before, after)).verdict).toBe(verdict));
 
+  test("one node's ranks are not another layout", async () => {
+    const ranks = times(2, (n) =>
+      [steps(0, 40, 16, 25, { rank: `DP${n} TP${n}` }), steps(200, 40, 32, 40, { rank: `DP${n} TP${n}` })].flat(),
+    ).sort();
+    expect((await compare([start(-9, 'dp_size=4'), ranks], ranks)).verdict).toBe('same');
+  });
+
   test('a mount path is not another model', async () => {
     const moved = (path: string) => text([start(-9, 'page_size=64'), base]).replace('/models/tiny', path);
     const before = [start(-9, 'page_size=1'), base];
