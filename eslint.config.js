@@ -6,7 +6,7 @@ import tseslint from 'typescript-eslint';
 
 // Data flows down this list, so a folder may import only from those before it.
 const LAYERS =
-  `util time model text privacy sources parse track kubernetes input opensearch fast deployment replay rules
+  `util time model text privacy sources parse track kubernetes input opensearch fast deployment speed replay rules
   engine config session print cli gate commands`.split(/\s+/);
 const COMMANDS = readdirSync(new URL('src/commands', import.meta.url)).filter((name) => !name.includes('.'));
 
@@ -34,7 +34,13 @@ const importDirection = [
   ...COMMANDS.map((command) =>
     forbid(
       `src/commands/${command}/**`,
-      [...COMMANDS.filter((other) => other !== command), 'fast'],
+      // A command that is named like a shared folder is the one that lies a single level up.
+      [
+        ...COMMANDS.filter((other) => other !== command).map((other) =>
+          LAYERS.includes(other) ? `(?<=^\\.\\./)${other}` : other,
+        ),
+        'fast',
+      ],
       "No command imports another's insides. What they share goes in a folder above them.",
     ),
   ),

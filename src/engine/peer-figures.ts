@@ -5,7 +5,7 @@ import type { Worker } from '../model/observed.js';
 import type { CurvePoint, Phase, SpeedCurve } from '../model/speed.js';
 import { pairPoints } from '../speed/compare.js';
 import { pointOf } from '../speed/curve.js';
-import { talliesOf } from '../speed/tallies.js';
+import { talliesOf } from '../track/load/speed-tallies.js';
 import { formatNumber } from '../text/wording.js';
 import { toEvidence } from './evidence.js';
 

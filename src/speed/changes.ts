@@ -4,7 +4,7 @@ import type { Worker } from '../model/observed.js';
 import type { SpeedComparison, SpeedCurve, SpeedPeriod } from '../model/speed.js';
 import { compareCurves, type CompareOptions } from './compare.js';
 import { curveOver, periodsOf } from './curve.js';
-import { addTallies, CLEAR_DRIFT, drift, talliesOf } from './tallies.js';
+import { addTallies, CLEAR_DRIFT, drift, talliesOf } from '../track/load/speed-tallies.js';
 
 export interface SpeedChange {
   /** In milliseconds: when the new speed was first seen. */

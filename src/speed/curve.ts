@@ -3,7 +3,7 @@ import type { Worker } from '../model/observed.js';
 import type { CurvePoint, Phase, SizeTally, SpeedCurve, SpeedPeriod, TimeBin } from '../model/speed.js';
 import { parallelOf } from '../deployment/deployment.js';
 import { schedulerOf } from '../track/load/rank-state.js';
-import { talliesOf } from './tallies.js';
+import { talliesOf } from '../track/load/speed-tallies.js';
 
 /** With fewer, one odd line would be the median. */
 const FEWEST_LINES = 3;

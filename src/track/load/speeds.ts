@@ -3,7 +3,7 @@ import type { Batch } from '../../model/event.js';
 import type { Run } from '../../model/observed.js';
 import type { SizeTally, SpeedPeriod, SpeedsView, TimeBin } from '../../model/speed.js';
 import { copyLine } from '../../privacy/copy.js';
-import { addTallies, CLEAR_DRIFT, drift } from '../../speed/tallies.js';
+import { addTallies, CLEAR_DRIFT, drift } from './speed-tallies.js';
 
 /** Sizes are told apart to half a doubling, and times to about 4%. Both logarithms bound a period's table. */
 const SIZES_PER_DOUBLING = 2;

@@ -1,4 +1,4 @@
-import type { SizeTally, SpeedPeriod, TimeBin } from '../model/speed.js';
+import type { SizeTally, SpeedPeriod, TimeBin } from '../../model/speed.js';
 
 export type Tallies = SpeedPeriod['sizes'];
 
