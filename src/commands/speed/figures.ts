@@ -40,7 +40,8 @@ function downtime(periods: readonly Period[]): number {
 export function figuresOf(periods: readonly Period[]): Figures {
   const { from, to } = spanOf(periods);
   const all = weighed(periods);
-  const seconds = (to - from - downtime(periods)) / 1000 || NaN;
+  const [start, end] = [from, to].map((time) => (Number.isFinite(time) ? isoTime(time) : null));
+  const seconds = start && end ? (to - from - downtime(periods)) / 1000 || NaN : NaN;
   // A decode worker's queue holds the requests that already wait on prefill.
   const prompts = weighed(periods.filter(({ worker }) => worker.role !== 'decode'));
   const promptTokens = prompts.computedTokens + prompts.cachedTokens || NaN;
@@ -49,8 +50,8 @@ export function figuresOf(periods: readonly Period[]): Figures {
   const available = Math.max(seconds * decoders.length, busy.prefillSeconds + busy.decodeSeconds + busy.mixedSeconds);
   const share = (part: number): number => Math.round((100 * part) / available) / 100;
   return {
-    start: Number.isFinite(from) ? isoTime(from) : null,
-    end: Number.isFinite(to) ? isoTime(to) : null,
+    start: start ?? null,
+    end: end ?? null,
     seconds: seconds || null,
     tpotMs: rounded((1000 * all.runningSeconds) / all.timedTokens),
     outputTokensPerSecond: rounded((all.outputTokens || NaN) / seconds),
@@ -81,7 +82,11 @@ export function unequalRanks(periods: readonly Period[]): Speed['unequalRanks'] 
       each,
       ...totalOf(each),
     }));
-    const spread = (what: 'load' | 'pool', factor: number, figure: (rank: (typeof ranks)[number]) => number) => {
+    const spread = (
+      what: 'load' | 'pool',
+      factor: number,
+      figure: (rank: (typeof ranks)[number]) => number,
+    ): Speed['unequalRanks'] => {
       const sorted = ranks
         .map((each) => ({ rank: each.rank, tokens: Math.round(figure(each)) }))
         .filter(({ tokens }) => tokens >= 0)

@@ -104,6 +104,10 @@ export class Ledger {
       tally.requests += gauges.started;
       tally.computedTokens += batch.newTokens || 0;
       tally.cachedTokens += batch.cachedTokens || 0;
+      // A mixed pass gives each running request a token, which no decode line counts.
+      const mixed = run.config?.enable_mixed_chunk === true ? batch.running || 0 : 0;
+      tally.outputTokens += mixed;
+      tally.timedTokens += mixed;
     }
     book.seenPasses = own.passes;
     if (this.count > this.most) this.coarsen();

@@ -5,7 +5,7 @@ import type { Action, Analysis } from '../../model/analysis.js';
 import { timeOf } from '../../model/entry.js';
 import type { LogState, Worker } from '../../model/observed.js';
 import type { Phase } from '../../model/speed.js';
-import { bottleneckIn, peakOf, runAt, type Bottleneck } from '../../replay/bottleneck.js';
+import { bottleneckIn, peakOf, runAt, type Bottleneck, type Span } from '../../replay/bottleneck.js';
 import { overloadsOf } from '../../replay/stretch.js';
 import { fullPool } from '../../rules/advice/pools.js';
 import { fullestPool } from '../../rules/by-cause/kv-cache-exhausted.js';
@@ -38,7 +38,7 @@ export function limitOf(log: LogState, periods: readonly Period[]): Limit | null
   const fullest = fullestOf(periods);
   if (!fullest) return null;
   const { from, to } = spanOf(periods);
-  const within = (begin: number, end: number) => ({ from: Math.max(begin, from), to: Math.min(end, to) + 999 });
+  const within = (begin: number, end: number): Span => ({ from: Math.max(begin, from), to: Math.min(end, to) + 999 });
   const time = timeOf(fullest.logLine);
   const around = within(time - AROUND, time + AROUND);
   const [longest] = overloadsOf(log)

@@ -2,6 +2,7 @@
 import { timeOf } from '../../model/entry.js';
 import type { SpeedComparison } from '../../model/speed.js';
 import { speedChanges } from '../../speed/changes.js';
+import { sum } from '../../util/sum.js';
 import { spanOf } from './figures.js';
 import { PAUSE, type Period } from './ledger.js';
 import type { Speed } from './schema.js';
@@ -12,6 +13,9 @@ const MOST_RUNS = 40;
 /** Less is a client's warm-up, or a stray request. */
 const FEWEST_LINES = 10;
 const FEWEST_REQUESTS = 4;
+/** A benchmark's runs hold this share of the decode lines, and last this long on average. */
+const IN_RUNS = 0.9;
+const SHORTEST_RUN = 30_000;
 
 export interface Part {
   begins: Speed['parts'][number]['begins'];
@@ -67,5 +71,15 @@ function split(periods: readonly Period[], turns: ReturnType<typeof turnsIn>, at
 export function partsOf(periods: readonly Period[]): Part[] {
   const turns = turnsIn(periods);
   const runs = split(periods, turns, true);
-  return runs.length > MOST_RUNS ? split(periods, turns, false) : runs;
+  const lives = split(periods, turns, false);
+  const length = (parts: Part[]): number =>
+    sum(
+      parts.map((part) => spanOf(part.periods)),
+      ({ from, to }) => to - from,
+    );
+  const lines = (parts: Part[]): number => sum(parts, (part) => totalOf(part.periods).decodeLines);
+  // Bursts of light traffic are short, or leave many lines between them.
+  const isBenchmark =
+    runs.length <= MOST_RUNS && lines(runs) >= IN_RUNS * lines(lives) && length(runs) >= SHORTEST_RUN * runs.length;
+  return isBenchmark ? runs : lives;
 }

@@ -4,7 +4,7 @@ import { compareRunSpeeds } from '../../speed/compare.js';
 
 import { isoTime } from '../../time/zone.js';
 import { numberSetting } from '../../track/history/config.js';
-import type { Baseline } from '../check/saved-analysis.js';
+
 import { byScheduler, figuresOf, unequalRanks } from './figures.js';
 import type { Ledger, Period } from './ledger.js';
 import { limitOf, settingFor } from './limit.js';
@@ -36,9 +36,17 @@ function queuedSeconds(periods: readonly Period[]): number {
   return byScheduler(periods).reduce((most, own) => Math.max(most, totalOf(own).queuedSeconds), 0);
 }
 
-export function speedOf(log: LogState, analysis: Analysis, ledger: Ledger, baseline?: Baseline): Speed {
+export function speedOf(
+  log: LogState,
+  analysis: Analysis,
+  ledger: Ledger,
+  baseline?: Parameters<typeof compareRunSpeeds>[0],
+): Speed {
   const periods = ledger.periods(log);
   const missingRanks = countMissingRanks(periods);
+  const figures = figuresOf(periods);
+  // Where even the shortest step is longer than a token took, the steps hold idle time.
+  const longestStep = 2 * (figures.tpotMs ?? Infinity) * (figures.acceptLength ?? 1);
   const needs = needsOf(log, periods);
   const found = partsOf(periods).slice(-MOST_PARTS);
   const parts = (found.length > 1 ? found : [{ begins: 'start' as const, periods }]).map((part) => ({
@@ -55,7 +63,7 @@ export function speedOf(log: LogState, analysis: Analysis, ledger: Ledger, basel
   return {
     schemaVersion: 1,
     needs,
-    ...figuresOf(periods),
+    ...figures,
     ...(needs && { tpotMs: null, outputTokensPerSecond: null, time: null }),
     limit: !limit || (needs && !limit.evidence) ? 'unknown' : limit.resource,
     limitWorker: limit?.evidence ? limit.worker.name : null,
@@ -63,7 +71,7 @@ export function speedOf(log: LogState, analysis: Analysis, ledger: Ledger, basel
     action: limit ? settingFor(log, analysis, limit) : null,
     waitedFor,
     steps: analysis.workers.flatMap(({ name, speed, config }) =>
-      speed?.decode.length
+      speed?.decode.some(({ ms }) => ms <= longestStep)
         ? {
             worker: name,
             schedulers: speed.schedulers,

@@ -1,29 +1,29 @@
 /** Sums over batch lines, so that those of any stretches and schedulers can be added. */
-export function emptyTally() {
-  return {
-    requests: 0,
-    computedTokens: 0,
-    cachedTokens: 0,
-    decodeLines: 0,
-    outputTokens: 0,
-    /** The output tokens whose time is known, and the seconds that their requests spent running. */
-    timedTokens: 0,
-    runningSeconds: 0,
-    /** With speculative decoding: the output tokens, and the steps of single requests that gave them. */
-    acceptedTokens: 0,
-    verifiedSteps: 0,
-    prefillSeconds: 0,
-    decodeSeconds: 0,
-    /** Busy with both, at a batch size whose step time the log does not show. */
-    mixedSeconds: 0,
-    /** Summed over the waiting requests. */
-    waitedSeconds: 0,
-    /** The time for which a queue stood. */
-    queuedSeconds: 0,
-  };
-}
+const EMPTY = {
+  requests: 0,
+  computedTokens: 0,
+  cachedTokens: 0,
+  decodeLines: 0,
+  outputTokens: 0,
+  /** The output tokens whose time is known, and the seconds that their requests spent running. */
+  timedTokens: 0,
+  runningSeconds: 0,
+  /** With speculative decoding: the output tokens, and the steps of single requests that gave them. */
+  acceptedTokens: 0,
+  verifiedSteps: 0,
+  prefillSeconds: 0,
+  decodeSeconds: 0,
+  /** Busy with both, at a batch size whose step time the log does not show. */
+  mixedSeconds: 0,
+  /** Summed over the waiting requests. */
+  waitedSeconds: 0,
+  /** The time for which a queue stood. */
+  queuedSeconds: 0,
+};
 
-export type Tally = ReturnType<typeof emptyTally>;
+export type Tally = typeof EMPTY;
+
+export const emptyTally = (): Tally => ({ ...EMPTY });
 
 const FIELDS = Object.keys(emptyTally()) as (keyof Tally)[];
 

@@ -12,7 +12,11 @@ const json = async (lines: string[], ...args: string[]) =>
 const near = (value: number) => expect.toSatisfy((found: number) => Math.abs(found / value - 1) < 0.03);
 
 /** A line for every 40 steps of `ms` each. */
-const steady = (from: number, lines: number, { running = 16, ms = 25, ...rest }: Record<string, any> = {}) =>
+const steady = (
+  from: number,
+  lines: number,
+  { running = 16, ms = 25, ...rest }: Parameters<typeof decode>[1] & { ms?: number } = {},
+) =>
   times(lines, (index) =>
     decode(from + ((index + 1) * 40 * ms) / 1000, { running, rate: (1000 * running) / ms, pd: false, ...rest }),
   );
@@ -59,6 +63,23 @@ describe('what callers got', () => {
       ...steady(30, 10),
     ];
     expect((await json(lines)).tpotMs).toBeLessThan(28);
+  });
+
+  test('takes lulls in light traffic for no benchmark runs', async () => {
+    const lines = times(8, (index) => [...burst(60 * index), ...steady(60 * index, 15)]);
+    expect(await json(lines)).toMatchObject({ tpotMs: near(25), parts: [] });
+  });
+
+  test('has no rates and no wait without a clock', async () => {
+    const lines = [...burst(0), ...steady(0, 50)].map((line) => line.replace(/^\[.*?\] /, ''));
+    expect(await json(lines)).toMatchObject({ tpotMs: near(25), outputTokensPerSecond: null, queueSeconds: null });
+  });
+
+  test('counts the tokens that come out of mixed passes', async () => {
+    const pass = (second: number) => prefill(second, { pd: false }).replace('#running-req: 0', '#running-req: 16');
+    const lines = times(100, (index) => [...times(4, () => pass(index + 1)), ...steady(index + 1, 1)]);
+    const { outputTokensPerSecond } = await json([launch(0, 'enable_mixed_chunk=True'), ready(1), ...lines]);
+    expect(outputTokensPerSecond).toEqual(near(16 * 44));
   });
 
   test('counts the tokens of speculative decoding', async () => {
