@@ -9,6 +9,37 @@ detector: slowerThanBeforeDetector
 advice:
   - 'If it began with a restart, try the earlier image and flags on one worker, one change at a time. Otherwise check its GPUs for throttling and for other processes.'
 examples:
+  fires:
+    - name: steps that take a quarter longer for two minutes
+      log: |-
+        [2026-06-18 20:00:00 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 125.00, #queue-req: 0
+        [2026-06-18 20:00:10 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 125.00, #queue-req: 0
+        [2026-06-18 20:00:20 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 125.00, #queue-req: 0
+        [2026-06-18 20:00:30 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 125.00, #queue-req: 0
+        [2026-06-18 20:00:40 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 125.00, #queue-req: 0
+        [2026-06-18 20:00:50 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 125.00, #queue-req: 0
+        [2026-06-18 20:01:00 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 125.00, #queue-req: 0
+        [2026-06-18 20:01:10 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 125.00, #queue-req: 0
+        [2026-06-18 20:01:20 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 125.00, #queue-req: 0
+        [2026-06-18 20:01:30 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 125.00, #queue-req: 0
+        [2026-06-18 20:01:40 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 125.00, #queue-req: 0
+        [2026-06-18 20:01:50 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 125.00, #queue-req: 0
+        [2026-06-18 20:02:00 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 125.00, #queue-req: 0
+        [2026-06-18 20:02:10 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 100.00, #queue-req: 0
+        [2026-06-18 20:02:20 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 100.00, #queue-req: 0
+        [2026-06-18 20:02:30 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 100.00, #queue-req: 0
+        [2026-06-18 20:02:40 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 100.00, #queue-req: 0
+        [2026-06-18 20:02:50 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 100.00, #queue-req: 0
+        [2026-06-18 20:03:00 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 100.00, #queue-req: 0
+        [2026-06-18 20:03:10 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 100.00, #queue-req: 0
+        [2026-06-18 20:03:20 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 100.00, #queue-req: 0
+        [2026-06-18 20:03:30 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 100.00, #queue-req: 0
+        [2026-06-18 20:03:40 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 100.00, #queue-req: 0
+        [2026-06-18 20:03:50 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 100.00, #queue-req: 0
+        [2026-06-18 20:04:00 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 100.00, #queue-req: 0
+        [2026-06-18 20:04:10 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, gen throughput (token/s): 100.00, #queue-req: 0
+      as: warning
+      says: a decode step at batch size 32 takes 320 ms, against 256 ms before
   silent:
     - name: fewer tokens a second from a smaller batch
       log: |-

@@ -2,6 +2,7 @@
 import { timeOf } from '../model/entry.js';
 import type { Worker } from '../model/observed.js';
 import type { SpeedComparison, SpeedCurve, SpeedPeriod } from '../model/speed.js';
+import { SHORTEST_PERIOD } from '../track/load/speeds.js';
 import { compareCurves, type CompareOptions } from './compare.js';
 import { curveOver, periodsOf } from './curve.js';
 import { addTallies, CLEAR_DRIFT, drift, talliesOf } from '../track/load/speed-tallies.js';
@@ -22,8 +23,9 @@ const A_FIFTH = 0.2;
 /** Within a run, a speed that holds for less is a passing mix of requests. */
 const SHORTEST_SPELL = 120_000;
 
+/** A slow server's period may hold a single line. */
 const workedMs = (periods: readonly SpeedPeriod[]): number =>
-  periods.reduce((ms, { from, to }) => ms + timeOf(to) - timeOf(from), 0);
+  periods.reduce((ms, { from, to }) => ms + Math.max(timeOf(to) - timeOf(from), SHORTEST_PERIOD), 0);
 
 function changeBetween(worker: Worker, earlier: SpeedPeriod[], later: SpeedPeriod[]): SpeedChange | null {
   const [last, first] = [earlier.at(-1), later[0]];

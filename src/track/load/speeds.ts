@@ -10,7 +10,7 @@ const SIZES_PER_DOUBLING = 2;
 const TIMES_PER_DOUBLING = 16;
 const KINDS = { decode: 0, prefill: 1, interrupted: 2 };
 const MOST_PERIODS = 96;
-const SHORTEST_PERIOD = 10_000;
+export const SHORTEST_PERIOD = 10_000;
 /** Periods lengthen with the log, so that a long one opens few. */
 const SHARE_OF_LOG = 1 / 300;
 /** A line shows the batch at its end, which says little of the steps before if it changed by more. */
