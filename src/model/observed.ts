@@ -5,7 +5,7 @@ import type { SurroundingLines } from './neighbourhood.js';
 import type { PodFact } from './pod.js';
 import type { Recognition } from './recognition.js';
 import type { Resolved } from './resolved.js';
-import type { SpeedsView } from './speed.js';
+import type { SizeTally } from './speed.js';
 
 /** `host` stands for a machine's kernel. */
 export type Role = 'prefill' | 'decode' | 'unified' | 'router' | 'host' | 'unknown';
@@ -145,6 +145,21 @@ export interface Reading extends Gauges {
   logLine: LogLine;
   /** The log showed the queue draining in another time than was estimated, and `backlogSeconds` is that time. */
   drained?: true;
+}
+
+/** A stretch of one run, and wholly inside or outside the window. */
+export interface SpeedPeriod {
+  readonly run: Run;
+  readonly outside: boolean;
+  readonly from: Moment;
+  to: Moment;
+  readonly sizes: Map<number, SizeTally>;
+}
+
+export interface SpeedsView {
+  readonly periods: readonly SpeedPeriod[];
+  /** It grows whenever the periods change. */
+  readonly lines: number;
 }
 
 export interface Worker {

@@ -1,6 +1,5 @@
-import type { LogLine, Moment } from './entry.js';
+import type { LogLine } from './entry.js';
 import type { Batch, ConfigValue } from './event.js';
-import type { Run } from './observed.js';
 
 export type Phase = Batch['phase'];
 
@@ -69,19 +68,4 @@ export interface SizeTally {
   lines: number;
   /** The sum of the logarithms of their times. */
   logMs: number;
-}
-
-/** A stretch of one run, and wholly inside or outside the window. */
-export interface SpeedPeriod {
-  readonly run: Run;
-  readonly outside: boolean;
-  readonly from: Moment;
-  to: Moment;
-  readonly sizes: Map<number, SizeTally>;
-}
-
-export interface SpeedsView {
-  readonly periods: readonly SpeedPeriod[];
-  /** It grows whenever the periods change. */
-  readonly lines: number;
 }

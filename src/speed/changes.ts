@@ -1,7 +1,7 @@
 // Where in its log a worker's speed changed.
 import { timeOf } from '../model/entry.js';
-import type { Worker } from '../model/observed.js';
-import type { SpeedComparison, SpeedCurve, SpeedPeriod } from '../model/speed.js';
+import type { SpeedPeriod, Worker } from '../model/observed.js';
+import type { SpeedComparison, SpeedCurve } from '../model/speed.js';
 import { SHORTEST_PERIOD } from '../track/load/speeds.js';
 import { compareCurves, type CompareOptions } from './compare.js';
 import { curveOver, periodsOf } from './curve.js';

@@ -1,6 +1,6 @@
 import { timeOf, type LogLine } from '../model/entry.js';
-import type { Worker } from '../model/observed.js';
-import type { CurvePoint, Phase, SizeTally, SpeedCurve, SpeedPeriod, TimeBin } from '../model/speed.js';
+import type { SpeedPeriod, Worker } from '../model/observed.js';
+import type { CurvePoint, Phase, SizeTally, SpeedCurve, TimeBin } from '../model/speed.js';
 import { parallelOf } from '../deployment/deployment.js';
 import { schedulerOf } from '../track/load/rank-state.js';
 import { talliesOf } from '../track/load/speed-tallies.js';

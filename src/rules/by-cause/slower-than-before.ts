@@ -1,7 +1,7 @@
 import { timeOf } from '../../model/entry.js';
 import type { Finding } from '../../model/finding.js';
-import type { LogState, Run, Worker } from '../../model/observed.js';
-import type { SetupChange, SpeedPeriod } from '../../model/speed.js';
+import type { LogState, Run, SpeedPeriod, Worker } from '../../model/observed.js';
+import type { SetupChange } from '../../model/speed.js';
 import { speedChanges, type SpeedChange } from '../../speed/changes.js';
 import { clearest, describePair, pairPoints, verdictOf } from '../../speed/compare.js';
 import { setupChanges, setupOf, type Configured } from '../../speed/setup.js';

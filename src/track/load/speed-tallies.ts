@@ -1,4 +1,5 @@
-import type { SizeTally, SpeedPeriod, TimeBin } from '../../model/speed.js';
+import type { SpeedPeriod } from '../../model/observed.js';
+import type { SizeTally, TimeBin } from '../../model/speed.js';
 
 export type Tallies = SpeedPeriod['sizes'];
 

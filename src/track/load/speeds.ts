@@ -1,7 +1,7 @@
 import { elapsed, momentOf, type Entry } from '../../model/entry.js';
 import type { Batch } from '../../model/event.js';
-import type { Run } from '../../model/observed.js';
-import type { SizeTally, SpeedPeriod, SpeedsView, TimeBin } from '../../model/speed.js';
+import type { Run, SpeedPeriod, SpeedsView } from '../../model/observed.js';
+import type { SizeTally, TimeBin } from '../../model/speed.js';
 import { copyLine } from '../../privacy/copy.js';
 import { addTallies, CLEAR_DRIFT, drift } from './speed-tallies.js';
 
