@@ -2,7 +2,7 @@
 import { momentOf, timeOf, type Entry, type LogLine, type Moment } from '../../model/entry.js';
 import type { Batch } from '../../model/event.js';
 import type { LogState, Run, Worker } from '../../model/observed.js';
-import { copyLine } from '../../privacy/copy.js';
+import { copyString } from '../../privacy/copy.js';
 import type { Placement } from '../../session/tracker.js';
 import { numberSetting } from '../../track/history/config.js';
 import { Meter } from '../../track/load/meter.js';
@@ -11,7 +11,8 @@ import { IntervalMeter, TELLING_USAGE } from './interval-meter.js';
 import { addTo, emptyTally, type Tally } from './tally.js';
 
 /** Some megabytes for all schedulers together. */
-const MAX_PERIODS = 8000;
+const MAX_PERIODS = 4000;
+const LONGEST_LINE = 600;
 const FIRST_WIDTH = 30_000;
 /** A benchmark's client takes longer than this to start its next run. */
 export const PAUSE = 5000;
@@ -64,6 +65,11 @@ interface Book {
 export const isFuller = (a: Fullest, b: Fullest | undefined): boolean =>
   !b || a.waiting > b.waiting || (a.waiting === b.waiting && a.running > b.running);
 
+/** A line's text would keep its whole chunk alive. Secrets are looked for only in the one line that is shown. */
+function detached({ clock, stamp, order, source, line, text, documentId }: LogLine): LogLine {
+  return { clock, stamp, order, source, line, text: copyString(text.slice(0, LONGEST_LINE)), documentId };
+}
+
 /** What each scheduler did within the window, in bounded memory. */
 export class Ledger {
   private readonly workers = new Map<Worker, { passes: number; books: Map<string, Book> }>();
@@ -74,8 +80,8 @@ export class Ledger {
   add(entry: Entry, batch: Batch, { worker, gauges }: Placement): void {
     const run = worker.runs.at(-1);
     if (!(gauges instanceof Meter) || !run) return;
-    const own = this.workers.get(worker) ?? { passes: 0, books: new Map<string, Book>() };
-    this.workers.set(worker, own);
+    let own = this.workers.get(worker);
+    if (!own) this.workers.set(worker, (own = { passes: 0, books: new Map() }));
     const scheduler = schedulerOf(entry.rank);
     let book = own.books.get(scheduler);
     if (book?.run !== run) {
@@ -145,7 +151,7 @@ export class Ledger {
       Math.abs(entry.stamp - period.first.stamp) < this.width &&
       !(followsIdle && entry.stamp - period.last.stamp >= (PAUSE * this.width) / FIRST_WIDTH);
     if (!period || !goesOn) {
-      for (const kept of Object.values(period?.fullest ?? {})) kept.logLine = copyLine(kept.logLine);
+      for (const kept of Object.values(period?.fullest ?? {})) kept.logLine = detached(kept.logLine);
       if (period) period.last = momentOf(period.last);
 
       period = {

@@ -25,10 +25,22 @@ export type Tally = typeof EMPTY;
 
 export const emptyTally = (): Tally => ({ ...EMPTY });
 
-const FIELDS = Object.keys(emptyTally()) as (keyof Tally)[];
-
+/** Spelt out, because a loop over the names is much slower. */
 export function addTo(total: Tally, more: Tally, weight = 1): Tally {
-  for (const field of FIELDS) total[field] += weight * more[field];
+  total.requests += weight * more.requests;
+  total.computedTokens += weight * more.computedTokens;
+  total.cachedTokens += weight * more.cachedTokens;
+  total.decodeLines += weight * more.decodeLines;
+  total.outputTokens += weight * more.outputTokens;
+  total.timedTokens += weight * more.timedTokens;
+  total.runningSeconds += weight * more.runningSeconds;
+  total.acceptedTokens += weight * more.acceptedTokens;
+  total.verifiedSteps += weight * more.verifiedSteps;
+  total.prefillSeconds += weight * more.prefillSeconds;
+  total.decodeSeconds += weight * more.decodeSeconds;
+  total.mixedSeconds += weight * more.mixedSeconds;
+  total.waitedSeconds += weight * more.waitedSeconds;
+  total.queuedSeconds += weight * more.queuedSeconds;
   return total;
 }
 
