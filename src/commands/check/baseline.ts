@@ -5,7 +5,7 @@ import { listed } from '../../text/wording.js';
 import { changedFlags } from '../../track/history/config.js';
 import { holdToLimit, neverAppears } from './budgets.js';
 import { METRICS, type Figures, type Measurement, type Metric } from './metrics.js';
-import type { Baseline } from './saved-analysis.js';
+import type { Baseline } from '../../gate/saved-analysis.js';
 import { gateSpeed, type SpeedGate } from './speed.js';
 import { showsWork } from './sufficiency.js';
 

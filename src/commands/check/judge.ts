@@ -9,7 +9,7 @@ import { checkCauses, Waivers } from './causes.js';
 import { lighterLoad } from './load.js';
 import { doubtForLostLines, doubtForSkippedLines } from './lost-lines.js';
 import type { Figures } from './metrics.js';
-import type { Baseline } from './saved-analysis.js';
+import type { Baseline } from '../../gate/saved-analysis.js';
 import type { CheckSettings } from './settings.js';
 import { checkRoles, inputNotes, missingEvidence, showsWork } from './sufficiency.js';
 

@@ -5,7 +5,7 @@ import { formatNumber } from '../../text/wording.js';
 import { MINUTE } from '../../time/zone.js';
 import type { Placement } from '../../session/tracker.js';
 import type { Figures, PeakLoad } from './metrics.js';
-import type { Baseline } from './saved-analysis.js';
+import type { Baseline } from '../../gate/saved-analysis.js';
 
 export const LOAD_ID = 'baseline-load';
 

@@ -5,7 +5,7 @@ import type { Phase } from '../../model/speed.js';
 import { clearest, describePair, formatMs, pairPoints, pairWorkers, verdictOf } from '../../speed/compare.js';
 import { sum } from '../../util/sum.js';
 import type { Figures } from './metrics.js';
-import type { Baseline } from './saved-analysis.js';
+import type { Baseline } from '../../gate/saved-analysis.js';
 
 /** Warnings that any server gives under enough load. */
 const OVERLOADS = ['unbounded-queue', 'request-slots-full', 'decode-saturated', 'kv-cache-exhausted'];

@@ -3,7 +3,7 @@ import { sum } from '../../util/sum.js';
 import { isoTime } from '../../time/zone.js';
 import type { Period } from './ledger.js';
 import type { Figures, Speed } from './schema.js';
-import { addTo, emptyTally, totalOf, type Tally } from './tally.js';
+import { addTo, emptyTally, totalOf, type Tally } from '../../track/load/tally.js';
 
 /** Random routing leaves DP ranks far closer than this, once each has had some requests. */
 const UNEQUAL_LOAD = 1.5;

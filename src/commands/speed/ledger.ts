@@ -7,8 +7,8 @@ import type { Placement } from '../../session/tracker.js';
 import { numberSetting } from '../../track/history/config.js';
 import { Meter } from '../../track/load/meter.js';
 import { schedulerOf, USUAL_DECODE_INTERVAL } from '../../track/load/rank-state.js';
-import { IntervalMeter, TELLING_USAGE } from './interval-meter.js';
-import { addTo, emptyTally, type Tally } from './tally.js';
+import { IntervalMeter, TELLING_USAGE } from '../../track/load/interval-meter.js';
+import { addTo, emptyTally, type Tally } from '../../track/load/tally.js';
 
 /** Some megabytes for all schedulers together. */
 const MAX_PERIODS = 4000;

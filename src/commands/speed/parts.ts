@@ -6,7 +6,7 @@ import { sum } from '../../util/sum.js';
 import { spanOf } from './figures.js';
 import { PAUSE, type Period } from './ledger.js';
 import type { Speed } from './schema.js';
-import { totalOf } from './tally.js';
+import { totalOf } from '../../track/load/tally.js';
 
 /** With more pauses than this, they are lulls in the traffic. */
 const MOST_RUNS = 40;

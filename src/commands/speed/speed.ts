@@ -11,7 +11,7 @@ import { limitOf, settingFor } from './limit.js';
 import { countMissingRanks } from './missing-ranks.js';
 import { changesIn, partsOf } from './parts.js';
 import type { Speed } from './schema.js';
-import { totalOf } from './tally.js';
+import { totalOf } from '../../track/load/tally.js';
 
 /** The first line has no interval before it, and one or two intervals may be a warm-up. */
 const FEWEST_DECODE_LINES = 5;

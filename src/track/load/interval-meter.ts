@@ -2,7 +2,7 @@ import type { Batch } from '../../model/event.js';
 import type { Tally } from './tally.js';
 
 /** A running set of this size does not empty and fill again between two lines. */
-const LARGE_BATCH = 8;
+export const LARGE_BATCH = 8;
 /** An interval this many times the usual one had idle time in it, unless requests ran throughout. */
 const IDLE_FACTOR = 2;
 /** A step time holds for batches within this factor of the one it was measured at, and for all small ones. */
@@ -14,6 +14,11 @@ const LONGEST_PASS = 30;
 /** Usage is printed in hundredths, so ratios of it mean something only from here up. */
 export const TELLING_USAGE = 0.2;
 
+interface Interval {
+  seconds: number;
+  batch: number;
+}
+
 /** Turns one scheduler's batch lines into tokens and seconds. An interval runs from one decode line to the next. */
 export class IntervalMeter {
   private last: { second: number; running: number; waiting: number; isPrefill: boolean } | null = null;
@@ -21,8 +26,10 @@ export class IntervalMeter {
   private began = { second: NaN, exact: NaN, running: NaN, kvUsage: NaN };
   /** Requests that have ended, and that prefill lines still count. */
   private ended = 0;
-  /** The last intervals that held nothing but decode steps. */
-  private clean: { seconds: number; batch: number }[] = [];
+  /** The middle one of the last three intervals that held only decode steps: any one of them may hide a stall. */
+  private usual: Interval | undefined;
+  private previous: Interval | undefined;
+  private older: Interval | undefined;
   private most = 0;
   private runningSeconds = 0;
   private passes = { seconds: 0, runningSeconds: 0 };
@@ -37,7 +44,7 @@ export class IntervalMeter {
     if (!this.last) return true;
     if (phase === 'prefill') return !running && (this.last.waiting < 2 || second - this.last.second > LONGEST_PASS);
     // A decode worker prints no prefill line that would show it empty.
-    const usual = this.usual()?.seconds ?? LONGEST_PASS;
+    const usual = this.usual?.seconds ?? LONGEST_PASS;
     const gap = second - this.began.second;
     const isLarge = Math.min(running, this.began.running) >= LARGE_BATCH && gap < LONGEST_PASS;
     return role === 'decode' && !isLarge && gap > IDLE_FACTOR * usual + 1;
@@ -79,9 +86,14 @@ export class IntervalMeter {
     return (running || 0) - (phase === 'prefill' ? this.ended : 0);
   }
 
-  /** The middle one, because any one of them may hide a stall. */
-  private usual(): { seconds: number; batch: number } | undefined {
-    return this.clean.toSorted((a, b) => a.seconds - b.seconds)[(this.clean.length - 1) >> 1];
+  private learn(latest: Interval): void {
+    const a = this.previous ?? latest;
+    const b = this.older ?? latest;
+    const shorter = a.seconds < b.seconds ? a : b;
+    const longer = shorter === a ? b : a;
+    this.usual = latest.seconds < shorter.seconds ? shorter : latest.seconds > longer.seconds ? longer : latest;
+    this.older = this.previous;
+    this.previous = latest;
   }
 
   private close({ running, throughput, acceptLength, kvUsage }: Batch, second: number, tally: Tally): void {
@@ -96,8 +108,10 @@ export class IntervalMeter {
     const printed = throughput * (exact - began.exact);
     // More than every request could have got means that lines are missing.
     const isWhole = printed > 0 && printed <= IDLE_FACTOR * Math.max(this.most, ends, 1) * perRequest;
-    if (isWhole) [tokens, seconds] = [Math.max(printed, Math.min(perRequest, tokens)), exact - began.exact];
-    else exact = second + 0.5;
+    if (isWhole) {
+      tokens = Math.max(printed, Math.min(perRequest, tokens));
+      seconds = exact - began.exact;
+    } else exact = second + 0.5;
     tally.decodeLines++;
     tally.outputTokens += tokens;
     if (acceptLength > 0) {
@@ -113,9 +127,10 @@ export class IntervalMeter {
   }
 
   private book(tokens: number, batch: number, seconds: number, stamped: number, isWhole: boolean, tally: Tally): void {
-    if (!this.emptied && !this.prefilled) this.clean = [...this.clean.slice(-2), { seconds, batch }];
-    const usual = this.usual();
-    const [smaller, larger] = usual ? [Math.min(batch, usual.batch), Math.max(batch, usual.batch)] : [NaN, NaN];
+    if (!this.emptied && !this.prefilled) this.learn({ seconds, batch });
+    const { usual } = this;
+    const smaller = Math.min(batch, usual?.batch ?? NaN);
+    const larger = Math.max(batch, usual?.batch ?? NaN);
     const isLike = larger <= LARGE_BATCH || larger <= LIKE_BATCH * smaller;
     const stepping = Math.min(usual?.seconds ?? NaN, seconds);
     if (this.emptied) {

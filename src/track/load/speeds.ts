@@ -3,6 +3,7 @@ import type { Batch } from '../../model/event.js';
 import type { Run, SpeedPeriod, SpeedsView } from '../../model/observed.js';
 import type { SizeTally, TimeBin } from '../../model/speed.js';
 import { copyLine } from '../../privacy/copy.js';
+import { LARGE_BATCH } from './interval-meter.js';
 import { addTallies, CLEAR_DRIFT, drift } from './speed-tallies.js';
 
 /** Sizes are told apart to half a doubling, and times to about 4%. Both logarithms bound a period's table. */
@@ -26,12 +27,12 @@ export class Speeds implements SpeedsView {
   readonly periods: Period[] = [];
   lines = 0;
   private covered = 0;
-  private readonly lastSizes = new Map<string, Record<Batch['phase'], number>>();
+  private readonly lastSizes = new Map<string, { decode: number; prefill: number; wasSteady: boolean }>();
 
   /** `measuredRate` is the speed without idle time or interruption, where this line shows it. */
   add(at: Entry, batch: Batch, measuredRate: number, run: Run): void {
     let last = this.lastSizes.get(at.rank);
-    if (!last) this.lastSizes.set(at.rank, (last = { decode: NaN, prefill: NaN }));
+    if (!last) this.lastSizes.set(at.rank, (last = { decode: NaN, prefill: NaN, wasSteady: false }));
     if (batch.phase === 'prefill') {
       const size = batch.timesOwnPass ? batch.newTokens : last.prefill;
       last.prefill = batch.newTokens;
@@ -41,8 +42,11 @@ export class Speeds implements SpeedsView {
     const { running, acceptLength, throughput, usedTokens } = batch;
     const steady = measuredRate > 0 && Math.abs(running - last.decode) <= STEADY * running;
     last.decode = running;
+    // A few requests can seem to be the same ones by chance, with idle time between, but hardly twice in a row.
+    const isSure = steady && (running >= LARGE_BATCH || last.wasSteady);
+    last.wasSteady = steady;
     const ms = (1000 * running * (acceptLength || 1)) / throughput;
-    this.count(at, run, steady ? 'decode' : 'interrupted', running, ms, acceptLength || 0, usedTokens / running || 0);
+    this.count(at, run, isSure ? 'decode' : 'interrupted', running, ms, acceptLength || 0, usedTokens / running || 0);
   }
 
   private count(

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { workerSchema } from '../../model/schema.js';
-import { formatVersion } from '../../model/version.js';
-import { UsageError } from '../../util/errors.js';
+import { workerSchema } from '../model/schema.js';
+import { formatVersion } from '../model/version.js';
+import { UsageError } from '../util/errors.js';
 
 const peak = z.object({ value: z.number() }).nullable().default(null);
 const rate = z.number().nullable().default(null);
