@@ -256,7 +256,8 @@ matches:
       - compiled with an unsupported toolchain
       - unsupported display driver
     any: *raised
-    advice: Upgrade the GPU driver, or use an SGLang build for a CUDA no newer than the one that nvidia-smi shows. CUDA 13 needs driver 580 or later.
+    advice:
+      - use: mendDevices
     examples:
       fires:
         - name: an old driver
@@ -273,7 +274,8 @@ matches:
           frames: []
   - phrases: [Driver/library version mismatch]
     any: *raised
-    advice: 'Reboot the host: the NVIDIA driver was upgraded, and the old kernel module is still loaded.'
+    advice:
+      - use: mendDevices
     examples:
       fires:
         - flags: ''
@@ -281,7 +283,8 @@ matches:
           frames: []
   - phrases: [system not yet initialized]
     any: *raised
-    advice: "Start the fabric manager on the host (systemctl start nvidia-fabricmanager), at exactly the driver's version: NVSwitch GPUs are unusable without it."
+    advice:
+      - use: mendDevices
     examples:
       fires:
         - flags: ''
@@ -290,7 +293,7 @@ matches:
   - phrases: [Found no NVIDIA driver, GPUs are available, No accelerator (]
     any: *raised
     advice:
-      - use: passDevicesIn
+      - use: mendDevices
     examples:
       fires:
         - name: no AMD GPU
@@ -468,6 +471,10 @@ matches:
           raises: "ImportError: cannot import name 'A' from 'transformers'"
           frames: []
           says: transformers is not at the version
+        - name: a wrapper that imports a name which SGLang has dropped
+          raises: "ImportError: cannot import name 'A' from 'sglang.srt.utils'"
+          frames: [verl/rollout.py:<module>]
+          says: release of verl that is made for
   - on: [exception]
     pattern: '[Pp]lease (?:install|upgrade)|pip install|is not installed'
     strength: byFrames
@@ -493,7 +500,7 @@ matches:
           frames: []
           says: matching set
   - on: [exception]
-    pattern: module '(?!sglang)[\w.]{1,100}' has no attribute|already used by a Transformers config|numpy\.dtype size changed|name '(?:deep_gemm|deep_ep|aiter|flashinfer|sgl_kernel|vllm\w{0,9})' is not defined
+    pattern: module '(?!sglang)[\w.]{1,100}' has no attribute|already used by a Transformers config|numpy\.dtype size changed
     strength: byFrames
     probable: true
     advice:
@@ -505,6 +512,42 @@ matches:
           raises: "AttributeError: module 'torch' has no attribute 'float4'"
           frames: []
           says: torch is not at the version
+  # SGLang skips the import of a package that is off or absent, and a feature that needs it calls it all the same.
+  - on: [exception]
+    pattern: name 'deep_gemm' is not defined
+    frames: mhc\.py|hc_prenorm
+    probable: true
+    advice: 'Set SGLANG_OPT_DEEPGEMM_HC_PRENORM=0: DeepGEMM is off or absent on this GPU, and this kernel calls it all the same.'
+    examples:
+      fires:
+        - name: a kernel that needs DeepGEMM
+          raises: "NameError: name 'deep_gemm' is not defined"
+          frames: [sglang/kernels/ops/layernorm/mhc.py:mhc_pre]
+          says: HC_PRENORM=0
+  - on: [exception]
+    pattern: name '(?:deep_gemm|deep_ep|aiter|flashinfer|sgl_kernel|vllm\w{0,9})' is not defined
+    strength: byFrames
+    probable: true
+    advice:
+      - use: enableSkippedImport
+    examples:
+      fires:
+        - name: a package whose import was skipped
+          raises: "NameError: name 'deep_gemm' is not defined"
+          says: SGLANG_ENABLE_JIT_DEEPGEMM
+        - name: a package that is absent
+          raises: "NameError: name 'deep_ep' is not defined"
+          says: import deep_ep
+  - on: [exception]
+    type: CalledProcessError|RuntimeError
+    pattern: triton/\S{0,60}/ptxas
+    probable: true
+    advice: 'Set TRITON_PTXAS_PATH to the ptxas of a newer CUDA toolkit ($CUDA_HOME/bin/ptxas), or upgrade triton: its own ptxas failed, as it does when it is older than the GPU.'
+    examples:
+      fires:
+        - name: Triton's own assembler
+          raises: "subprocess.CalledProcessError: Command '/v/triton/backends/nvidia/bin/ptxas --gpu-name=sm_103a k.ptx' returned non-zero exit status 255."
+          says: TRITON_PTXAS_PATH
   # An error while a third-party package is being imported.
   - on: [exception]
     frames: -packages/(?!sglang/).{1,200}:<module>$
@@ -546,7 +589,8 @@ page:
     - `gpu-oom`, when a failed build surfaces in graph capture under advice to lower memory.
   todo: |-
     - A missing module: install its package with the Python that starts the server. A command is given only for a package that is known, or that the error names.
-    - A missing library: install its system package. For `libcuda.so`, give the container the driver. For another CUDA library, install builds for PyTorch's CUDA version.
+    - An import that fails inside a wrapper such as Dynamo: install the versions of it and of SGLang that belong together.
+    - A missing library: it may only be off `LD_LIBRARY_PATH`. Otherwise install its system package. For `libcuda.so`, give the container the driver. For another CUDA library, install builds for PyTorch's CUDA version.
     - `undefined symbol`, or a name that a package lacks: install `sglang[all]` in a new virtual environment. On ROCm and Ascend use SGLang's image, because pip would bring CUDA builds.
     - No kernel image: `--sampling-backend pytorch` or `--attention-backend triton` if only those kernels lack it, and otherwise builds for this GPU.
     - No GPU: pass the devices into the container. An old driver: upgrade it, or use a build for an older CUDA.

@@ -80,7 +80,9 @@ matches:
       - has no SGlang implementation
       - Unsupported architectures
       - untagged enum ModelWrapper
+      - No processor registered for architecture
     advice: &upgrade
+      - use: mendIgnoredImport
       - text: "Upgrade SGLang, and with it transformers, to the release that the model's page names: this one does not know {name|the architecture}."
         capture:
           name: 'model type `([\w-]{1,40})|\[''(\w{1,60})''|^KeyError: ''([\w-]{1,40})''|: (\w{1,60}) has no SG'
@@ -89,6 +91,12 @@ matches:
         - name: an unknown architecture
           log: "ValueError: Model architectures ['NewForCausalLM'] are not supported for now."
           says: Upgrade
+        - name: a processor that failed to import
+          log: |-
+            [2026-06-18 20:00:00] Ignore import error when loading sglang.srt.multimodal.processors.new_vl: No module named 'decord'
+            [2026-06-18 20:00:00] Ignore import error when loading sglang.srt.multimodal.processors.other: No module named 'timm'
+            ValueError: No processor registered for architecture: ['NewVLForCausalLM'].
+          says: pip install decord
         - flags: ''
           raises: 'OSError: Transformers does not recognize this architecture.'
           frames: [sglang/srt/model_loader/loader.py:load_model]

@@ -31,11 +31,15 @@ const WORDS: readonly [Vendor, RegExp][] = [
   ],
 ];
 
+/** A list of the devices that SGLang supports says nothing of this machine. */
+const DEVICE_LIST =
+  /\b(?:CUDA|ROCm|HIP|[CGHNX]PU|MUSA|MPS|Ascend)\b(?:(?:,? (?:or|and)|,) (?:CUDA|ROCm|HIP|[CGHNX]PU|MUSA|MPS|Ascend)\b)+/gi;
+
 /** `words` is what an error and its frames say. The backends that SGLang chose for the device are surer. */
 export function hardwareOf(config: Config | null, words: string): Hardware {
   const { device, attention_backend: attention, sampling_backend: sampling } = config ?? {};
   const named = (text: string): Vendor | undefined => WORDS.find(([, pattern]) => pattern.test(text))?.[0];
   const byDevice = device === 'npu' ? 'ascend' : typeof device === 'string' && device !== 'cuda' ? 'other' : undefined;
-  const vendor = byDevice ?? named(`${attention} ${sampling}`) ?? named(words) ?? 'unknown';
+  const vendor = byDevice ?? named(`${attention} ${sampling}`) ?? named(words.replace(DEVICE_LIST, '')) ?? 'unknown';
   return { vendor, ...TOOLS[vendor] };
 }

@@ -30,7 +30,9 @@ export function nanCures(deployment: Deployment): Advice[] {
 
 /** The same, for NaN that has crashed the sampler. */
 export function nanCrashCures(deployment: Deployment): Advice[] {
-  const guard = set(deployment, 'SGLANG_SANITIZE_NAN_LOGITS', 1) ?? set(deployment, '--enable-nan-detection');
+  // With speculative decoding the flag raises an error in place of going on.
+  const detection = deployment.flags.get('--speculative-algorithm') ? null : set(deployment, '--enable-nan-detection');
+  const guard = set(deployment, 'SGLANG_SANITIZE_NAN_LOGITS', 1) ?? detection;
   const stopgap = guard && `To keep the server up meanwhile, use ${guard.text}. The affected answers will be wrong.`;
   return [...nanCures(deployment), ...(stopgap ? [toSample(stopgap, guard)] : [])];
 }

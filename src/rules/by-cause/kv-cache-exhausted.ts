@@ -1,4 +1,4 @@
-import { deploymentOf } from '../../deployment/deployment.js';
+import { deploymentOf, numberFlag } from '../../deployment/deployment.js';
 import { timeOf } from '../../model/entry.js';
 import type { Episode, LogState, Reading, Match } from '../../model/observed.js';
 import type { EpisodeFinding, Problem } from '../../model/finding.js';
@@ -49,8 +49,19 @@ export function describeExhaustedPool(match: Match): string {
 }
 
 /** `with` names the pool. */
-export function cureExhaustedPool({ incident, argument }: Situation): Advice[] {
-  return cure(incident, argument as Pool);
+export function cureExhaustedPool({ incident, argument, match, deployment }: Situation): Advice[] {
+  const cures = cure(incident, argument as Pool);
+  const [asked, free] = figures(match, /Try to allocate (\d+) tokens.{0,40}?Available (?:full )?tokens: (\d+)/).map(
+    Number,
+  );
+  if (asked === undefined || free === undefined || free < asked) return cures;
+  const page = numberFlag(deployment, '--page-size');
+  const paged =
+    page === 1
+      ? ''
+      : `each request takes whole pages, so try a smaller --page-size${page ? ` (now ${page})` : ''} if the attention backend allows it. Otherwise `;
+  const text = `The pool had ${formatNumber(free)} tokens free, more than the ${formatNumber(asked)} asked for: ${paged}the scheduler miscounted, so upgrade SGLang. A larger pool only makes it rarer.`;
+  return [{ text, verify: 'The same load runs without this error.' }, ...cures];
 }
 
 export function relieveKvPool({ incident: problem }: Situation<unknown>): Advice[] {

@@ -2,10 +2,11 @@ import { set, type Change } from '../../../deployment/change.js';
 import { isPd, numberFlag, type Deployment } from '../../../deployment/deployment.js';
 import type { Match } from '../../../model/observed.js';
 import type { Advice } from '../../../model/rule.js';
-import { formatNumber } from '../../../text/wording.js';
+import { capitalised, formatNumber } from '../../../text/wording.js';
 import type { Situation } from '../../advice/situation.js';
 import { hundredths, now, verifiedBy } from '../../advice/wording.js';
 import { overAllRanks } from '../../advice/pools.js';
+import { framesOf, struckAtStart } from '../../errors/exceptions.js';
 import { deviceMemory, type DeviceMemory } from './figures.js';
 
 const FRACTION = '--mem-fraction-static';
@@ -96,12 +97,25 @@ function advise(steps: MemorySteps): (situation: Situation) => Advice[] {
     const taken = hadRoom ? all.slice(0, 1) : all;
     const words = taken.map((each) => each.words).join(', and ') || 'double --tp-size or use a quantised checkpoint';
     const shared = memory.elsewhere > ANOTHER_PROCESS * memory.total;
+    const held = `${formatNumber(memory.elsewhere)} GB`;
+    // The HTTP process prepares images on a GPU that its own scheduler has nearly filled.
+    const besideScheduler =
+      !match.rank &&
+      !struckAtStart(match) &&
+      memory.elsewhere > memory.total / 2 &&
+      !framesOf(match).some((frame) => /scheduler|model_runner/.test(frame));
+    const lower = shared && besideScheduler && lowerFraction(deployment, memory);
+    if (lower)
+      return [
+        cure(
+          `${capitalised(lower.words)}: the process that holds ${held} of this GPU is probably the server's own scheduler, which leaves its HTTP process no room. ${deployment.smi} shows which it is.`,
+          lower.change,
+        ),
+        evict(deployment, 'if that process is not this server'),
+      ];
     return [
-      ...(shared ? [evict(deployment, `something else holds ${formatNumber(memory.elsewhere)} GB of this one`)] : []),
-      cure(
-        `${words.replace(/^./, (letter) => letter.toUpperCase())}: ${hadRoom ? HAD_ROOM : why}.`,
-        ...taken.map(({ change }) => change),
-      ),
+      ...(shared ? [evict(deployment, `something else holds ${held} of this one`)] : []),
+      cure(`${capitalised(words)}: ${hadRoom ? HAD_ROOM : why}.`, ...taken.map(({ change }) => change)),
       ...defragment(deployment, memory),
     ];
   };

@@ -4,7 +4,7 @@ import type { Advice } from '../../../model/rule.js';
 import { clip, shellWord } from '../../../text/wording.js';
 import type { Situation } from '../../advice/situation.js';
 import { toStart } from '../../advice/wording.js';
-import { figures } from '../../errors/exceptions.js';
+import { figures, raisedIn } from '../../errors/exceptions.js';
 
 /** Modules whose package has another name. No command is made up for one that is not here: the name may be a stranger's. */
 const PACKAGES: ReadonlyMap<string, string> = new Map([
@@ -55,7 +55,36 @@ function reinstall({ vendor }: Deployment): string {
   return 'Install "sglang[all]" in a new virtual environment, or use its image';
 }
 
-export function installModule({ deployment, match }: Situation): Advice {
+/** A package that imports a part of SGLang which is not there was made for another SGLang. The newest would lack it too. */
+function matchWrapper({ match }: Situation): Advice | undefined {
+  const [wanted] = figures(match, /(?:No module named|from) '(sglang\.[\w.]{1,100})/);
+  const [, wrapper] = /-packages\/(\w{1,60})\//.exec(match.exception?.frames.at(-1) ?? '') ?? [];
+  if (!wanted || !wrapper || wrapper === 'sglang') return undefined;
+  return toStart(
+    `Install the release of ${wrapper} that is made for this SGLang, or the SGLang that ${wrapper} pins: it imports from ${clip(wanted, 50)} what is not there.`,
+  );
+}
+
+export function enableSkippedImport({ match }: Situation): Advice {
+  const [name = ''] = figures(match, /name '(\w{1,30})'/);
+  const off =
+    name === 'deep_gemm'
+      ? ' It is also skipped when SGLANG_ENABLE_JIT_DEEPGEMM=0, and on GPUs that DeepGEMM does not support.'
+      : '';
+  return toStart(
+    `Run python -c 'import ${name}' to see why SGLang skipped that import, and mend that or turn off the feature that calls it${raisedIn(match) ? ` in ${raisedIn(match)}` : ''}.${off}`,
+  );
+}
+
+/** The cure for a module that is missing, as far as its name tells. */
+export function installByName(top: string): string {
+  return PACKAGES.has(top)
+    ? `Run python -m pip install ${PACKAGES.get(top)}`
+    : `Install the package that has the module ${top}`;
+}
+
+export function installModule(situation: Situation): Advice {
+  const { deployment, match } = situation;
   const [path = ''] = figures(match, /No module named '?([\w.]{1,100})/);
   const [top = ''] = path.split('.');
   const known = PACKAGES.get(top);
@@ -64,8 +93,11 @@ export function installModule({ deployment, match }: Situation): Advice {
       'Activate the environment that has SGLang, or install it there: python -m pip install "sglang[all]". In a systemd unit, give that Python by its full path.',
     );
   if (path !== top)
-    return toStart(
-      `${reinstall(deployment)}: the installed ${top} has no ${clip(path, 50)}, so it is not the version that the caller expects.`,
+    return (
+      matchWrapper(situation) ??
+      toStart(
+        `${reinstall(deployment)}: the installed ${top} has no ${clip(path, 50)}, so it is not the version that the caller expects.`,
+      )
     );
   if (known)
     return toStart(
@@ -79,22 +111,26 @@ export function installModule({ deployment, match }: Situation): Advice {
 }
 
 export function installLibrary({ match }: Situation): Advice {
-  const [name = 'a library', version = ''] = figures(
+  const [name = 'LIBRARY', version = ''] = figures(
     match,
     /\b(lib[\w+-]{1,60}\.so(?:\.(\d+))?)[\d.]{0,12}: cannot open/,
   );
   const cure = LIBRARIES.find(([library]) => library.test(name))?.[1](version);
   return toStart(
-    `${cure ?? 'Add its folder to LD_LIBRARY_PATH, or install the system package that has it'}: ${name} is missing.`,
+    `${cure ?? 'Install the system package that has it'}: ${name} cannot be loaded. If find / -name ${name} shows it, only add its folder to LD_LIBRARY_PATH.`,
   );
 }
 
-export function installPinnedVersions({ deployment, match }: Situation): Advice {
+export function installPinnedVersions(situation: Situation): Advice {
+  const { deployment, match } = situation;
   const name = figures(match, /from '(\w{1,60})|module '(\w{1,60})|metadata was found for ([\w-]{1,60})/).find(Boolean);
   const imported = /-packages\/(?!sglang\/)(\w{1,60})\//.exec(match.exception?.frames.at(-1) ?? '')?.[1];
   const which = name ?? imported ?? 'a package';
-  return toStart(
-    `${reinstall(deployment)}: ${which} is not at the version that the rest expects. pip check lists the conflicts.`,
+  return (
+    matchWrapper(situation) ??
+    toStart(
+      `${reinstall(deployment)}: ${which} is not at the version that the rest expects. pip check lists the conflicts.`,
+    )
   );
 }
 
