@@ -365,7 +365,7 @@ matches:
           line: "Prefill bootstrap failed for request rank=0 req.rid='bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb1' req.bootstrap_room=7000000000000000001 with exception KVTransferError(bootstrap_room=7000000000000000001): follow_bootstrap_room conflict: dispatched to dp_rank 1"
           says: FORCE_QUERY_PREFILL_DP_RANK=1 on both
   - on: [exception, other, transfer]
-    phrases: [does NOT support PD different TP sizes]
+    phrases: [does NOT support PD different TP sizes, heterogeneous TP not supported]
     advice:
       - text: "Give both prefill and decode the same --tp-size and --dp-size: this model's state cannot be split anew on the way."
         verify: A request through the router is answered with 200.
@@ -375,6 +375,24 @@ matches:
         - flags: ''
           raises: 'RuntimeError: PD Disaggregation does NOT support PD different TP sizes for non-MLA SWA hybrid models yet.'
           frames: []
+        - flags: ''
+          raises: 'RuntimeError: heterogeneous TP not supported for this index'
+          frames: []
+  - phrases: [is not compatible with radix cache when using --mamba]
+    advice:
+      - use: withoutRadixCacheOnDecode
+    examples:
+      fires:
+        - name: a decode server that is told to keep a radix cache
+          flags: disaggregation_mode='decode'
+          raises: &toldExtraBuffer 'ValueError: Drafting is not compatible with radix cache when using --mamba-scheduler-strategy no_buffer. Use --mamba-scheduler-strategy extra_buffer.'
+          frames: []
+          says: Add --disable-radix-cache on this decode server
+        - name: a prefill server that is told the same
+          flags: disaggregation_mode='prefill'
+          raises: *toldExtraBuffer
+          frames: []
+          says: Set --mamba-scheduler-strategy extra_buffer
   # Parallel sizes that do not fit the machine or the model.
   - phrases: [invalid device ordinal, Duplicate GPU detected, Invalid device id]
     advice:
@@ -613,6 +631,21 @@ matches:
         - flags: ''
           raises: 'RuntimeError: wrong! device_gemm with the specified compilation parameters does not support this GEMM problem'
           frames: []
+  # HiCache finds this out at its first copy, which may be long after the start.
+  - phrases: [Unsupported layout, Unsupported IO backend]
+    frames: pool_host
+    depth: 1
+    advice: 'Choose another --hicache-mem-layout{now --hicache-mem-layout} or --hicache-io-backend{now --hicache-io-backend}: the host pool of this model cannot copy with this pair.'
+    examples:
+      fires:
+        - name: a layout that the host pool lacks
+          flags: hicache_mem_layout='page_head'
+          serving: true
+          raises: 'ValueError: Unsupported layout: page_head'
+          frames: [sglang/srt/mem_cache/pool_host/mla.py:load]
+          says: --hicache-mem-layout (now page_head)
+        - raises: 'ValueError: Unsupported IO backend: direct'
+          frames: [sglang/srt/mem_cache/memory_pool_host.py:load]
   # Refusals that are known by their shape, and not by their words.
   - on: [exception, other]
     phrases: [': error: ']
@@ -764,8 +797,27 @@ matches:
                 step()
             ValueError: This layout is not supported.
           says: Go back to --page-size 1
+  - type: *refusal
+    starting: true
+    when: demandsOfSetting
+    strength: byFrames
+    probable: true
+    advice:
+      - use: mendRefusedSettings
+    examples:
+      fires:
+        - name: a condition on a setting's Python name
+          flags: ''
+          raises: 'AssertionError: This pool requires page_size == 64'
+          frames: [sglang/srt/managers/scheduler.py:__init__]
+          says: Set --page-size 64
 examples:
   silent:
+    - name: a setting that is only a figure in a report
+      flags: ''
+      raises: 'AssertionError: the table must be full, page_size=4'
+      frames: [sglang/srt/managers/scheduler.py:__init__]
+      is: unhandled-exception
     - name: an address family that the host lacks
       flags: ''
       raises: 'RuntimeError: open: Address family not supported by protocol'
@@ -799,7 +851,7 @@ page:
     - `gpu-oom`: `Not enough memory. Please try to increase --mem-fraction-static` needs the fraction raised, not lowered.
     - `host-oom`: each turn of a crash loop ends with `status=9/KILL`.
   todo: |-
-    When the error names its own cure, that comes first. Next come the flags that changed since the last good start. Known errors have these cures:
+    When the error names its own cure, that comes first. Next come the flags that changed since the last good start, and then the settings that the error or its `assert` line names: one that it requires is set, and one that it refuses is turned off. Known errors have these cures:
 
     - An unknown flag: the nearest real one, SGLang's name for a vLLM flag, the successor of a dropped one, or the release that brought it.
     - No room for the KV pool: raise `--mem-fraction-static` 0.05 above the least value that works, to at most 0.95.
@@ -812,6 +864,7 @@ page:
     - A shape that aiter has no kernel for: `SGLANG_USE_AITER=0`.
     - A context beyond the model's: its own limit, or `SGLANG_ALLOW_OVERWRITE_LONGER_CONTEXT_LEN=1`.
     - Prefill and decode disagree: the same `--kv-cache-dtype` and `--page-size` on both.
+    - A decode server that is told to use `extra_buffer`: `--disable-radix-cache`.
     - Requests without a bootstrap room: send them through the router.
     - `follow_bootstrap_room conflict`: `SGLANG_DISAGGREGATION_FORCE_QUERY_PREFILL_DP_RANK=1` on both sides.
     - A proxy answers the warm-up request: put the server's address in `no_proxy`.
