@@ -635,7 +635,8 @@ matches:
   - phrases: [Unsupported layout, Unsupported IO backend]
     frames: pool_host
     depth: 1
-    advice: 'Choose another --hicache-mem-layout{now --hicache-mem-layout} or --hicache-io-backend{now --hicache-io-backend}: the host pool of this model cannot copy with this pair.'
+    advice:
+      - text: 'Choose another --hicache-mem-layout{now --hicache-mem-layout} or --hicache-io-backend{now --hicache-io-backend}: the host pool of this model cannot copy with this pair.'
     examples:
       fires:
         - name: a layout that the host pool lacks

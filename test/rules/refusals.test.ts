@@ -2,12 +2,12 @@ import { expect, test } from 'vitest';
 import { sgltriage } from '../support/cli.js';
 
 async function firstAction(statement: string, error: string) {
-  const stdin = `Traceback (most recent call last):
+  const input = `Traceback (most recent call last):
   File "/venv/site-packages/sglang/srt/server_args.py", line 7, in check_server_args
     ${statement}
 ${error}
 `;
-  return JSON.parse((await sgltriage(['-', '-f', 'json'], { stdin })).stdout).incidents[0].actions[0];
+  return JSON.parse((await sgltriage(['-', '-f', 'json'], { input })).stdout).incidents[0].actions[0];
 }
 
 test.each([

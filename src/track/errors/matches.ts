@@ -45,7 +45,7 @@ function keptException(exception: PythonException): PythonException {
     ...exception,
     text: copyString(exception.text.slice(0, TEXT_LENGTH)),
     printed: [],
-    statement: '',
+    statement: copyString(exception.statement.slice(0, TEXT_LENGTH)),
     causes: [],
     frames: ends.map(copyString),
   };

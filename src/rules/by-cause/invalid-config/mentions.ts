@@ -37,9 +37,11 @@ const EVERYDAY = /^(?:host|port|device|dtype|config|model|revision|trace|metrics
 function flagFor(words: string, prefixes: readonly string[]): string | undefined {
   const stem = words.toLowerCase().replace(/[ ._]/g, '-');
   if (EVERYDAY.test(stem)) return undefined;
-  return prefixes
-    .map((prefix) => ALIASES[prefix + stem] ?? prefix + stem)
-    .find((flag) => settingsTable().has(flag) && !settingsTable().get(flag)?.router);
+  const known = prefixes
+    .flatMap((prefix) => settingsTable().get(ALIASES[prefix + stem] ?? prefix + stem) ?? [])
+    .filter(({ router }) => !router);
+  // A feature that came to be on by default has had both an `--enable-` and a `--disable-` flag.
+  return (known.find(({ until }) => until === undefined) ?? known[0])?.name;
 }
 
 /** In the order of the text. Where two overlap, the more literal or the longer one stands. */
