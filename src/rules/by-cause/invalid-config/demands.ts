@@ -20,7 +20,9 @@ const WANTS =
 const IS_WANTED = /^ (?:(?:is|are) required|(?:must|should) (?:also )?be (?:set|specified|provided|enabled)(?! to))/;
 const VALUE = String.raw`(-?\d{1,12}(?:\.\d{1,9})?(?![\w.]\w| ?[-+*/%] )|True|False|None|['"][\w-]{1,40}['"])`;
 const MUST_BE = new RegExp(String.raw`^ (?:must|should) be (?:set to |equal to )?${VALUE}`);
-const EQUALS = new RegExp(String.raw`^(?: ?==? ?| to be | is | )${VALUE}|^[ =](?!and|or|to|is)([a-z][\w]{1,40})(?=[.,;]|$)`);
+const EQUALS = new RegExp(
+  String.raw`^(?: ?==? ?| to be | is | )${VALUE}|^[ =](?!and|or|to|is)([a-z][\w]{1,40})(?=[.,;]|$)`,
+);
 const OFF = /^ (?:(?:must|should|to) be|is) (?:disabled|unset|off)|^ (?:must|should) not be (?:set|enabled)/;
 
 /** The condition of a failed assert, in the words of a message. Empty when the error has a message of its own. */
@@ -88,7 +90,8 @@ export function adviceOnNamed(deployment: Deployment, text: string): Advice | un
   const [needed] = wanted;
   if (needed && first && condition?.includes(needed.name))
     return toStart(`Meet the condition ("${condition}")${otherwise}.`);
-  if (needed) return toStart(`Set ${needed.name} as the error requires${condition ? ` ("${condition}")` : ''}${otherwise}.`);
+  if (needed)
+    return toStart(`Set ${needed.name} as the error requires${condition ? ` ("${condition}")` : ''}${otherwise}.`);
 
   const conflict = CONFLICT.test(text);
   const inverse = given.find(isInverse);
@@ -99,7 +102,12 @@ export function adviceOnNamed(deployment: Deployment, text: string): Advice | un
   if (first)
     return condition
       ? toStart(`Meet the condition ("${condition}")${otherwise}.`)
-      : toStart(`Start without ${first}: SGLang refuses it with this model, device or value.`, remove(deployment, first));
+      : toStart(
+          `Start without ${first}: SGLang refuses it with this model, device or value.`,
+          remove(deployment, first),
+        );
   const essential = given.find(({ name }) => ESSENTIAL.test(name));
-  return essential && toStart(`Correct ${essential.name}: ${condition ? `"${condition}"` : 'SGLang refuses its value'}.`);
+  return (
+    essential && toStart(`Correct ${essential.name}: ${condition ? `"${condition}"` : 'SGLang refuses its value'}.`)
+  );
 }

@@ -59,7 +59,8 @@ export function mentionsIn(text: string): Mention[] {
     for (const [at, { index }] of words.entries()) {
       const last = words[at + count - 1];
       const phrase = last ? text.slice(index, last.index + last[0].length) : '';
-      if (phrase) add(flagFor(phrase, ['--', '--enable-', '--disable-']), index, phrase, !/^(?:en|dis)able/.test(phrase));
+      if (phrase)
+        add(flagFor(phrase, ['--', '--enable-', '--disable-']), index, phrase, !/^(?:en|dis)able/.test(phrase));
     }
   for (const [pattern, flag] of FEATURES) {
     const said = pattern.exec(text);

@@ -75,7 +75,8 @@ export function demandsOfSetting(subject: Subject): boolean {
     /\b(?:requires?|required|needs|must|should|only|Invalid|Unknown)\b/.test(said) &&
     mentionsIn(said).some(
       ({ name, inWords, after }) =>
-        !/^=\d/.test(after) && (!inWords || (/^ (?:requires|needs|only|is only)/.test(after) && name !== '--disaggregation-mode')),
+        !/^=\d/.test(after) &&
+        (!inWords || (/^ (?:requires|needs|only|is only)/.test(after) && name !== '--disaggregation-mode')),
     )
   );
 }
