@@ -55,16 +55,44 @@ matches:
               File "/venv/site-packages/sglang/lang/backend.py", line 7, in generate
                 step()
             requests.exceptions.ConnectionError: refused
+  # The 200 has gone out by then, so no status line counts these requests.
   - on: [router]
-    phrases: [server returned error status, Stream error from, Failed to send typed request]
+    phrases: [Upstream stream error from, Stream error from]
+    strength: secondary
+    countsAs: error
+    summary:
+      text: 'answers are cut short after their 200: {text}'
+    examples:
+      fires:
+        - '2026-06-18 20:00:00 ERROR smg::routers::http::pd_router: src/routers/http/pd_router.rs:10: Upstream stream error from worker http://d:1: error decoding response body'
+        - '2026-06-18 20:00:00 ERROR smg::routers::http::pd_router: src/routers/http/pd_router.rs:10: Stream error from decode server'
+  - on: [router]
+    phrases:
+      - server returned error status
+      - Failed to send typed request
+      - Failed to read decode response
+      - Failed to start generation
+      - Failed to start embedding
+      - worker failed to start
+      - Failed to get gRPC client
+      - Worker stream error
+      - Worker generation error
     pattern: ^(?!.*status=4)
     strength: secondary
     examples:
       fires:
         - '2026-06-18 20:00:00 ERROR smg::routers::http::pd_router: src/routers/http/pd_router.rs:10: Decode server returned error status decode_url=http://d:1 status=500'
-        - '2026-06-18 20:00:00 ERROR smg::routers::http::pd_router: src/routers/http/pd_router.rs:10: Stream error from decode server'
+        - '2026-06-18 20:00:00 ERROR smg::routers::grpc::utils: src/routers/grpc/utils.rs:10: Failed to read decode response: closed'
+        - '2026-06-18 20:00:00 ERROR smg::routers::grpc::utils: src/routers/grpc/utils.rs:10: Failed to start generation error=closed'
+        - '2026-06-18 20:00:00 ERROR smg::routers::grpc::utils: src/routers/grpc/utils.rs:10: Failed to start embedding error=closed'
+        - '2026-06-18 20:00:00 ERROR smg::routers::grpc::utils: src/routers/grpc/utils.rs:10: Decode worker failed to start error=status: Internal'
+        - '2026-06-18 20:00:00 ERROR smg::routers::grpc::utils: src/routers/grpc/utils.rs:10: Failed to get gRPC client from worker'
+        - '2026-06-18 20:00:00 ERROR smg::routers::grpc::utils: src/routers/grpc/utils.rs:10: Worker stream error worker=Decode'
+        - '2026-06-18 20:00:00 ERROR smg::routers::grpc::utils: src/routers/grpc/utils.rs:10: Worker generation error worker=Decode'
         - '2026-06-18 20:00:00 ERROR smg::routers::http::pd_router: src/routers/http/pd_router.rs:10: Failed to send typed request worker_url=http://d:1 route=/generate error=connect'
-advice: "No line says why. Fetch the logs of all servers behind the router for the same minutes, and a failed reply's body: SGLang puts the reason there."
+advice:
+  - use: fetchFailedWorkerLog
+    with: "No line says why. Fetch the logs of all servers behind the router for the same minutes, and a failed reply's body: SGLang puts the reason there."
 examples:
   silent:
     - name: 400s and failed probes
@@ -83,6 +111,6 @@ examples:
 page:
   title: Requests ended with a 5xx status
   about: A server or the router failed inference requests.
-  recognised: 5xx on an inference path, or the traceback of an HTTP client. Probes, 4xx replies and 503s during a start or a drain do not count. Fewer than three on a server that works on are a warning.
+  recognised: 5xx on an inference path, a stream that breaks at the router, or the traceback of an HTTP client. Probes, 4xx replies and 503s during a start or a drain do not count. Fewer than three on a server that works on are a warning.
   mistakenFor: A cause. Also, a 200 proves nothing for a streaming request, which can fail after its status is sent.
-  todo: Fetch the logs of all servers behind the router, and the body of a failed reply.
+  todo: Fetch the log of the server that the router names, or else of all servers behind it, and the body of a failed reply.

@@ -13,7 +13,7 @@ links:
   - { effects: [self, client-abort, failed-request], scope: peers, within: 90 }
   - { effects: [unhandled-exception, process-died, stall], scope: run, within: 10 }
 matches:
-  # The two without harm are warnings at start-up that foretell a failure.
+  # Those without harm are warnings that foretell a failure.
   - phrases: [GID is NULL]
     harm: none
     inWarnings: true
@@ -38,7 +38,108 @@ matches:
             W0618 20:00:00.000001 77 topology.cpp:1] No RDMA devices found
             [2026-06-18 20:00:01 TP0] Prefill transfer failed for request rank=0 req.rid='bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb1' req.bootstrap_room=7000000000000000001 with exception KVTransferError(bootstrap_room=7000000000000000001): Failed to send kv chunk of 1 to 10.0.0.9:1
           says: /dev/infiniband
+  - phrases: [Failed to register memory]
+    pattern: '(?:^|\s)W(?:\d{4}){1,2} \d\d:'
+    harm: none
+    inWarnings: true
+    advice:
+      - use: allowMemoryRegistration
+    examples:
+      fires:
+        - name: a failure after buffers were left unregistered
+          log: |-
+            W0618 20:00:00.000001 77 rdma_transport.cpp:1] Failed to register memory: addr 0x7f length 4096
+            [2026-06-18 20:15:00 TP0] Session 10.0.0.9:15001 failed.
+          says: memlock
+  - phrases: [queue-full rejection]
+    harm: none
+    inWarnings: true
+    advice: "Mooncake's TCP send queue overflowed. Cap the long prompts in flight before the router, or give both servers RDMA NICs so that KV does not go over TCP."
+    examples:
+      fires:
+        - name: a full TCP queue
+          log: |-
+            W0618 20:00:00.000001 77 tcp_transport_lane_impl.h:1] TCP lane queue-full rejection count: 16
+            [2026-06-18 20:00:00 TP0] Session 10.0.0.9:15001 failed.
+          says: TCP send queue overflowed
   # Those with a cure of their own come first.
+  - phrases:
+      - state component count mismatch
+      - PD KV layout mismatch
+      - tate index length mismatch
+      - count mismatch between Prefill and Decode
+      - dst_kv_item_lens length mismatch
+      - memory kind length mismatch
+      - geometry length mismatch
+    unless: truncating
+    harm: fault
+    advice: &sameLayout 'Prefill and decode lay out their caches differently. Run the same SGLang build and model on both, with the same speculative, page size, KV dtype and memory pool flags: compare their server_args lines.'
+    restart: &meetsItAgain
+      answer: does-not-help
+      reason: the two sides will disagree again at the next transfer
+    examples:
+      fires:
+        - name: sides that disagree on their state
+          raises: 'RuntimeError: PD state transfer failed: state component count mismatch (local=2, remote=1)'
+          says: same SGLang build and model
+        - raises: 'RuntimeError: PD KV layout mismatch on the whole-envelope path'
+        - raises: 'RuntimeError: State index length mismatch at component 0'
+        - raises: 'AssertionError: State indices count mismatch between Prefill and Decode'
+        - raises: 'ValueError: dst_kv_item_lens length mismatch: got 2'
+        - raises: 'ValueError: KV source/destination memory kind length mismatch: src=2'
+        - raises: 'ValueError: NIXL prepared dlist geometry length mismatch: 2'
+  - on: [transfer]
+    pattern: (?:count|layout|index length) mismatch
+    harm: requests
+    step: send-failed
+    countsAs: transfer
+    advice: *sameLayout
+    restart: *meetsItAgain
+    examples:
+      fires:
+        - line: "Prefill transfer failed for request rank=0 req.rid='a' req.bootstrap_room=5 with exception KVTransferError(bootstrap_room=5): State index length mismatch at component 0"
+          says: same SGLang build and model
+  - phrases: [does not support TP-mismatched]
+    harm: fault
+    advice: "Give prefill and decode the same attention TP size (--tp-size over the DP size): this model's state cannot be sent between different sizes."
+    restart: *meetsItAgain
+    examples:
+      fires:
+        - raises: 'RuntimeError: PD state transfer does not support TP-mismatched non-MLA SWA models'
+          says: same attention TP size
+  - on: [exception]
+    pattern: (?i)mismatch|must match
+    frames: disaggregation/\w+/conn\.py
+    depth: 1
+    strength: byFrames
+    harm: fault
+    advice: *sameLayout
+    restart: *meetsItAgain
+    examples:
+      fires:
+        - raises: 'ValueError: kv_data_mem_kinds length mismatch: got 1'
+          frames: [sglang/srt/disaggregation/nixl/conn.py:send]
+  - on: [exception]
+    phrases: [Failed to register buffer to Mooncake Store]
+    harm: fault
+    advice:
+      - if: { frames: draft }
+        text: "Start without speculative decoding (--speculative-algorithm and its flags), or without --hicache-storage-backend: it is the draft model's pool that Mooncake's store fails to register. Then try another SGLang release."
+        verify: The server comes up.
+        else: "Lift the limit on locked memory (docker run --ulimit memlock=-1 --cap-add IPC_LOCK), or make HiCache's host pool smaller: Mooncake cannot register it with this host's NIC."
+    restart:
+      answer: does-not-help
+      reason: the same pool is registered at each start
+    examples:
+      fires:
+        - name: the draft model's pool
+          raises: 'RuntimeError: Failed to register buffer to Mooncake Store, error code: -1'
+          frames:
+            [sglang/srt/managers/cache_controller.py:set_draft_kv_pool, sglang/srt/mooncake_store.py:register_buffer]
+          says: without speculative decoding
+        - name: the host pool
+          raises: 'RuntimeError: Failed to register buffer to Mooncake Store, error code: -1'
+          says: memlock
   - phrases: [Cannot assign requested address]
     pattern: tcp_transport\.cpp|TcpTransport
     summary:
@@ -63,9 +164,14 @@ matches:
         - name: GPU memory over TCP
           log: 'E0618 20:00:00.000001 77 tcp_transport.cpp:1] Session::writeBody failed. Error: Bad address'
           says: Upgrade Mooncake
-  - phrases: [local protection error, remote access error, Failed to register memory]
+  - phrases:
+      - local protection error
+      - remote access error
+      - Failed to register memory
+      - Memory region not registered
+      - without nvidia-peermem
     # A paste can begin in the middle of one of these long lines.
-    pattern: 'retry_cnt|(?:^|\s)E\d{4} \d\d:'
+    pattern: 'retry_cnt|(?:^|\s)E(?:\d{4}){1,2} \d\d:'
     summary:
       use: describeTransportLine
     advice:
@@ -77,6 +183,8 @@ matches:
           log: '00, local_nic: mlx5_2, retry_cnt: 0): local protection error'
           says: nvidia-peermem
         - E0618 20:00:00.000001 77 rdma_endpoint.cpp:1] remote access error
+        - E0618 20:00:00.000001 77 rdma_transport.cpp:1] Memory region not registered by any active device(s)
+        - E20260618 20:00:00.000001 rdma_context.cpp:1] DMA BUF supported required for GPU RDMA without nvidia-peermem
         - 'E0618 20:00:00.000001 77 rdma_endpoint.cpp:1] Failed to register memory 0x7f: Input/output error [5]'
   - phrases: [memory registration failed]
     pattern: NIXL|Mooncake
@@ -90,7 +198,7 @@ matches:
           says: 'KV memory: lift the limit'
   - phrases: [transport retry counter exceeded]
     # glog's error and fatal levels, and two warnings that take a NIC out of use.
-    pattern: &glogError (?:^|\s)[EF]\d{4} \d\d:|Too many errors|mark it inactive
+    pattern: &glogError (?:^|\s)[EF](?:\d{4}){1,2} \d\d:|Too many errors|mark it inactive
     summary:
       use: describeTransportLine
     advice:
@@ -439,7 +547,7 @@ page:
     - Failure lines are joined by `bootstrap_room`, and a primary reason outranks the echoes on other ranks and on decode.
     - `Context corruption detected`, where decode gets another request's metadata.
     - Marked probable: decode's echo alone, or a segfault or cut traceback whose innermost frames are the transport's.
-    - `GID is NULL` and `No RDMA devices found` raise nothing by themselves. They choose the advice when a send of the same run fails.
+    - `GID is NULL`, `No RDMA devices found`, and warnings of unregistered memory or a full TCP queue raise nothing by themselves. They choose the advice when a send of the same run fails.
   mistakenFor: |-
     - A dead peer, because the messages say "could be dead" and "might be dead".
     - `unbounded-queue`, whose transfer errors are all aborts.
@@ -452,6 +560,8 @@ page:
     - `transport retry counter exceeded`: choose NICs on one fabric with `--disaggregation-ib-device`.
     - `Failed to create QP`: `MC_ENABLE_DEST_DEVICE_AFFINITY=1`.
     - `Cannot assign requested address`: `MC_TCP_ENABLE_CONNECTION_POOL=1`.
+    - `TCP lane queue-full`: fewer long prompts at once, or RDMA.
+    - A mismatch of layout or state: the same build, model and cache flags on both sides.
     - `Bad address` over TCP: upgrade Mooncake.
     - `Sync batch data transfer timeout`: check the link, then raise `MC_TRANSFER_TIMEOUT`.
     - NIXL and UCX errors: set `UCX_NET_DEVICES`. NIXL ignores `--disaggregation-ib-device`.

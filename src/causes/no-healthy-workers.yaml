@@ -15,12 +15,13 @@ matches:
       - No available workers
       - No available prefill workers
       - No available decode workers
+      - No available PD worker pairs
       - workers available
       - No healthy workers
       - Failed to select PD pair
       - no_available_workers
       - ' to become healthy'
-    pattern: No (?:\w+ ){0,2}workers|Failed to select|no_available|Timeout
+    pattern: No (?:\w+ ){0,3}worker|Failed to select|no_available|Timeout
     harm: requests
     inWarnings: true
     summary:
@@ -44,6 +45,7 @@ matches:
         - '2026-06-18 20:00:00 ERROR smg::routers::http::pd_router: src/routers/http/pd_router.rs:10: Failed to select PD pair error=x'
         - '2026-06-18 20:00:00 ERROR smg::routers::http::pd_router: src/routers/http/pd_router.rs:10: code=no_available_workers'
         - '2026-06-18 20:00:00 ERROR smg::routers::http::pd_router: src/routers/http/pd_router.rs:10: Timeout 300s waiting for workers to become healthy'
+        - '2026-06-18 20:00:00 ERROR smg::routers::grpc::utils: src/routers/grpc/utils.rs:10: No available PD worker pairs for model model_id=m'
   - phrases: ['Failed job: type=AddWorker']
     strength: generic
     summary:

@@ -101,7 +101,14 @@ matches:
           line: Prefill instance failed to register to bootstrap server after 5 retries
           says: its own bootstrap server
   - on: [router]
-    phrases: [Prefill server failed (CRITICAL), Decode request failed]
+    phrases:
+      - Prefill server failed (CRITICAL)
+      - Decode request failed
+      - PD request transport error
+      - Prefill worker failed to start
+      - Decode worker failed to start
+    # Over gRPC the same words also report a server that answered with an error.
+    unless: (?i)^\w+ worker failed to start(?!.{0,400}(?:unavailable|transport error|connect))
     strength: generic
     probable: true
     step: server-unreachable
@@ -114,6 +121,11 @@ matches:
           log: '2026-06-18 20:00:00 ERROR smg::routers::http::pd_router: src/routers/http/pd_router.rs:10: Decode request failed decode_url=http://10.0.0.3:30001 error=error sending request'
           says: decode server at http://10.0.0.3:30001
         - '2026-06-18 20:00:00 ERROR smg::routers::http::pd_router: src/routers/http/pd_router.rs:10: Prefill server failed (CRITICAL) prefill_url=http://p:1 error=error sending request'
+        - name: a server whose side the router does not name
+          log: '2026-06-18 20:00:00 ERROR smg::routers::http::pd_router: src/routers/http/pd_router.rs:10: PD request transport error, both sides aborted: error sending request for url (http://10.0.0.3:30001/generate)'
+          says: the server at http://10.0.0.3:30001 from
+        - '2026-06-18 20:00:00 ERROR smg::routers::grpc::utils: src/routers/grpc/utils.rs:10: Prefill worker failed to start error=status: Unavailable'
+        - '2026-06-18 20:00:00 ERROR smg::routers::grpc::utils: src/routers/grpc/utils.rs:10: Decode worker failed to start error=tcp connect error'
 examples:
   silent:
     - name: a prefill whose own log says why

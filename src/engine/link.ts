@@ -125,7 +125,10 @@ class Linker {
       if (back?.excuses) return !excuses(effect, cause);
     }
     if (back && effect.explainsFrom <= cause.causedBy + slackFor(cause)) return compare(cause, effect) < 0;
-    return cause.explainsFrom <= effect.causedBy + slackFor(effect);
+    // A failed start answers for the outage since its launch, but not for an earlier error in a peer's own start.
+    const startsToo = cause.worker !== effect.worker && effect.match?.duringStart && effect.strength === 'explicit';
+    const from = startsToo && cause.match?.duringStart ? cause.begin : cause.explainsFrom;
+    return from <= effect.causedBy + slackFor(effect);
   }
 
   private rootOf(finding: Finding): Finding {

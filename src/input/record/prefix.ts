@@ -27,6 +27,8 @@ const TAGS_ONLY = /^\[[^\]]{0,30}?((?: ?(?:[A-Z]+_)?[A-Z]P\d{1,5}){1,8})\] |^\[g
 const OTHER_STAMP = new RegExp(String.raw`^\[?${STAMP}`);
 /** PyTorch's `[rank3]:`, then perhaps the stamp of glog or c10, or the short one of sglang-diffusion. */
 const NATIVE = /^(?:\[rank(\d+)\]: ?)?(?:\[?[IWEF](\d\d?)(\d\d) (\d\d:\d\d:\d\d)|\[(\d\d)-(\d\d) (\d\d:\d\d:\d\d))?/;
+/** Newer glog gives the year. */
+const DATED_GLOG = /^[IWEF](\d{4})(\d\d)(\d\d) (\d\d:\d\d:\d\d)/;
 /** Every stamp has this in it. */
 export const HAS_TIME = /:\d\d:/;
 const LONGEST_WRAPPER = 300;
@@ -63,6 +65,9 @@ export class PrefixReader {
 
     const [tagged, tags, gpu] = TAGS_ONLY.exec(opening) ?? [];
     if (tagged) return { ...NONE, kind: 'server', end: tagged.length, rank: this.rank(tags ?? `GPU${gpu}`) };
+
+    const dated = DATED_GLOG.exec(opening);
+    if (dated) return { ...NONE, stamp: wallTime(dated.slice(1, 4).join('-'), dated[4] ?? '') };
 
     const [native, rank, ...parts] = NATIVE.exec(opening) ?? [];
     if (!native) return NONE;

@@ -4,7 +4,7 @@ import { outsideService } from '../findings/service-hours.js';
 
 export function describeNoWorkers({ text }: Match): string {
   const [words] = /No (?:available|healthy|\w+ workers)[^"}(]{0,100}|error=[^(]{1,120}/.exec(text) ?? [];
-  return `router: ${words?.replace('error=', '').trim() ?? text}`;
+  return `router: ${words?.replace(/^error=| function=$/, '').trim() ?? text}`;
 }
 
 export function describeFailedRegistration({ text }: Match): string {

@@ -22,7 +22,7 @@ const THE_PEER: Restart = {
 function at(match: Match): string {
   const [address, host, port] = figures(
     match,
-    /(?:bootstrap_addr: |_url=|info from |to prefill )([\w.:/-]{3,100}\d)|host='([\w.-]{1,100})', port=(\d+)/,
+    /(?:bootstrap_addr: |_url=|url \(|info from |to prefill )((?:\w{1,5}:\/\/)?[\w.:-]{3,100}\d)|host='([\w.-]{1,100})', port=(\d+)/,
   );
   return address ? ` at ${address}` : host ? ` at ${host}:${port}` : '';
 }
@@ -40,12 +40,12 @@ function silentPeer({ log, root, worker }: Problem): Worker | undefined {
 
 /** `with` names the side that was lost. Without it, the router's line does. */
 export function fetchPeerLog({ match, incident, argument }: Situation): Advice {
-  const side = argument || (match.text.startsWith('Decode') ? 'decode' : 'prefill');
+  const side = argument || /^(?:Decode|Prefill)/.exec(match.text)?.[0].toLowerCase();
   const peer = silentPeer(incident);
   return toReach(
     peer
       ? `Start ${peer.name} again, and if it is still there, kill it first: it stopped printing with no error, as a killed process does. journalctl -k on its host shows whether the OOM killer did it.`
-      : `Fetch the log of the ${side} server${at(match)} from before this time: it went away, and the reason is there.`,
+      : `Fetch the log of the ${side ? `${side} ` : ''}server${at(match)} from before this time: it went away, and the reason is there.`,
   );
 }
 

@@ -5,6 +5,7 @@ const statusOf = ({ event }: Subject): number => (event.kind === 'response' ? ev
 
 export const repliesUnauthorised = (subject: Subject): boolean => [401, 403].includes(statusOf(subject));
 export const repliesNotFound = (subject: Subject): boolean => [404, 405].includes(statusOf(subject));
+export const repliesTooLarge = (subject: Subject): boolean => statusOf(subject) === 413;
 export const repliesThrottled = (subject: Subject): boolean => [408, 429].includes(statusOf(subject));
 export const repliesClientError = (subject: Subject): boolean => statusOf(subject) < 500;
 export const repliesUnavailable = (subject: Subject): boolean => statusOf(subject) === 503;

@@ -2,6 +2,7 @@ import { set, type Change } from '../../../deployment/change.js';
 import { deploymentOf } from '../../../deployment/deployment.js';
 import type { Problem } from '../../../model/finding.js';
 import type { Advice } from '../../../model/rule.js';
+import { matchesIn } from '../../../track/history/lookup.js';
 import type { Situation } from '../../advice/situation.js';
 import { verifiedBy } from '../../advice/wording.js';
 import { figures } from '../../errors/exceptions.js';
@@ -52,6 +53,10 @@ export function tryNixl({ deployment }: Situation): Advice[] {
 }
 
 export function checkTransportPath({ incident }: Situation): Advice {
+  if (matchesIn(incident.log, incident.root.run).some(({ text }) => /tcp_transport|TCP lane/.test(text)))
+    return toTransfer(
+      `KV goes over TCP here. Test the path${pathIn(incident) || ' from prefill to decode'} with iperf3, and check that decode is up and that all ports between them are open.`,
+    );
   return verifiedBy('ib_write_bw between the two hosts runs clean, and a test request completes.')(
     `Test the path${pathIn(incident) || ' from prefill to decode'} with ib_write_bw, and set --disaggregation-ib-device on both sides to NICs that pass. Check that decode is up, and not out of memory.`,
   );

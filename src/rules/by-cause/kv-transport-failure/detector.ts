@@ -1,3 +1,4 @@
+import { timeOf } from '../../../model/entry.js';
 import type { Problem } from '../../../model/finding.js';
 import type { Advice, Matcher } from '../../../model/rule.js';
 import { matchesIn } from '../../../track/history/lookup.js';
@@ -35,9 +36,10 @@ export function cureTransport({ incident: problem }: Situation<unknown>): Advice
   return isBlacklisted(problem) ? [liftBlacklist(problem)] : [];
 }
 
-/** A warning at start-up that foretells a failure. */
-function startupWarningOf({ log, root }: Problem): Match | undefined {
-  return matchesIn(log, root.run).find(({ ruleId, matcher }) => ruleId === ID && matcher.harm === 'none');
+/** The latest warning that foretells the failure. */
+function startupWarningOf({ log, root, end }: Problem): Match | undefined {
+  const warnings = matchesIn(log, root.run).filter(({ ruleId, matcher }) => ruleId === ID && matcher.harm === 'none');
+  return warnings.findLast(({ first }) => timeOf(first) <= end + 1000) ?? warnings[0];
 }
 
 /** For a line that says only that something failed: what an start-up warning of the same run asks for. */
