@@ -27,7 +27,7 @@ matches:
           frames: []
           says: |-
             twice
-            Upgrade SGLang, or report these figures: this is a bug in its bookkeeping. Until then, try without --enable-mixed-chunk
+            Try without --enable-mixed-chunk
         - name: a leak in the second pool
           log: |-
             [2026-06-18 20:00:00 TP0] Scheduler hit an exception: Traceback (most recent call last):
@@ -66,6 +66,6 @@ page:
   recognised: '`memory leak detected!`. sgltriage works out from the figures which pool is off and by how much.'
   mistakenFor: An OOM. No memory ran out.
   todo: |-
-    Upgrade, or report the figures. From v0.5.6, `SGLANG_ENABLE_STRICT_MEM_CHECK_DURING_IDLE=0` keeps the server up, though the lost slots stay lost. It is not advised when slots are counted twice, because two requests could then share one.
+    From v0.5.6, `SGLANG_ENABLE_STRICT_MEM_CHECK_DURING_IDLE=0` keeps the server up, though the lost slots stay lost. It is not advised when slots are counted twice, because two requests could then share one.
 
-    To avoid the bug, turn off speculative decoding, HiCache, mixed chunks or priority scheduling, one at a time. With none of those on, try `--disable-radix-cache`.
+    To avoid the bug, turn off speculative decoding, HiCache, mixed chunks or priority scheduling, one at a time. With none of those on, try `--disable-radix-cache`. For a lasting fix, upgrade or report the figures.

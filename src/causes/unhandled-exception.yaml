@@ -85,6 +85,57 @@ matches:
                 step()
             RuntimeError:
           says: if __name__ == '__main__'
+  - phrases: ['capture_bs=[]']
+    strength: generic
+    advice:
+      - use: allowOneGraph
+    examples:
+      fires:
+        - name: too few running requests for any graph
+          flags: tp_size=16, dp_size=4, enable_dp_attention=True, max_running_requests=8
+          raises: 'AssertionError: capture_bs=[]'
+          says: Set --max-running-requests 16 (now 8)
+  # Bugs whose fix is in SGLang's history.
+  - phrases: ["'NPUMLATokenToKVPool' object has no attribute 'kv_buffer'"]
+    strength: generic
+    fixedIn: { release: v0.5.13, link: 'https://github.com/sgl-project/sglang/pull/25249' }
+    advice:
+      - use: lastResortAdvice
+    examples:
+      fires:
+        - raises: "AttributeError: 'NPUMLATokenToKVPool' object has no attribute 'kv_buffer'"
+          says: Upgrade SGLang to v0.5.13 or later, which has the fix (https://github.com/sgl-project/sglang/pull/25249)
+        - name: a build that has the fix already
+          raises: "AttributeError: 'NPUMLATokenToKVPool' object has no attribute 'kv_buffer'"
+          frames: [sglang/srt/mem_cache/pool_host/mla.py:copy]
+          says: Upgrade if one names a fix
+  - phrases: ["'Scheduler' object has no attribute 'is_stats_logging_rank'"]
+    strength: generic
+    fixedIn: { release: v0.5.13, link: 'https://github.com/sgl-project/sglang/pull/25641' }
+    advice:
+      - use: lastResortAdvice
+    examples:
+      fires:
+        - raises: "AttributeError: 'Scheduler' object has no attribute 'is_stats_logging_rank'"
+          says: Upgrade SGLang to v0.5.13 or later, which has the fix (https://github.com/sgl-project/sglang/pull/25641)
+  - phrases: ["'DecodeRequest' object has no attribute 'priority'"]
+    strength: generic
+    fixedIn: { release: v0.5.12, link: 'https://github.com/sgl-project/sglang/pull/25064' }
+    advice:
+      - use: lastResortAdvice
+    examples:
+      fires:
+        - raises: "AttributeError: 'DecodeRequest' object has no attribute 'priority'"
+          says: Upgrade SGLang to v0.5.12 or later, which has the fix (https://github.com/sgl-project/sglang/pull/25064)
+  - phrases: ["'LazyValue' object has no attribute 'keys'"]
+    strength: generic
+    fixedIn: { release: v0.5.11, link: 'https://github.com/sgl-project/sglang/pull/21822' }
+    advice:
+      - use: lastResortAdvice
+    examples:
+      fires:
+        - raises: "AttributeError: 'LazyValue' object has no attribute 'keys'"
+          says: Upgrade SGLang to v0.5.11 or later, which has the fix (https://github.com/sgl-project/sglang/pull/21822)
   # CANN's codes from 161001 to 161999 refuse an operator's arguments before any kernel runs.
   - phrases: [call aclnn]
     pattern: error code is 161\d{3}
@@ -127,7 +178,32 @@ matches:
         - name: an error inside a feature
           raises: AssertionError
           frames: [sglang/srt/speculative/eagle_worker.py:verify, sglang/srt/mem_cache/hiradix_cache.py:evict]
-          says: 'Remove --enable-hierarchical-cache: it fails inside HiCache, at evict (hiradix_cache.py). For a lasting fix, search SGLang''s issues for "AssertionError evict"'
+          says: 'Remove --enable-hierarchical-cache: it fails inside HiCache, at evict (hiradix_cache.py).'
+        - name: an error in retraction
+          flags: schedule_conservativeness=1.0
+          raises: 'KeyError: 1'
+          frames: [sglang/srt/managers/schedule_batch.py:retract_decode]
+          says: 'Set --schedule-conservativeness 2: it fails inside retraction'
+        - name: a feature that only the message names
+          flags: enable_two_batch_overlap=True
+          raises: "AttributeError: 'ForwardBatch' object has no attribute 'tbo_children'"
+          says: Remove --enable-two-batch-overlap
+        - name: a mismatch between prefill and decode
+          raises: 'RuntimeError: layer tables differ'
+          frames: [sglang/srt/disaggregation/utils.py:pair]
+          says: Run prefill and decode from one image
+        - name: a link without what the error quotes
+          raises: "ValueError: the flux is wrong & late 'my own secret words are these here' in /srv/models"
+          says: (https://github.com/sgl-project/sglang/issues?q=the+flux+is+wrong+late)
+        - name: a crash dump
+          serving: true
+          log: |-
+            [2026-06-18 20:00:20 TP0] Scheduler hit an exception: Traceback (most recent call last):
+              File "/venv/site-packages/sglang/srt/managers/scheduler.py", line 7, in run_scheduler_process
+                step()
+            KeyError: 1
+            [2026-06-18 20:00:21] Dumped 0 finished and 3 unfinished requests before crash to /dumps/a.pkl
+          says: are saved in /dumps/a.pkl
         - name: a feature deep under the wrappers of a model
           raises: 'KeyError: 1'
           frames:
@@ -160,7 +236,7 @@ matches:
         - name: an error with figures and a path in it
           raises: 'RuntimeError: at /src/a.cu:12 size 4096 differs from the planned batch shape [3, 8]'
           frames: [sglang/srt/layers/moe/topk.py:select]
-          says: the MoE layer fails at select (topk.py). Then search SGLang's issues for "differs from the planned batch shape"
+          says: 'issues for "differs from the planned batch shape": the MoE layer fails at select (topk.py)'
         - name: an error that names its cure on the next line
           serving: true
           log: |-
@@ -194,7 +270,7 @@ matches:
                 step()
             FrobnicationError: the flux is wrong
             [2026-06-18 20:00:20] Received sigquit from a child process. It usually means the child failed.
-          says: it fails at frobnicate (flux.py). Then search SGLang's issues for "the flux is wrong"
+          says: 'issues for "the flux is wrong": it fails at frobnicate (flux.py)'
         - name: an exception whose name does not end in Error
           raises: queue.Empty
           says: queue.Empty
@@ -244,6 +320,8 @@ matches:
             attempt to subtract with overflow
             [2026-06-18 20:00:22] Received sigquit from a child process. It usually means the child failed.
           says: issues for "attempt to subtract with overflow"
+advice:
+  - use: afterStatedError
 examples:
   silent:
     - name: a failed test beside a healthy server
@@ -296,14 +374,16 @@ page:
   recognised: |-
     A traceback whose type, text, frames and phase fit no other rule. The first rank to raise is the one named. If the server works on and no request fails, it is a warning. So is the error of a test or benchmark that shares the log. Tracebacks of other programs, and those that Python says it has ignored, do not count.
 
+    A last line without its frames counts if it is in an LLM server's words. So does an error that SGLang logs just before a traceback that is cut.
+
     Native code's errors count too: `what():`, glog's `Check failed`, `LLVM ERROR` and a Rust panic with its message. A compiler's or Triton's reason is taken from the lines under the error.
   mistakenFor: 'The noise after it: Gloo and NCCL errors on the other ranks, `sigquit`, failed health checks and `Killed`.'
   todo: |-
-    The advice is the first of these that applies:
+    The advice comes in this order:
 
-    1. A known cure: `SGLANG_DETOKENIZER_MAX_STATES` when the detokenizer has lost a request, another backend when a Triton kernel needs too much shared memory, a higher limit on open files, a `__main__` guard in a script, or the cures of `nan-logits`.
-    2. The flag or variable that the error names, unless it is already set or only makes the error say more.
-    3. The setting that turns off the innermost optional feature on the stack.
-    4. Another release of SGLang.
+    1. A known cure: `SGLANG_DETOKENIZER_MAX_STATES` when the detokenizer has lost a request, another backend when a Triton kernel needs too much shared memory, a higher `--max-running-requests` when no graph fits, a higher limit on open files, a `__main__` guard in a script, or the cures of `nan-logits`.
+    2. The flag or variable that the error or a workaround before it names, unless it is already set or only makes the error say more.
+    3. The setting that turns off or resizes the optional feature in which it was raised.
+    4. The release that has the fix, where one is recorded. Otherwise a link that searches SGLang's issues for the error's words, without paths, figures or quoted text. A mismatch between prefill and decode is no case for an upgrade.
 
-    The last two come with the function that raised the error, and the words to search SGLang's issues for. `--crash-dump-folder` saves the requests that were running, with their prompts.
+    `--crash-dump-folder` saves the requests that were running, with their prompts. A dump that the log names is pointed to.

@@ -40,7 +40,10 @@ export function withSpread(lead: Finding, findings: readonly Finding[]): Wording
   const requests = countFailedRequests(matches);
   if (requests > 0) return { summary: `${statement} (${plural(requests, 'request')})`, statement };
   const alike = matches.filter(({ matcher }) => matcher === lead.match?.matcher);
-  const ranks = new Set(alike.flatMap(({ linesByRank }) => [...linesByRank.keys()].filter(Boolean))).size;
+  const names = [...new Set(alike.flatMap(({ linesByRank }) => [...linesByRank.keys()].filter(Boolean)))];
+  // PyTorch's `rank3` is another name for a rank that has a tag.
+  const numbered = names.filter((name) => name.startsWith('rank')).length;
+  const ranks = Math.max(numbered, names.length - numbered);
   if (ranks <= 1) return { summary: statement };
   const firstRank = lead.rank || null;
   return { summary: `${statement} (${describeRanks(ranks, firstRank)})`, statement, ranks, firstRank };

@@ -25,11 +25,17 @@ function teamAction({ id, team }: Rule): Advice[] {
   return text ? [{ text, verify: `sgltriage no longer reports ${id}.` }] : [];
 }
 
+function crashDumpAction({ root: { run, harm } }: Problem): Advice[] {
+  if (!run.crashDump || harm !== 'down') return [];
+  const text = `The requests that were running are saved in ${run.crashDump}. Replay them on a spare server with SGLang's scripts/playground/replay_request_dump.py. The dump holds callers' prompts.`;
+  return [{ text, verify: 'The replay sets off the same error.' }];
+}
+
 export function actionsFor(problem: Problem, rule: Rule): Action[] {
   const { match } = problem.root;
   const { advice }: Partial<Matcher> = match?.ruleId === rule.id ? match.matcher : {};
   const specific = match && advice?.(match, problem);
-  return [specific ?? [], rule.advise?.(problem) ?? [], teamAction(rule)]
+  return [specific ?? [], rule.advise?.(problem) ?? [], crashDumpAction(problem), teamAction(rule)]
     .flat()
     .map(({ text, verify, changes = [] }) => ({
       text: sentence(text, 2000),

@@ -12,6 +12,8 @@ export type Role = 'prefill' | 'decode' | 'unified' | 'router' | 'host' | 'unkno
 
 /** One life of a server process. */
 export interface Run {
+  /** The file in which it saved its requests as it crashed. */
+  crashDump?: string;
   /** Counts up through a worker's runs, which may have gaps once there are very many. */
   readonly number: number;
   /** Later turns of a long crash loop that it stands for, having failed in the same way. */

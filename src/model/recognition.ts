@@ -27,6 +27,8 @@ export type CountsAs = 'transfer' | 'abort' | 'error' | 'refusal';
 
 /** The part of a matcher that the tracker uses. */
 export interface Recognition {
+  /** The first release of SGLang that has the fix, and a link to the fix. */
+  fixedIn?: { release: string; link: string };
   /** The step's id when this is not the root cause. Defaults to the rule's id. */
   stepId?: string;
   /** Defaults to exceptions and otherwise unrecognised lines. */

@@ -176,7 +176,8 @@ export class TracebackParser {
 
   private addFrame(entry: Entry, message: string, frame: RegExpExecArray): Plain {
     // faulthandler's dumps have no comma before `in`, and no exception after them.
-    if (message.startsWith(' in ', frame.index + frame[0].length)) return NOISE;
+    if (message.startsWith(' in ', frame.index + frame[0].length))
+      return frame[1]?.includes('sglang/srt/') ? OUR_FRAME : NOISE;
     const state = this.touch(entry);
     if (state.frames.length === 0 && state.openings.length === 0) state.printed = [];
     if (state.frames.length >= KEPT_FRAMES) state.frames.splice(KEPT_FRAMES / 2, 1);

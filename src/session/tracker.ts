@@ -5,7 +5,7 @@ import type { Gauges, LogState, Worker } from '../model/observed.js';
 import { parseListening } from '../parse/router.js';
 import type { Subject } from '../model/recognition.js';
 import type { Rule } from '../model/rule.js';
-import { copyLine } from '../privacy/copy.js';
+import { copyLine, copyString } from '../privacy/copy.js';
 import type { Notes } from '../text/notes.js';
 import { beforePrompt } from '../privacy/safe-text.js';
 import { withoutSecretsOrLinks } from '../privacy/secrets.js';
@@ -38,6 +38,8 @@ type Listener = (entry: Entry, event: Event, placement: Placement | null) => voi
 
 /** Behind SGLang's stamp, this is as telling as a rank tag. */
 const UVICORN_LEVEL = /^(?:INFO|WARNING|ERROR): {2}/;
+
+const CRASH_DUMP = /^Dumped \d+ finished and \d+ unfinished requests before crash to (\S{1,300})/;
 
 /** How long after a failure, or after the last work, a line counts as said in a time of trouble. */
 const TROUBLE = 30_000;
@@ -228,6 +230,8 @@ export class Tracker {
     if (PYTHON_BALANCER.test(entry.message)) this.writerOf(entry, event).recognised = true;
     const worker = entry.prefix === 'server' || entry.rank !== '' ? this.writerOf(entry, event) : null;
     this.examine(entry, event, worker);
+    const dump = worker && CRASH_DUMP.exec(entry.message)?.[1];
+    if (worker && dump) worker.run.crashDump = copyString(withoutSecretsOrLinks(dump));
     if (!UVICORN_LEVEL.test(entry.message)) worker?.life.speak(entry);
   }
 

@@ -36,7 +36,8 @@ export function wrap(text: string, width: number): string[] {
     const line = lines.pop() as string;
     if (line !== '' && stringWidth(line) + 1 + stringWidth(word) <= width) word = `${line} ${word}`;
     else if (line !== '') lines.push(line);
-    while (stringWidth(word) > width) {
+    // A link that is broken cannot be clicked.
+    while (stringWidth(word) > width && !word.startsWith('(https://github.com/sgl-project/')) {
       let cut = width;
       while (cut > 1 && stringWidth(word.slice(0, cut)) > width) cut--;
       lines.push(word.slice(0, cut));

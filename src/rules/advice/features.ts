@@ -1,6 +1,8 @@
 // The optional parts of SGLang: how each shows in a stack, and what turns it off.
 import { remove, set, type Change } from '../../deployment/change.js';
-import { isDeepSeekV4, type Deployment } from '../../deployment/deployment.js';
+import { isDeepSeekV4, numberFlag, type Deployment } from '../../deployment/deployment.js';
+import type { Match } from '../../model/observed.js';
+import { framesOf } from '../errors/exceptions.js';
 
 /** A way round a feature. `words` opens a sentence: `Remove --enable-eplb`. */
 export interface Bypass {
@@ -13,6 +15,8 @@ interface Feature {
   name: string;
   /** py-spy prints only the end of a path, so these go by file names where they can. */
   frames: RegExp;
+  /** Its names in an error or a source line, for where it runs inside shared code. */
+  named?: RegExp;
   /** The flag that turns on a feature which is off by default. */
   flag?: string;
   /** For the others. Null where there is no safe way to do without it. */
@@ -32,9 +36,28 @@ export function usesDeepEp({ flags }: Deployment): boolean {
   return flags.get('--moe-a2a-backend') === 'deepep' || flags.get('--enable-deepep-moe') === true;
 }
 
+/** The scheduler retracts less when it keeps more of the pool for the answers that are running. */
+function retractLess(deployment: Deployment): Change | null {
+  const flag = deployment.mode === 'decode' ? '--num-reserved-decode-tokens' : '--schedule-conservativeness';
+  const present = numberFlag(deployment, flag);
+  return present ? set(deployment, flag, 2 * present) : { text: `${flag} to twice its present value`, changes: [] };
+}
+
+function withoutExtraBuffer(deployment: Deployment): Change | null {
+  const flag = ['--mamba-radix-cache-strategy', '--mamba-scheduler-strategy'].find((each) =>
+    String(deployment.flags.get(each)).startsWith('extra_buffer'),
+  );
+  return flag ? remove(deployment, flag) : null;
+}
+
 /** Those with a flag are in the order in which to suspect them when no frame points to one. */
 const FEATURES: readonly Feature[] = [
-  { name: 'speculative decoding', frames: /speculative\/|eagle_\w+\.py/, flag: '--speculative-algorithm' },
+  {
+    name: 'speculative decoding',
+    frames: /speculative\/|eagle_\w+\.py/,
+    named: /spec_info|draft_|Eagle[A-Z]/,
+    flag: '--speculative-algorithm',
+  },
   {
     name: "HiCache's storage tier",
     frames: /mem_cache\/storage\/|hicache_storage|mooncake_store|:\w{0,20}(?:prefetch_progress|storage_control)/,
@@ -43,16 +66,40 @@ const FEATURES: readonly Feature[] = [
   {
     name: 'HiCache',
     frames: /hiradix|hi_mamba|cache_controller|pool_host|hicache|load_back/,
+    named: /HiRadix|host_(?:value|indices|hit)/,
     flag: '--enable-hierarchical-cache',
   },
-  { name: 'two-batch overlap', frames: /two_batch_overlap/, flag: '--enable-two-batch-overlap' },
+  {
+    name: 'two-batch overlap',
+    frames: /two_batch_overlap/,
+    named: /\btbo_|Tbo[A-Z]/,
+    flag: '--enable-two-batch-overlap',
+  },
   { name: 'expert rebalancing', frames: /eplb_manager|expert_location_updater/, flag: '--enable-eplb' },
   { name: 'symmetric memory', frames: /pynccl_allocator/, flag: '--enable-symm-mem' },
   { name: 'mixed chunks', frames: /:mix_with_running/, flag: '--enable-mixed-chunk' },
+  {
+    name: 'priority scheduling',
+    frames: /:preempt_to_schedule/,
+    named: /\bpriority\b/,
+    flag: '--enable-priority-scheduling',
+  },
+  {
+    name: 'retraction, which runs only when the KV pool is full',
+    frames: /:(?:retract_decode|resume_retracted_reqs)$/,
+    off: retractLess,
+  },
+  {
+    name: "the extra buffer for Mamba's states",
+    frames: /:\w{0,40}(?:mamba_track|ping_pong|mamba_radix_cache_v2)/,
+    named: /mamba_(?:ping_pong|track|next_track|last_track)/,
+    off: withoutExtraBuffer,
+  },
   // Parts of SGLang are compiled whatever the flags, so only the arguments line can show that this one is set.
   {
     name: 'torch.compile',
     frames: /torch\/_(?:dynamo|inductor)/,
+    named: /torch[/.]_(?:dynamo|inductor)/,
     off: (deployment) =>
       deployment.flags.get('--enable-torch-compile') ? remove(deployment, '--enable-torch-compile') : null,
   },
@@ -133,9 +180,9 @@ const FEATURES: readonly Feature[] = [
 
 function bypass(deployment: Deployment, { name, flag, off }: Feature): Bypass | undefined {
   const change = flag ? remove(deployment, flag) : off?.(deployment);
-  const [first] = change?.changes ?? [];
-  if (!change || !first) return undefined;
-  const verb = first.value === null ? 'Remove' : first.value === '' ? 'Add' : 'Set';
+  if (!change) return undefined;
+  const value = change.changes[0]?.value;
+  const verb = value === null ? 'Remove' : value === '' ? 'Add' : 'Set';
   return { feature: name, words: `${verb} ${change.text}`, change };
 }
 
@@ -146,6 +193,15 @@ export function bypassOnStack(deployment: Deployment, frames: readonly string[])
     .flatMap((frame) => FEATURES.filter((feature) => feature.frames.test(frame)))
     .map((feature) => bypass(deployment, feature))
     .find(Boolean);
+}
+
+/** The error's own line lies further in than any frame, but a name in it counts only for a feature that is seen to be on. */
+export function bypassOfError(deployment: Deployment, match: Match): Bypass | undefined {
+  const said = `${match.first.text} ${match.exception?.statement ?? ''}`;
+  const named = FEATURES.filter(({ named, flag }) => named?.test(said) && (!flag || deployment.flags.get(flag)));
+  return (
+    named.map((feature) => bypass(deployment, feature)).find(Boolean) ?? bypassOnStack(deployment, framesOf(match))
+  );
 }
 
 /** The way round the likeliest of the optional features that the arguments line shows to be on. */

@@ -7,6 +7,7 @@ import { isCut } from '../findings/cut-short.js';
 import { defineDetector } from '../findings/define.js';
 import { framesOf, raisedIn, struckAtStart } from '../errors/exceptions.js';
 import { bypassOnStack } from '../advice/features.js';
+import { ownCure } from '../advice/last-resort.js';
 
 /** What a start was doing, by its frames or the line before, and what most often fails there. */
 const PHASES: readonly { shownBy: RegExp; doing: string; usually: string }[] = [
@@ -54,6 +55,7 @@ export function fetchRestOfTraceback({ deployment, match }: Situation): Advice[]
   const bypass = bypassOnStack(deployment, framesOf(match));
   const probably = phase ? ` While ${phase.doing}, it is probably ${phase.usually}.` : '';
   return [
+    ...ownCure(match, deployment),
     toName(`Fetch the lines that follow: the traceback ends before the one that names the error.${probably}`),
     ...(bypass
       ? [toName(`If they are lost: ${bypass.words}, since ${bypass.feature} is on the stack.`, bypass.change)]

@@ -38,19 +38,20 @@ const SUSPECTS = [
 const cure = verifiedBy('The server goes idle after the same load and stays up.');
 
 export function avoidPoolLeak({ deployment }: Situation): Advice[] {
-  const upgrade = 'Upgrade SGLang, or report these figures: this is a bug in its bookkeeping.';
+  const why = "this is a bug in SGLang's bookkeeping.";
+  const report = cure('For a lasting fix, upgrade SGLang or report these figures.');
   if (deployment.flags.size === 0)
-    return [cure(`${upgrade} Until then, turn off speculative decoding, HiCache or mixed chunks, one at a time.`)];
+    return [cure(`Turn off speculative decoding, HiCache or mixed chunks, one at a time: ${why}`), report];
   const [suspect] = SUSPECTS.filter((flag) => deployment.flags.get(flag));
-  if (suspect) return [cure(`${upgrade} Until then, try without ${suspect}.`, remove(deployment, suspect))];
+  if (suspect) return [cure(`Try without ${suspect}: ${why}`, remove(deployment, suspect)), report];
   const change = set(deployment, '--disable-radix-cache');
-  return [cure(change ? `${upgrade} Until then, try ${change.text}, which gives up prefix reuse.` : upgrade, change)];
+  return change ? [cure(`Try ${change.text}, which gives up prefix reuse: ${why}`, change), report] : [report];
 }
 
 export function softenIdleCheck({ deployment, match }: Situation): Advice[] {
   // Without an exception the check is already only a warning. A slot that is counted twice could go to two requests.
   const canGoOn = match.exception && !poolLeakSummary(match).includes('twice');
   const change = canGoOn ? set(deployment, 'SGLANG_ENABLE_STRICT_MEM_CHECK_DURING_IDLE', 0) : null;
-  const stopgap = `Set ${change?.text} to stay up, and upgrade SGLang: this is a bug in its bookkeeping, not a lack of memory. The lost slots stay lost until a restart.`;
+  const stopgap = `Set ${change?.text} to stay up: this is a bug in SGLang's bookkeeping, not a lack of memory. The lost slots stay lost until a restart.`;
   return change ? [cure(stopgap, change)] : [];
 }

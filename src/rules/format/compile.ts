@@ -4,6 +4,7 @@ import type { Subject } from '../../model/recognition.js';
 import type { Link, Problem } from '../../model/finding.js';
 import type { RuleId } from '../../model/cause-id.js';
 import type { Advice, Detector, Matcher, Rule } from '../../model/rule.js';
+import { recordedFix } from '../advice/last-resort.js';
 import { failsAgain } from '../advice/wording.js';
 import { ofType, passesThrough, whileStarting } from '../errors/exceptions.js';
 import { situationOf, type Situation } from '../advice/situation.js';
@@ -116,6 +117,7 @@ export function compileMatch(data: MatchData, defaults: MatchDefaults, compiler:
     fallback,
     stacks,
     restart,
+    fixedIn: data.fixedIn,
     on: data.on ?? defaults.on,
     pattern: data.pattern === undefined ? undefined : pattern(data.pattern),
     required: functions || phrases ? undefined : requiredPhrases(data.pattern ?? ''),
@@ -126,8 +128,10 @@ export function compileMatch(data: MatchData, defaults: MatchDefaults, compiler:
     countsAs: data.countsAs,
     amount: data.amount === undefined ? undefined : functions?.amount[data.amount],
     summary: summaryOf(data, compiler),
-    advice: (match, incident) =>
-      advise(advice, situationOf(match, incident), defaults.verify, pattern, functions?.matchAdvice),
+    advice: (match, incident) => [
+      ...advise(advice, situationOf(match, incident), defaults.verify, pattern, functions?.matchAdvice),
+      ...recordedFix(match),
+    ],
   };
 }
 

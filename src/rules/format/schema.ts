@@ -199,6 +199,13 @@ function formatWith(pattern: z.ZodString, call: z.ZodType<string>) {
         .union([text, use, z.strictObject({ text, capture: capture.optional() }).superRefine(checked)])
         .optional(),
       advice: advice.optional(),
+      fixedIn: z
+        .strictObject({
+          release: z.string().regex(/^v0\.\d\.\d{1,2}$/, 'write a release such as v0.5.13.'),
+          link: runbook,
+        })
+        .optional()
+        .describe('The first release of SGLang that has the fix, and a link to the fix'),
       restart: z.strictObject({ answer: z.enum(['helps', 'does-not-help', 'unknown']), reason: text }).optional(),
       examples: examples.optional(),
     })

@@ -3,6 +3,9 @@ import type { PythonException } from '../../model/event.js';
 
 const OUR_STACK =
   /sgl|scheduler(?: died|\.\w+\()|detokenizer|(?:Forward|Schedule)Batch|ModelRunner|ServerArgs|TokenizerManager|RadixCache|ForCausalLM|xgrammar|torch|cuda|[nrh]ccl|gloo|triton|flashinfer|flash_attn|transformers|huggingface|safetensors|mooncake|nixl|deep_?gemm|deep_?ep|aiter|\b(?:hip|npu|gpu)|\btensor/i;
+/** The words of an LLM server's own errors. They are all that a line pasted without its frames has to show. */
+const OUR_WORDS =
+  /(?<![a-z])(?:kv|mla|moe|lora|[tdpe]p_(?:size|rank)|reqs?|rids?|swa|fp[48]|bf16)(?![a-z])|kv_?(?:cache|pool|manager|args)|radix|prefill|prefix.(?:cache|indices)|mamba|hicache|speculative|eagle|draft.(?:model|token|worker)|disagg|logits|logprob|attention|attn|experts?\b|quant(?:i[sz]|_)|tokenizer|(?:input|output|token)_ids|seq_lens?|(?:max|num|new)_\w{0,20}tokens|page.size|forward.(?:mode|batch)|batch.size|capture_bs|multimodal|vocab|hidden.s(?:tates|ize)|tree.cache/i;
 /** SGLang's test wrapper passes through its utilities, so those show nothing. */
 const SERVER_FRAME = /sglang\/srt\/(?!utils)|sglang_router\//;
 /** Whole names of folders, files and modules: `retrieval` is no `eval`. */
@@ -15,6 +18,10 @@ const REQUEST_FRAME =
 
 export function namesOurStack(parts: readonly string[]): boolean {
   return parts.some((part) => OUR_STACK.test(part));
+}
+
+export function isOurBareError(exception: PythonException | null): boolean {
+  return exception?.frames.length === 0 && OUR_WORDS.test(exception.text);
 }
 
 export function isHarnessReport(text: string): boolean {

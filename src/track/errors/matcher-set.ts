@@ -17,7 +17,7 @@ export interface Candidate {
 const DEFAULT_KINDS: readonly Event['kind'][] = ['exception', 'other'];
 /** An ordinary start-up is full of lines that quote an error and carry on, and a script may echo its own commands. */
 const CARRIES_ON =
-  /^\+{1,3} |^[$#] | ; COMMAND=|NCCL INFO|Warning: |\bWARNING\b|warnings\.warn|Ignore import error|[Ff]all(?:ing|s)? ?back|To silence this|will be (?:ignored|disabled)|[Ss]kipping /;
+  /^\+{1,3} |^[$#] | ; COMMAND=|NCCL INFO|Warning: |\bWARNING\b|warnings\.warn|Ignore import error|[Ff]all(?:ing|s)? ?back|To silence this|will be (?:ignored|disabled)|[Ss]kipping |(?:[Pp]roceeding|[Cc]ontinuing) (?:with|anyway)/;
 
 /** The matchers of all rules, indexed so that a line which none of them wants costs one pass. */
 export class MatcherSet {

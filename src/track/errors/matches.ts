@@ -7,7 +7,7 @@ import type { Matcher } from '../../model/rule.js';
 import { copyString, copyLine } from '../../privacy/copy.js';
 import type { Notes } from '../../text/notes.js';
 import { formatNumber } from '../../text/wording.js';
-import { isScriptError, namesOurStack, raisedInRequest } from './authors.js';
+import { isOurBareError, isScriptError, namesOurStack, raisedInRequest } from './authors.js';
 import type { Candidate } from './matcher-set.js';
 import { Neighbours } from './neighbours.js';
 import { RequestTable } from './request-table.js';
@@ -199,7 +199,9 @@ export class Matches {
       errorContext: this.errorContexts.open(entry, event, worker, this.current.get(worker)?.get(matcher)),
       duringStart,
       namesOurStack:
-        (!matcher.anyProgram && event.kind !== 'unit' && frames.length === 0) || namesOurStack([kept, ...frames]),
+        (!matcher.anyProgram && event.kind !== 'unit' && frames.length === 0) ||
+        namesOurStack([kept, ...frames]) ||
+        isOurBareError(exception),
       inRequest: raisedInRequest(exception),
       pid: entry.origin.pid,
       outside: entry.outside,
