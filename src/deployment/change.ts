@@ -1,6 +1,6 @@
 import type { Action } from '../model/analysis.js';
 import { constraintsOn, SHARED_IN_PD } from './constraints.js';
-import { has, isPd, type Deployment } from './deployment.js';
+import { AITER_SCALE, has, isPd, mayBeScaled, numberFlag, type Deployment } from './deployment.js';
 import type { Setting } from './setting.js';
 import { settingsTable } from './table.js';
 
@@ -19,10 +19,14 @@ function pairsIn(words: string): Pair[] {
   });
 }
 
-/** An old name is still accepted after the new one comes, so it is the safe one while the release is in doubt. */
+/** Old names are dropped in time, so without an arguments line to show an older release, the newest name is used. */
 function spell(deployment: Deployment, name: string, value: string): Pair[] {
   const table = settingsTable();
-  const surelyHas = (each: string): boolean => has(deployment, table.get(each) ?? { name: each }) === 'yes';
+  const surelyHas = (each: string): boolean => {
+    const setting = table.get(each) ?? { name: each };
+    const newest = deployment.flags.size === 0 && setting.until === undefined && !setting.deprecated;
+    return newest ? has(deployment, setting) !== 'no' : has(deployment, setting) === 'yes';
+  };
   const use = table.get(name)?.deprecated?.use;
   const newer = use ? pairsIn(use) : [];
   if (use && newer.every(([each]) => surelyHas(each))) return newer.map(([each, fixed]) => [each, fixed || value]);
@@ -64,6 +68,17 @@ function describe(deployment: Deployment, name: string, pairs: readonly Pair[]):
   };
 }
 
+/** Above this share, as passed, activations and graphs have no room. */
+const HIGHEST_PASSED = 0.95;
+
+/** A ratio holds whether or not the printed value was scaled. */
+function byRatio(name: string, printed: number, wanted: number): Change | null {
+  const raises = wanted > printed;
+  const reach = raises ? Math.min(wanted, HIGHEST_PASSED * AITER_SCALE) / printed - 1 : 1 - wanted / printed;
+  const percent = Math.floor(100 * reach);
+  return percent > 0 ? { text: `${name} ${percent}% ${raises ? 'higher' : 'lower'} than you pass now`, changes: [] } : null;
+}
+
 /**
  * Sets a flag or variable, by its old name or its new one, in the spelling of this release. A bare flag has no value.
  * Null when it is already so, or is not in the table, not in this release, for another vendor, refused or inert.
@@ -75,6 +90,8 @@ export function set(deployment: Deployment, name: string, value: string | number
     return setting && usable(deployment, setting, to);
   });
   if (!works || isSet(deployment, [name, String(value)]) || pairs.every((pair) => isSet(deployment, pair))) return null;
+  const printed = numberFlag(deployment, name);
+  if (printed && mayBeScaled(deployment, name)) return byRatio(name, printed, Number(value));
   return describe(deployment, name, pairs);
 }
 

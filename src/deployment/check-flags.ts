@@ -3,13 +3,14 @@ import { groupBy } from '../util/group-by.js';
 import { printable } from '../privacy/safe-text.js';
 import { clip } from '../text/wording.js';
 import { isServer } from '../track/history/history.js';
+import { checkChoice } from './check-choice.js';
 import { checkMemory } from './check-memory.js';
 import { parseCommandLine, type Typed } from './command-line.js';
 import { constraintsOn, hasRadixCache, SHARED_IN_PD } from './constraints.js';
 import { has, isPd } from './deployment.js';
 import type { FlagCheck, FoundObjection, Memory, Unchecked } from './objection.js';
 import { fullNames, loggedDeployment, overlay, type ProposedServer } from './proposal.js';
-import { releaseName } from './setting.js';
+import { NEWEST, releaseName } from './setting.js';
 import { settingsTable } from './table.js';
 import { explainUnknown } from './unknown-flag.js';
 
@@ -38,9 +39,12 @@ function checkName({ logged }: ProposedServer, { name, values }: Typed): FoundOb
       },
     ];
   if (!setting && !flag.startsWith('--')) return [{ flag, reason: 'nothing is known about this variable' }];
+  if (!setting && logged.flags.has(flag)) return [];
+  if (!setting && logged.release.newer && !flag.includes('_'))
+    return [{ flag, reason: `this build is newer than ${releaseName(NEWEST)}, which lacks it: look for it in --help` }];
   const available = setting && !setting.router ? has(logged, setting) : 'no';
   if (!setting || available === 'no') {
-    const { reason, cure } = explainUnknown(logged, flag);
+    const { reason, cure } = explainUnknown(logged, flag, false, clip(printable(values[0] ?? ''), 60));
     return [{ id: 'unknown-flag', flag, reason: `this server does not take it; ${reason}`, cure: `${cure}.` }];
   }
   const { bare = false, deprecated, vendors } = setting;
@@ -75,6 +79,7 @@ function checkValue(
     reason,
     cure,
   }));
+  if (found.length === 0) found.push(...checkChoice(logged, flag, value));
   if (!SHARED_IN_PD.includes(flag) || !isPd(proposed)) return found;
   const side = proposed.mode === 'prefill' ? 'decode' : 'prefill';
   // The two sides agree today, so this side's own value stands in for a side that is not in the log.

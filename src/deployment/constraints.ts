@@ -99,7 +99,7 @@ export const CONSTRAINTS: readonly Constraint[] = [
   },
   {
     id: 'refused-at-start',
-    settings: ['--tp-size', '--dp-size', '--enable-dp-attention'],
+    settings: ['--tp-size', '--dp-size', '--attn-dp-size', '--enable-dp-attention'],
     applies: ({ flags, parallel }) => flags.has('--tp-size') && parallel.dpAttention && parallel.tp % parallel.dp !== 0,
     reason: 'with DP attention, --tp-size must be a multiple of --dp-size',
     cure: 'Give --tp-size the number of GPUs in all.',

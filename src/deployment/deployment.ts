@@ -36,8 +36,10 @@ const DP_CONSERVATIVENESS = 0.3;
 
 export function parallelOf(config: Config | null): Parallel {
   const size = (key: string): number => Math.max(numberSetting(config, key) ?? 1, 1);
-  const [tp, dp, pp, nodes] = [size('tp_size'), size('dp_size'), size('pp_size'), size('nnodes')];
-  const dpAttention = config?.enable_dp_attention === true;
+  const [tp, pp, nodes] = [size('tp_size'), size('pp_size'), size('nnodes')];
+  // Newer builds print DP attention's ranks apart, with dp_size 1.
+  const dp = Math.max(size('dp_size'), size('attn_dp_size'));
+  const dpAttention = config?.enable_dp_attention === true || size('attn_dp_size') > 1;
   const localRanks = Math.max(Math.round((tp * pp * (dpAttention ? 1 : dp)) / nodes), 1);
   return { tp, dp, pp, nodes, dpAttention, localRanks };
 }
@@ -45,6 +47,7 @@ export function parallelOf(config: Config | null): Parallel {
 /** DP attention scales two values before the arguments are printed. */
 function asPassed(config: Config | null, { dp, dpAttention }: Parallel, release: ReleaseRange): Deployment['flags'] {
   const flags = new Map(Object.entries(config ?? {}).map(([key, value]) => [flagName(key), value]));
+  flags.delete('--version');
   const chunk = numberSetting(config, 'chunked_prefill_size');
   const conservativeness = numberSetting(config, 'schedule_conservativeness');
   if (dpAttention && chunk && chunk > 0)
@@ -88,6 +91,21 @@ export function has({ release, flags }: Deployment, setting: Setting): 'yes' | '
   if (flags.has(name)) return 'yes';
   if (since !== release.from || !name.startsWith('--')) return availability(setting, release);
   return release.to === since ? 'no' : 'maybe';
+}
+
+/** With the aiter backend and a long context, SGLang multiplies the fraction by this before it prints it. */
+export const AITER_SCALE = 0.85;
+const AITER_SCALED_SINCE = 504;
+const AITER_LONG_CONTEXT = 8192;
+
+/** The printed value may not be the one that was passed. The model's own context length is not in the log. */
+export function mayBeScaled(deployment: Deployment, flag: string): boolean {
+  return (
+    flag === '--mem-fraction-static' &&
+    deployment.flags.get('--attention-backend') === 'aiter' &&
+    deployment.release.to >= AITER_SCALED_SINCE &&
+    (numberFlag(deployment, '--context-length') ?? Infinity) > AITER_LONG_CONTEXT
+  );
 }
 
 export function numberFlag({ flags }: Deployment, flag: string): number | undefined {

@@ -45,6 +45,14 @@ function byWords(typed: string, flags: readonly string[]): string | undefined {
   return scored.filter(({ score }) => score >= ALIKE).sort((a, b) => b.score - a.score)[0]?.flag;
 }
 
+/** One real word in place of another, such as `dp` for `cp`, names another feature and is no slip. */
+function isSibling(typed: string, flag: string, flags: readonly string[]): boolean {
+  const [mine, theirs] = [wordsOf(typed), wordsOf(flag)];
+  const [word, ...more] = mine.filter((each) => !theirs.some((other) => sameWord(each, other)));
+  if (word === undefined || more.length > 0 || mine.length !== theirs.length) return false;
+  return flags.some((each) => wordsOf(each).includes(word));
+}
+
 /** The flags that a server, or a router, of this release may accept. */
 export function flagsOf(deployment: Deployment, router = false): string[] {
   return [...settingsTable().values()]
@@ -62,5 +70,6 @@ export function nearestFlag(wrong: string, flags: readonly string[]): string | u
   const verb = (flag: string): string | undefined => /^-{2}(en|dis)able/.exec(flag)?.[1];
   const others = flags.filter((flag) => flag !== wrong && (verb(flag) ?? verb(typed)) === (verb(typed) ?? verb(flag)));
   const [closest] = others.toSorted((a, b) => distance(typed, a) - distance(typed, b));
-  return closest && distance(typed, closest) <= TYPO ? closest : byWords(typed, others);
+  const nearest = closest && distance(typed, closest) <= TYPO ? closest : byWords(typed, others);
+  return nearest && isSibling(typed, nearest, flags) ? undefined : nearest;
 }

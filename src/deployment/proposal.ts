@@ -18,7 +18,7 @@ export interface ProposedServer {
 /** argparse takes any start of a flag that fits only one, such as `tp` for `tp-size`. */
 export function fullNames(deployment: Deployment, name: string): string[] {
   const table = settingsTable();
-  if (!name.startsWith('--') || table.has(name)) return [name];
+  if (!name.startsWith('--') || table.has(name) || deployment.flags.has(name)) return [name];
   const fits = [...flagsOf(deployment), ...Object.keys(ALIASES)].filter((flag) => flag.startsWith(name));
   return fits.includes(name) ? [ALIASES[name] ?? name] : [...new Set(fits.map((flag) => ALIASES[flag] ?? flag))];
 }

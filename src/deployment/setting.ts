@@ -1,3 +1,5 @@
+import RELEASES from './data/releases.json' with { type: 'json' };
+
 export type Vendor = 'nvidia' | 'amd' | 'ascend' | 'other' | 'unknown';
 
 /** An SGLang release as a number that can be compared: 514 is v0.5.14, and 409 is v0.4.9. */
@@ -5,7 +7,7 @@ export type Release = number;
 
 /** The oldest and newest releases at whose tags the table was read. */
 export const OLDEST: Release = 300;
-export const NEWEST: Release = 518;
+export const NEWEST: Release = RELEASES.newest;
 
 export function releaseName(release: Release): string {
   return `v0.${Math.floor(release / 100)}.${release % 100}`;

@@ -1,4 +1,4 @@
-// flags.json has every flag of SGLang's server (server_args.py) and router (router_args.py), read at the release tags.
+// flags.json has every flag of SGLang's server (server_args.py) and router (router_args.py), written by scripts/flags.py.
 // variables.json has the environment variables that advice names.
 import FLAGS from './data/flags.json' with { type: 'json' };
 import VARIABLES from './data/variables.json' with { type: 'json' };

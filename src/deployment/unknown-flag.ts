@@ -1,7 +1,8 @@
 import { constraintsOn } from './constraints.js';
 import { has, type Deployment } from './deployment.js';
+import { LATER_FLAGS } from './later-flags.js';
 import { flagsOf, nearestFlag } from './nearest-flag.js';
-import { releaseName } from './setting.js';
+import { NEWEST, releaseName } from './setting.js';
 import { settingsTable } from './table.js';
 
 export interface UnknownFlag {
@@ -12,7 +13,7 @@ export interface UnknownFlag {
 }
 
 /** Why a server, or a router, does not take a flag, and what to pass instead. */
-export function explainUnknown(deployment: Deployment, flag: string, router = false): UnknownFlag {
+export function explainUnknown(deployment: Deployment, flag: string, router = false, value = ''): UnknownFlag {
   const setting = settingsTable().get(flag);
   const remove = `Remove ${flag}`;
   if (setting && Boolean(setting.router) !== router) {
@@ -23,6 +24,17 @@ export function explainUnknown(deployment: Deployment, flag: string, router = fa
     const { use } = setting.deprecated ?? {};
     const reason = `the last release to take it was ${releaseName(setting.until)}`;
     return use ? { reason, cure: `Replace ${flag} with ${use}`, use } : { reason, cure: remove };
+  }
+  if (setting?.deprecated && deployment.release.to > NEWEST) {
+    const { since, use } = setting.deprecated;
+    const reason = `it is deprecated since ${releaseName(since)}, and newer releases drop such flags`;
+    return use ? { reason, cure: `Replace ${flag} with ${use}`, use } : { reason, cure: remove };
+  }
+  const earlier = setting ? undefined : LATER_FLAGS.get(flag)?.replace('N', () => value || 'N');
+  if (earlier !== undefined) {
+    const reason = `it came after ${releaseName(NEWEST)}`;
+    const cure = earlier ? `Replace ${flag} with ${earlier}` : remove;
+    return { reason, cure: `${cure}, or upgrade SGLang`, ...(earlier && value && { use: earlier }) };
   }
   if (setting?.since !== undefined) {
     const release = releaseName(setting.since);
@@ -36,6 +48,8 @@ export function explainUnknown(deployment: Deployment, flag: string, router = fa
   }
   const use = nearestFlag(flag, flagsOf(deployment, router));
   if (use === '') return { reason: 'SGLang does this by default', cure: remove };
+  if (deployment.release.newer && use !== flag.replaceAll('_', '-'))
+    return { reason: `this build is newer than ${releaseName(NEWEST)}`, cure: `${remove}, or find its name in --help` };
   if (use === undefined) return { reason: 'no flag has a name like it', cure: remove };
   const [constraint] = constraintsOn(deployment, use, '1');
   if (constraint) return { reason: `the nearest flag is ${use}, but ${constraint.reason}`, cure: remove };

@@ -1,6 +1,6 @@
 // What a maintainer needs to see of an incident, beyond its chain.
 import { deploymentOf } from '../deployment/deployment.js';
-import { releaseName } from '../deployment/setting.js';
+import { namedRange } from '../deployment/release.js';
 import type { Incident } from '../model/analysis.js';
 import { timeOf, type LogLine } from '../model/entry.js';
 import type { Frame } from '../model/neighbourhood.js';
@@ -60,7 +60,7 @@ export function detailsOf(problem: Problem, rule: Rule): Details {
       );
   const quoted = [...new Set([root.match ?? matches[0], raised])].filter((each) => each !== undefined);
   return {
-    release: { from: releaseName(release.from), to: release.to < Infinity ? releaseName(release.to) : null },
+    release: namedRange(release),
     vendor,
     mode,
     gpuMemoryGb: resolved.freeAtStartGb ?? null,

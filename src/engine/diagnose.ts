@@ -8,6 +8,7 @@ import { compareNames } from '../text/wording.js';
 import { detailsOf } from './details.js';
 import { earliestTemplates } from './evidence.js';
 import { adoptTimeless, didHarm, routineCancelRate, problemOf } from './harm.js';
+import { missingFlags, newerBuildNote } from './flag-notes.js';
 import { describeIncident } from './incident.js';
 import { linkFindings } from './link.js';
 import { buildFindings } from './findings.js';
@@ -81,6 +82,7 @@ export function diagnose(whole: LogState, ruleList: readonly Rule[], input: Inpu
   if (withSeries)
     for (const { problem, incident } of told)
       incident.details = detailsOf(problem, rules.get(problem.root.ruleId) as Rule);
+  for (const { problem, incident } of told) incident.unchecked.push(...missingFlags(problem, incident));
   const incidents = told.map(({ incident }) => incident);
   if (input.notes.some(({ unread }) => unread)) for (const { impact } of incidents) impact.atLeast = true;
   for (const { problem, incident } of told) incident.impact.atLeast ||= beginsMidway(problem);
@@ -113,7 +115,7 @@ export function diagnose(whole: LogState, ruleList: readonly Rule[], input: Inpu
     unexplained: earliestTemplates(log.templates.filter(({ wordless }) => !wordless || verdict !== 'healthy')),
     hasKernelLog: log.kernelLogs.length > 0,
     ...input,
-    notes: [...input.notes, ...unlistedNote(log), ...otherPrograms(log), ...describeServices(log)],
+    notes: [...input.notes, ...newerBuildNote(log), ...unlistedNote(log), ...otherPrograms(log), ...describeServices(log)],
     sample: log.workers.length === 0 ? input.sample : null,
   };
 }

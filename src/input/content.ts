@@ -1,4 +1,5 @@
 import { findExport, mayYetBeExport, type Export } from './exports/detect.js';
+import { isServerInfo } from './server-info.js';
 import { adviceIfBinary, type BinaryAdvice } from '../sources/binary.js';
 import { peek, type Chunks } from '../sources/chunks.js';
 
@@ -9,6 +10,7 @@ export type ArchiveFormat = 'tar' | 'zip';
 
 export type Content = { chunks: Chunks; close: () => Promise<void> } & (
   | { is: 'text' }
+  | { is: 'server-info' }
   | { is: 'archive'; format: ArchiveFormat }
   | { is: 'binary'; advice: BinaryAdvice }
   | { is: 'export'; export: Export }
@@ -41,6 +43,7 @@ export async function contentOf(decoded: Chunks, live: boolean): Promise<Content
   if (start.toString('latin1', 0, 4) === 'PK\x03\x04') return { is: 'archive', format: 'zip', chunks, close };
   const advice = adviceIfBinary(start);
   if (advice) return { is: 'binary', advice, chunks, close };
+  if (isServerInfo(start.toString())) return { is: 'server-info', chunks, close };
   const found = findExport(start);
   return found ? { is: 'export', export: found, chunks, close } : { is: 'text', chunks, close };
 }

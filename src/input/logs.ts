@@ -10,6 +10,7 @@ import { namesLog } from '../sources/not-logs.js';
 import { rotationNumber } from '../sources/rotation.js';
 import type { Source } from '../sources/source.js';
 import { TemporaryFile } from '../sources/temporary-file.js';
+import { argumentsLineOf } from './server-info.js';
 import { Survey } from './survey.js';
 import { inputName } from './unread/line-check.js';
 
@@ -23,6 +24,8 @@ export interface Log {
   exported: string | null;
   /** It gives no chunks. */
   binary: boolean;
+  /** For a saved reply of /server_info, which gives no chunks either, its arguments as a line. */
+  serverInfo?: string;
   firstStamp: number;
   newestFirst: boolean;
   /** Why it could not be read to its end. */
@@ -58,6 +61,15 @@ export class LogOpener {
     const content = await this.contentOf(log);
     if (content.is === 'archive')
       return this.members(log, content.format, content.chunks, nesting).finally(content.close);
+    if (content.is === 'server-info') {
+      try {
+        log.serverInfo = await argumentsLineOf(content.chunks);
+      } catch (error) {
+        log.error ??= describeError(error);
+      }
+      await content.close();
+      return [Object.assign(log, { chunks: nothing })];
+    }
     const isWanted = content.is === 'export' || !source.onlyIfExport;
     if (!isWanted || content.is === 'binary') {
       await content.close();

@@ -22,6 +22,15 @@ export async function readSources(
   const opener = new LogOpener(context.notes, { signal, live: false, several: sources.length > 1 });
   const seenLines = new SeenLines(true);
 
+  function readReply({ source: { name }, error }: Log, line: string): SourceSummary {
+    const { clocks, notes } = context;
+    const add = (entry: Entry): void => context.addServerInfo?.(entry);
+    const reader = new SourceReader(name, { clocks, notes, accelerator: null, add }, { ownClocks: true });
+    reader.write(Buffer.from(`${line}\n`));
+    reader.end();
+    return { name, lines: 1, formats: ['server-info'], error };
+  }
+
   async function read(log: Log): Promise<SourceSummary> {
     const { source, exported, newestFirst } = log;
     const options = { ownClocks: true, seenLines, exported, newestFirst, plain: source.isSmall };
@@ -39,7 +48,10 @@ export async function readSources(
     const logs: Log[][] = [];
     for (const source of sources) logs.push(await opener.open(source));
     const summaries: SourceSummary[] = [];
-    for (const log of logs.flat().sort(oldestFirst)) summaries.push(await read(log));
+    const all = logs.flat().sort(oldestFirst);
+    // First, so that their keys are known before any line that repeats them.
+    for (const log of all) if (log.serverInfo) summaries.push(readReply(log, log.serverInfo));
+    for (const log of all) if (!log.serverInfo) summaries.push(await read(log));
     return summaries;
   } finally {
     opener.close();

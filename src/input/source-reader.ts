@@ -24,6 +24,7 @@ export interface ReadContext {
   readonly accelerator: Accelerator | null;
   /** `known` is only a short cut, and may be ignored. */
   add(entry: Entry, known?: Event | null): void;
+  addServerInfo?(entry: Entry): void;
 }
 
 interface ReaderOptions {

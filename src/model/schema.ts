@@ -118,7 +118,7 @@ export const planRowSchema = z.object({
 
 const detailsSchema = z.object({
   release: z
-    .object({ from: z.string(), to: z.string().nullable() })
+    .object({ from: z.string(), to: z.string().nullable(), between: z.literal(true).optional() })
     .describe('The releases that fit the log; to is null when any later one does'),
   vendor: z.enum(['nvidia', 'amd', 'ascend', 'other', 'unknown']),
   mode: z.enum(['prefill', 'decode', 'unified', 'unknown']),

@@ -6,8 +6,8 @@ const START = /server_args=(?:ServerArgs\(|\{)/;
 const ITEM = /^\s*'?([a-z]\w{0,80})'?(?:=|: )(.*)$/s;
 /** The line holds keys in clear, so a string is kept only when its name shows that it is a choice among fixed words. */
 const PUBLIC_STRING =
-  /^(?:model_path|served_model_name|device|quantization|load_format|disaggregation_ib_device)$|(?:^|_)(?:backend|mode|dtype|policy|algorithm|strategy|parser|layout|method)$/;
-const SECRET_NAME = /key$|keys$|secret|password|credential|(?:hf|auth|access|api)_token/;
+  /^(?:version|model_path|served_model_name|device|quantization|load_format|disaggregation_ib_device)$|(?:^|_)(?:backend|mode|dtype|policy|algorithm|strategy|parser|layout|method)$/;
+export const SECRET_NAME = /key$|keys$|secret|password|credential|(?:hf|auth|access|api)_token/;
 const MAX_KEYS = 2000;
 
 /** Splits a Python repr at the commas that are outside strings and brackets. */

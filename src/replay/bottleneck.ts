@@ -1,4 +1,5 @@
 // Which resource ran out, and on which worker.
+import { parallelOf } from '../deployment/deployment.js';
 import type { Slice } from '../model/account.js';
 import { timeOf } from '../model/entry.js';
 import type { Episode, LogState, Run, Worker } from '../model/observed.js';
@@ -48,7 +49,7 @@ export function decodeDuring(log: LogState, episode: Episode): Slice[] {
 
 /** The request slots of one scheduler. With DP attention the flag is shared among them, and the start-up line is not. */
 export function runningLimit({ config, resolved }: Run): number {
-  const sharedBy = config?.enable_dp_attention === true ? (numberSetting(config, 'dp_size') ?? 1) : 1;
+  const sharedBy = parallelOf(config).dpAttention ? parallelOf(config).dp : 1;
   const asked = Math.floor((numberSetting(config, 'max_running_requests') ?? Infinity) / sharedBy);
   return Math.min(asked, resolved.maxRunningRequests ?? Infinity);
 }

@@ -1,4 +1,5 @@
 // The deployment's speeds and sizes, as far as a stretch of the log shows them.
+import { parallelOf } from '../deployment/deployment.js';
 import { set } from '../deployment/change.js';
 import { deploymentOf } from '../deployment/deployment.js';
 import type { Slice } from '../model/account.js';
@@ -71,7 +72,7 @@ export function serverOf({ log, worker, run, schedulers, decoders }: Stretch, to
     schedulersPerWorker,
     decodeWorkers,
     decodersPerWorker,
-    slotSharers: config?.enable_dp_attention === true ? (numberSetting(config, 'dp_size') ?? 1) : 1,
+    slotSharers: parallelOf(config ?? null).dpAttention ? parallelOf(config ?? null).dp : 1,
     kvShare: 1,
     tokensPerSecond,
     chunkTokens: chunk > 0 ? chunk : USUAL_CHUNK,

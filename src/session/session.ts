@@ -12,6 +12,7 @@ import type { LogState } from '../model/observed.js';
 import type { PodFact } from '../model/pod.js';
 import type { Rule } from '../model/rule.js';
 import { Parser } from '../parse/parser.js';
+import { parseServerArgs } from '../parse/server-args.js';
 import { copyLine } from '../privacy/copy.js';
 import { Notes } from '../text/notes.js';
 import { printable, safeText, withoutSecrets } from '../privacy/safe-text.js';
@@ -21,6 +22,7 @@ import { followFirstNodes } from '../track/history/nodes.js';
 import { Tracker } from './tracker.js';
 import { OutsideCounts } from '../track/workers/window-tally.js';
 import { Mask } from './mask/mask.js';
+import { ServerReplies } from './server-replies.js';
 import { SilentSources } from './silent-sources.js';
 
 export interface SessionSettings {
@@ -48,6 +50,7 @@ export class Session implements ReadContext {
   readonly tracker: Tracker;
   readonly accelerator: Accelerator | null;
   private readonly parser: Parser;
+  private readonly replies = new ServerReplies();
   private sample: string | null = null;
   private outsideWindow = 0;
   private readonly edges = new WindowEdges();
@@ -67,6 +70,11 @@ export class Session implements ReadContext {
     const event = known ?? this.accelerator?.eventOf(entry) ?? null;
     const safe = this.mask.admit(entry, event);
     if (safe) this.addParsed(safe, this.parser.parse(safe, safe === entry ? event : null));
+  }
+
+  addServerInfo(entry: Entry): void {
+    const config = parseServerArgs(this.mask.admit(entry, null)?.message ?? '');
+    if (config) this.replies.add(entry.source, config);
   }
 
   skip(before: Entry, skipped: Skipped): void {
@@ -90,8 +98,8 @@ export class Session implements ReadContext {
     const { rules } = this.settings;
     const clock = this.clocks.align(this.tracker.traffic);
     const log = { ...this.observed(), interim };
-    const notes = this.notes.list();
-    notes.push(...this.silentSources.notes(sources, log, notes));
+    const notes = [...this.notes.list(), ...this.replies.apply(log.workers)];
+    notes.push(...this.silentSources.notes(sources.filter(({ formats }) => !formats.includes('server-info')), log, notes));
     if (this.outsideWindow > 0) {
       const { first, last } = this.edges.lines('inside');
       [clock.start, clock.end] = first <= last ? [isoTime(first), isoTime(last)] : [null, null];

@@ -18,7 +18,7 @@ export function setupOf(worker: Worker, run: Run): WorkerSummary['setup'] {
   const { release, vendor, parallel, resolved } = deploymentOf(worker, run);
   const { tp, pp, dp, dpAttention } = parallel;
   return {
-    release: release.from === release.to ? releaseName(release.from) : null,
+    release: release.from === release.to && !release.after ? releaseName(release.from) : null,
     gpus: tp * pp * (dpAttention ? 1 : dp),
     vendor,
     gpuMemoryGb: resolved.freeAtStartGb ?? null,

@@ -1,6 +1,6 @@
 // What the rules about settings and start-up share to word their advice.
 import { changesOf, type Change } from '../../deployment/change.js';
-import { deploymentOf, type Deployment } from '../../deployment/deployment.js';
+import { deploymentOf, mayBeScaled, type Deployment } from '../../deployment/deployment.js';
 import type { Match } from '../../model/observed.js';
 import type { Problem } from '../../model/finding.js';
 import type { Advice, Restart } from '../../model/rule.js';
@@ -22,8 +22,9 @@ export function deploymentAt(match: Match): Deployment {
 }
 
 /** ` (now 0.85)`, or nothing when the log does not show the value. */
-export function now({ flags }: Deployment, flag: string): string {
-  const value = flags.get(flag);
+export function now(deployment: Deployment, flag: string): string {
+  const value = deployment.flags.get(flag);
+  if (value && mayBeScaled(deployment, flag)) return ` (the log's ${value} may be scaled down for aiter)`;
   return value === undefined || value === null ? '' : ` (now ${value})`;
 }
 

@@ -1,6 +1,6 @@
 // What the issue says of the server that it is about.
 import { releaseAndFlags } from '../../../deployment/deployment.js';
-import { releaseName } from '../../../deployment/setting.js';
+import { namedRange } from '../../../deployment/release.js';
 import type { Incident, WorkerSummary } from '../../../model/analysis.js';
 import { formatNumber } from '../../../text/wording.js';
 
@@ -18,7 +18,7 @@ const VENDORS: Record<SetupDetails['vendor'], string | null> = {
 export function detailsOfWorker(worker: WorkerSummary | undefined): SetupDetails {
   const { release, vendor, flags } = releaseAndFlags(worker?.config ?? null);
   return {
-    release: { from: releaseName(release.from), to: release.to < Infinity ? releaseName(release.to) : null },
+    release: namedRange(release),
     vendor,
     mode: worker && worker.role !== 'router' ? worker.role : 'unknown',
     gpuMemoryGb: null,
@@ -45,7 +45,8 @@ export function layout({ flags, mode }: SetupDetails): string {
   return [sizes.join(' '), ...nodes, ...side].filter(Boolean).join(', ');
 }
 
-export function describeRelease({ release: { from, to } }: SetupDetails, oldest: string): string {
+export function describeRelease({ release: { from, to, between } }: SetupDetails, oldest: string): string {
+  if (between) return `a build between ${from} and ${to} (inferred from its arguments)`;
   if (from === oldest && to === null) return 'not shown by the log';
   const range =
     to === null ? `${from} or later` : to === from ? `${from}, or a build just after it` : `${from} to ${to}`;

@@ -1,5 +1,5 @@
 import { set, type Change } from '../../../deployment/change.js';
-import { isPd, numberFlag, type Deployment } from '../../../deployment/deployment.js';
+import { isPd, mayBeScaled, numberFlag, type Deployment } from '../../../deployment/deployment.js';
 import type { Match } from '../../../model/observed.js';
 import type { Advice } from '../../../model/rule.js';
 import { capitalised, formatNumber } from '../../../text/wording.js';
@@ -44,6 +44,7 @@ function lowerFraction(deployment: Deployment, { wanted, free, total }: DeviceMe
   const { weightsGb = 0, freeAtStartGb = 1 } = deployment.resolved;
   // The weights come out of the same share. Below them the server refuses to start.
   if (value < weightsGb / freeAtStartGb + 0.02) return null;
+  if (mayBeScaled(deployment, FRACTION)) return step(deployment, FRACTION, value);
   return { words: `lower ${FRACTION} from ${fraction} to ${value}`, change: set(deployment, FRACTION, value) };
 }
 

@@ -13,12 +13,15 @@ import { figures } from '../../errors/exceptions.js';
 const FLAG_AND_VALUE = /(?<!\S)(--[\w-]{1,80})(?:[= ](?!--)([\w./:+-]{1,60}))?/g;
 
 function replace(deployment: Deployment, flag: string, value: string, router: boolean): Advice {
-  const { reason, cure, use } = explainUnknown(deployment, flag, router);
-  const [name = '', fixed = value] = use?.split(' ') ?? [];
+  const { reason, cure, use } = explainUnknown(deployment, flag, router, value);
+  const added = (use?.split(/ (?=--)/) ?? []).map((pair, index) => {
+    const [name = '', fixed = index === 0 ? value : ''] = pair.split(' ');
+    return asAsked(deployment, name, fixed);
+  });
   const advice = toStart(
     `${cure}: ${reason}.`,
     remove(deployment, flag),
-    name ? asAsked(deployment, name, fixed) : null,
+    ...added,
   );
   const target = router
     ? 'router'

@@ -1,10 +1,10 @@
 // Settings that leave too little GPU memory, or ask for too much of the host's.
 import { remove, set } from '../../../deployment/change.js';
-import { numberFlag } from '../../../deployment/deployment.js';
+import { mayBeScaled, numberFlag } from '../../../deployment/deployment.js';
 import { DEFAULT_RATIO } from '../../../deployment/hicache.js';
 import type { Advice } from '../../../model/rule.js';
 import type { Situation } from '../../advice/situation.js';
-import { hundredths, toStart, verifiedBy } from '../../advice/wording.js';
+import { hundredths, now, toStart, verifiedBy } from '../../advice/wording.js';
 import { figures } from '../../errors/exceptions.js';
 import { fitHicache, scaleHicache } from '../../advice/hicache.js';
 import { fullPool } from '../../advice/pools.js';
@@ -30,9 +30,12 @@ export function raiseFractionForPool({ deployment, match }: Situation): Advice[]
   const change = value > least ? set(deployment, FRACTION, value) : null;
   const room = `Check with ${deployment.smi} that nothing else uses the GPUs, then double --tp-size or use a quantised checkpoint`;
   if (!change) return [getsPool(`${room}: the weights leave no room for a KV pool at any ${FRACTION}.`)];
+  const raise = mayBeScaled(deployment, FRACTION)
+    ? `Set ${change.text}${now(deployment, FRACTION)}`
+    : `Raise ${FRACTION}${fraction ? ` from ${fraction}` : ''} to ${value}`;
   return [
     getsPool(
-      `Raise ${FRACTION}${fraction ? ` from ${fraction}` : ''} to ${value}: the weights leave no room for the KV pool${above ? ` below ${above}` : ''}. This is the opposite of the cure for a GPU OOM.`,
+      `${raise}: the weights leave no room for the KV pool${above ? ` below ${above}` : ''}. This is the opposite of the cure for a GPU OOM.`,
       change,
     ),
     getsPool(`${room}, if that is not enough.`),
