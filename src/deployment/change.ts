@@ -76,7 +76,9 @@ function byRatio(name: string, printed: number, wanted: number): Change | null {
   const raises = wanted > printed;
   const reach = raises ? Math.min(wanted, HIGHEST_PASSED * AITER_SCALE) / printed - 1 : 1 - wanted / printed;
   const percent = Math.floor(100 * reach);
-  return percent > 0 ? { text: `${name} ${percent}% ${raises ? 'higher' : 'lower'} than you pass now`, changes: [] } : null;
+  return percent > 0
+    ? { text: `${name} ${percent}% ${raises ? 'higher' : 'lower'} than you pass now`, changes: [] }
+    : null;
 }
 
 /**

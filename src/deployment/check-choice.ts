@@ -15,7 +15,8 @@ export function checkChoice({ release, flags }: Deployment, flag: string, value:
   const steps = (VALUES as unknown as Record<string, { choices?: Steps }>)[flag]?.choices ?? [];
   // A build just after a release may have the next one's choices.
   const possible = steps.filter(
-    ([since], index) => since <= release.to + 1 && (steps[index + 1]?.[0] ?? Infinity) > (release.after ?? release.from),
+    ([since], index) =>
+      since <= release.to + 1 && (steps[index + 1]?.[0] ?? Infinity) > (release.after ?? release.from),
   );
   if (value === '' || possible.length === 0 || String(flags.get(flag)) === value) return [];
   if (possible.some(([, each]) => each === null || each.map(String).includes(value))) return [];

@@ -15,6 +15,7 @@ const FROM_VLLM: ReadonlyMap<string, string> = new Map([
   ['no-enable-prefix-caching', '--disable-radix-cache'],
 ]);
 const TYPO = 2;
+const ABBREVIATION = 3;
 /** The share of two names' words, by weight, that they must have in common. */
 const ALIKE = 0.5;
 
@@ -45,11 +46,12 @@ function byWords(typed: string, flags: readonly string[]): string | undefined {
   return scored.filter(({ score }) => score >= ALIKE).sort((a, b) => b.score - a.score)[0]?.flag;
 }
 
-/** One real word in place of another, such as `dp` for `cp`, names another feature and is no slip. */
+/** One real abbreviation in place of another, such as `dp` for `cp`, names another feature and is no slip. */
 function isSibling(typed: string, flag: string, flags: readonly string[]): boolean {
   const [mine, theirs] = [wordsOf(typed), wordsOf(flag)];
   const [word, ...more] = mine.filter((each) => !theirs.some((other) => sameWord(each, other)));
-  if (word === undefined || more.length > 0 || mine.length !== theirs.length) return false;
+  if (word === undefined || word.length > ABBREVIATION || more.length > 0 || mine.length !== theirs.length)
+    return false;
   return flags.some((each) => wordsOf(each).includes(word));
 }
 

@@ -45,8 +45,12 @@ function statedRelease(config: Config | null): Release | undefined {
 /** The release before, when a whole arguments line lacks some of what this one brought. */
 function builtAfter(config: Config, release: Release): Pick<ReleaseRange, 'after'> {
   const brought: Record<string, readonly string[]> = RELEASES.brought;
-  const lacks = brought[release]?.some((key) => !(key in config) && !SECRET_NAME.test(key) && settingsTable().has(flagName(key)));
-  const earlier = Object.keys(brought).map(Number).filter((each) => each < release);
+  const lacks = brought[release]?.some(
+    (key) => !(key in config) && !SECRET_NAME.test(key) && settingsTable().has(flagName(key)),
+  );
+  const earlier = Object.keys(brought)
+    .map(Number)
+    .filter((each) => each < release);
   return lacks ? { after: Math.max(OLDEST, ...earlier) } : {};
 }
 
@@ -68,7 +72,9 @@ export function releaseRange(config: Config | null, batches: readonly Reading[],
     batches.some(({ batch }) => batch.pendingTokens >= 0) ? PENDING_TOKENS_SINCE : OLDEST,
   );
   // Unknown flags beside an older release's are a fork's. A reply also holds figures that are no flags.
-  const unknown = Object.keys(config ?? {}).filter((key) => !table.has(flagName(key)) && !RELEASES.notFlags.includes(key));
+  const unknown = Object.keys(config ?? {}).filter(
+    (key) => !table.has(flagName(key)) && !RELEASES.notFlags.includes(key),
+  );
   const many = unknown.length > (config?.version === undefined ? 0 : FIGURES_IN_A_REPLY);
   if ((from === NEWEST && many) || unknown.some((key) => LATER_FLAGS.has(flagName(key))))
     return { from: NEWEST, to: Infinity, newer: true };

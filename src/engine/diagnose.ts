@@ -115,7 +115,13 @@ export function diagnose(whole: LogState, ruleList: readonly Rule[], input: Inpu
     unexplained: earliestTemplates(log.templates.filter(({ wordless }) => !wordless || verdict !== 'healthy')),
     hasKernelLog: log.kernelLogs.length > 0,
     ...input,
-    notes: [...input.notes, ...newerBuildNote(log), ...unlistedNote(log), ...otherPrograms(log), ...describeServices(log)],
+    notes: [
+      ...input.notes,
+      ...newerBuildNote(log),
+      ...unlistedNote(log),
+      ...otherPrograms(log),
+      ...describeServices(log),
+    ],
     sample: log.workers.length === 0 ? input.sample : null,
   };
 }

@@ -16,7 +16,8 @@ export function newerBuildNote({ workers }: LogState): Note[] {
 /** A server that cannot start cannot be asked. */
 export function missingFlags({ worker, root }: Problem, { actions }: Incident): Incident['unchecked'] {
   const namesFlag = actions.some(({ text, changes }) => changes.length > 0 || /(?:lower|raise|halve) --/i.test(text));
-  const served = cameUp(root.run) || root.match?.exception?.frames.some((frame) => /:event_loop|:run_batch/.test(frame));
+  const served =
+    cameUp(root.run) || root.match?.exception?.frames.some((frame) => /:event_loop|:run_batch/.test(frame));
   if (!namesFlag || !served || !isServer(worker) || latestConfig(worker)) return [];
   return [{ id: 'server-flags', title: 'Present flags', needs: `no server_args line (add: ${SAVE_SERVER_INFO})` }];
 }

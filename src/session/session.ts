@@ -99,7 +99,13 @@ export class Session implements ReadContext {
     const clock = this.clocks.align(this.tracker.traffic);
     const log = { ...this.observed(), interim };
     const notes = [...this.notes.list(), ...this.replies.apply(log.workers)];
-    notes.push(...this.silentSources.notes(sources.filter(({ formats }) => !formats.includes('server-info')), log, notes));
+    notes.push(
+      ...this.silentSources.notes(
+        sources.filter(({ formats }) => !formats.includes('server-info')),
+        log,
+        notes,
+      ),
+    );
     if (this.outsideWindow > 0) {
       const { first, last } = this.edges.lines('inside');
       [clock.start, clock.end] = first <= last ? [isoTime(first), isoTime(last)] : [null, null];

@@ -39,7 +39,7 @@ test('a line with only some of what a release brought is a build between two', a
 describe('a saved /server_info reply', () => {
   const KEY = 'hunter2hunter2';
   const reply = { model_path: '/m', tokenizer_path: '/m', api_key: KEY, tp_size: 4, version: '0.5.9' };
-  const log = text([...serving(0, 5), at(6, `Error: could not use ${KEY}`)]);
+  const log = text([...serving(0, 6), at(6, `Error: could not use ${KEY}`)]);
   const read = async (json: string, ...names: string[]) => {
     const session = new Session({ rules: BUILT_IN_RULES });
     const sources = [...names.map((name) => streamSource(name, [log])), streamSource('info.json', [json])];

@@ -57,7 +57,9 @@ function moreMemory(deployment: Deployment): Advice[] {
   const raised = Math.min(Math.floor((fraction + (free - ACTIVATIONS_GB) / total) * 100) / 100, HIGHEST_FRACTION);
   const change = raised > fraction ? set(deployment, FRACTION, raised) : null;
   const spare = `${formatNumber(free)} GB of each GPU is unused, and ${ACTIVATIONS_GB} GB is enough`;
-  return change ? [enlarge(`Enlarge the KV pool with ${change.text}${now(deployment, FRACTION)}: ${spare}.`, change)] : [];
+  return change
+    ? [enlarge(`Enlarge the KV pool with ${change.text}${now(deployment, FRACTION)}: ${spare}.`, change)]
+    : [];
 }
 
 function smallerEntries(deployment: Deployment): Advice[] {

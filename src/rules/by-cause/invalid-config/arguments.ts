@@ -18,11 +18,7 @@ function replace(deployment: Deployment, flag: string, value: string, router: bo
     const [name = '', fixed = index === 0 ? value : ''] = pair.split(' ');
     return asAsked(deployment, name, fixed);
   });
-  const advice = toStart(
-    `${cure}: ${reason}.`,
-    remove(deployment, flag),
-    ...added,
-  );
+  const advice = toStart(`${cure}: ${reason}.`, remove(deployment, flag), ...added);
   const target = router
     ? 'router'
     : deployment.mode === 'prefill' || deployment.mode === 'decode'
