@@ -29,8 +29,8 @@ export function setupOf(worker: Worker, run: Run): WorkerSummary['setup'] {
 
 /** The last folder of its path, or the repository's name in a Hugging Face cache. */
 function modelName({ config }: Configured): string {
-  const path = String(config?.model_path ?? '').replace(/\/snapshots\/.*|\/+$/, '');
-  return path.split(/\/|--/).at(-1) ?? '';
+  const path = String(config?.model_path ?? '').replace(/\/snapshots\/.*/, '');
+  return path.split(/\/|--/).findLast(Boolean) ?? '';
 }
 
 /** Free memory and the weights' size move a little from one start to the next. */
