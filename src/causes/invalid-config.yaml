@@ -632,8 +632,8 @@ matches:
           raises: 'RuntimeError: wrong! device_gemm with the specified compilation parameters does not support this GEMM problem'
           frames: []
   # HiCache finds this out at its first copy, which may be long after the start.
-  - phrases: [Unsupported layout, Unsupported IO backend]
-    frames: pool_host
+  - phrases: [Unsupported layout, Unsupported IO backend, Unsupported io backend]
+    frames: pool_host|cache_controller
     depth: 1
     advice:
       - text: 'Choose another --hicache-mem-layout{now --hicache-mem-layout} or --hicache-io-backend{now --hicache-io-backend}: the host pool of this model cannot copy with this pair.'
@@ -647,6 +647,8 @@ matches:
           says: --hicache-mem-layout (now page_head)
         - raises: 'ValueError: Unsupported IO backend: direct'
           frames: [sglang/srt/mem_cache/memory_pool_host.py:load]
+        - raises: 'ValueError: Unsupported io backend'
+          frames: [sglang/srt/managers/cache_controller.py:move]
   # Refusals that are known by their shape, and not by their words.
   - on: [exception, other]
     phrases: [': error: ']
@@ -812,6 +814,36 @@ matches:
           raises: 'AssertionError: This pool requires page_size == 64'
           frames: [sglang/srt/managers/scheduler.py:__init__]
           says: Set --page-size 64
+        - name: a value over a limit
+          flags: ''
+          raises: 'AssertionError: speculative_num_steps=9 exceeds the ring. Lower the count.'
+          frames: [sglang/srt/managers/scheduler.py:__init__]
+          says: 'own advice on --speculative-num-steps: "Lower the count"'
+        - name: a storage backend's own options
+          flags: ''
+          raises: "ValueError: extra_config['dirs'] must be a list"
+          frames: [sglang/srt/managers/scheduler.py:__init__]
+          says: --hicache-storage-backend-extra-config
+  # Some settings are checked only when a batch first needs them.
+  - phrases: [not support, incompatible with, not compatible, ' requires ']
+    pattern: ^(?!.*(?:Possible s|trust.remote.code|Command '|pip install)).*\s[`'"]?(?:--[a-z]{2,20}-?[a-z]|SGLANG_[A-Z])
+    type: *refusal
+    frames: srt/(?:managers/schedul|model_executor|mem_cache|disaggregation)
+    strength: byFrames
+    probable: true
+    advice:
+      - use: mendRefusedSettings
+    examples:
+      fires:
+        - name: a flag that is refused while serving
+          serving: true
+          raises: 'NotImplementedError: This batch is not supported with --enable-mixed-chunk.'
+          frames: &inScheduler [sglang/srt/managers/scheduler.py:run_batch]
+          says: Start without --enable-mixed-chunk
+        - { serving: true, raises: 'ValueError: It does not support --enable-eplb', frames: *inScheduler }
+        - { serving: true, raises: 'ValueError: It is incompatible with --enable-eplb', frames: *inScheduler }
+        - { serving: true, raises: 'ValueError: It is not compatible with --enable-eplb', frames: *inScheduler }
+        - { serving: true, raises: 'ValueError: It requires --enable-eplb', frames: *inScheduler }
 examples:
   silent:
     - name: a setting that is only a figure in a report

@@ -21,6 +21,8 @@ test.each([
   ['This mode requires the radix cache to be disabled', 'Add --disable-radix-cache,'],
   ['This mode requires the radix cache.', 'Remove --disable-radix-cache,'],
   ['LoRA is not compatible with overlap schedule', 'Add --disable-overlap-schedule, or start without --enable-lora'],
+  ['--enable-eplb requires a paged HiCache.', 'Meet the condition ("requires a paged HiCache"), or start without'],
+  ['--enable-eplb is not supported with PP: page_size would vary', 'one of --enable-eplb and --pp-size:'],
   ['This runner does not support PP.', 'Start without --pp-size'],
   ['Symm mem is not supported on this device', 'Start without --enable-symm-mem'],
   ['--enable-eplb requires two nodes, but got nnodes=1, ep_size=1', 'or start without --enable-eplb'],

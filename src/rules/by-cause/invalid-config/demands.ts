@@ -13,7 +13,7 @@ const ESSENTIAL = /^-{2}(?:model-path|host|port|tp-size|disaggregation-mode|ssl-
 const CONFLICT =
   /compatible|conflicts|mutually exclusive|not (?:yet |currently )?support|(?:cannot|can not) be (?:used|combined|enabled|set)/;
 const CONDITION =
-  /\b(?:requires?|needs|must|should|supports only|only (?:supports?|applies|works)|(?:is|are) only|only supported) (?:[^.;:(]|\.\d){1,100}/;
+  /\b(?:requires?|needs|must|should|exceeds|supports only|only (?:supports?|applies|works)|(?:is|are) only|only supported) (?:[^.;:(]|\.\d){1,100}/;
 /** What follows these words is wanted, until the sentence turns to what it was given or to the reason. */
 const WANTS =
   /(?<!not )\b(?:requires?|needs|only (?:supports?|(?:supported|works|valid|available|be used|compatible|applies) (?:with|when|for|in|on))|must (?:also )?(?:set|specify|provide|enable|be used with))\b(?!.{0,200}\b(?:got|but|when|because|if|for|under|not|no|without)\b)/;
@@ -49,6 +49,16 @@ function isWanted({ before, after }: Mention): boolean {
   return WANTS.test(before) || IS_WANTED.test(after) || MUST_BE.test(after) || OFF.test(after);
 }
 
+/** "Requires a paged HiCache" asks for a kind of the feature, which may well be on already. */
+function isQualified({ name, before, inWords }: Mention): boolean {
+  return (
+    inWords &&
+    isBare(name) &&
+    WANTS.test(before) &&
+    !/\b(?:requires?|needs|with|when|enable|and)(?: the)? $/.test(before)
+  );
+}
+
 /** Null removes it, and an empty value adds a bare flag. Undefined when the error gives no one value. */
 function wantedValue(mention: Mention): string | null | undefined {
   const { name, after, inWords } = mention;
@@ -69,11 +79,14 @@ function meetDemand(deployment: Deployment, mention: Mention): Advice | undefine
 
 /** Advice on the settings that `text` names, in the direction that it asks for. */
 export function adviceOnNamed(deployment: Deployment, text: string): Advice | undefined {
-  const mentions = mentionsIn(text);
+  // What follows a conflict gives its reason or an exception, and names settings that have no part in it.
+  const [claim = ''] = text.split(/(?<!Error|Exception): |, except /);
+  const mentions = mentionsIn(CONFLICT.test(claim) && mentionsIn(claim).length > 1 ? claim : text);
   const wanted = mentions.filter(isWanted);
   // Of alternatives, none is required.
   const exact = wanted
     .filter(({ before, after }) => !/ or [`'"]?$/.test(before) && !/^,? or /.test(after))
+    .filter((mention) => !isQualified(mention))
     .map((mention) => meetDemand(deployment, mention))
     .find(Boolean);
   if (exact) return exact;
@@ -88,7 +101,7 @@ export function adviceOnNamed(deployment: Deployment, text: string): Advice | un
   const condition = CONDITION.exec(text)?.[0].trim();
   const otherwise = first ? `, or start without ${first}` : '';
   const [needed] = wanted;
-  if (needed && first && condition?.includes(needed.name))
+  if (needed && first && condition && (condition.includes(needed.name) || isQualified(needed)))
     return toStart(`Meet the condition ("${condition}")${otherwise}.`);
   if (needed)
     return toStart(`Set ${needed.name} as the error requires${condition ? ` ("${condition}")` : ''}${otherwise}.`);

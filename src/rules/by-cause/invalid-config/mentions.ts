@@ -64,7 +64,7 @@ export function mentionsIn(text: string): Mention[] {
     }
   for (const [pattern, flag] of FEATURES) {
     const said = pattern.exec(text);
-    if (said) add(flag, said.index, said[0], true);
+    if (said) add(flag, said.index, said[0], !said[0].includes('_config'));
   }
   return found
     .sort((a, b) => a.from - b.from)

@@ -36,11 +36,12 @@ export function mendRefusedSettings({ deployment, match }: Situation): Advice[] 
   const culprits = changed.filter(({ flag }) => named.includes(flag));
   const cure = namedCure(deployment, match);
   const words = ownAdvice(match);
+  const about = words && named[0] && mentionsIn(words).length === 0 ? ` on ${named[0]}` : '';
   const among = `of the ${changed.length} flags that changed since the last good start, the error names no other`;
   const advice = [
     cure && toStart(`${cure.text}, as the error asks.`, ...cure.changes),
     culprits.length > 0 && undo(deployment, culprits, changed.length > 1 ? among : 'the last good start had that'),
-    !cure && words && toStart(`Follow the error's own advice: "${clip(words, 165)}".`),
+    !cure && words && toStart(`Follow the error's own advice${about}: "${clip(words, 165 - about.length)}".`),
     culprits.length === 0 && changed.length > 0 && undo(deployment, changed, 'the last good start had that'),
     !cure && adviceOnNamed(deployment, said),
   ].flatMap((each) => each || []);
@@ -72,10 +73,10 @@ export function demandsOfSetting(subject: Subject): boolean {
   const asserted = /args(?:\(\))?\./.test(event.statement) ? assertedIn(event) : '';
   const said = asserted || text;
   return (
-    /\b(?:requires?|required|needs|must|should|only|Invalid|Unknown)\b/.test(said) &&
+    /\b(?:requires?|required|needs|must|should|only|exceeds|Invalid|Unknown)\b/.test(said) &&
     mentionsIn(said).some(
       ({ name, inWords, after }) =>
-        !/^=\d/.test(after) &&
+        !/^=\d{1,12}\b(?! exceeds| must)/.test(after) &&
         (!inWords || (/^ (?:requires|needs|only|is only)/.test(after) && name !== '--disaggregation-mode')),
     )
   );
