@@ -47,7 +47,8 @@ export function parallelOf(config: Config | null): Parallel {
 /** DP attention scales two values before the arguments are printed. */
 function asPassed(config: Config | null, { dp, dpAttention }: Parallel, release: ReleaseRange): Deployment['flags'] {
   const flags = new Map(Object.entries(config ?? {}).map(([key, value]) => [flagName(key), value]));
-  flags.delete('--version');
+  // A /server_info reply has it among the arguments.
+  flags.delete(flagName('version'));
   const chunk = numberSetting(config, 'chunked_prefill_size');
   const conservativeness = numberSetting(config, 'schedule_conservativeness');
   if (dpAttention && chunk && chunk > 0)

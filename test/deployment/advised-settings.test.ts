@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { LATER_FLAGS } from '../../src/deployment/later-flags.js';
 import { ALIASES, settingsTable } from '../../src/deployment/table.js';
 import { ROOT } from '../support/cli.js';
 
@@ -33,7 +34,13 @@ const files = ['src', 'docs/causes'].flatMap((folder) =>
 const ownFlags = files.flatMap(({ text }) =>
   [...text.matchAll(/[oO]ption\(\s*['`](?:-\w, )?(--[\w-]+)/g)].map(([, flag]) => flag),
 );
-const known = new Set([...settingsTable().keys(), ...Object.keys(ALIASES), ...ownFlags, '--help']);
+const known = new Set([
+  ...settingsTable().keys(),
+  ...Object.keys(ALIASES),
+  ...LATER_FLAGS.keys(),
+  ...ownFlags,
+  '--help',
+]);
 
 const unknownIn = (text: string) =>
   text
