@@ -68,7 +68,7 @@ function searchLink(match: Match): string {
   const text = namesCode ? match.text : match.text.replace(/(?<!\w)['"].*/, '');
   const words = searchWords({ ...match, text })
     .split(' ')
-    .map((word) => word.replace(/^['(]+|[')(:,.]+$/g, ''))
+    .map((word) => word.replace(/^['(]{1,3}|[')(:,.]{1,4}$/g, ''))
     .filter((word) => /^[A-Za-z_]{1,40}$/.test(word));
   return `https://github.com/sgl-project/sglang/issues?${new URLSearchParams({ q: words.join(' ') }).toString()}`;
 }

@@ -111,13 +111,13 @@ export function installModule(situation: Situation): Advice {
 }
 
 export function installLibrary({ match }: Situation): Advice {
-  const [name = 'LIBRARY', version = ''] = figures(
+  const [name = 'a library', version = ''] = figures(
     match,
     /\b(lib[\w+-]{1,60}\.so(?:\.(\d+))?)[\d.]{0,12}: cannot open/,
   );
   const cure = LIBRARIES.find(([library]) => library.test(name))?.[1](version);
   return toStart(
-    `${cure ?? 'Install the system package that has it'}: ${name} cannot be loaded. If find / -name ${name} shows it, only add its folder to LD_LIBRARY_PATH.`,
+    `${cure ?? 'Install the system package that has it'}: ${name} is missing, or only off LD_LIBRARY_PATH.`,
   );
 }
 
