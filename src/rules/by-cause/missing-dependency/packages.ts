@@ -4,7 +4,7 @@ import type { Advice } from '../../../model/rule.js';
 import { clip, shellWord } from '../../../text/wording.js';
 import type { Situation } from '../../advice/situation.js';
 import { toStart } from '../../advice/wording.js';
-import { figures, raisedIn } from '../../errors/exceptions.js';
+import { figures } from '../../errors/exceptions.js';
 
 /** Modules whose package has another name. No command is made up for one that is not here: the name may be a stranger's. */
 const PACKAGES: ReadonlyMap<string, string> = new Map([
@@ -67,12 +67,9 @@ function matchWrapper({ match }: Situation): Advice | undefined {
 
 export function enableSkippedImport({ match }: Situation): Advice {
   const [name = ''] = figures(match, /name '(\w{1,30})'/);
-  const off =
-    name === 'deep_gemm'
-      ? ' It is also skipped when SGLANG_ENABLE_JIT_DEEPGEMM=0, and on GPUs that DeepGEMM does not support.'
-      : '';
+  const off = name === 'deep_gemm' ? ' SGLANG_ENABLE_JIT_DEEPGEMM=0 skips it too.' : '';
   return toStart(
-    `Run python -c 'import ${name}' to see why SGLang skipped that import, and mend that or turn off the feature that calls it${raisedIn(match) ? ` in ${raisedIn(match)}` : ''}.${off}`,
+    `Run python -c 'import ${name}' to see why SGLang skipped that import. Mend that, or turn off the feature that calls it.${off}`,
   );
 }
 
