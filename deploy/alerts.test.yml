@@ -6,7 +6,7 @@ tests:
   - name: an incident is one alert with the latest advice, and outlasts a restart of the watch
     interval: 30s
     input_series:
-      - series: sgltriage_incident_info{instance="gpu01", worker="prefill", cause="gpu-oom", title="GPU OOM", restart="Yes.", action="Do this."}
+      - series: sgltriage_incident_info{instance="gpu01", worker="prefill", cause="gpu-oom", title="GPU OOM", restart="Yes.", action="Do this.", team="Drain it.", runbook="https://wiki.example.com/oom"}
         values: _ 1 stale
       - series: sgltriage_incident_info{instance="gpu01", worker="prefill", cause="gpu-oom", title="GPU OOM", restart="Yes.", action="Try that."}
         values: _ _ 1 1 1 1 1 1 stale _ 1 stale
@@ -21,6 +21,8 @@ tests:
               description: |-
                 GPU OOM.
                 Do: Do this.
+                Your team: Drain it.
+                Runbook: https://wiki.example.com/oom
                 Restart? Yes.
                 For the evidence, run there: sgltriage -u 'sglang-*' --since -1h
       - eval_time: 1m

@@ -5,7 +5,7 @@ groups:
       # The advice changes with the figures. It is looked up, and is no label of the alert, so that a change pages no one.
       # The range carries the alert over a restart of the watch.
       - alert: SglangIncident
-        expr: max without (title, action, restart) (max_over_time(sgltriage_incident_info[2m]))
+        expr: max without (title, action, restart, team, runbook) (max_over_time(sgltriage_incident_info[2m]))
         labels:
           severity: critical
         annotations:
@@ -15,7 +15,9 @@ groups:
             {{ with printf "%s or max_over_time(%s[2m])" $info $info | query | first -}}
             {{ .Labels.title }}.
             Do: {{ .Labels.action }}
-            {{ with .Labels.restart }}Restart? {{ . }}
+            {{ with .Labels.team }}Your team: {{ . }}
+            {{ end }}{{ with .Labels.runbook }}Runbook: {{ . }}
+            {{ end }}{{ with .Labels.restart }}Restart? {{ . }}
             {{ end }}{{ end -}}
             For the evidence, run there: sgltriage -u 'sglang-*' --since -1h
 

@@ -570,4 +570,4 @@ page:
     - `Context corruption detected`: upgrade, and run prefill with `--disable-overlap-schedule` until then.
     - Errors of HiCache's Mooncake store: check `MOONCAKE_DEVICE`, `MOONCAKE_PROTOCOL` and the master.
 
-    Once the cause is mended, restart decode to clear Mooncake's blacklist. From v0.5.13, `SGLANG_ENABLE_FAILED_SESSION_PROBE=1` on prefill clears it without one.
+    Once the cause is fixed, restart decode to clear Mooncake's blacklist. From v0.5.13, `SGLANG_ENABLE_FAILED_SESSION_PROBE=1` on prefill clears it without one.

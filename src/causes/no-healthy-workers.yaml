@@ -68,7 +68,7 @@ matches:
         - name: failed probes
           log: '2026-06-18 20:00:00  WARN smg::routers::http::pd_router: src/routers/http/pd_router.rs:10: HTTP health check failed for http://10.0.0.2:30000: timed out'
           as: warning
-          says: 'the router doubts a worker: HTTP health check failed for'
+          says: "a worker fails the router's check: HTTP health check failed for"
         - '2026-06-18 20:00:00 ERROR smg::routers::http::pd_router: src/routers/http/pd_router.rs:10: HTTP health check failed for http://d:1: error'
         - '2026-06-18 20:00:00 ERROR smg::routers::http::pd_router: src/routers/http/pd_router.rs:10: HTTP health check returned non-success status for http://d:1: 503'
         - '2026-06-18 20:00:00 ERROR smg::routers::http::pd_router: src/routers/http/pd_router.rs:10: Circuit breaker state transition: closed -> open'

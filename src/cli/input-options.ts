@@ -37,7 +37,7 @@ export function withInputOptions(command: Command): Command {
     .option('--since <time>', 'leave out earlier lines: "2026-06-18 20:05", -2h, yesterday')
     .option('--until <time>', 'leave out later lines')
     .option('--tz <zone>', 'the zone of stamps that have none: Europe/Berlin, +08:00')
-    .option('--rules <file>', 'add your own rules from a YAML file (repeatable)', repeated)
+    .option('--rules <file>', 'add your own rules from a YAML file (repeatable; also SGLTRIAGE_RULES)', repeated)
     .option('--wait <time>', 'your target for a first token, which sizes limits and warnings: 20s', wholeSeconds)
     .option('--host-memory <size>', "the host's RAM, to check HiCache's size against", memory)
     .option('--numa-memory <size>', 'the RAM of the NUMA node that a server is bound to', memory);

@@ -1,3 +1,4 @@
+import { delimiter } from 'node:path';
 import { existsSync, readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { complain, EXIT } from '../cli/terminal.js';
@@ -35,6 +36,13 @@ export async function buildProgram(args: readonly string[]): Promise<Command> {
     // It repeats a wrong argument, which may be a URL with a password.
     .configureOutput({ outputError: (text, write) => write(text.replace(/(?<=:\/\/)\S*@/g, '')) })
     .showHelpAfterError('Add --help to see the options and examples.');
+
+  program.hook('preAction', (_, command) => {
+    const named = process.env.SGLTRIAGE_RULES?.split(delimiter).filter(Boolean) ?? [];
+    // A stored case carries its own rules, and must give the same answer on every machine.
+    if (named.length > 0 && command.name() !== 'test')
+      command.setOptionValue('rules', [...named, ...((command.getOptionValue('rules') as string[] | undefined) ?? [])]);
+  });
 
   await refuseMistypedCommand(args[0] ?? '', [...Object.keys(COMMANDS), 'help']);
   (await import('./diagnose/command.js')).define(program);

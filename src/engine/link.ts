@@ -39,10 +39,12 @@ function inScope({ scope }: Link, cause: Finding, effect: Finding): boolean {
 }
 
 /** A worker that worked on after something happened elsewhere was not brought down by it. */
-function outlived(cause: Finding, effect: Finding): boolean {
+function outlived(cause: Finding, effect: Finding, link: Link): boolean {
   if (effect.harm !== 'down' || cause.worker === effect.worker || cause.episode) return false;
   const grace = cause.worker.role === 'host' ? KERNEL_GRACE : PEER_GRACE;
-  return workedDuring(effect.worker, cause.end + grace, effect.begin);
+  // A user's own rule says how long its trouble takes to strike.
+  const given = cause.match?.matcher.additive ? 1000 * link.withinSeconds : 0;
+  return workedDuring(effect.worker, cause.end + Math.max(grace, given), effect.begin);
 }
 
 /** Decides which findings explain which, from time, scope and the rules' links. */
@@ -111,7 +113,7 @@ class Linker {
           (link.only !== 'episode' || cause.episode !== undefined) &&
           (!link.perRequest || this.canAccountFor(cause, effect)) &&
           inScope(link, cause, effect) &&
-          !outlived(cause, effect),
+          !outlived(cause, effect, link),
       );
   }
 

@@ -31,7 +31,7 @@ function fromHistory(problem: Problem, rule: Rule): Restart {
   if (cameUp(lastDown.run) && !atStart)
     return {
       answer: 'helps',
-      reason: `${name} ${ended ? 'is down' : 'logs no work after it'}${together}. It may fail again until the cause is mended`,
+      reason: `${name} ${ended ? 'is down' : 'logs no work after it'}${together}. It may fail again until the cause is fixed`,
     };
   const repeats = failedStarts(problem).size > 1;
   if (!repeats && rule.family !== 'fault')

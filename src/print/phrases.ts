@@ -2,7 +2,7 @@
 import type { Analysis, Evidence, Incident } from '../model/analysis.js';
 import { printable } from '../privacy/safe-text.js';
 import { formatDuration, formatNumber, plural } from '../text/wording.js';
-import { zoneOffset } from '../time/zone.js';
+import { zoneOffset, ZONE_ASSUMED } from '../time/zone.js';
 
 type ShownClock = Analysis['clock'];
 
@@ -109,7 +109,7 @@ export function describeInput({ totals, workers, clock, sources }: Analysis): st
   const lines = `${skipped > 0 ? `${formatNumber(totals.lines)} of ` : ''}${plural(totals.lines + skipped, 'line')}`;
   const span =
     clock.start && clock.end
-      ? `${shortTime(clock.start, clock)}–${shortTime(clock.end, clock)} ${zoneName(clock)}`
+      ? `${dateTime(clock.start, clock).slice(clock.yearKnown ? 0 : 5)}–${shortTime(clock.end, clock)} ${zoneName(clock)}${clock.assumptions.includes(ZONE_ASSUMED) ? ' (assumed)' : ''}`
       : 'no clock';
   return `${lines}, ${plural(workers.length, 'worker')}, ${span}`;
 }

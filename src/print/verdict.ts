@@ -1,3 +1,4 @@
+import { ZONE_ASSUMED } from '../time/zone.js';
 import type { Analysis, Warning } from '../model/analysis.js';
 import { Screen, type TerminalOptions } from '../text/screen.js';
 import { clip, formatNumber, plural } from '../text/wording.js';
@@ -134,7 +135,8 @@ function render(analysis: Analysis, options: TerminalOptions, rows: number): str
   if (verbose && workers.length > 0) showWorkers(screen, analysis);
   if (verdict === 'incident' && doubts.length > 0) showDoubts(screen, analysis, verbose);
   const told = new Set(doubts.map(({ reason }) => reason));
-  const remarks = [...notes.map(({ text }) => text).filter((text) => !told.has(text)), ...clock.assumptions];
+  const assumptions = clock.assumptions.filter((text) => verbose || text !== ZONE_ASSUMED);
+  const remarks = [...notes.map(({ text }) => text).filter((text) => !told.has(text)), ...assumptions];
   const shownRemarks = isOverview ? remarks.slice(0, Math.ceil(rows / 3)) : remarks;
   if (shownRemarks.length < remarks.length)
     shownRemarks.push(`and ${plural(remarks.length - shownRemarks.length, 'more note')} (see --verbose)`);

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { readFile } from 'node:fs/promises';
 import { RE2JS } from 're2js';
 import type { z } from 'zod';
@@ -115,7 +116,8 @@ function withTeamAdvice(rule: Rule, files: readonly RuleFile[]): Rule {
 /** The built-in rules and those of users' files, with the files' advice. Inline examples are run every time. */
 export async function loadRules(paths: readonly string[]): Promise<Rule[]> {
   const files: RuleFile[] = [];
-  for (const path of paths) files.push(await read(path));
+  // The environment, a config file and a flag may all name the same file.
+  for (const path of new Map(paths.map((each) => [resolve(each), each])).values()) files.push(await read(path));
   const entries = files.flatMap(({ file, rules = [] }) => rules.map((own, index) => ({ file, index, own })));
 
   const ids: string[] = [...BUILT_IN_RULES.map(({ id }) => id), 'unknown'];

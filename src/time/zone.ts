@@ -47,3 +47,6 @@ export function parseZone(zone: string): string {
 export function isoTime(time: number): string | null {
   return time >= 0 && Number.isFinite(time) ? new Date(time).toISOString() : null;
 }
+
+/** Where no other clock is in the input, this changes no finding, and the screen has only a word for it. */
+export const ZONE_ASSUMED = 'Stamps have no zone and are read as UTC (--tz sets it).';

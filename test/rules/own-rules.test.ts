@@ -96,3 +96,24 @@ test("a user's crash rule is explained like any other fault", async () => {
   const { incidents } = await diagnose([serving(0), oom, at(25, 'agent is gone', 'TP0')], { rules });
   expect(incidents.map(({ chain }) => chain.map(({ id }) => id))).toEqual([['gpu-oom', 'agent-died']]);
 });
+
+test('`within` holds for a kernel line, although the server worked on', async () => {
+  const stall = 'Jun 18 20:00:18 h kernel: nfs: server store1 not responding, still trying';
+  const log = [serving(0), stall, serving(20, 280), at(600, 'Watchdog timeout (self.watchdog_timeout=300)', 'TP0')];
+  const causes = async (within: string) =>
+    outline(await diagnose(log, { rules: [ruleFile(NFS.replace('2m', within))] })).incidents;
+  expect([await causes('10m'), await causes('2m')]).toEqual([['nfs-stall'], ['scheduler-hang']]);
+});
+
+test("SGLTRIAGE_RULES names rule files, and the team's advice reaches watch", async () => {
+  const team = { advice: 'Drain it.', runbook: 'https://wiki.example.com/bug' };
+  const file = ruleFile(`${NFS}causes:\n  unhandled-exception: ${JSON.stringify(team)}`);
+  const call = { input: text([serving(0), crash(30, 'KeyError: 1')]), env: { SGLTRIAGE_RULES: file } };
+  expect((await sgltriage(['--rules', file], call)).stdout).toMatch(/YOUR TEAM +Drain it/);
+  expect((await sgltriage(['watch'], call)).stdout).toContain(`YOUR TEAM: Drain it. RUNBOOK: ${team.runbook}`);
+  const events = (await sgltriage(['watch', '-f', 'json'], call)).stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(events.find(({ event }) => event === 'incident-opened').team).toEqual(team);
+});

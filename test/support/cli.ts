@@ -10,7 +10,7 @@ export const ROOT = path.resolve(import.meta.dirname, '../..');
 export const CLI = path.join(ROOT, 'dist/cli/main.js');
 export const DUMMY_KEY = 'example-key-do-not-print';
 
-const UNSET = { FORCE_COLOR: undefined, NO_COLOR: undefined, COLUMNS: undefined };
+const UNSET = { FORCE_COLOR: undefined, NO_COLOR: undefined, COLUMNS: undefined, SGLTRIAGE_RULES: undefined };
 
 interface Call {
   input?: string | Buffer;

@@ -7,7 +7,7 @@ import { formatNumber, listed, plural } from '../../text/wording.js';
 import type { Plan } from './schema.js';
 
 const STRETCHES = { whole: 'The whole run', overload: 'The overload', busiest: 'The busiest stretch' };
-const COLUMNS = ['served', 'timed\nout', 'refused', 'normal\nhurt', 'worst\nwait'];
+const COLUMNS = ['served', 'timed\nout', 'refused', 'usual\nfailed', 'worst\nwait'];
 /** The five columns of figures, with their padding and the mark of the recommended row. */
 const FIGURES_WIDTH = 46;
 

@@ -25,7 +25,7 @@ export function describeChange({
 
 /** One line, however long, so that grep and the journal keep it whole. */
 export function changeLine(change: WatchEvent, clock: Analysis['clock']): string {
-  const { event, time, id, previousId, evidence, action } = change;
+  const { event, time, id, previousId, evidence, action, team } = change;
   const parts = [
     time ? `${dateTime(time, clock)} ${zoneName(clock)}` : '',
     CHANGE_LABELS[event].padEnd(9),
@@ -33,7 +33,13 @@ export function changeLine(change: WatchEvent, clock: Analysis['clock']): string
     change.replayed ? '(replayed)' : '',
     describeChange(change),
     evidence ? `(${evidence.source === '-' ? 'line ' : `${evidence.source}:`}${evidence.line})` : '',
-    action && event !== 'incident-relapsed' ? `DO: ${action}` : '',
+    ...(event === 'incident-relapsed'
+      ? []
+      : [
+          action && `DO: ${action}`,
+          team?.advice && `YOUR TEAM: ${team.advice}`,
+          team?.runbook && `RUNBOOK: ${team.runbook}`,
+        ]),
   ];
   return `${printable(parts.filter(Boolean).join(' '))}\n`;
 }

@@ -172,6 +172,7 @@ export class IncidentTracker {
       summary: account(incident),
       previousId,
       action: incident.actions[0]?.text,
+      team: incident.team ?? undefined,
       evidence,
     });
   }

@@ -1,3 +1,4 @@
+import { showTeamAdvice } from '../../print/incident.js';
 import { dateTime, describeImpact, headline, sparkline, zoneName } from '../../print/phrases.js';
 import { Screen, type TerminalOptions } from '../../text/screen.js';
 import { clip, formatDuration, formatNumber, plural } from '../../text/wording.js';
@@ -22,6 +23,7 @@ function showVerdict(screen: Screen, { incidents, warnings, analysis, lines }: W
     screen.section('INCIDENT', [headline(incident)], { paint: red, tag: incident.rootCause.id });
     screen.section('', [`${since}${describeImpact(incident)}`]);
     if (index === 0 && incident.actions[0]) screen.section('DO', [incident.actions[0].text]);
+    if (index === 0) showTeamAdvice(screen, incident);
   });
   for (const warning of warnings.slice(0, SHOWN_WARNINGS))
     screen.section('WARNING', [clip(describeChange(warning), 160)], { paint: yellow, tag: warning.id });

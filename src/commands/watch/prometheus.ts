@@ -39,10 +39,9 @@ function adviceOn(incidents: readonly Incident[]): Sample[] {
   );
   return [...latest.values()].map((incident) => {
     const { worker, id, title } = incident.rootCause;
-    return [
-      { worker, cause: id, title, action: incident.actions[0]?.text ?? '', restart: describeRestart(incident) },
-      1,
-    ];
+    const [action, restart] = [incident.actions[0]?.text ?? '', describeRestart(incident)];
+    const [team, runbook] = [incident.team?.advice ?? '', incident.team?.runbook ?? ''];
+    return [{ worker, cause: id, title, action, restart, team, runbook }, 1];
   });
 }
 

@@ -92,6 +92,6 @@ export async function runWatch(paths: string[], flags: WatchFlags): Promise<void
   // The live view has gone with its screen, and its history should stay.
   if (live)
     for (const change of watcher.status().recentChanges)
-      stdout.write(changeLine({ ...change, action: undefined }, analysis.clock));
+      stdout.write(changeLine({ ...change, action: undefined, team: undefined }, analysis.clock));
   conclude(analysis, stopped, flags);
 }

@@ -22,6 +22,7 @@ export interface WatchEvent {
   previousId?: string;
   start?: string | null;
   action?: string;
+  team?: NonNullable<Incident['team']>;
   evidence?: Evidence;
   /** It comes from lines that were there before the watch began, so it is no news. The watcher sets this. */
   replayed?: boolean;

@@ -127,6 +127,7 @@ export class WarningTracker {
       worker: warning.worker,
       summary: describe(warning, view, true),
       action: warning.actions[0]?.text,
+      team: warning.team ?? undefined,
       evidence: warning.evidence[0],
     });
     return tracked;

@@ -2,7 +2,7 @@ import type { Analysis } from '../../model/analysis.js';
 import type { Clock, Moment } from '../../model/entry.js';
 import { printable } from '../../privacy/safe-text.js';
 import { listed } from '../../text/wording.js';
-import { isoTime, fixedZone, zoneOffset } from '../../time/zone.js';
+import { isoTime, fixedZone, zoneOffset, ZONE_ASSUMED } from '../../time/zone.js';
 import { bridgeJumps, describeDoubt, describeJumps, provenSteps, ZoneReader, type JumpReading } from './jumps.js';
 import { isSameJump, RangedClock, type Jump, type Timeline } from './ranged-clock.js';
 import { Rooms } from './rooms.js';
@@ -204,6 +204,6 @@ function describeOffset(offset: number, apart: boolean): string[] {
   return [
     apart
       ? 'Local stamps are read as UTC but do not overlap the lines in UTC, so their order is uncertain. Set --tz.'
-      : 'Stamps have no zone and are read as UTC (--tz sets it).',
+      : ZONE_ASSUMED,
   ];
 }

@@ -35,7 +35,7 @@ export function mendIgnoredImport({ match }: Situation): Advice[] {
     match.above.map(({ text }) => IGNORED_IMPORT.exec(text)).findLast((found) => found && isOurs(found[1] ?? '')) ?? [];
   if (!module) return [];
   const [, missing] = /No module named '(\w{1,60})'/.exec(reason) ?? [];
-  const first = missing ? installByName(missing) : 'Mend the import';
+  const first = missing ? installByName(missing) : 'Fix the import';
   return [
     cure(`${first}: SGLang has code for this model (${module}), but it failed to import with "${clip(reason, 100)}".`),
   ];

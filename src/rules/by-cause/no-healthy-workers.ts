@@ -12,7 +12,7 @@ export function describeFailedRegistration({ text }: Match): string {
 }
 
 export function describeDoubtedWorker({ text }: Match): string {
-  return `the router doubts a worker: ${text.replace(/: reqwest.*/, '')}`;
+  return `a worker fails the router's check: ${text.replace(/: reqwest.*/, '')}`;
 }
 
 export const noHealthyWorkersDetector = defineDetector({

@@ -69,7 +69,7 @@ export function enableSkippedImport({ match }: Situation): Advice {
   const [name = ''] = figures(match, /name '(\w{1,30})'/);
   const off = name === 'deep_gemm' ? ' SGLANG_ENABLE_JIT_DEEPGEMM=0 skips it too.' : '';
   return toStart(
-    `Run python -c 'import ${name}' to see why SGLang skipped that import. Mend that, or turn off the feature that calls it.${off}`,
+    `Run python -c 'import ${name}' to see why SGLang skipped that import. Fix that, or turn off the feature that calls it.${off}`,
   );
 }
 
