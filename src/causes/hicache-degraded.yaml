@@ -40,9 +40,43 @@ matches:
           says: storage tier
         - serving: true
           line: Prefetch operation a failed to retrieve page b.
+  # Each storage backend words its own failures. They are logged with no level, and the request goes on.
+  - phrases:
+      [
+        HiCacheHF3FS,
+        Hf3fsUsrBioClient,
+        HiCacheNixl,
+        'eic mget ',
+        'eic mset ',
+        'eic get data ',
+        'eic exists ',
+        'UMBP v2 ',
+        Failed to save tensor,
+      ]
+    pattern: '[Ff]ailed|mismatch|exceeds'
+    strength: generic
+    advice:
+      - use: checkHicacheStorage
+    examples:
+      fires:
+        - name: a storage backend's own error
+          serving: true
+          line: '[Rank 0] HiCacheHF3FS set abc failed'
+          says: storage tier
+        - { serving: true, line: '[Hf3fsUsrBioClient] read_shm failed: 5' }
+        - { serving: true, line: 'HiCacheNixl: batch size 200 exceeds bounce buffer capacity 128' }
+        - { serving: true, line: 'eic mget 4 keys failed, status_code 2' }
+        - { serving: true, line: 'eic mset 4 failed, status_code 2' }
+        - { serving: true, line: 'eic get data abc failed, err_code 2' }
+        - { serving: true, line: 'eic exists 4 failed, status_code 2' }
+        - { serving: true, line: 'UMBP v2 get result-size mismatch for pool kv: expected=2 actual=1' }
+        - { serving: true, line: 'Failed to save tensor abc: No space left on device' }
 examples:
   silent:
-    - name: an ordinary allocation
+    - name: a write that worked
+      serving: true
+      line: eic mset 4 success
+    - name: the host pool's allocation
       serving: true
       line: Allocating 7.00 GB host memory for hierarchical KV cache.
 page:

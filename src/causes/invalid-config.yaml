@@ -744,6 +744,8 @@ matches:
           says: 'Go back to --page-size 1: of the 2 flags that changed since the last good start, the error names no other.'
   - frames: server_args\w*\.py|router_args\.py|argparse\w*\.py|arg_groups/
     depth: 1
+    # These are faults of the code that checks the settings, and no refusal.
+    unless: ^(?:Attribute|Name|UnboundLocal|Index)Error
     strength: byFrames
     advice:
       - use: mendRefusedSettings

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { sgltriage } from '../support/cli.js';
+import { diagnose, traceback } from '../support/lines.js';
 
 async function firstAction(statement: string, error: string) {
   const input = `Traceback (most recent call last):
@@ -38,4 +39,10 @@ test.each([
   ['assert self.lora_paths is None', 'Remove --lora-paths,'],
 ])('a bare "%s" gives its setting', async (statement, advice) => {
   expect((await firstAction(statement, 'AssertionError')).text).toContain(advice);
+});
+
+test('a bug in the code that checks the settings is no refusal', async () => {
+  const frames = ['sglang/launch_server.py:<module>', 'sglang/srt/server_args.py:__post_init__'];
+  const { incidents } = await diagnose(traceback(frames, "AttributeError: 'NoneType' object has no attribute 'size'"));
+  expect(incidents[0].rootCause.id).toBe('unhandled-exception');
 });
