@@ -49,6 +49,8 @@ function asPassed(config: Config | null, { dp, dpAttention }: Parallel, release:
   const flags = new Map(Object.entries(config ?? {}).map(([key, value]) => [flagName(key), value]));
   // A /server_info reply has it among the arguments.
   flags.delete(flagName('version'));
+  // On a small device SGLang works out a fraction below zero, which nobody can pass.
+  if ((numberSetting(config, 'mem_fraction_static') ?? 1) <= 0) flags.set('--mem-fraction-static', null);
   const chunk = numberSetting(config, 'chunked_prefill_size');
   const conservativeness = numberSetting(config, 'schedule_conservativeness');
   if (dpAttention && chunk && chunk > 0)

@@ -5,7 +5,8 @@ import type { Run, Worker } from '../model/observed.js';
 import { groupBy } from '../util/group-by.js';
 import { isServer, latestConfig } from '../track/history/history.js';
 import { isFurtherNode } from '../track/history/nodes.js';
-import { deploymentOf } from './deployment.js';
+import { asChosen, isDefault } from './defaults.js';
+import { deploymentOf, type Deployment } from './deployment.js';
 
 /** These say where a worker runs or what it is called, and are meant to differ. */
 export const PLACEMENT =
@@ -40,9 +41,10 @@ export function runAt({ runs }: Worker, time: number): Run | undefined {
 export function oddFlags(worker: Worker, run: Run, peers: readonly Worker[], time: number): OddFlag[] {
   const others = peers.flatMap((peer) => {
     const then = runAt(peer, time);
-    return then ? { peer, flags: flagsOf(peer, then) } : [];
+    return then ? { peer, ...flagsOf(peer, then) } : [];
   });
-  return [...flagsOf(worker, run)].flatMap(([flag, value]) => {
+  const own = flagsOf(worker, run);
+  return [...own.flags].flatMap(([flag, value]) => {
     // A flag that a peer lacks is another release, not another choice.
     const known = others.filter(({ flags }) => flags.has(flag));
     if (known.every(({ flags }) => flags.get(flag) === value) || PLACEMENT.test(flag)) return [];
@@ -52,16 +54,23 @@ export function oddFlags(worker: Worker, run: Run, peers: readonly Worker[], tim
     const alike = known.filter(({ flags }) => flags.get(flag) === value);
     if (usual.length <= known.length / 2 || usual.length <= alike.length) return [];
     const peerValue = usual[0]?.flags.get(flag) ?? null;
+    // Defaults differ between releases and devices.
+    if (isDefault(flag, value, own.release) && usual.every(({ release }) => isDefault(flag, peerValue, release)))
+      return [];
     return { flag, value, peerValue, usual: usual.map(({ peer }) => peer), alike: alike.map(({ peer }) => peer) };
   });
 }
 
-const flagsByConfig = new WeakMap<object, ReadonlyMap<string, ConfigValue>>();
+type Flags = Pick<Deployment, 'flags' | 'release'>;
+const flagsByConfig = new WeakMap<object, Flags>();
 
 /** Each worker is compared with every other, so its flags are worked out once. */
-function flagsOf(worker: Worker, run: Run): ReadonlyMap<string, ConfigValue> {
+function flagsOf(worker: Worker, run: Run): Flags {
   const key = run.config ?? run;
-  const flags = flagsByConfig.get(key) ?? deploymentOf(worker, run).flags;
-  flagsByConfig.set(key, flags);
-  return flags;
+  const known = flagsByConfig.get(key);
+  if (known) return known;
+  const { flags, release } = deploymentOf(worker, run);
+  const chosen = { release, flags: new Map([...flags].map(([flag, value]) => [flag, asChosen(flag, value)])) };
+  flagsByConfig.set(key, chosen);
+  return chosen;
 }

@@ -12,6 +12,7 @@ import { missingFlags, newerBuildNote } from './flag-notes.js';
 import { describeIncident } from './incident.js';
 import { linkFindings } from './link.js';
 import { buildFindings } from './findings.js';
+import { causesOf } from './fleet-causes.js';
 import { inOrderOfUrgency, overviewOf } from './overview.js';
 import { compareWithPeers } from './peer-differences.js';
 import { beginsMidway, isReported, liesInWindow, reportedPart } from './reported.js';
@@ -102,12 +103,14 @@ export function diagnose(whole: LogState, ruleList: readonly Rule[], input: Inpu
     .filter(({ role }) => role !== 'host')
     .map((worker) => summariseWorker(worker, findingsOn.get(worker.name) ?? [], withSeries))
     .sort((a, b) => compareNames(a.name, b.name));
+  // This can change an incident's first action, which the causes quote.
+  const differences = compareWithPeers(whole, told, workers, rules);
   return {
     schemaVersion: 1,
     verdict,
     doubts,
     incidents,
-    fleet: { ...overviewOf(told), differences: compareWithPeers(whole, told, workers, rules) },
+    fleet: { ...overviewOf(told), causes: causesOf(incidents, workers), differences },
     warnings,
     totals,
     unlisted: unlistedTotals(log),

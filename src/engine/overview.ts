@@ -1,6 +1,8 @@
 // Many incidents at a glance: what is still broken, and what keeps coming back.
 import type { Fleet, Incident } from '../model/analysis.js';
 import type { Finding, Problem } from '../model/finding.js';
+import { numbersInTime } from '../model/incident-numbers.js';
+import { failedInAll } from './fleet-causes.js';
 import { isSeenToEnd } from './harm.js';
 import { groupBy } from '../util/group-by.js';
 import { compareScores } from '../util/scores.js';
@@ -29,10 +31,15 @@ export function inOrderOfUrgency(told: readonly Described[]): Described[] {
       impact.failedRequests,
     ];
   };
-  return told
+  const sorted = told
     .map((each) => ({ each, score: urgency(each) }))
     .sort((a, b) => compareScores(b.score, a.score))
-    .map(({ each }, index) => ({ problem: each.problem, incident: { ...each.incident, number: index + 1 } }));
+    .map(({ each }) => each);
+  const numbers = numbersInTime(sorted.map(({ incident }) => incident));
+  return sorted.map(({ problem, incident }) => ({
+    problem,
+    incident: { ...incident, number: numbers.get(incident) as number },
+  }));
 }
 
 function groupOf(incidents: readonly Incident[]): Fleet['groups'][number] {
@@ -45,16 +52,12 @@ function groupOf(incidents: readonly Incident[]): Fleet['groups'][number] {
     incidents: incidents.map(({ number }) => number),
     last: starts.sort().at(-1) ?? null,
     state,
-    failedRequests: incidents.reduce((sum, { impact }) => sum + impact.failedRequests, 0),
-    atLeast: incidents.some(({ impact }) => impact.atLeast),
-    estimatedFailedRequests: incidents.some(({ impact }) => impact.estimatedFailedRequests !== null)
-      ? incidents.reduce((sum, { impact }) => sum + (impact.estimatedFailedRequests ?? impact.failedRequests), 0)
-      : null,
+    ...failedInAll(incidents),
   };
 }
 
 /** Takes the incidents in order of urgency. */
-export function overviewOf(told: readonly Described[]): Omit<Fleet, 'differences'> {
+export function overviewOf(told: readonly Described[]): Omit<Fleet, 'causes' | 'differences'> {
   const broken = told.filter(isBroken).map(({ problem, incident }) => {
     const down = neverBack(problem);
     const worker = (down?.worker ?? problem.worker).name;
@@ -68,7 +71,13 @@ export function overviewOf(told: readonly Described[]): Omit<Fleet, 'differences
   const standing = ({ incidents }: Fleet['groups'][number]): number[] =>
     open.has(incidents[0] as number) ? [1, 0] : [0, incidents.length];
   return {
-    broken: [...groupBy(broken, ({ worker }) => worker).values()].flatMap(([first]) => first ?? []),
+    broken: [...groupBy(broken, ({ worker }) => worker).values()].flatMap((own) => {
+      // What stops it now is the latest cause, though it has been broken since the first.
+      const inTime = own.toSorted((a, b) => a.incident - b.incident);
+      return inTime
+        .slice(-1)
+        .map((latest) => ({ ...latest, since: inTime.find(({ down }) => down === latest.down)?.since ?? null }));
+    }),
     groups: [...byCause.values()].map(groupOf).sort((a, b) => compareScores(standing(b), standing(a))),
   };
 }

@@ -133,7 +133,7 @@ const detailsSchema = z.object({
 });
 
 export const incidentSchema = z.object({
-  number: count.default(0).describe('Its place among the incidents, from 1, as --incident takes it'),
+  number: count.default(0).describe('Its place in time, from 1, as every output shows it and --incident takes it'),
   rootCause: z.object({
     id: z.string(),
     title: z.string(),
@@ -307,7 +307,30 @@ export const fleetSchema = z.object({
         down: z.boolean().describe('Its process is seen to end'),
       }),
     )
-    .describe('Workers whose incident is ongoing, or that are not seen to come back'),
+    .describe('Workers whose incident is ongoing, or that are not seen to come back, each with its latest incident'),
+  causes: z
+    .array(
+      z.object({
+        id: z.string(),
+        title: z.string(),
+        incidents: count,
+        workers: count,
+        numbers: z.array(count).describe('Of its incidents'),
+        struck: z.array(z.object({ worker: z.string(), incidents: count })),
+        downSeconds: measure.describe('Summed over the workers that went down'),
+        downAtLeast: z.boolean().describe('An outage has no end in the log'),
+        failedRequests: count,
+        atLeast: z.boolean(),
+        estimatedFailedRequests: count.nullable(),
+        first: time,
+        last: time.describe('When the latest began'),
+        shared: z.array(z.string()).describe('What its workers had at their latest start, and no other of their role'),
+        mostUrgent: count.describe('The number of the incident that the action is from'),
+        action: z.string().nullable(),
+      }),
+    )
+    .default([])
+    .describe('The most frequent first, then the more costly'),
   groups: z
     .array(
       z.object({
@@ -349,7 +372,7 @@ export const analysisSchema = z.object({
     .default([])
     .describe('Why the log cannot be called healthy. With any, and no incident, the verdict is inconclusive'),
   incidents: z.array(incidentSchema).describe('Ongoing first, then those not seen to come back, then the worse'),
-  fleet: fleetSchema.default({ broken: [], groups: [], differences: [] }),
+  fleet: fleetSchema.default({ broken: [], causes: [], groups: [], differences: [] }),
   warnings: z.array(warningSchema).describe('Worst first'),
   totals: z.object({
     lines: count,

@@ -1,7 +1,7 @@
 // The fleet's wording, which the screen and the report share.
 import type { Analysis, Fleet, PeerDifference } from '../model/analysis.js';
 import { groupBy } from '../util/group-by.js';
-import { formatNumber, plural } from '../text/wording.js';
+import { formatDuration, formatNumber, listed, plural } from '../text/wording.js';
 import { shortTime, zoneName } from './phrases.js';
 
 /** Up to this many incidents are each told in full. */
@@ -40,6 +40,28 @@ export function failedIn({
   if (estimatedFailedRequests !== null) return `about ${formatNumber(estimatedFailedRequests)}`;
   if (!atLeast) return formatNumber(failedRequests);
   return failedRequests > 0 ? `${formatNumber(failedRequests)} or more` : 'unknown';
+}
+
+type Cause = Fleet['causes'][number];
+
+/** For a table's cell: `4 min`, `4 min or more`, `none` or `unknown`. */
+export function downIn({ downSeconds, downAtLeast }: Cause): string {
+  if (!downSeconds) return downAtLeast ? 'unknown' : 'none';
+  return `${formatDuration(downSeconds)}${downAtLeast ? ' or more' : ''}`;
+}
+
+/** `gpu05 (3 times), gpu09 and 4 more` */
+export function describeStruck({ struck }: Cause, most: number): string {
+  const names = struck.map(({ worker, incidents }) =>
+    incidents > 1 ? `${worker} (${formatNumber(incidents)} times)` : worker,
+  );
+  return listed(names.length > most ? [...names.slice(0, most), `${formatNumber(names.length - most)} more`] : names);
+}
+
+/** `Only these workers have --page-size 64.`, or nothing. */
+export function describeShared({ shared }: Cause, most: number): string {
+  const rest = shared.length > most ? [plural(shared.length - most, 'more setting')] : [];
+  return shared.length > 0 ? `Only these workers have ${listed([...shared.slice(0, most), ...rest])}.` : '';
 }
 
 /** `4 GPU OOMs`, or `PD peer lost (4 times)` where the title is no thing to count. */

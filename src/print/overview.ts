@@ -1,14 +1,25 @@
 // One screen for many incidents.
 import type { Analysis, Fleet, Incident } from '../model/analysis.js';
+import { withNumber } from '../model/incident-numbers.js';
 import { wrap, type Screen } from '../text/screen.js';
 import { clip, formatNumber, plural } from '../text/wording.js';
-import { describeBroken, describeDifferences, describeFleet, failedIn } from './fleet-phrases.js';
+import {
+  describeBroken,
+  describeDifferences,
+  describeFleet,
+  describeShared,
+  describeStruck,
+  downIn,
+  failedIn,
+} from './fleet-phrases.js';
 import { showTeamAdvice } from './incident.js';
 import { citation, describeRestart, shortTime } from './phrases.js';
 
 const DIFFERENCES_OF_ONE = 3;
-/** Enough numbers to open the worst few of a group. */
-const NUMBERS_SHOWN = 4;
+const WORKERS_NAMED = 4;
+const NARROWEST_CAUSE = 12;
+/** A row of the table costs one line, so it is the last thing to be cut. */
+const FEWEST_CAUSES = 5;
 /** A user's rule can advise at any length, and the lists must keep their room. */
 const LONGEST_ADVICE = 400;
 
@@ -24,11 +35,11 @@ function showAdvice(screen: Screen, incident: Incident, label: string): void {
   showTeamAdvice(screen, { team: team && { ...team, advice: team.advice && clip(team.advice, LONGEST_ADVICE) } });
 }
 
-function showBroken(screen: Screen, analysis: Analysis, rows: number): void {
+function showBroken(screen: Screen, analysis: Analysis, rows: number, advised: readonly number[]): void {
   const { fleet, incidents } = analysis;
   const { bold, red } = screen.colours;
   fleet.broken.slice(0, rows).forEach((broken, index) => {
-    const incident = incidents[broken.incident - 1] as Incident;
+    const incident = withNumber(incidents, broken.incident) as Incident;
     const { title, confidence, id } = incident.rootCause;
     const [evidence] = (incident.chain.find(({ role }) => role === 'cause') ?? incident.chain[0])?.evidence ?? [];
     const cause = `${title}${confidence === 'probable' ? ' (probable)' : ''}`;
@@ -39,30 +50,31 @@ function showBroken(screen: Screen, analysis: Analysis, rows: number): void {
     screen.section('', [`${describeBroken(broken, analysis)}${evidence ? ` (${citation(evidence, analysis)})` : ''}`]);
     if (index > 0) return;
     screen.section('RESTART', [describeRestart(incident)]);
-    showAdvice(screen, incident, '');
+    if (!advised.includes(incident.number)) showAdvice(screen, incident, '');
   });
   more(screen, fleet.broken.length - rows, 'broken worker');
 }
 
-function showGroups(screen: Screen, { fleet, clock }: Analysis, rows: number): void {
-  const cells = fleet.groups.slice(0, rows).map((group) => {
-    const { incidents, worker, title, last } = group;
-    return [
-      worker,
-      title,
-      formatNumber(incidents.length),
-      failedIn(group),
-      last ? shortTime(last, clock).replace(/(?<= \d\d:\d\d):\d\d$/, '') : '-',
-      incidents.length > NUMBERS_SHOWN ? `#${incidents[0]},…` : `#${incidents.join(',')}`,
-    ];
-  });
-  const table = [['worker', 'cause', 'times', 'failed', 'last', 'incident'], ...cells];
-  const widths = (table[0] as string[]).map((_, column) => Math.max(...table.map((row) => row[column]?.length ?? 0)));
-  // The worker and the cause share what the figures leave, and wrap within it.
-  const [worker = 0, cause = 0, ...figures] = widths;
-  const room = Math.max(screen.width - figures.reduce((sum, width) => sum + width + 2, 4), 12);
-  const causeWidth = Math.min(cause, Math.max(room - worker, room >> 1));
-  const fitted = [Math.min(worker, room - causeWidth), causeWidth, ...figures];
+function showCauses(screen: Screen, { fleet, clock }: Analysis, rows: number): void {
+  const cells = fleet.causes
+    .slice(0, rows)
+    .map((cause) => [
+      cause.title,
+      formatNumber(cause.incidents),
+      formatNumber(cause.workers),
+      downIn(cause).replace(' or more', '+'),
+      failedIn(cause).replace(' or more', '+'),
+      cause.first ? shortTime(cause.first, clock).replace(/(?<= \d\d:\d\d):\d\d$/, '') : '-',
+      `#${cause.mostUrgent}`,
+    ]);
+  const whole = [['cause', 'times', 'workers', 'down', 'failed', 'first seen', 'see'], ...cells];
+  const widths = (whole[0] as string[]).map((_, column) => Math.max(...whole.map((row) => row[column]?.length ?? 0)));
+  // The cause wraps within what the figures leave. A narrow screen loses the last columns.
+  const [cause = 0, ...figures] = widths;
+  const room = (): number => screen.width - figures.reduce((sum, width) => sum + width + 2, 2);
+  while (figures.length > 1 && room() < Math.min(cause, NARROWEST_CAUSE)) figures.pop();
+  const fitted = [Math.min(cause, Math.max(room(), NARROWEST_CAUSE)), ...figures];
+  const table = whole.map((row) => row.slice(0, fitted.length));
   screen.table(
     table.map((row, index) =>
       row.map((cell, column) =>
@@ -73,7 +85,14 @@ function showGroups(screen: Screen, { fleet, clock }: Analysis, rows: number): v
     ),
     fitted,
   );
-  more(screen, fleet.groups.length - rows, 'row');
+  more(screen, fleet.causes.length - rows, 'cause');
+}
+
+function showFix(screen: Screen, cause: Fleet['causes'][number], { incidents }: Analysis, label: string): void {
+  const incident = withNumber(incidents, cause.mostUrgent) as Incident;
+  const where = `${cause.title} on ${describeStruck(cause, WORKERS_NAMED)}. ${describeShared(cause, DIFFERENCES_OF_ONE)}`;
+  screen.section(label, [where.trim()], { paint: screen.colours.bold, tag: cause.id });
+  showAdvice(screen, incident, cause.incidents > 1 ? `For #${incident.number}: ` : '');
 }
 
 export function showDifferences(screen: Screen, fleet: Fleet, rows: number): void {
@@ -84,16 +103,23 @@ export function showDifferences(screen: Screen, fleet: Fleet, rows: number): voi
 
 /** `rows` is the most that the table has. The other lists get a third as many. */
 export function showOverview(screen: Screen, analysis: Analysis, rows: number): void {
-  const { fleet, incidents } = analysis;
+  const { fleet } = analysis;
+  const few = Math.ceil(rows / 3);
   screen.section('FLEET', [describeFleet(analysis)], { paint: screen.colours.bold });
   screen.gap();
-  showBroken(screen, analysis, Math.ceil(rows / 3));
+  showCauses(screen, analysis, Math.max(rows, FEWEST_CAUSES));
   screen.gap();
-  showGroups(screen, analysis, rows);
+  const fixes = fleet.causes.slice(0, few);
+  fixes.forEach((cause, index) => showFix(screen, cause, analysis, index === 0 ? 'FIX FIRST' : 'THEN'));
   screen.gap();
-  showDifferences(screen, fleet, Math.ceil(rows / 3));
-  const first = incidents[(fleet.groups[0]?.incidents[0] ?? 0) - 1];
-  if (first && fleet.broken.length === 0)
-    showAdvice(screen, first, `For #${first.number}, on ${clip(first.rootCause.worker, 60)}: `);
-  screen.section('NEXT', [`Add --incident ${first?.number ?? 1} for its cause chain, evidence and advice.`]);
+  showBroken(
+    screen,
+    analysis,
+    few,
+    fixes.map(({ mostUrgent }) => mostUrgent),
+  );
+  screen.gap();
+  showDifferences(screen, fleet, few);
+  const next = fleet.broken[0]?.incident ?? fleet.causes[0]?.mostUrgent ?? 1;
+  screen.section('NEXT', [`Add --incident ${next} for its cause chain, evidence and advice.`]);
 }

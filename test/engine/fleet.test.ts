@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { fixturePath, ROOT, scratch, sgltriage } from '../support/cli.js';
 import { FLEET, OOM, week, type Life } from '../support/fleet.js';
-import { diagnoseFiles, text, times, type Lines } from '../support/lines.js';
+import { at, diagnoseFiles, launch, text, times, type Lines } from '../support/lines.js';
 
 const folder = (files: Record<string, Lines>) =>
   scratch(Object.fromEntries(Object.entries(files).map(([name, lines]) => [`logs/${name}`, text(lines)])));
@@ -14,38 +14,50 @@ const differences = async (...lives: Life[]) =>
 describe('a week of 15 workers', () => {
   test('the worker that never came back is first, and the rest are grouped', async () => {
     const { incidents, fleet } = await diagnoseFiles(FLEET);
-    expect(incidents.map(({ number }) => number)).toEqual(times(13, (n) => n + 1));
-    expect(fleet.broken).toEqual([{ worker: 'gpu11', incident: 1, since: '2026-06-22T20:00:13.000Z', down: true }]);
+    expect(incidents.map(({ number }) => number)).toHaveLength(13);
+    expect(incidents.toSorted((a, b) => a.start!.localeCompare(b.start!)).map(({ number }) => number)).toEqual(
+      times(13, (n) => n + 1),
+    );
+    expect(fleet.broken).toEqual([{ worker: 'gpu11', incident: 8, since: '2026-06-22T20:00:13.000Z', down: true }]);
     expect(fleet.groups.slice(0, 3)).toMatchObject([
-      { worker: 'gpu11', cause: 'cuda-fault', incidents: [1] },
+      { worker: 'gpu11', cause: 'cuda-fault', incidents: [8] },
       { worker: 'gpu03', cause: 'gpu-oom', incidents: { length: 4 }, last: '2026-06-23T20:00:13.000Z' },
       { worker: 'gpu05', cause: 'cuda-fault', incidents: { length: 3 } },
     ]);
     expect(fleet.groups.flatMap((group) => group.incidents)).toHaveLength(13);
   });
 
+  test('causes are summed over workers, the most frequent first', async () => {
+    expect((await diagnoseFiles(FLEET)).fleet.causes).toMatchObject([
+      { id: 'cuda-fault', incidents: 5, workers: 3, first: '2026-06-19T20:00:13.000Z', downAtLeast: true, shared: [] },
+      { id: 'gpu-oom', incidents: 4, workers: 1, downSeconds: 308, action: expect.stringContaining('0.78 on gpu03') },
+      { id: 'kv-pool-leak', incidents: 3, workers: 2, estimatedFailedRequests: 24 },
+      { id: 'unhandled-exception', numbers: [13] },
+    ]);
+  });
+
   test('the screen ties a flag to its incidents', async () => {
     const { stdout, status } = await sgltriage(['logs'], { cwd: folder(FLEET) });
     expect(status).toBe(1);
     expect(stdout.replace(/\s+/g, ' ')).toMatch(
-      /^FLEET 13 incidents on 6 of 15 workers. 1 worker is still broken. BROKEN #1 gpu11.*RESTART Yes.*gpu03 GPU OOM 4 about 32 06-23 20:00.*gpu03: 4 GPU OOMs; only it has --mem-fraction-static 0.9, the others 0.78 gpu07: its decode is slower at like batch size: about 23 tokens\/s for each request, the others 50 gpu09: it gets 4.\d times the load/,
+      /^FLEET 13 incidents on 6 of 15 workers. 1 worker is still broken. cause times .* GPU kernel fault 5 3 2d 12h\+ about 40 06-19 20:00 #8 GPU OOM 4 1 .*FIX FIRST GPU kernel fault on gpu05 \(3 times\), gpu11 and gpu09.*BROKEN #8 gpu11.*RESTART Yes.*gpu03: 4 GPU OOMs; only it has --mem-fraction-static 0.9, the others 0.78 gpu07: its decode is slower at like batch size: about 23 tokens\/s for each request, the others 50 gpu09: it gets 4.\d times the load/,
     );
   });
 
   test("--incident opens one, whose cure is the peers' value", async () => {
     const cwd = folder(FLEET);
-    const { stdout } = await sgltriage(['logs', '--incident', '2'], { cwd });
+    const { stdout } = await sgltriage(['logs', '--incident', '4'], { cwd });
     expect(stdout.replace(/\s+/g, ' ')).toMatch(
       /^ROOT CAUSE GPU OOM on gpu03.*DO Set --mem-fraction-static 0.78 on gpu03, as on 14 of its peers/,
     );
     expect(stdout).not.toMatch(/gpu(?!03)\d/);
-    const { incidents } = JSON.parse((await sgltriage(['logs', '--incident', '#2', '-f', 'json'], { cwd })).stdout);
-    expect(incidents).toMatchObject([{ number: 2, rootCause: { id: 'gpu-oom' } }]);
+    const { incidents } = JSON.parse((await sgltriage(['logs', '--incident', '#4', '-f', 'json'], { cwd })).stdout);
+    expect(incidents).toMatchObject([{ number: 4, rootCause: { id: 'gpu-oom' } }]);
   });
 
   test.each([
-    [1, 'cuda-fault', 'ongoing'],
-    [5, 'gpu-oom', 'recovered'],
+    [8, 'cuda-fault', 'ongoing'],
+    [11, 'gpu-oom', 'recovered'],
   ])('capture --incident %i takes that one alone', async (number, cause, state) => {
     const cwd = folder(FLEET);
     expect(await sgltriage(['capture', 'logs', '--incident', `${number}`, '-o', 'case'], { cwd })).toMatchObject({
@@ -59,8 +71,8 @@ describe('a week of 15 workers', () => {
 });
 
 test.each([
-  [1, 'invalid-config'],
-  [2, 'unbounded-queue'],
+  [2, 'invalid-config'],
+  [1, 'unbounded-queue'],
 ])('capture --incident %i parts two incidents of one PD pair', async (number, cause) => {
   const cwd = scratch();
   const input = `${ROOT}/${fixturePath('meltdown-then-bad-fix')}`;
@@ -87,6 +99,32 @@ test.each([
   expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
 });
 
+test('a cause names what only its workers have', async () => {
+  const [struck, spared] = [
+    { flags: 'page_size=64, log_level=2', crashes: { 2: OOM } },
+    { flags: 'page_size=1, log_level=2' },
+  ];
+  const shared = async (...lives: Life[]) => (await diagnoseFiles(named(lives))).fleet.causes[0]!.shared;
+  expect(await shared(struck, struck, spared, spared)).toEqual(['--page-size 64']);
+  expect(await shared(struck, struck, spared, { flags: struck.flags })).toEqual([]);
+});
+
+test('a worker that is still broken shows its latest cause', async () => {
+  const failedStart = [launch(3600), at(3601, 'OSError: [Errno 98] Address already in use')];
+  const { fleet, incidents } = await diagnoseFiles({
+    'gpu0.log': [week({ crashes: { 0: OOM }, lastShift: 0 }), failedStart],
+  });
+  expect(incidents).toHaveLength(2);
+  expect(fleet.broken).toMatchObject([{ incident: 2 }]);
+  expect(incidents.find(({ number }) => number === 2)!.rootCause.id).toBe('port-in-use');
+});
+
+test('a fraction below zero is in no advice and no difference', async () => {
+  const cwd = folder(named([{}, {}, { flags: 'mem_fraction_static=-0.107', crashes: { 2: OOM } }]));
+  for (const command of [[], ['report']])
+    expect((await sgltriage([...command, 'logs'], { cwd })).stdout).not.toMatch(/(?:static|from|to|now) -\d/);
+});
+
 describe('peers', () => {
   const flags = (...each: string[]) => each.map((settings) => ({ flags: settings }));
 
@@ -94,6 +132,12 @@ describe('peers', () => {
     ['where each runs', flags('base_gpu_id=0, port=1', 'base_gpu_id=0, port=1', 'base_gpu_id=4, port=2')],
     ['another model', [{}, {}, { flags: "model_path='/models/big', mem_fraction_static=0.9", speed: 100 }]],
     ['a flag that only one release has', flags('page_size=1', 'page_size=1', 'page_size=1, enable_new=True')],
+    [
+      'a fraction that SGLang worked out',
+      flags(...[0.833, 0.833, -0.107, 0.841].map((n) => `mem_fraction_static=${n}`)),
+    ],
+    ['a default that changed', flags('page_size=1', 'page_size=1', 'page_size=None')],
+    ['no limit, however it is printed', flags('max_queued_requests=None', 'max_queued_requests=9223372036854775807')],
     ['a quarter less speed', [{}, {}, { speed: 300 }]],
     ['a shorter log', [{ requests: 2 }, { requests: 2 }, { requests: 2, lastShift: 4 }]],
     ['a few requests', [{ lastShift: 0 }, { lastShift: 0 }, { lastShift: 0, requests: 3 }]],

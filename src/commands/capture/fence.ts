@@ -20,7 +20,7 @@ function lastGoodStart({ healthChanges }: WorkerSummary, before: number): number
 
 /** Keeps other incidents out of one's case. A time that is not known fences nothing. */
 export function fenceAround({ incidents, workers }: Analysis, number: number): KeptLines {
-  const incident = incidents[number - 1] as Incident;
+  const incident = incidents.find((each) => each.number === number) as Incident;
   const struck = new Set(workersOf(incident));
   const others = incidents.filter((other) => other !== incident);
   const [start, end] = [ms(incident.start), ms(incident.end)];

@@ -6,7 +6,6 @@ import { withoutSecrets } from '../../privacy/safe-text.js';
 import { plural } from '../../text/wording.js';
 import { pageAssets } from './assets.js';
 import { reportCommand } from './command-line.js';
-import { isFleet } from './content/several.js';
 import type { Material, NumberedIncident } from './document/document.js';
 import { renderHtml } from './html/index.js';
 import { renderMarkdown } from './markdown/index.js';
@@ -68,11 +67,6 @@ export function renderReport(saved: Analysis, options: ReportOptions = {}): stri
     if (number !== null) incidentNumbered(number, worstFirst, 'the number after "conclusion" in the notes');
   const candidates =
     incident === undefined ? oneOfEachKindFirst(worstFirst) : [incidentNumbered(incident, worstFirst, '--incident')];
-  const inOverview = worstFirst[(incident ?? 0) - 1]?.number;
-  if (isFleet(analysis) && inOverview !== undefined && inOverview !== incident)
-    options.onWarning?.(
-      `A report numbers incidents in order of time. For #${incident} of the terminal's overview, give --incident ${inOverview}.`,
-    );
   const inTime = (incidents: readonly NumberedIncident[]): NumberedIncident[] =>
     incidents.toSorted((a, b) => a.number - b.number);
   const featuring = (most: number): Material => ({

@@ -203,40 +203,39 @@ describe('a health report', () => {
 describe('a fleet', () => {
   const cwd = () => scratch(Object.fromEntries(Object.entries(FLEET).map(([name, lines]) => [name, text(lines)])));
 
-  test('has what the overview has, with what is still broken first', async () => {
+  test('has what the overview has, with the causes first', async () => {
     const markdown = await report(['.'], { cwd: cwd() });
     expect(lead(markdown)).toMatch(
-      /^The log shows 13 incidents on 6 of 15 workers\. 1 worker is still broken\. .*`gpu03` 4 times, because the server needed more GPU memory/,
+      /^The log shows 13 incidents on 6 of 15 workers\. 1 worker is still broken\. .*most frequent cause is GPU kernel fault: 5 incidents on 3 workers/,
     );
     expect(markdown).toContain('\n**Still broken** · ');
     expect(headings(markdown).slice(1, 5)).toEqual([
+      'What to fix first',
       'Still broken',
-      'Incidents by cause and worker',
       'How workers differ from their peers',
       'Incidents in order of time',
     ]);
     expect(part(markdown, 'Still broken')).toMatch(
       /`gpu11`.*Down since 06-22 20:00:13 UTC, and not seen to come back\. Restart it\? Yes/,
     );
-    const groups = records(part(markdown, 'Incidents by cause and worker'));
+    const groups = records(part(markdown, 'What to fix first'));
     expect(groups.slice(0, 2)).toMatchObject([
-      { Worker: 'gpu11' },
-      { Worker: 'gpu03', Cause: 'GPU OOM', Times: '4', 'Failed requests': 'about 32' },
+      { Cause: 'GPU kernel fault', Times: '5', Workers: '3' },
+      { Workers: '1', Cause: 'GPU OOM', Times: '4', 'Failed requests': 'about 32' },
     ]);
     const byNumber = records(part(markdown, 'Incidents in order of time'));
-    for (const { Worker, Incidents } of groups)
-      for (const number of Incidents!.split(', '))
-        expect(byNumber[Number(number) - 1]!['Root cause']).toContain(Worker);
+    for (const { Cause, Incidents } of groups)
+      for (const number of Incidents!.split(', ')) expect(byNumber[Number(number) - 1]!['Root cause']).toContain(Cause);
     expect(markdown).toContain('gpu03: 4 GPU OOMs; only it has `--mem-fraction-static 0.9`, the others 0.78');
-    for (const { Worker, Cause } of groups)
-      expect(markdown).toMatch(new RegExp(`^## Incident \\d+: ${Cause} on ${Worker}`, 'm'));
+    for (const { Cause } of groups) expect(markdown).toMatch(new RegExp(`^## Incident \\d+: ${Cause} on `, 'm'));
   });
 
-  test("--incident counts in order of time, and says which is the overview's", async () => {
+  test("--incident takes the terminal's numbers", async () => {
     const { stdout, stderr } = await sgltriage(['report', '.', '--incident', '1'], { cwd: cwd() });
     expect(stdout).toMatch(/^# Postmortem, incident 1 of 13: GPU OOM on gpu03/);
     expect(part(stdout, 'How workers differ from their peers').trim()).toMatch(/^- gpu03: .*$/);
-    const [, number] = /For #1 of the terminal's overview, give --incident (\d+)/.exec(stderr)!;
+    expect(stderr).toBe('');
+    const [, number] = /BROKEN +#(\d+) gpu11/.exec((await sgltriage(['.'], { cwd: cwd() })).stdout)!;
     expect((await sgltriage(['report', '.', '--incident', number!], { cwd: cwd() })).stdout).toMatch(/^# .* on gpu11/);
   });
 });

@@ -3,11 +3,16 @@ import {
   describeBroken,
   describeDifferences,
   describeFleet,
+  describeShared,
+  describeStruck,
+  downIn,
   failedIn,
   FEW_INCIDENTS,
 } from '../../../print/fleet-phrases.js';
+import { causesOf } from '../../../engine/fleet-causes.js';
+import { withNumber } from '../../../model/incident-numbers.js';
 import { describeRestart, headline } from '../../../print/phrases.js';
-import type { Analysis, Incident } from '../../../model/analysis.js';
+import type { Analysis, Fleet, Incident } from '../../../model/analysis.js';
 import { formatDuration, formatNumber, plural } from '../../../text/wording.js';
 import {
   cite,
@@ -41,11 +46,15 @@ function linkTo(incident: NumberedIncident, text: string, { featured }: Material
   return featured.includes(incident) ? { kind: 'link', text, section: `incident-${incident.number}` } : text;
 }
 
-function byUrgency({ incidents }: Material, urgency: number): NumberedIncident {
-  return incidents.find((each) => each.urgency === urgency) as NumberedIncident;
+/** They are worked out again, because an analysis saved by an earlier release has none. */
+function causesIn({ analysis, incidents }: Material): Fleet['causes'] {
+  const urgentFirst = analysis.incidents.flatMap(
+    ({ number }, place) => incidents.find(({ savedNumber }) => savedNumber === (number || place + 1)) ?? [],
+  );
+  return causesOf(urgentFirst, analysis.workers);
 }
 
-/** The sums are those of a group in the overview, so the table's rows add up to them. */
+/** The sums are those of a cause in the overview, so the table's rows add up to them. */
 function failedInAll({ incidents, unlisted }: Analysis): string {
   const impacts = incidents.map(({ impact }) => impact);
   const failedRequests = impacts.reduce((sum, each) => sum + each.failedRequests, 0);
@@ -89,17 +98,11 @@ function tellFew({ analysis, incidents }: Material): Span[] {
 
 function tellFleet(material: Material): Span[] {
   const { analysis } = material;
-  const commonest = analysis.fleet.groups.reduce((most, each) =>
-    each.incidents.length > most.incidents.length ? each : most,
-  );
-  const { length } = commonest.incidents;
+  const worst = causesIn(material)[0] as Fleet['causes'][number];
+  const often = `${worst.title}: ${plural(worst.incidents, 'incident')} on ${plural(worst.workers, 'worker')}`;
   return [
     `The log shows ${describeFleet(analysis)} In all, ${failedInAll(analysis)}.`,
-    length > 1 ? ' The most frequent trouble struck ' : ' The most urgent struck ',
-    code(commonest.worker),
-    fullStop(
-      `${length > 1 ? ` ${formatNumber(length)} times` : ''}, ${because(byUrgency(material, commonest.incidents[0] ?? 1))}`,
-    ),
+    worst.incidents > 1 ? ` The most frequent cause is ${often}.` : ' No cause struck twice.',
   ];
 }
 
@@ -107,18 +110,17 @@ function incidentTable(material: Material): Block[] {
   const { analysis, incidents, featured } = material;
   const others = incidents.filter((incident) => !featured.includes(incident));
   const shown = [...featured, ...others].slice(0, MOST_LISTED).sort((a, b) => a.number - b.number);
-  const isBroken = ({ urgency }: NumberedIncident): boolean =>
-    isFleet(analysis) && analysis.fleet.broken.some(({ incident }) => incident === urgency);
+  const isBroken = ({ savedNumber }: NumberedIncident): boolean =>
+    isFleet(analysis) && analysis.fleet.broken.some(({ incident }) => incident === savedNumber);
   const rows = shown.map((incident): Text[] => [
     String(incident.number),
     timeCell(incident.start, analysis),
     linkTo(incident, headline(incident), material),
     failedIn(incident.impact),
     { kind: 'state', ...(isBroken(incident) ? STILL_BROKEN : STATES[incident.state]) },
-    isFleet(analysis) ? `#${incident.urgency}` : '',
   ]);
   return [
-    ...table(['No.', 'Began', 'Root cause', 'Failed requests', 'State', 'In the terminal'], rows),
+    ...table(['No.', 'Began', 'Root cause', 'Failed requests', 'State'], rows),
     ...leftOut(incidents.length, MOST_LISTED, 'incident'),
     ...(others.length > 0
       ? [paragraph(`${featured.length} of them are described below. For any other, add --incident and its number.`)]
@@ -143,7 +145,7 @@ function stillBroken(material: Material): Section[] {
   const { analysis } = material;
   const { broken } = analysis.fleet;
   const items = broken.slice(0, MOST_ROWS).map((each): Text => {
-    const incident = byUrgency(material, each.incident);
+    const incident = material.incidents.find(({ savedNumber }) => savedNumber === each.incident) as NumberedIncident;
     return [
       code(each.worker),
       ': ',
@@ -154,27 +156,34 @@ function stillBroken(material: Material): Section[] {
   return optionalSection('Still broken', list(items), leftOut(broken.length, MOST_ROWS, 'worker'));
 }
 
-function groupTable(material: Material): Block[] {
-  const { analysis } = material;
-  const { groups } = analysis.fleet;
-  const rows = groups.slice(0, MOST_ROWS).map((group): Text[] => {
-    const members = group.incidents.map((each) => byUrgency(material, each)).sort((a, b) => a.number - b.number);
-    const numbers = members
-      .slice(0, MOST_NUMBERS)
-      .flatMap((each, index) => [index > 0 ? ', ' : '', linkTo(each, String(each.number), material)]);
-    const rest = members.length > MOST_NUMBERS ? ` and ${formatNumber(members.length - MOST_NUMBERS)} more` : '';
-    return [
-      code(group.worker),
-      group.title,
-      formatNumber(members.length),
-      failedIn(group),
-      timeCell(group.last, analysis),
-      [...numbers, rest],
-    ];
-  });
+function causeTable(material: Material): Block[] {
+  const { analysis, incidents } = material;
+  const causes = causesIn(material);
+  const shown = causes.slice(0, MOST_ROWS);
+  const link = (number: number, text: string): Span =>
+    linkTo(withNumber(incidents, number) as NumberedIncident, text, material);
+  const rows = shown.map((cause): Text[] => [
+    cause.title,
+    formatNumber(cause.incidents),
+    formatNumber(cause.workers),
+    downIn(cause),
+    failedIn(cause),
+    timeCell(cause.first, analysis),
+    [
+      ...cause.numbers
+        .slice(0, MOST_NUMBERS)
+        .flatMap((number, index) => [index > 0 ? ', ' : '', link(number, String(number))]),
+      cause.incidents > MOST_NUMBERS ? ` and ${formatNumber(cause.incidents - MOST_NUMBERS)} more` : '',
+    ],
+  ]);
+  const fixes = shown.map((cause): Text => [
+    `${cause.title} on ${describeStruck(cause, MOST_NUMBERS)}. ${describeShared(cause, MOST_NUMBERS)}`.trim(),
+    ...(cause.action ? [' For ', link(cause.mostUrgent, `incident ${cause.mostUrgent}`), `: ${cause.action}`] : []),
+  ]);
   return [
-    ...table(['Worker', 'Cause', 'Times', 'Failed requests', 'Last began', 'Incidents'], rows),
-    ...leftOut(groups.length, MOST_ROWS, 'row'),
+    ...table(['Cause', 'Times', 'Workers', 'Time down', 'Failed requests', 'First seen', 'Incidents'], rows),
+    ...[list(fixes)].flat(),
+    ...leftOut(causes.length, MOST_ROWS, 'cause'),
   ];
 }
 
@@ -198,8 +207,8 @@ export function peerDifferences({ analysis: { fleet }, picked, featured }: Mater
 
 export function fleetSections(material: Material): Section[] {
   return [
+    ...optionalSection('What to fix first', causeTable(material)),
     ...stillBroken(material),
-    ...optionalSection('Incidents by cause and worker', groupTable(material)),
     ...peerDifferences(material),
     ...optionalSection('Incidents in order of time', incidentTable(material)),
   ];

@@ -49,8 +49,8 @@ export interface LabelledStep extends Step {
 export interface NumberedIncident extends Incident {
   /** Its place in time among all the log's incidents, from 1. */
   number: number;
-  /** Its number in the terminal, which puts what is still broken first. */
-  urgency: number;
+  /** What the analysis's `fleet` calls it. It differs from `number` in one saved by an earlier release. */
+  savedNumber: number;
   chain: LabelledStep[];
 }
 

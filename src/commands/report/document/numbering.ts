@@ -1,4 +1,5 @@
 import type { Analysis, Step } from '../../../model/analysis.js';
+import { numbersInTime } from '../../../model/incident-numbers.js';
 import type { NumberedIncident } from './document.js';
 import { stagesOf } from './stages.js';
 
@@ -8,11 +9,9 @@ function isFirstOfItsKind(step: Step, index: number, steps: readonly Step[]): bo
   return steps.findIndex((other) => key(other) === key(step)) === index;
 }
 
-/** Numbers incidents in order of time, as a problem is told. The result keeps the analysis's order, the worst first. */
+/** An analysis saved by an earlier release has other numbers. The result keeps the analysis's order, the worst first. */
 export function numberIncidents({ incidents }: Analysis): NumberedIncident[] {
-  const began = ({ start, chain }: Analysis['incidents'][number]): number =>
-    start ? Date.parse(start) : (chain.flatMap(({ evidence }) => evidence)[0]?.line ?? 0);
-  const numbers = new Map(incidents.toSorted((a, b) => began(a) - began(b)).map((each, index) => [each, index + 1]));
+  const numbers = numbersInTime(incidents);
   return incidents.map((incident, place) => {
     const number = numbers.get(incident) as number;
     const prefix = incidents.length > 1 ? `${number}.` : '';
@@ -23,6 +22,6 @@ export function numberIncidents({ incidents }: Analysis): NumberedIncident[] {
         label: `${prefix}${index + 1}`,
         statement: step.details?.ranks ? step.details.statement : step.summary,
       }));
-    return { ...incident, number, urgency: place + 1, chain };
+    return { ...incident, number, savedNumber: incident.number || place + 1, chain };
   });
 }
