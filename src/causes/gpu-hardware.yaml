@@ -182,5 +182,6 @@ page:
     - Firmware: Xid 62, 119 and 120.
     - Off the bus: Xid 79.
     - Xid 154, when the driver asks for a reset or a reboot.
+    - AMD has no Xid: amdgpu logs a GPU reset or an uncorrectable hardware error.
   mistakenFor: "`cuda-fault`, `nccl-failure` or `scheduler-hang`, which is all that SGLang's own log shows of it."
   todo: Take the node out of service. Reset the GPU after a memory or firmware error, reboot after an NVLink error, and power-cycle a node whose GPU fell off the bus. Then run `dcgmi diag -r 3`. Restarting the server on the same node helps only after Xid 94, a contained ECC error.

@@ -6,7 +6,7 @@ import { struckAtStart } from '../rules/errors/exceptions.js';
 import { isoTime } from '../time/zone.js';
 import { cameUp } from '../track/history/history.js';
 import { buildChain } from './chain.js';
-import { actionsFor, earliestTemplates } from './evidence.js';
+import { actionsFor, earliestTemplates, toEvidence } from './evidence.js';
 import { backlogAround, measureImpact } from './impact.js';
 import { shouldRestart } from './restart.js';
 import { assessState } from './state.js';
@@ -22,7 +22,13 @@ function exclusions(
     const { title, detector } = rules.get(id) as Rule;
     const inChain = problem.findings.some((finding) => finding.ruleId === id && finding.strength !== 'secondary');
     const exclusion = inChain ? null : detector.ruleOut?.(problem);
-    if (exclusion && 'reason' in exclusion) result.ruledOut.push({ id, title, ...exclusion });
+    if (exclusion && 'reason' in exclusion)
+      result.ruledOut.push({
+        id,
+        title,
+        reason: exclusion.reason,
+        evidence: exclusion.logLines?.map((line) => toEvidence(line)),
+      });
     else if (exclusion) result.unchecked.push({ id, title, ...exclusion });
   }
   return result;

@@ -304,7 +304,7 @@ export interface LogState {
   /** The pods that the input has a status or an event of. The foreign ones show no sign of SGLang. */
   readonly pods: { ours: readonly string[]; foreign: readonly string[] };
   /** For each source and host that has kernel lines. */
-  readonly kernelLogs: readonly { source: string; host: string; first: Moment; last: Moment }[];
+  readonly kernelLogs: readonly { source: string; host: string; first: Moment; last: Moment; hasGpuDriver: boolean }[];
   readonly failedTransfers: number;
   readonly unparsedBatches: number;
   /** The time of the last line. */

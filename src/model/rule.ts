@@ -1,5 +1,6 @@
 import type { Action, Incident, PlanRow } from './analysis.js';
 import type { Family, RuleId } from './cause-id.js';
+import type { LogLine } from './entry.js';
 import type { Batch, Config } from './event.js';
 import type { Finding, Link, StepDraft, Problem } from './finding.js';
 import type { Stack } from './neighbourhood.js';
@@ -29,8 +30,8 @@ export interface Condition {
   minSeconds?: number;
 }
 
-/** `reason` rules a cause out; `needs` says what would show it. */
-export type Exclusion = { reason: string } | { needs: string };
+/** `reason` rules a cause out, by `logLines`; `needs` says what would show it. */
+export type Exclusion = { reason: string; logLines?: readonly LogLine[] } | { needs: string };
 
 /** What a cause's file says, compiled. */
 export interface Cause {

@@ -154,7 +154,9 @@ export const incidentSchema = z.object({
     .default({ answer: 'unknown', reason: '' })
     .describe('Whether restarting the server as it is would help now'),
   chain: z.array(stepSchema),
-  ruledOut: z.array(z.object({ id: z.string(), title: z.string(), reason: z.string() })),
+  ruledOut: z.array(
+    z.object({ id: z.string(), title: z.string(), reason: z.string(), evidence: z.array(evidenceSchema).optional() }),
+  ),
   unchecked: z.array(z.object({ id: z.string(), title: z.string(), needs: z.string() })),
   actions: z.array(actionSchema),
   team,

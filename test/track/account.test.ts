@@ -151,7 +151,7 @@ test.each([
 ])('a kernel line of %s leaves the hardware %s', async (head, list) => {
   const { incidents } = await diagnoseFiles({
     'server.log': [server(10), crash(30, 'torch.OutOfMemoryError: CUDA out of memory.').map(by('python3[4000]', 30))],
-    'kernel.log': `${head} kernel: usb 1-1: new device`,
+    'kernel.log': `${head} kernel: NVRM: loading NVIDIA UNIX x86_64 Kernel Module`,
   });
   expect(incidents[0][list].map(({ id }) => id)).toContain('gpu-hardware');
 });

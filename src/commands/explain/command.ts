@@ -1,23 +1,25 @@
-import type { Command } from 'commander';
-import { examples, repeated } from '../../cli/input-options.js';
-import { terminalOptions } from '../../cli/terminal.js';
-
-async function run(id: string | undefined, { rules = [] }: { rules?: string[] }): Promise<void> {
-  const { causePage, listCauses } = await import('../../session/cause-list.js');
-  const { renderCauseList, renderPage } = await import('./print.js');
-  process.stdout.write(
-    id === undefined
-      ? renderCauseList(await listCauses(rules), terminalOptions())
-      : renderPage(await causePage(id, rules), terminalOptions()),
-  );
-}
+import { Option, type Command } from 'commander';
+import { examples, withInputOptions } from '../../cli/input-options.js';
+import type { ExplainFlags } from './run.js';
 
 export function define(program: Command): void {
-  program
-    .command('explain')
-    .description("list the causes, or show one cause's page")
+  withInputOptions(program.command('explain'))
+    .summary("list the causes, show one's page, or look for it in logs")
+    .description(
+      "Lists the causes, or shows one cause's page. With logs, says whether that cause is found, ruled out or unchecked.",
+    )
     .argument('[id]', 'a cause id, such as unbounded-queue')
-    .option('--rules <file>', 'include your own rules (repeatable)', repeated)
-    .addHelpText('after', examples('sgltriage explain', 'sgltriage explain unbounded-queue'))
-    .action(run);
+    .argument('[inputs...]', 'files or folders, or - for standard input')
+    .addOption(new Option('-f, --format <format>', 'output format').choices(['text', 'json']).default('text'))
+    .addHelpText(
+      'after',
+      examples(
+        'sgltriage explain',
+        'sgltriage explain unbounded-queue',
+        'sgltriage explain gpu-oom prefill.log decode.log',
+      ),
+    )
+    .action(async (id: string | undefined, paths: string[], flags: ExplainFlags) =>
+      (await import('./run.js')).runExplain(id, paths, flags),
+    );
 }

@@ -1,3 +1,7 @@
+import type { Analysis } from '../../model/analysis.js';
+import { citation, describeInput } from '../../print/phrases.js';
+import { clip, plural } from '../../text/wording.js';
+import type { Answer } from './answer.js';
 import type { Rule } from '../../model/rule.js';
 import { printable } from '../../privacy/safe-text.js';
 import { Screen, wrap, type TerminalOptions } from '../../text/screen.js';
@@ -24,6 +28,27 @@ export function renderCauseList(
     screen.gap();
   }
   screen.indented('sgltriage explain ID shows a page.', 0);
+  return screen.toString();
+}
+
+const LABELS = { found: 'FOUND', 'ruled-out': 'RULED OUT', unchecked: 'UNCHECKED' };
+const SHOWN_OTHERS = 5;
+
+export function renderAnswer(answer: Answer, analysis: Analysis, options: TerminalOptions): string {
+  const screen = new Screen(options);
+  const { dim } = screen.colours;
+  screen.section(LABELS[answer.finding], [printable(answer.title)], { tag: answer.id });
+  screen.section('WHY', [printable(answer.reason)]);
+  for (const line of answer.evidence.slice(0, 3))
+    screen.section('', [clip(printable(line.text), 200)], { tag: citation(line, analysis), paint: dim });
+  const others = answer.incidents.filter(({ reason }) => reason !== answer.reason);
+  screen.section('ALSO', [
+    ...others.slice(0, SHOWN_OTHERS).map(({ finding, reason }) => `${LABELS[finding]}. ${printable(reason)}`),
+    ...(others.length > SHOWN_OTHERS
+      ? [`${plural(others.length - SHOWN_OTHERS, 'more incident')} in --format json.`]
+      : []),
+  ]);
+  screen.section('READ', [describeInput(analysis)], { paint: dim });
   return screen.toString();
 }
 

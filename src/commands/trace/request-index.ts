@@ -54,6 +54,7 @@ function figuresOf(batch: Batch, { waitingTokens, backlogSeconds }: Gauges): Loa
 export class RequestIndex extends Session {
   readonly mentions = new Spool<IndexedMention>();
   readonly loads = new Spool<LoadAtRequest>();
+  readonly errorReplies = new Spool<{ at: RequestPlace; status: number; rid: string }>();
   private readonly writers: Pick<Worker, 'name' | 'role'>[] = [];
   private readonly usedClocks: Clock[] = [];
   /** By origin and pid, and by origin alone, for the lines that the tracker did not place. */
@@ -86,6 +87,7 @@ export class RequestIndex extends Session {
   close(): void {
     this.mentions.close();
     this.loads.close();
+    this.errorReplies.close();
   }
 
   private observe(entry: Entry, event: Event, { worker, gauges }: Placement): void {
@@ -98,6 +100,8 @@ export class RequestIndex extends Session {
     }
     const mention = parseMention(event.kind === 'request' ? this.wholeMessage : entry.message, event);
     if (mention) this.mentions.push({ ...mention, at: this.placeOf(entry, worker) });
+    if (event.kind === 'response' && event.inference && event.status >= 400)
+      this.errorReplies.push({ at: this.placeOf(entry, worker), status: event.status, rid: mention?.rid ?? '' });
   }
 
   private observeUnplaced(entry: Entry): void {

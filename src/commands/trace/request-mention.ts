@@ -11,6 +11,20 @@ const ROOM = /\b(?:bootstrap_)?room[=: ] ?['"]?(\d{1,20})\b/;
 const MAY_NAME_A_REQUEST = /rid[=:]|room|request [0-9a-f]{32}/;
 const LONGEST_SUMMARY = 240;
 
+const ROUTER_ID = /http_request\{method=POST [^}]{0,2000}?\brequest_id="?([^\s"}]{1,200})/;
+
+/** The router has an id of its own, which no server logs. */
+function routerMention(message: string, event: Event | null): RequestMention | null {
+  if (event?.kind !== 'router' && event?.kind !== 'response') return null;
+  const rid = ROUTER_ID.exec(message)?.[1];
+  if (!rid) return null;
+  const mention = { rid, room: '', waits: {} };
+  if (event.kind === 'response')
+    return { kind: event.status < 400 ? 'finished' : 'failed', ...mention, summary: `answered with ${event.status}` };
+  if (event.text === '') return { kind: 'received', ...mention, summary: 'received' };
+  return { kind: 'mentioned', ...mention, summary: beforePrompt(event.text.slice(0, LIMITS.matchChars)) };
+}
+
 function mentionIn(message: string, event: Event | null): RequestMention | null {
   if (event?.kind === 'request') return parseTimeStats(message) ?? parseRequestLog(message);
   if (event?.kind === 'transfer') {
@@ -32,7 +46,7 @@ function mentionIn(message: string, event: Event | null): RequestMention | null 
 
 /** What a line says about a request, if it names one. `event` is null for a line that the tracker had no use for. */
 export function parseMention(message: string, event: Event | null): RequestMention | null {
-  const mention = mentionIn(message, event);
+  const mention = routerMention(message, event) ?? mentionIn(message, event);
   if (!mention) return null;
   const rid = /^[!-~]{1,200}$/.test(mention.rid) && mention.rid !== 'None' ? mention.rid : '';
   // Every health probe has room 0.

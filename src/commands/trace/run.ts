@@ -4,12 +4,15 @@ import { analyseOptions, complainOfEmptyUnits, inputPaths, whileReading } from '
 import { complain, complainOfUnreadable, EXIT, terminalOptions } from '../../cli/terminal.js';
 import { UsageError } from '../../util/errors.js';
 import { plural } from '../../text/wording.js';
+import { failuresAt } from './failures.js';
+import { renderFailures } from './print-failures.js';
 import { describeCandidate, renderTrace } from './print.js';
 import type { TraceResult } from './result.js';
-import { trace } from './trace.js';
+import { trace, withIndex } from './trace.js';
 
 export interface TraceFlags extends InputFlags {
   format: 'text' | 'json';
+  at?: string;
 }
 
 function whyNot(id: string, result: Exclude<TraceResult, { outcome: 'found' }>): string {
@@ -25,9 +28,31 @@ function whyNot(id: string, result: Exclude<TraceResult, { outcome: 'found' }>):
   );
 }
 
-export async function runTrace(given: string, paths: string[], flags: TraceFlags): Promise<void> {
+async function runAt(at: string, paths: string[], flags: TraceFlags): Promise<void> {
+  const { analysis, failures } = await whileReading((options) =>
+    withIndex(inputPaths(paths, flags), { ...analyseOptions(flags), ...options }, (index, analysis) => ({
+      analysis,
+      failures: failuresAt(at, index, analysis),
+    })),
+  );
+  complainOfEmptyUnits(analysis.sources, flags);
+  if (complainOfUnreadable(analysis)) process.exitCode = EXIT.usage;
+  if (typeof failures === 'string') {
+    complain(failures);
+    process.exitCode ??= EXIT.inconclusive;
+  } else
+    process.stdout.write(
+      flags.format === 'json'
+        ? `${JSON.stringify(failures, null, 2)}\n`
+        : renderFailures(failures, analysis, terminalOptions()),
+    );
+}
+
+export async function runTrace(given: string | undefined, paths: string[], flags: TraceFlags): Promise<void> {
+  if (flags.at !== undefined) return runAt(flags.at, given === undefined ? paths : [given, ...paths], flags);
+  if (given === undefined) throw new UsageError("Give a request's id, or a time with --at.");
   // People paste the id with what stands around it in the log.
-  const id = given.trim().replace(/^(?:[\w.]*(?:rid|room)=)?['"]?|['",]{1,4}$/g, '');
+  const id = given.trim().replace(/^(?:[\w.]*(?:rid|room|request_id)=)?['"]?|['",]{1,4}$/g, '');
   if (id === '') throw new UsageError('The id is empty. Give a bootstrap room or a rid, or the start of one.');
   const result = await whileReading((options) =>
     trace(id, inputPaths(paths, flags), { ...analyseOptions(flags), ...options }),

@@ -21,7 +21,7 @@ interface Folded {
 function foldRanks(index: RequestIndex, ids: ReadonlySet<string>): { folded: Folded[]; omittedLines: number } {
   const folded: Folded[] = [];
   let omittedLines = 0;
-  const wording = ({ summary }: IndexedMention): string => summary.replace(/\d+/g, '0');
+  const wording = ({ kind, summary }: IndexedMention): string => `${kind} ${summary.replace(/\d+/g, '0')}`;
   for (const mention of index.mentions) {
     if (!ids.has(mention.rid) && !ids.has(mention.room)) continue;
     const time = index.timeAt(mention.at);

@@ -41,18 +41,31 @@ function candidateOf(index: RequestIndex, { id, first: { at, room, summary } }: 
   };
 }
 
-/** Finds one request by its bootstrap room or rid, or by the start of either. */
-export async function trace(
-  prefix: string,
+/** Reads the inputs, and asks their index one question. */
+export async function withIndex<Result>(
   inputs: readonly Input[],
   options: AnalyseOptions & ReadOptions,
-): Promise<TraceResult> {
+  ask: (index: RequestIndex, analysis: Analysis) => Result,
+): Promise<Result> {
   const session = await openSession(options);
   const { sources, unreadable } = await resolveInputs(inputs, options, session);
   const index = new RequestIndex(session.settings);
   try {
     const failed = unreadable.map((source) => ({ ...source, lines: 0, formats: [] }));
     const analysis = index.analysis([...(await readSources(sources, index, options)), ...failed], { series: false });
+    return ask(index, analysis);
+  } finally {
+    index.close();
+  }
+}
+
+/** Finds one request by one of its ids, or by the start of one. */
+export async function trace(
+  prefix: string,
+  inputs: readonly Input[],
+  options: AnalyseOptions & ReadOptions,
+): Promise<TraceResult> {
+  return withIndex(inputs, options, (index, analysis): TraceResult => {
     const matches = findRequests(index.mentions, prefix);
     const [match] = matches;
     if (!match) return { outcome: 'unknown', analysis, mentions: index.mentions.length };
@@ -60,7 +73,5 @@ export async function trace(
       return { outcome: 'found', analysis, trace: index.mask.release(traceOf(index, match.id, analysis)) };
     const candidates = matches.slice(0, MAX_CANDIDATES).map((each) => index.mask.release(candidateOf(index, each)));
     return { outcome: 'ambiguous', analysis, candidates, more: matches.length > MAX_CANDIDATES };
-  } finally {
-    index.close();
-  }
+  });
 }

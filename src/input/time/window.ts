@@ -67,6 +67,16 @@ function parseBound(flag: string, text: string, zone: string | undefined, wallCl
   return { ...bound, undated: !date };
 }
 
+/** The instants that a flag's time can mean. One without a date has one for each day from `from` to `to`. */
+export function instantsOf(flag: string, text: string, zone: string, from: number, to: number): number[] {
+  const { utc, wall, undated } = parseBound(flag, text.trim(), zone, () => ({ now: Date.now(), zone }));
+  if (!undated) return [hasYear(from) ? utc : inNearestYear(utc, from)];
+  const firstDay = Math.floor(from / DAY) - 2;
+  return Array.from({ length: Math.ceil((to - from) / DAY) + 5 }, (_, day) =>
+    fromWallTime(zone, (firstDay + day) * DAY + wall),
+  );
+}
+
 /** `--since` and `--until`, in journalctl's spellings. */
 export class TimeWindow {
   private readonly bounds: [since: Bound | null, until: Bound | null];

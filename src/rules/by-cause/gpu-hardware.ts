@@ -1,11 +1,14 @@
 import type { Vendor } from '../../deployment/setting.js';
+import { deploymentOf } from '../../deployment/deployment.js';
+import { timeOf } from '../../model/entry.js';
+import type { Problem } from '../../model/finding.js';
 import type { Match } from '../../model/observed.js';
-import type { Advice } from '../../model/rule.js';
+import type { Advice, Exclusion } from '../../model/rule.js';
 import { matchesBy } from '../../track/history/lookup.js';
 import type { Situation } from '../advice/situation.js';
 import { defineDetector } from '../findings/define.js';
 import { figures } from '../errors/exceptions.js';
-import { hasKernelLog, KERNEL_LINES } from '../findings/exclusions.js';
+import { KERNEL_LINES, kernelLogsOf } from '../findings/exclusions.js';
 
 const FOUND_OUT_LATE = 30_000;
 const XID = /Xid \((?:PCI:)?([\w:.]{1,20})\): (\d+)/;
@@ -44,6 +47,31 @@ export function takeNodeOutOfService({ deployment, match, argument }: Situation)
   };
 }
 
+/** What a hardware fault leaves in the kernel's lines. Those of other vendors are not known. */
+const KERNEL_SIGN: Partial<Record<Vendor, string>> = {
+  nvidia: 'hardware Xid',
+  amd: 'amdgpu reset or uncorrectable error',
+  unknown: 'GPU hardware error',
+};
+
+function ruleOut(problem: Problem): Exclusion | null {
+  const { log, worker, root, begin } = problem;
+  const { vendor } = deploymentOf(worker, root.run, root.match);
+  const sign = KERNEL_SIGN[vendor];
+  if (!sign) return { needs: `the log cannot show it (run ${HEALTH_CHECK[vendor]})` };
+  const kernelLogs = kernelLogsOf(problem);
+  if (kernelLogs.length === 0) return { needs: KERNEL_LINES };
+  if (matchesBy(log, 'gpu-hardware').length > 0) return null;
+  // A stray line does not show that the driver's would be there too. What -u fetched is whole.
+  const wouldShow = kernelLogs.some(
+    ({ source, first, last, hasGpuDriver }) =>
+      hasGpuDriver || source.endsWith(' -k') || (timeOf(first) < begin && timeOf(last) > begin + FOUND_OUT_LATE),
+  );
+  return wouldShow
+    ? { reason: `the kernel lines show no ${sign}` }
+    : { needs: 'too few kernel lines (add all of journalctl -k, from before to after)' };
+}
+
 export const gpuHardwareDetector = defineDetector({
   // Broken hardware is often found out only after the fault that it caused.
   review: (finding) => ({
@@ -51,12 +79,7 @@ export const gpuHardwareDetector = defineDetector({
     explainsFrom: finding.explainsFrom - FOUND_OUT_LATE,
     causedBy: finding.causedBy - FOUND_OUT_LATE,
   }),
-  ruleOut: (problem) => {
-    if (!hasKernelLog(problem)) return { needs: KERNEL_LINES };
-    return matchesBy(problem.log, 'gpu-hardware').length > 0
-      ? null
-      : { reason: 'the kernel lines show no hardware Xid' };
-  },
+  ruleOut,
   restart: () => ({
     answer: 'does-not-help',
     reason: 'not on this node, until its GPU is reset. Start the server on another',

@@ -14,8 +14,12 @@ export const NO_BATCH_LINES = 'no batch lines from that time (pass the whole log
 const KERNEL_SILENCE = 3_600_000;
 
 /** Whether the input has the kernel's lines of the problem's host and time. */
-export function hasKernelLog({ log, worker, begin, end }: Problem): boolean {
-  return log.kernelLogs.some(({ source, host, first, last }) => {
+export function hasKernelLog(problem: Problem): boolean {
+  return kernelLogsOf(problem).length > 0;
+}
+
+export function kernelLogsOf({ log, worker, begin, end }: Problem): Problem['log']['kernelLogs'] {
+  return log.kernelLogs.filter(({ source, host, first, last }) => {
     const inTime =
       first.clock.kind === 'none' || (timeOf(first) <= end + KERNEL_SILENCE && timeOf(last) >= begin - KERNEL_SILENCE);
     // Units and the kernel that were read together cover the same time.
@@ -48,14 +52,17 @@ export function sameProcessServed({ findings, root, worker, end }: Problem): Exc
   if (findings.some(({ harm }) => harm === 'down') || root.run.death || root.worker !== worker) return null;
   const { lastProgress } = root.run;
   const served = lastProgress && timeOf(lastProgress) >= end - 30_000 && workAfter(worker, root.begin);
-  return served ? { reason: 'the same process served throughout' } : null;
+  const batch = worker.work.findLast(({ from }) => timeOf(from) <= end)?.to;
+  return served ? { reason: 'the same process served throughout', logLines: batch && [batch] } : null;
 }
 
 /** The first error is the process's own, and is neither about memory nor about a peer that may have run out of it. */
-export function diedOfSomethingElse({ root }: Problem): { reason: string } | null {
+export function diedOfSomethingElse({ root }: Problem): Exclusion | null {
   const ownError =
     root.harm === 'down' && root.strength !== 'secondary' && root.match?.exception && root.ruleId !== 'nccl-failure';
-  return ownError && !/memory|alloc/i.test(root.summary) ? { reason: 'the first error is not about memory' } : null;
+  return ownError && !/memory|alloc/i.test(root.summary)
+    ? { reason: 'the first error is not about memory', logLines: root.logLines.slice(0, 1) }
+    : null;
 }
 
 const higher = (peak: number, usage: number): number => (usage > peak || Number.isNaN(peak) ? usage : peak);

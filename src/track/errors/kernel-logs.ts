@@ -12,9 +12,16 @@ export class KernelLogs {
       origin: { host },
     } = entry;
     const known = this.byKey.get(`${source}\n${host}`);
-    if (known) known.last = momentOf(entry);
+    const hasGpuDriver = known?.hasGpuDriver || /NVRM: |amdgpu/.test(entry.message);
+    if (known) Object.assign(known, { last: momentOf(entry), hasGpuDriver });
     else if (this.byKey.size < LIMITS.workers)
-      this.byKey.set(`${source}\n${host}`, { source, host, first: momentOf(entry), last: momentOf(entry) });
+      this.byKey.set(`${source}\n${host}`, {
+        source,
+        host,
+        first: momentOf(entry),
+        last: momentOf(entry),
+        hasGpuDriver,
+      });
   }
 
   list(): LogState['kernelLogs'] {
