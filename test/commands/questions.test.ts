@@ -70,3 +70,14 @@ test.each([
 ])('trace --at %s exits %d', async (time, status, words, lines) => {
   expect(await run(['trace', '--at', time], lines)).toMatchObject({ status, stderr: expect.stringContaining(words) });
 });
+
+test('trace --at lists a refusal that has no access line', async () => {
+  const refusal =
+    "[http_server] Error: Requested token count exceeds the model's maximum context length of 8192 tokens.";
+  const { requests } = await json(['trace', '--at', '20:00'], [up(), `[2026-06-18 20:00:25] ERROR:    ${refusal}`]);
+  expect(requests).toMatchObject([{ status: null, reason: expect.stringContaining('8192 tokens') }]);
+});
+
+test('a lost peer is not ruled out while a server is down', async () => {
+  expect((await json(['explain', 'pd-peer-lost'], OOM)).finding).toBe('unchecked');
+});

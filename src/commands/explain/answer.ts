@@ -67,6 +67,12 @@ function inIncident(rule: Rule, incident: Incident, blocked: Judgement | null): 
   const open = incident.unchecked.find(({ id }) => id === rule.id);
   if (open) return unchecked(open.needs);
   if (blocked) return blocked;
+  // A dead server is lost to its peer, whether or not the peer says so.
+  if (rule.id === 'pd-peer-lost' && incident.impact.workers.some(({ down }) => down))
+    return unchecked(
+      "a server is down, but no peer's line says that it lost it (add the peers' later lines)",
+      causeLines,
+    );
   // A cause with a test of its own, which did not exclude it, is not excluded by silence.
   return rootCause.confidence === 'firm' && !rule.detector.ruleOut
     ? { finding: 'ruled-out', reason: 'no line shows it, and this one shows another cause', evidence: causeLines }

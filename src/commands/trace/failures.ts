@@ -39,6 +39,11 @@ export interface Failures {
 
 type Failure = Omit<FailedRequest, 'time' | 'incident'> & { time: number };
 
+/** It does a server no harm, but its caller gets an error. A truncated prompt is served. */
+function isRefusal({ ruleId, text }: Match): boolean {
+  return ruleId === 'requests-rejected' || (ruleId === 'request-too-long' && !/truncat/i.test(text));
+}
+
 function failuresAround(at: number, index: RequestIndex): Failure[] {
   const isNear = (time: number): boolean => Math.abs(time - at) <= AROUND;
   const place = (where: RequestPlace): Pick<Failure, 'time' | 'worker' | 'source' | 'line'> => ({
@@ -71,7 +76,7 @@ function failuresAround(at: number, index: RequestIndex): Failure[] {
   for (const { at: where, status, rid } of index.errorReplies) {
     const reply = place(where);
     if (!isNear(reply.time)) continue;
-    const match = stated.findLast((each) => each.matcher.harm !== 'none' && covers(each, reply));
+    const match = stated.findLast((each) => (each.matcher.harm !== 'none' || isRefusal(each)) && covers(each, reply));
     const reason =
       (rid && lastSaid.get(rid)) ||
       `${STATUS_CODES[status] ?? 'Error'}; ${match ? `logged at that moment: ${wording(match)}` : 'no line gives its reason'}`;
@@ -81,7 +86,7 @@ function failuresAround(at: number, index: RequestIndex): Failure[] {
   for (const match of stated) {
     const { source, line } = match.first;
     const time = timeOf(match.first);
-    if (match.requests > 0 && isNear(time) && !failures.some((failure) => covers(match, failure)))
+    if ((match.requests > 0 || isRefusal(match)) && isNear(time) && !failures.some((failure) => covers(match, failure)))
       failures.push({ time, worker: match.worker.name, source, line, id: null, status: null, reason: wording(match) });
   }
   return failures;
