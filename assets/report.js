@@ -125,14 +125,15 @@
     const { left } = plot.cursor;
     readout.replaceChildren();
     if (!(left >= 0)) return;
-    readout.classList.toggle('left', left > plot.over.clientWidth / 2);
     let shown;
     for (const line of chart.lines) {
       const index = readingAt(plot, line, chart);
       if (index < 0) continue;
       const time = shortTime(line.time[index]);
       if (time !== shown) readout.append(element('time', '', (shown = time)));
-      readout.append(swatch(lineColour(line), line.dash, figure(line.values[index])));
+      // The caption says how the ranks are combined.
+      const name = [line.worker.replace(/ \(.* DP ranks\)$/, ''), line.figure].filter(Boolean).join(', ');
+      readout.append(swatch(lineColour(line), line.dash, `${name}: ${figure(line.values[index])}`));
     }
   }
 
@@ -200,7 +201,7 @@
   function addChart(chart) {
     const holder = area.appendChild(element('figure', 'chart'));
     const readout = element('div', 'readout');
-    holder.append(captionOf(chart), readout);
+    holder.append(captionOf(chart));
     const peak = element('span', 'peak');
 
     // A gap must also cover the times that only other lines have, or the line is drawn across all but a sliver of it.
@@ -255,7 +256,9 @@
         setCursor: [(plot) => showReadings(plot, chart, readout)],
       },
     };
-    return new uPlot(options, table, holder);
+    const plot = new uPlot(options, table, holder);
+    holder.append(readout);
+    return plot;
   }
 
   /** Pins that would overlap move down a lane. Root causes are placed first, and what does not fit waits for a zoom. */

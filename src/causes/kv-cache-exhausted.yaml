@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/cause.json
 id: kv-cache-exhausted
 title: KV pool full
-explanation: The memory set aside for requests in progress filled up, so requests had to wait, start again or be dropped.
+explanation: The memory set aside for requests in progress filled up, which left no room for more.
 family: load
 source: python/sglang/srt/managers/scheduler.py
 harm: fault

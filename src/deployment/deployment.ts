@@ -102,7 +102,7 @@ const AITER_SCALED_SINCE = 504;
 const AITER_LONG_CONTEXT = 8192;
 
 /** The printed value may not be the one that was passed. The model's own context length is not in the log. */
-export function mayBeScaled(deployment: Deployment, flag: string): boolean {
+export function mayBeScaled(deployment: Pick<Deployment, 'flags' | 'release'>, flag: string): boolean {
   return (
     flag === '--mem-fraction-static' &&
     deployment.flags.get('--attention-backend') === 'aiter' &&
@@ -111,7 +111,7 @@ export function mayBeScaled(deployment: Deployment, flag: string): boolean {
   );
 }
 
-export function numberFlag({ flags }: Deployment, flag: string): number | undefined {
+export function numberFlag({ flags }: Pick<Deployment, 'flags'>, flag: string): number | undefined {
   const value = flags.get(flag);
   return typeof value === 'number' ? value : undefined;
 }

@@ -5,6 +5,7 @@ import type { Rule } from '../model/rule.js';
 import { countFailedRequests } from '../rules/findings/findings.js';
 import { printable } from '../privacy/safe-text.js';
 import { compareNames } from '../text/wording.js';
+import { correctFailures, failureCorrections, refusedRequests } from './attribution.js';
 import { detailsOf } from './details.js';
 import { earliestTemplates } from './evidence.js';
 import { adoptTimeless, didHarm, routineCancelRate, problemOf } from './harm.js';
@@ -97,11 +98,14 @@ export function diagnose(whole: LogState, ruleList: readonly Rule[], input: Inpu
   for (const { findings, begin } of problems)
     for (const finding of findings)
       findingsOn.get(finding.worker.name)?.push(finding.begin < begin ? { ...finding, begin } : finding);
+  const corrections = failureCorrections(problems.filter((problem) => !harmful.has(problem)));
   const totals = totalsOf(log, input, incidents);
+  totals.failedRequests = Math.max(totals.failedRequests, refusedRequests(corrections));
   const { verdict, doubts } = judgeHealth(log, { ...input, incidents, warnings, totals }, rules);
   const workers = log.workers
     .filter(({ role }) => role !== 'host')
     .map((worker) => summariseWorker(worker, findingsOn.get(worker.name) ?? [], withSeries))
+    .map((summary) => correctFailures(summary, corrections))
     .sort((a, b) => compareNames(a.name, b.name));
   // This can change an incident's first action, which the causes quote.
   const differences = compareWithPeers(whole, told, workers, rules);

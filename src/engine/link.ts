@@ -1,5 +1,6 @@
 import type { Finding, Link } from '../model/finding.js';
 import type { Rule } from '../model/rule.js';
+import { refusedInStream } from '../rules/errors/statuses.js';
 import { countWhile } from '../util/bisect.js';
 import { groupBy } from '../util/group-by.js';
 import { memoise } from '../util/memoise.js';
@@ -80,8 +81,13 @@ class Linker {
         const link = this.linkBetween(cause, effect);
         if (!link || !this.precedes(cause, effect, link) || this.rootOf(cause) === effect) continue;
         const root = this.rootOf(cause);
-        // A cause still in force is best, then a real error, then the most recent.
-        const merit = [Number(effect.begin <= cause.holdsUntil), Number(root.strength !== 'secondary'), root.begin];
+        // The very request's refusal is best, then a cause still in force, then a real error, then the most recent.
+        const merit = [
+          Number(link.perRequest === true && this.leftWaiting(cause, effect, findings)),
+          Number(effect.begin <= cause.holdsUntil),
+          Number(root.strength !== 'secondary'),
+          root.begin,
+        ];
         if (!best || compareScores(merit, best.merit) > 0) best = { cause, link, merit };
       }
     }
@@ -92,6 +98,16 @@ class Linker {
     if (!link.perRequest) return;
     this.deadEnds.add(effect);
     this.accountedFor.set(cause, (this.accountedFor.get(cause) ?? 0) + (effect.match?.requests ?? 0));
+  }
+
+  /** A request that only one side of a PD pair refused has to be aborted on the other, once. */
+  private leftWaiting(cause: Finding, effect: Finding, alike: readonly Finding[]): boolean {
+    const aborted = effect.match?.transfers ?? 0;
+    return (
+      aborted > 0 &&
+      (this.accountedFor.get(cause) ?? 0) + aborted <= refusedInStream(cause) &&
+      !byWorker(alike).has(effect.worker)
+    );
   }
 
   /** One request can leave a line on prefill, on decode and at the router. */

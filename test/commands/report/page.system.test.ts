@@ -97,7 +97,7 @@ describeWith(['chromium'], 'the HTML report', () => {
     const page = await open(fixtureText('queue-meltdown'), { timezoneId: 'Asia/Tokyo' });
     await page.getByRole('button', { name: 'The incident' }).click();
     await page.locator('.u-over').first().hover();
-    expect(await page.locator('.readout').first().innerText()).toMatch(/^20:08:\d\d\s+1\d\d$/);
+    expect(await page.locator('.readout').first().innerText()).toMatch(/^20:08:\d\d\s+sglang-dsv4-prefill.*: 1\d\d$/);
   });
 
   test("the readout gives the reading's time, and not the cursor's", async () => {
@@ -105,7 +105,7 @@ describeWith(['chromium'], 'the HTML report', () => {
     const chart = page.locator('.chart', { hasText: 'Prefill throughput' });
     const { width } = (await chart.locator('.u-over').boundingBox())!;
     await chart.locator('.u-over').hover({ position: { x: (width * 305) / 600, y: 20 } });
-    expect(await chart.locator('.readout').innerText()).toMatch(/^20:05:00\s+115$/);
+    expect(await chart.locator('.readout').innerText()).toMatch(/^20:05:00\s+\S.*: 115$/);
   });
 
   test('the highest reading in view is labelled with its value and time', async () => {

@@ -82,12 +82,12 @@ describe('a postmortem', () => {
 
   test('tells two incidents in order, with the change between them', async () => {
     const markdown = await report([TWO_INCIDENTS]);
-    expect(headings(markdown).slice(2, 5)).toEqual([
+    expect(headings(markdown).slice(1, 3)).toEqual([
       'Incident 1: Unbounded prefill queue on sglang-dsv4-prefill',
-      'Between incidents 1 and 2',
       'Incident 2: Invalid configuration on sglang-dsv4-prefill',
     ]);
-    expect(part(markdown, 'Between incidents 1 and 2')).toContain('| `--hicache-size` | `0` | `150` | line 1213 |');
+    expect(await report([TWO_INCIDENTS, '-f', 'html'])).toContain('Between incidents 1 and 2');
+    expect(part(markdown, 'Configuration changes')).toContain('| `--hicache-size` | `0` | `150` | line 1213 |');
   });
 
   test('--incident picks one', async () => {
@@ -178,7 +178,7 @@ describe('--notes', () => {
 
   test('gives a note to the nearest incident', async () => {
     const [first, second] = (await report([TWO_INCIDENTS, ...notesFlag('20:09 paged\n20:15 rolled back')])).split(
-      '\n## Between',
+      '\n## Incident 2',
     );
     expect([first, second].map((half) => half?.match(/(?<=Note:\*\* )[\w ]+\b/g))).toEqual([
       ['paged'],

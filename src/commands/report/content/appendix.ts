@@ -54,6 +54,14 @@ function excerpts(sections: readonly Section[]): Block[] {
     : [];
 }
 
+function causeExcerpts(featured: readonly NumberedIncident[]): Block[] {
+  const lines = featured.flatMap(({ chain }) => chain.find(({ role }) => role === 'cause')?.evidence[0] ?? []);
+  return [
+    paragraph('For one incident in full, with every cited line, add --incident N.'),
+    ...(lines.length > 0 ? [{ kind: 'excerpts' as const, lines }] : []),
+  ];
+}
+
 function errorLines({ number, impact, chain }: NumberedIncident, isOneOfSeveral: boolean): Block[] {
   const { errorLines: lines, workers } = impact;
   if (lines === 0) return [];
@@ -92,7 +100,7 @@ function inputSection({ sources, notes, clock }: Analysis): Section {
 }
 
 export function appendix(body: readonly Section[], material: Material): Section {
-  const { analysis, command, featured } = material;
+  const { analysis, command, featured, brief } = material;
   const explainedAbove =
     analysis.verdict === 'inconclusive' || featured.some(({ unexplained }) => unexplained.length > 0);
   const tables = [
@@ -102,7 +110,7 @@ export function appendix(body: readonly Section[], material: Material): Section 
     })),
     ...optionalSection(
       'Error lines and ranks',
-      featured.flatMap((incident) => errorLines(incident, featured.length > 1)),
+      brief ? [] : featured.flatMap((incident) => errorLines(incident, featured.length > 1)),
     ),
     ...optionalSection('Other errors', explainedAbove ? [] : unexplainedErrors(analysis.unexplained)),
     ...(featured.length > 0 ? workerSection(material) : []),
@@ -110,7 +118,7 @@ export function appendix(body: readonly Section[], material: Material): Section 
   return section(
     'Appendix',
     tables,
-    optionalSection('Log excerpts', excerpts([...body, ...tables])),
+    optionalSection('Log excerpts', brief ? causeExcerpts(featured) : excerpts([...body, ...tables])),
     inputSection(analysis),
     section(
       'Reproducing this report',

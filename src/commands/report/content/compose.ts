@@ -110,20 +110,22 @@ function severalIncidents(material: Material): ReportOutline {
       // Ten chains in a row would push a fleet's charts out of sight, so there each stays with its incident.
       ...(fleet
         ? withCharts(fleetSections(material))
-        : [
-            section(
-              'Cause chains',
-              featured.map((each) => section(`Incident ${each.number}: ${each.rootCause.title}`, chainOf(each))),
-              CHARTS,
-            ),
-          ]),
+        : material.brief
+          ? []
+          : [
+              section(
+                'Cause chains',
+                featured.map((each) => section(`Incident ${each.number}: ${each.rootCause.title}`, chainOf(each))),
+                CHARTS,
+              ),
+            ]),
       ...featured.flatMap((incident, index) => [
-        ...between(featured[index - 1], incident, material),
+        ...(material.brief ? [] : between(featured[index - 1], incident, material)),
         {
           ...section(
             titleOf(incident),
             incidentSummary(incident, material),
-            fleet ? chainOf(incident) : [],
+            fleet && !material.brief ? chainOf(incident) : [],
             incidentSections(incident, material),
           ),
           id: `incident-${incident.number}`,

@@ -49,6 +49,26 @@ function describeWarnings({ warnings }: Analysis): string {
     : `There is one warning: ${what}.`;
 }
 
+/** A planned restart is no incident, but nothing is served from the stop until the server is ready again. */
+function describeRestarts({ workers }: Analysis): string[] {
+  const gaps = workers.flatMap((worker) => {
+    let stop: string | null = null;
+    return worker.healthChanges.flatMap(({ health, time }) => {
+      if (health === 'stopped') stop ??= time;
+      if (health !== 'serving' || !stop) return [];
+      const seconds = secondsBetween(stop, time) ?? 0;
+      stop = null;
+      return { worker, seconds };
+    });
+  });
+  const total = gaps.reduce((sum, { seconds }) => sum + seconds, 0);
+  if (total < 1) return [];
+  const who = names([...new Set(gaps.map(({ worker }) => worker))]);
+  return gaps.length > 1
+    ? [`${gaps.length} planned restarts took ${who} out of service for ${formatDuration(total)} in all.`]
+    : [`A planned restart took ${who} out of service for ${formatDuration(total)}.`];
+}
+
 export function quietSummary({ analysis, notes }: Material): Block[] {
   const { verdict, doubts, warnings, clock, workers } = analysis;
   if (verdict === 'inconclusive') {
@@ -67,6 +87,7 @@ export function quietSummary({ analysis, notes }: Material): Block[] {
   const sentences = [
     `The log ${covers}shows no incident.`,
     describeRequests(analysis),
+    ...describeRestarts(analysis),
     describeWarnings(analysis),
     ...(stopped.length > 0 ? [`By its end, ${names(stopped)} had been stopped.`] : []),
   ];

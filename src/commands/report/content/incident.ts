@@ -145,6 +145,13 @@ function resolutionSection(incident: Incident, analysis: Analysis): Section {
 export function incidentSections(incident: NumberedIncident, material: Material): Section[] {
   const { analysis, notes, picked, incidents } = material;
   const actions = actionTable(picked || incidents.length === 1 ? notes.actions : [], { of: incident, analysis });
+  if (material.brief)
+    return [
+      ...incidentTimeline(incident, material),
+      ...optionalSection('Unexplained errors', unexplainedErrors(incident.unexplained)),
+      ...exclusionSections(incident),
+      section('Action items', actions.length > 0 ? actions : paragraph(BLANK)),
+    ];
   return [
     impactSection(incident, analysis),
     triggerSection(incident, analysis),

@@ -42,7 +42,8 @@ export function incidentSummary(incident: NumberedIncident, material: Material):
   // Among several incidents, the heading just above has named it.
   if (alone && conclusions.length === 0) items.push(['Root cause', strong(headline(incident))]);
   if (incident.restart.reason) items.push(['Restart it?', describeRestart(incident)]);
-  if (action) items.push([progressOf(action, incident, analysis)?.done ? 'Already done' : 'First action', action.text]);
+  if (action && !material.brief)
+    items.push([progressOf(action, incident, analysis)?.done ? 'Already done' : 'First action', action.text]);
   if (alone) items.push(...severityAndOwner(material));
   return [
     ...opinions(conclusions, headline(incident)),

@@ -256,7 +256,14 @@ export function incidentTimeline(incident: NumberedIncident, material: Material)
 export function quietTimeline(material: Material): Section[] {
   const { workers } = material.analysis;
   const life = workers.flatMap(lifeOf);
-  const events = fill([], endsFirst(life), MOST_QUIET_ROWS);
+  const failing = new Set(workers.filter(({ failedRequests }) => failedRequests > 0).map(({ name }) => name));
+  const warned = material.analysis.warnings.flatMap(({ title, worker, evidence }) =>
+    evidence
+      .toSorted((a, b) => (a.time ?? '').localeCompare(b.time ?? ''))
+      .slice(0, failing.has(worker) ? 1 : 0)
+      .map((line) => ({ time: line.time, worker, evidence: line, text: [strong('Warning:'), ` ${title}`] })),
+  );
+  const events = fill(warned.slice(0, MOST_ROWS), endsFirst(life), MOST_QUIET_ROWS);
   return timelineOf({ events, omitted: omissions(life, events, workers) }, material.notes.timed, material);
 }
 

@@ -82,6 +82,8 @@ export interface Material {
   featured: readonly NumberedIncident[];
   /** One incident was asked for by its number. */
   picked: boolean;
+  /** Markdown folds nothing, so there each of several incidents is told once, in its timeline. */
+  brief?: boolean;
   notes: ResponderNotes;
   /** The words of the command that reproduces the report. */
   command: readonly string[];

@@ -1,7 +1,7 @@
 // A bug report under the headings of SGLang's own form.
 import { describeImpact } from '../../../print/phrases.js';
 import { OLDEST, releaseName } from '../../../deployment/setting.js';
-import type { Analysis, Evidence, Incident, Warning } from '../../../model/analysis.js';
+import type { Analysis, Evidence, Incident, Warning, WorkerSummary } from '../../../model/analysis.js';
 import { UsageError } from '../../../util/errors.js';
 import { clip, compareNames, listed, plural } from '../../../text/wording.js';
 import { codeBlock, codeSpan, escapeLineStart, escapeText } from '../markdown/escape.js';
@@ -9,7 +9,15 @@ import { numberIncidents } from '../document/numbering.js';
 import { anonymous } from './anonymous.js';
 import { OVERLOADS, fitStack, fitTraceback, isTraceback, worthQuoting } from './excerpts.js';
 import { launchLines, modelName } from './launch.js';
-import { describeHardware, describeRelease, detailsOfWorker, layout, type SetupDetails } from './setup.js';
+import {
+  describeHardware,
+  describeRelease,
+  detailsOfWorker,
+  flagsToPass,
+  layout,
+  otherSide,
+  type SetupDetails,
+} from './setup.js';
 import { titleOf } from './title.js';
 
 export interface Issue {
@@ -82,15 +90,27 @@ function exclusions({ ruledOut, unchecked }: Incident): string[] {
   ];
 }
 
-function reproduction(details: SetupDetails, mentioned: string, atStart: boolean): string[] {
-  const { flags } = details;
+function reproduction(details: SetupDetails, { mentioned, atStart, worker, peer }: IssueDraft): string[] {
+  const { flags, mode } = details;
+  const isPd = mode === 'prefill' || mode === 'decode';
+  const own = flagsToPass(details, worker);
+  const launch = (side: string, passed: SetupDetails['flags']): string =>
+    codeBlock('sh', [...(isPd ? [`# ${side}`] : []), ...launchLines(passed, mentioned)]);
   const command =
     Object.keys(flags).length > 0
       ? [
           "The flags that matter, from the logged `server_args`. Some values are SGLang's own choice.",
-          codeBlock('sh', launchLines(flags, mentioned)),
+          launch(mode, own),
         ]
       : [blank('the launch command. The log has no `server_args` line.')];
+  if (isPd)
+    command.push(
+      peer
+        ? launch(peer.role, flagsToPass(detailsOfWorker(peer), peer))
+        : blank(`the launch command of ${mode === 'prefill' ? 'decode' : 'prefill'}, which the log lacks.`),
+    );
+  if (Object.keys(own).length < Object.keys(flags).length)
+    command.push(blank('`--mem-fraction-static`, if you pass it. With aiter the log may show a scaled value.'));
   const trigger = atStart ? 'whether every start fails' : 'the requests that bring it about, and how often they do';
   return ['## Reproduction', ...command, blank(`${trigger}.`)];
 }
@@ -140,18 +160,18 @@ interface IssueDraft {
   description: string[];
   /** Text that may name a flag. */
   mentioned: string;
+  worker: WorkerSummary | undefined;
+  peer: WorkerSummary | undefined;
   atStart?: boolean;
   end?: string[];
 }
 
-function compose(
-  details: SetupDetails,
-  { title, description, mentioned, atStart = false, end = [] }: IssueDraft,
-): string {
+function compose(details: SetupDetails, draft: IssueDraft): string {
+  const { title, description, end = [] } = draft;
   const head = [`# ${codeSpan(title)}`, '## Describe the bug', ...description];
   const tail = [
     ...block('Last batch lines:', quotes(details.lastBatches.slice(-MOST_BATCHES))),
-    ...reproduction(details, mentioned, atStart),
+    ...reproduction(details, draft),
     ...environment(details),
     ...end,
     '_Drafted from the log by sgltriage. Hosts, addresses, user names and request ids are replaced._',
@@ -170,7 +190,15 @@ function ofIncident(incident: Incident, analysis: Analysis): string {
   ];
   const mentioned = chain.map(({ summary }) => summary).join(' ');
   const title = titleOf(incident, details);
-  return compose(details, { title, description, mentioned, atStart: rootCause.atStart, end: exclusions(incident) });
+  return compose(details, {
+    title,
+    description,
+    mentioned,
+    worker,
+    peer: otherSide(details, analysis.workers, incident),
+    atStart: rootCause.atStart,
+    end: exclusions(incident),
+  });
 }
 
 /** Wrong answers and slowness are bugs too, and they leave no incident. */
@@ -183,7 +211,13 @@ function withoutIncident(warning: Warning | undefined, { workers, unexplained }:
     ...block('From the log:', quotes((warning?.evidence ?? unexplained.map(({ evidence }) => evidence)).slice(0, 5))),
   ];
   const title = titleOf(warning?.title ?? 'WHAT WENT WRONG', details);
-  return compose(details, { title, description, mentioned: warning?.summary ?? '' });
+  return compose(details, {
+    title,
+    description,
+    worker,
+    peer: otherSide(details, workers),
+    mentioned: warning?.summary ?? '',
+  });
 }
 
 /** About the most urgent incident, or the one that has this number in a postmortem. */

@@ -1,5 +1,5 @@
 // What the issue says of the server that it is about.
-import { releaseAndFlags } from '../../../deployment/deployment.js';
+import { mayBeScaled, releaseAndFlags } from '../../../deployment/deployment.js';
 import { namedRange } from '../../../deployment/release.js';
 import type { Incident, WorkerSummary } from '../../../model/analysis.js';
 import { formatNumber } from '../../../text/wording.js';
@@ -28,6 +28,22 @@ export function detailsOfWorker(worker: WorkerSummary | undefined): SetupDetails
     stacks: [],
     lastBatches: [],
   };
+}
+
+/** Without a value that SGLang may have scaled before it printed it: passed again, it would be scaled twice. */
+export function flagsToPass({ flags }: SetupDetails, worker: WorkerSummary | undefined): SetupDetails['flags'] {
+  const deployment = { ...releaseAndFlags(worker?.config ?? null), flags: new Map(Object.entries(flags)) };
+  return Object.fromEntries(Object.entries(flags).filter(([flag]) => !mayBeScaled(deployment, flag)));
+}
+
+/** A worker on the other side of a PD pair, one that the incident touched if there is one. */
+export function otherSide(
+  { mode }: SetupDetails,
+  workers: readonly WorkerSummary[],
+  incident?: Incident,
+): WorkerSummary | undefined {
+  const peers = workers.filter(({ role, config }) => config && role === (mode === 'prefill' ? 'decode' : 'prefill'));
+  return peers.find(({ name }) => incident?.impact.workers.some((each) => each.name === name)) ?? peers[0];
 }
 
 export function deviceName({ vendor, flags }: SetupDetails): string | null {

@@ -15,6 +15,7 @@ const QUOTE = 20;
 function searchWords(message: string): string {
   const [words = ''] = message
     .replace(NOT_THE_MESSAGE, '')
+    .replace(/(?: (?:on|at))?(?: address)? \b0x[0-9a-f]{6,}\b/gi, '')
     .replace(/\b[0-9a-f]{32}\b/g, '…')
     .split(/(?<=\S{3})(?:[.!] |\.(?=[A-Z][a-z]+ ))/);
   const whole = words.replace(/[.:]$/, '').trim();

@@ -81,7 +81,10 @@ function renderBlock(block: Block, depth: number, analysis: Analysis): string[] 
 }
 
 export function renderMarkdown(material: Material): string {
-  const { kind, title, status, subtitle, sections } = composeReport(material);
+  const { kind, title, status, subtitle, sections } = composeReport({
+    ...material,
+    brief: !material.picked && material.incidents.length > 1,
+  });
   return `${[
     `# ${kind}: ${escapeText(title)}`,
     `**${status.text}** · ${escapeText(subtitle)}`,

@@ -1,0 +1,51 @@
+// A refused request fails on the worker that refused it, whatever its peers log later.
+import type { WorkerSummary } from '../model/analysis.js';
+import type { Finding, Problem } from '../model/finding.js';
+import { refusedInStream } from '../rules/errors/statuses.js';
+
+/** Requests to add to a worker's failures, or to take from them. */
+export interface Correction {
+  finding: Finding;
+  requests: number;
+}
+
+export function failureCorrections(harmless: readonly Problem[]): Correction[] {
+  return harmless.flatMap(({ root, findings }) => {
+    if (refusedInStream(root) === 0) return [];
+    return findings.map((finding) => ({
+      finding,
+      requests: refusedInStream(finding) - (finding.worker === root.worker ? 0 : (finding.match?.transfers ?? 0)),
+    }));
+  });
+}
+
+/** Prefill and decode can both refuse one request, so the sides are compared and not added. */
+export function refusedRequests(corrections: readonly Correction[]): number {
+  const at = (...roles: string[]): number =>
+    corrections
+      .filter(({ finding }) => roles.includes(finding.worker.role))
+      .reduce((sum, { requests }) => sum + Math.max(requests, 0), 0);
+  return at('unified', 'unknown') + Math.max(at('prefill'), at('decode'));
+}
+
+export function correctFailures(summary: WorkerSummary, corrections: readonly Correction[]): WorkerSummary {
+  const { series } = summary;
+  for (const { finding, requests } of corrections) {
+    if (finding.worker.name !== summary.name || requests === 0) continue;
+    summary.failedRequests = Math.max(summary.failedRequests + requests, 0);
+    if (!series) continue;
+    const first = Math.max(
+      series.time.findLastIndex((time) => 1000 * time <= finding.begin),
+      0,
+    );
+    // What is taken away can lie in several steps.
+    for (let at = first, left = requests; left !== 0 && at < series.time.length; at++) {
+      if (at > first && 1000 * (series.time[at] as number) > finding.end) break;
+      const before = series.failures[at] ?? 0;
+      const after = Math.max(before + left, 0);
+      series.failures[at] = after || null;
+      left -= after - before;
+    }
+  }
+  return summary;
+}
