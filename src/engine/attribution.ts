@@ -28,16 +28,23 @@ export function refusedRequests(corrections: readonly Correction[]): number {
   return at('unified', 'unknown') + Math.max(at('prefill'), at('decode'));
 }
 
+/** The index of the step that holds a time. A step without a batch line has no row, and is given one. */
+function stepAt(series: NonNullable<WorkerSummary['series']>, seconds: number): number {
+  const { time, stepSeconds, ...columns } = series;
+  const last = time.findLastIndex((start) => start <= seconds);
+  if (seconds < (time[last] ?? -Infinity) + stepSeconds) return last;
+  time.splice(last + 1, 0, Math.floor(seconds / stepSeconds) * stepSeconds);
+  for (const column of Object.values(columns)) column.splice(last + 1, 0, null);
+  return last + 1;
+}
+
 export function correctFailures(summary: WorkerSummary, corrections: readonly Correction[]): WorkerSummary {
   const { series } = summary;
   for (const { finding, requests } of corrections) {
     if (finding.worker.name !== summary.name || requests === 0) continue;
     summary.failedRequests = Math.max(summary.failedRequests + requests, 0);
-    if (!series) continue;
-    const first = Math.max(
-      series.time.findLastIndex((time) => 1000 * time <= finding.begin),
-      0,
-    );
+    if (!series || finding.begin < 0) continue;
+    const first = stepAt(series, finding.begin / 1000);
     // What is taken away can lie in several steps.
     for (let at = first, left = requests; left !== 0 && at < series.time.length; at++) {
       if (at > first && 1000 * (series.time[at] as number) > finding.end) break;
