@@ -1,7 +1,7 @@
 import type { Config, ConfigValue } from '../model/event.js';
 import type { Run, Match, Worker } from '../model/observed.js';
 import type { Resolved } from '../model/resolved.js';
-import { flagName, numberSetting } from '../track/history/config.js';
+import { flagName, numberSetting, passedValue } from '../track/history/config.js';
 import { latestConfig } from '../track/history/history.js';
 import { availability, releaseRange, type ReleaseRange } from './release.js';
 import type { Setting } from './setting.js';
@@ -46,11 +46,9 @@ export function parallelOf(config: Config | null): Parallel {
 
 /** DP attention scales two values before the arguments are printed. */
 function asPassed(config: Config | null, { dp, dpAttention }: Parallel, release: ReleaseRange): Deployment['flags'] {
-  const flags = new Map(Object.entries(config ?? {}).map(([key, value]) => [flagName(key), value]));
+  const flags = new Map(Object.entries(config ?? {}).map(([key, value]) => [flagName(key), passedValue(key, value)]));
   // A /server_info reply has it among the arguments.
   flags.delete(flagName('version'));
-  // On a small device SGLang works out a fraction below zero, which nobody can pass.
-  if ((numberSetting(config, 'mem_fraction_static') ?? 1) <= 0) flags.set('--mem-fraction-static', null);
   const chunk = numberSetting(config, 'chunked_prefill_size');
   const conservativeness = numberSetting(config, 'schedule_conservativeness');
   if (dpAttention && chunk && chunk > 0)

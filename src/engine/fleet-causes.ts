@@ -57,7 +57,14 @@ function causeOf(incidents: readonly Incident[], workers: readonly WorkerSummary
   const struck = [...groupBy(incidents, (each) => each.rootCause.worker)]
     .map(([worker, own]) => ({ worker, incidents: own.length }))
     .sort((a, b) => b.incidents - a.incidents);
-  const outages = incidents.flatMap(({ impact }) => impact.workers.filter(({ down }) => down));
+  const outagesOf = (some: readonly Incident[]): Incident['impact']['workers'] =>
+    some.flatMap(({ impact }) => impact.workers.filter(({ down }) => down));
+  const open = outagesOf(incidents.filter(({ state }) => state !== 'recovered'));
+  // A worker's outages that never end overlap, so the longest stands for all.
+  const longest = [...groupBy(open, ({ name }) => name).values()].flatMap((own) =>
+    own.sort((a, b) => (b.downSeconds ?? 0) - (a.downSeconds ?? 0)).slice(0, 1),
+  );
+  const outages = [...longest, ...outagesOf(incidents.filter(({ state }) => state === 'recovered'))];
   const timed = outages.flatMap(({ downSeconds }) => downSeconds ?? []);
   const starts = incidents.flatMap(({ start }) => start ?? []).sort();
   return {
@@ -68,9 +75,7 @@ function causeOf(incidents: readonly Incident[], workers: readonly WorkerSummary
     numbers: incidents.map((each) => each.number).sort((a, b) => a - b),
     struck,
     downSeconds: outages.length > 0 && timed.length === 0 ? null : timed.reduce((sum, each) => sum + each, 0),
-    downAtLeast:
-      timed.length < outages.length ||
-      incidents.some(({ state, impact }) => state !== 'recovered' && impact.workers.some(({ down }) => down)),
+    downAtLeast: timed.length < outages.length || open.length > 0,
     ...failedInAll(incidents),
     first: starts[0] ?? null,
     last: starts.at(-1) ?? null,

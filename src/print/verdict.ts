@@ -112,7 +112,10 @@ function render(analysis: Analysis, options: TerminalOptions, rows: number): str
 
   const isOverview = incidents.length > FEW_INCIDENTS;
   if (isOverview) showOverview(screen, analysis, rows);
-  const shownIncidents = verbose || !isOverview ? incidents : [];
+  // A worker that is still broken leads with its latest cause.
+  const isLatest = ({ number }: { number: number }): number =>
+    Number(analysis.fleet.broken.some(({ incident }) => incident === number));
+  const shownIncidents = verbose || !isOverview ? incidents.toSorted((a, b) => isLatest(b) - isLatest(a)) : [];
   shownIncidents.forEach((incident, index) => {
     screen.gap();
     if (isOverview) screen.section('INCIDENT', [`#${incident.number}`]);

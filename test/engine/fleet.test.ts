@@ -117,12 +117,20 @@ test('a worker that is still broken shows its latest cause', async () => {
   expect(incidents).toHaveLength(2);
   expect(fleet.broken).toMatchObject([{ incident: 2 }]);
   expect(incidents.find(({ number }) => number === 2)!.rootCause.id).toBe('port-in-use');
+  const cwd = folder({ 'gpu0.log': [week({ crashes: { 0: OOM }, lastShift: 0 }), failedStart] });
+  expect((await sgltriage(['logs'], { cwd })).stdout).toMatch(/^ROOT CAUSE +Port in use/);
 });
 
 test('a fraction below zero is in no advice and no difference', async () => {
   const cwd = folder(named([{}, {}, { flags: 'mem_fraction_static=-0.107', crashes: { 2: OOM } }]));
   for (const command of [[], ['report']])
     expect((await sgltriage([...command, 'logs'], { cwd })).stdout).not.toMatch(/(?:static|from|to|now) -\d/);
+});
+
+test('a restart with a fraction below zero has the flag removed', async () => {
+  const lines = [week({ lastShift: 0 }), launch(3600, 'mem_fraction_static=-0.107')];
+  const { workers } = await diagnoseFiles({ 'gpu0.log': lines });
+  expect(workers[0]!.configChanges).toMatchObject([{ flags: [{ from: 0.78, to: null }] }]);
 });
 
 describe('peers', () => {

@@ -34,11 +34,18 @@ export function asPython(value: ConfigValue | undefined): string {
   return value === null ? 'None' : value === true ? 'True' : value === false ? 'False' : String(value);
 }
 
+/** On a small device SGLang works out a fraction below zero, which nobody can have passed. */
+export function passedValue(key: string, value: ConfigValue): ConfigValue {
+  return key === 'mem_fraction_static' && typeof value === 'number' && value <= 0 ? null : value;
+}
+
 /** Only keys that both have: a key that comes or goes is a new SGLang version, not a changed flag. */
 export function changedFlags(before: Config, after: Config): FlagChange[] {
-  return Object.entries(after).flatMap(([key, to]) => {
-    const from = before[key];
-    return from === undefined || from === to || VOLATILE.has(key) ? [] : [{ key, flag: flagName(key), from, to }];
+  return Object.entries(after).flatMap(([key, printed]) => {
+    const earlier = before[key];
+    if (earlier === undefined || VOLATILE.has(key)) return [];
+    const [from, to] = [passedValue(key, earlier), passedValue(key, printed)];
+    return from === to ? [] : [{ key, flag: flagName(key), from, to }];
   });
 }
 
