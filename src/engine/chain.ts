@@ -90,7 +90,18 @@ function lifecycleDrafts(problem: Problem): Draft[] {
   const starts = runs.reduce((sum, { repeats }) => sum + 1 + repeats, 0);
   if (starts > 1 || (counter > 1 && !cameUp(root.run))) {
     const restarts = counter > 0 ? `, restart counter at ${counter}` : '';
-    const logLines = runs.slice(runs.length > 1 ? 1 : 0).flatMap(({ death, launch }) => death ?? launch ?? []);
+    const counted = runs.find(({ restartCounter }) => restartCounter === counter)?.restartCounterLine;
+    // A run's death is dated at its traceback's header, which does not say what failed.
+    const failures = runs
+      .slice(runs.length > 1 ? 1 : 0)
+      .flatMap(
+        (run) =>
+          problem.findings.find((each) => each.run === run && each.harm === 'down')?.logLines[0] ??
+          run.death ??
+          run.launch ??
+          [],
+      );
+    const logLines = counted ? [counted, ...failures] : failures;
     drafts.push({
       id: 'crash-loop',
       role: 'effect',

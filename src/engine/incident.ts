@@ -8,6 +8,7 @@ import { cameUp } from '../track/history/history.js';
 import { buildChain } from './chain.js';
 import { actionsFor, earliestTemplates, toEvidence } from './evidence.js';
 import { backlogAround, measureImpact } from './impact.js';
+import { leadUp } from './lead-up.js';
 import { shouldRestart } from './restart.js';
 import { assessState } from './state.js';
 import { LOOK_BACK } from './windows.js';
@@ -64,6 +65,7 @@ export function describeIncident(problem: Problem, rules: ReadonlyMap<string, Ru
     impact: measureImpact(problem, replay ?? undefined),
     restart: shouldRestart(problem, rule, state),
     chain: buildChain(problem, rules),
+    leadUp: leadUp(problem),
     ...exclusions(problem, rule, rules),
     actions: actionsFor(problem, rule),
     team: rule.team ?? null,

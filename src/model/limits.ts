@@ -1,5 +1,8 @@
 /** Past a limit the tool truncates and says so. docs/inputs.md lists them. */
 export const LIMITS = {
+  lastBatches: 6,
+  lastReplies: 3,
+  weightUpdates: 8,
   lineBytes: 1024 * 1024,
   /** How far into a line rules look. */
   matchChars: 4000,

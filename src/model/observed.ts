@@ -40,6 +40,9 @@ export interface Run {
   lastException: Moment | null;
   /** systemd's count of automatic restarts, which can reach back before the log begins. */
   restartCounter: number;
+  restartCounterLine?: LogLine;
+  /** The latest calls to load new weights. */
+  weightUpdates?: readonly LogLine[];
   /** Someone asked it to stop. */
   stop: LogLine | null;
   death: LogLine | null;
@@ -201,11 +204,13 @@ export interface Worker {
   latest(): Reading[];
 }
 
-/** What a bug report quotes. Both are empty for all but the first match of a storm. */
+/** What a bug report quotes. All are empty for all but the first match of a storm. */
 export interface ErrorContext {
   traceback: readonly string[];
   /** The worker's last batch lines before it. */
   batches: readonly LogLine[];
+  /** Its last access lines for inference before it. */
+  replies: readonly LogLine[];
 }
 
 /** Lines that one matcher recognised on one worker within a few seconds. */

@@ -154,6 +154,16 @@ export const incidentSchema = z.object({
     .default({ answer: 'unknown', reason: '' })
     .describe('Whether restarting the server as it is would help now'),
   chain: z.array(stepSchema),
+  leadUp: z
+    .array(
+      z.object({
+        kind: z.enum(['batch', 'request', 'flags', 'weights']),
+        note: z.string().nullable().describe('What is unusual about it, or what changed'),
+        evidence: evidenceSchema,
+      }),
+    )
+    .default([])
+    .describe("The worker's last batches, replies and changes before the cause, oldest first"),
   ruledOut: z.array(
     z.object({ id: z.string(), title: z.string(), reason: z.string(), evidence: z.array(evidenceSchema).optional() }),
   ),

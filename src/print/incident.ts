@@ -13,8 +13,33 @@ const ROLE_LABELS: Record<Step['role'], string> = {
 };
 const NARROWEST_SUMMARY = 24;
 
+/** Lines that differ only in stamps, ids and counts say one thing. In a batch line the figures are the point. */
+function wordingOf({ source, text }: Evidence): string {
+  return `${source} ${/#running-req/.test(text) ? text : text.replace(/[\da-f]{8,}|\d+/g, '0')}`;
+}
+
 export function showEvidence(screen: Screen, evidence: readonly Evidence[], analysis: Analysis): void {
-  for (const quote of evidence) screen.indented(`${citation(quote, analysis)}: ${quote.text}`, 6, screen.colours.dim);
+  for (const [quote, ...alike] of groupBy(evidence, wordingOf).values()) {
+    if (!quote) continue;
+    screen.indented(`${citation(quote, analysis)}: ${quote.text}`, 6, screen.colours.dim);
+    const places = alike.map((each) => (each.documentId ? citation(each, analysis) : each.line));
+    if (places.length > 0)
+      screen.indented(
+        `and ${places.length} more like it (${places.length > 1 ? 'lines' : 'line'} ${places.join(', ')})`,
+        8,
+        screen.colours.dim,
+      );
+  }
+}
+
+function showLeadUp(screen: Screen, { leadUp, rootCause }: Incident, analysis: Analysis): void {
+  if (leadUp.length === 0) return;
+  screen.section('JUST BEFORE', [`on ${rootCause.worker}, oldest first`]);
+  for (const { note, evidence } of leadUp) {
+    showEvidence(screen, [evidence], analysis);
+    if (note) screen.indented(`^ ${note}`, 6, screen.colours.yellow);
+  }
+  screen.gap();
 }
 
 /** The first screen leaves out what only restates another step, down to a handful. */
@@ -88,6 +113,7 @@ export function showIncident(screen: Screen, incident: Incident, analysis: Analy
   showChain(screen, verbose ? chain : keySteps(chain, 4), analysis, verbose);
   if (backlog) screen.indented(`backlog ${sparkline(backlog.seconds)} peak ${formatNumber(backlog.peakSeconds)} s`, 2);
   screen.gap();
+  if (verbose) showLeadUp(screen, incident, analysis);
   if (unexplained.length > 0)
     screen.section(
       'UNEXPLAINED',

@@ -215,7 +215,10 @@ export class Tracker {
     this.place(worker);
     if (event.from === 'router') worker.recognised = true;
     if (event.status < 300 && event.probe) worker.run.lastProbe = entry;
-    if (!event.inference) return;
+    if (!event.inference) {
+      if (!event.probe && entry.message.includes('"POST /update_weights')) worker.life.updateWeights(entry);
+      return;
+    }
     // Uvicorn's line is the same in any Python server. SGLang's has its stamp in front.
     if (entry.prefix === 'server') worker.recognised = true;
     worker.requests.reply(entry, event.status);

@@ -170,7 +170,10 @@ class PodHistory {
     const worksOn = run.lastWork !== null && timeOf(run.lastWork) > timeOf(logLine) + DYING;
     if (!worksOn && !crashed && (byProbe || BY_SIGTERM.includes(fact.what))) run.stop ??= logLine;
     if (!worksOn) run.death ??= { ...logLine, order: Math.max(logLine.order, run.stop?.order ?? -1) + 0.25 };
-    if (run === this.service.run) run.restartCounter = Math.max(run.restartCounter, this.restarts);
+    if (run === this.service.run && this.restarts > run.restartCounter) {
+      run.restartCounter = this.restarts;
+      run.restartCounterLine = this.all('restarted').at(-1)?.logLine;
+    }
     const others = [
       byProbe ? (probe ?? []) : [],
       said.filter((each) => each !== lead),

@@ -149,7 +149,7 @@ export class Services {
         },
         ...{ above: [], below: [], following: [], stacks: [], rank: '', exception: null, linesByRank: new Map() },
         ...{ ...flags, namesOurStack: true, inRequest: false, lines: 1, amount: 0, requests: 0, transfers: 0 },
-        errorContext: { traceback: [], batches: run === worker.run ? worker.lastBatches() : [] },
+        errorContext: { traceback: [], replies: [], batches: run === worker.run ? worker.lastBatches() : [] },
         status: { fact, support, stillDown: stillDown && run === worker.run },
       },
     ];

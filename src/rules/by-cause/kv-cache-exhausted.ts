@@ -91,7 +91,9 @@ function toFinding(log: LogState, episode: Episode): EpisodeFinding[] {
   const isPrefills = !isDisaggregated(episode.worker) && bottleneckOf(log, episode).resource === 'prefill';
   if (isPrefills || isStarvedAt(log, episode, timeOf(first.reading.logLine))) return [];
   const { batch } = episode.peak.reading;
-  const summary = `${POOL_NAMES[fullestPool(batch)]} fills: usage ${batch.kvUsage.toFixed(2)} with ${formatNumber(batch.running || 0)} running${waiting(batch) > 0 ? ` and up to ${formatNumber(waiting(batch))} waiting for room` : ''}`;
+  // The step is dated by its first line, which has not reached the peak yet.
+  const usage = [...new Set([first.reading.batch, batch].map(({ kvUsage }) => kvUsage.toFixed(2)))].join(', then ');
+  const summary = `${POOL_NAMES[fullestPool(batch)]} fills: usage ${usage} with ${formatNumber(batch.running || 0)} running${waiting(batch) > 0 ? ` and up to ${formatNumber(waiting(batch))} waiting for room` : ''}`;
   const logLines = [first, episode.peak].map(({ reading }) => reading.logLine);
   return [{ ...episodeFinding(ID, episode, log, summary), logLines }];
 }

@@ -53,7 +53,8 @@ function trigger(problem: Problem, episode: Episode): QueueStep[] {
   const summary = burst
     ? `a burst of ${count} prompts${mean && `, averaging ${mean}`}`
     : `prompts${mean && ` of about ${mean}`} arrive faster than they are served`;
-  return [{ id: 'load-rise', role: 'trigger', summary, logLines: [queueBegan.logLine], burst: burst !== null }];
+  const logLines = [queueBegan, burst ?? peak.reading].map(({ logLine }) => logLine);
+  return [{ id: 'load-rise', role: 'trigger', summary, logLines, burst: burst !== null }];
 }
 
 /** On a unified server the answers stand still behind prefill, and hold their slots and KV meanwhile. */

@@ -48,7 +48,10 @@ function describeQueue(
       ? `, ${about} tokens: ${seconds} s of work`
       : `, which take ${drained ? '' : 'about '}${seconds} s to start`;
   // The cited line's #queue-req would seem to disagree.
-  const held = batch.handshakeQueue > waiting / 2 ? ` (${formatNumber(batch.handshakeQueue)} for a handshake)` : '';
+  const held =
+    waiting > batch.queue && batch.handshakeQueue > 0
+      ? ` (${formatNumber(batch.queue)} + ${formatNumber(batch.handshakeQueue)} for a handshake)`
+      : '';
   return `${formatNumber(waiting)} queued${held}${work}${resource === 'prefill' ? ', waiting for prefill compute' : ''}`;
 }
 
@@ -58,7 +61,7 @@ export function describeRoom({ resource, worker, slices }: Bottleneck): string {
   const whose = worker.role === 'decode' ? "decode's" : 'the';
   if (resource === 'slots') return `${whose} request slots are all taken, with ${running} running`;
   if (resource === 'kv-pool')
-    return `${whose} KV pool has no room: usage ${peakOf(slices, 'kvUsage').toFixed(2)} with up to ${running} running`;
+    return `${whose} KV pool has no room: usage up to ${peakOf(slices, 'kvUsage').toFixed(2)} with up to ${running} running`;
   return resource === 'decode' ? `decode cannot keep up with ${running} running` : '';
 }
 

@@ -1,5 +1,6 @@
 import { elapsed, type Entry, type Moment } from '../../model/entry.js';
 import type { RequestLine } from '../../model/event.js';
+import { LIMITS } from '../../model/limits.js';
 import type { Run, WorkerStats } from '../../model/observed.js';
 import { numberSetting } from '../history/config.js';
 import { schedulerOf } from '../load/rank-state.js';
@@ -15,6 +16,9 @@ export class RequestCounts {
   repliesSinceBatch = 0;
   /** Of the current run. */
   repliesBeforeReady = 0;
+  /** Of the current run, in no order. */
+  readonly lastReplies: Entry[] = [];
+  private replies = 0;
   private runWithTimeStats: Run | null = null;
   private failureStorm: { last: Moment; transfer: number; reply: number } | null = null;
 
@@ -29,6 +33,7 @@ export class RequestCounts {
     const run = life.current;
     const account = this.schedulers.accounts[0];
     stats.requests++;
+    this.lastReplies[this.replies++ % LIMITS.lastReplies] = entry;
     this.repliesSinceBatch++;
     if (status < 300) {
       run.lastReply = entry;
@@ -40,6 +45,10 @@ export class RequestCounts {
       this.countFailure(entry, 'reply');
       if (status === 503 && account) account.at(entry).refusals++;
     } else if (status >= 400) stats.rejectedRequests++;
+  }
+
+  endRun(): void {
+    this.repliesBeforeReady = this.replies = this.lastReplies.length = 0;
   }
 
   addLogged(entry: Entry, { stage, outputTokens }: RequestLine): void {

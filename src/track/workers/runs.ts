@@ -135,6 +135,10 @@ export class Runs {
     this.current.lastException = momentOf(entry);
   }
 
+  updateWeights(entry: Entry): void {
+    this.current.weightUpdates = [...(this.current.weightUpdates ?? []), copyLine(entry)].slice(-LIMITS.weightUpdates);
+  }
+
   addBatch(entry: Entry, batch: Batch): void {
     const { death, lastProgress } = this.current;
     if (death && elapsed(death, entry) > LAST_WORDS && !(lastProgress && elapsed(lastProgress, entry) < LAST_WORDS))

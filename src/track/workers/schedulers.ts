@@ -26,8 +26,6 @@ interface SchedulersWorker extends Worker {
   addRank(rank: string): void;
 }
 
-const LAST_BATCHES = 6;
-
 /** What the batch lines of one worker's schedulers show: their states and accounts, the peaks and the charts. */
 export class Schedulers {
   readonly series = new Series();
@@ -58,7 +56,7 @@ export class Schedulers {
   addBatch(entry: Entry, batch: Batch): RankState | null {
     const run = this.life.current;
     const { stats } = this.worker;
-    this.recentBatches[(run.batches - 1) % LAST_BATCHES] = entry;
+    this.recentBatches[(run.batches - 1) % LIMITS.lastBatches] = entry;
     if (batch.phase === 'prefill') stats.prefillBatches++;
     else stats.decodeBatches++;
     stats.peakQueue = higher(stats.peakQueue, batch.queue, entry);

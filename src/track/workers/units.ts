@@ -47,7 +47,10 @@ export class Units {
     this.link(worker, host, unit);
     if (action === 'started' && worker.life.ended) worker.life.begin(copyLine(entry));
     if (action === 'exited') worker.life.exited = true;
-    if (action === 'restarting') worker.run.restartCounter = change.restartCounter;
+    if (action === 'restarting') {
+      worker.run.restartCounter = change.restartCounter;
+      worker.run.restartCounterLine = copyLine(entry);
+    }
     return worker;
   }
 

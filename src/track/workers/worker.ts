@@ -161,6 +161,6 @@ export class WorkerState implements Worker {
     if (nextLaunch) this.stats.restarts++;
     if (nextLaunch && !life.ended && cameUp(run)) run.cutOff = schedulers.cutOff(requests.repliesSinceBatch);
     schedulers.endRun();
-    requests.repliesBeforeReady = 0;
+    requests.endRun();
   }
 }

@@ -13,7 +13,7 @@ test('the meltdown fits one screen and tells the whole story', async () => {
     'Unbounded prefill queue on sglang-dsv4-prefill unbounded-queue',
     'Recovered by itself at 20:09:11 UTC, after 1m 27s',
     '22 requests failed (100 error lines from 4 ranks)',
-    'cause 30 queued, about 470,000 tokens: 143 s of work',
+    'cause 30 queued (22 + 8 for a handshake), about',
     'effect callers time out after about 60 s inferred',
     'RESTART No: it is over',
     'symptom KVTransferError: Aborted by AbortReq',

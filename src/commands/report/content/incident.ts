@@ -21,6 +21,7 @@ import { actionTable, planSection } from './actions.js';
 import { configChanges, configTable } from './config-changes.js';
 import { unexplainedErrors } from './findings.js';
 import { impactSection } from './impact.js';
+import { leadUpSection } from './lead-up.js';
 import { incidentTimeline } from './timeline.js';
 import { oneRankRemark } from './workers.js';
 
@@ -156,6 +157,7 @@ export function incidentSections(incident: NumberedIncident, material: Material)
     impactSection(incident, analysis),
     triggerSection(incident, analysis),
     causeSection(incident, analysis),
+    ...leadUpSection(incident, analysis),
     ...exclusionSections(incident),
     detectionSection(incident, analysis),
     resolutionSection(incident, analysis),
