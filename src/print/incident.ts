@@ -22,7 +22,9 @@ export function showEvidence(screen: Screen, evidence: readonly Evidence[], anal
   for (const [quote, ...alike] of groupBy(evidence, wordingOf).values()) {
     if (!quote) continue;
     screen.indented(`${citation(quote, analysis)}: ${quote.text}`, 6, screen.colours.dim);
-    const places = alike.sort((a, b) => a.line - b.line).map((each) => (each.documentId ? citation(each, analysis) : each.line));
+    const places = alike
+      .sort((a, b) => a.line - b.line)
+      .map((each) => (each.documentId ? citation(each, analysis) : each.line));
     if (places.length > 0)
       screen.indented(
         `and ${places.length} more like it (${places.length > 1 ? 'lines' : 'line'} ${places.join(', ')})`,

@@ -43,7 +43,7 @@ test.each([
     'burst-silent-disconnects',
     ['at least 18 requests failed, probably about 55', 'callers time out after about 60 s', 'decode starves'],
   ],
-  ['pd-burst-impatient', ['callers time out after about 10 s', 'waiting for prefill compute']],
+  ['pd-burst-impatient', ['callers time out after about 10 s', 'awaiting prefill compute']],
   ['pd-burst-long-answers', ['Cap prompts of 4,000 tokens or more at 11 in flight']],
   ['limit-9-streaming', ['at least 35 requests failed', 'the queue stays at its limit of 9']],
   ['limit-7-not-streaming', ['IMPACT 39 requests failed']],

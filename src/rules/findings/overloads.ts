@@ -52,7 +52,7 @@ function describeQueue(
     waiting > batch.queue && batch.handshakeQueue > 0
       ? ` (${formatNumber(batch.queue)} + ${formatNumber(batch.handshakeQueue)} for a handshake)`
       : '';
-  return `${formatNumber(waiting)} queued${held}${work}${resource === 'prefill' ? ', waiting for prefill compute' : ''}`;
+  return `${formatNumber(waiting)} queued${held}${work}${resource === 'prefill' ? ', awaiting prefill compute' : ''}`;
 }
 
 /** What the queue waited for, where that is room among the running requests. */
