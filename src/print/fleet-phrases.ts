@@ -73,12 +73,19 @@ function counted({ title, incidents: { length } }: Fleet['groups'][number]): str
     : `${title} (${formatNumber(length)} times)`;
 }
 
-/** One sentence for each worker: `gpu03: 4 GPU OOMs; only it has --mem-fraction-static 0.9, the others 0.78`. */
+/** One sentence for the workers that differ alike: `gpu03: 4 GPU OOMs; only it has --mem-fraction-static 0.9, the others 0.78`. */
 export function describeDifferences({ groups, differences }: Fleet, most = Infinity): string[] {
   const byWorker = groupBy(differences, ({ worker }) => worker);
-  return [...byWorker].map(([name, own]: [string, PeerDifference[]]) => {
+  const told = [...byWorker].map(([name, own]: [string, PeerDifference[]]) => {
     const tied = groups.filter(({ worker, cause }) => worker === name && own.some((each) => each.cause === cause));
     const rest = own.length > most ? [`and ${plural(own.length - most, 'more difference')}`] : [];
-    return `${name}: ${[...tied.map(counted), ...own.slice(0, most).map(({ summary }) => summary), ...rest].join('; ')}`;
+    return {
+      name,
+      text: [...tied.map(counted), ...own.slice(0, most).map(({ summary }) => summary), ...rest].join('; '),
+    };
+  });
+  return [...groupBy(told, ({ text }) => text)].map(([text, alike]) => {
+    const [first, ...others] = alike.map(({ name }) => name);
+    return `${first}: ${text}${others.length > 0 ? ` (the same: ${others.slice(0, most).join(', ')}${others.length > most ? ' and more' : ''})` : ''}`;
   });
 }

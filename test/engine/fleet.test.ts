@@ -180,3 +180,12 @@ describe('peers', () => {
     expect(await differences(...lives)).toEqual([['gpu2', expect.stringContaining('only it has'), null]]);
   });
 });
+
+test('a difference that several workers share is told once', async () => {
+  const life = (backend: string, crashes = {}) => ({ flags: `attention_backend='${backend}'`, crashes });
+  const lives = [life('fa3', { 1: OOM, 2: OOM, 3: OOM }), life('fa3'), life('fa3'), ...times(3, () => life('triton'))];
+  const { stdout } = await sgltriage(['.', '--verbose'], { cwd: folder(named(lives)) });
+  expect(stdout.replace(/\s+/g, ' ')).toContain(
+    'gpu3: it and 2 others have --attention-backend triton, the others fa3 (the same: gpu4, gpu5)',
+  );
+});
