@@ -14,7 +14,7 @@ import { isPressed, isTooDeep, type LoggedScheduler, type Stretch } from './stre
 
 /** A time-out that is given, and is this near to what the log shows, is the log's own. */
 const SAME_PATIENCE = 1.35;
-const AFTERMATH = 30_000;
+export const AFTERMATH = 30_000;
 /** One or two may be cancels that have nothing to do with the wait. */
 const FEWEST_LEAVERS = 3;
 const NEARLY_ALL = 0.85;

@@ -104,5 +104,6 @@ export const essence = ({ verdict, incidents, warnings, totals }: Analysis) => (
     failed: impact.failedRequests,
   })),
   warnings: warnings.map(({ id }) => id),
-  totals: { ...totals, lines: 0 },
+  // In an overload "at least" rests on a replay, which coarser stamps move by a request. The count itself must agree.
+  totals: { ...totals, lines: 0, ...(incidents.some(({ plan }) => plan) && { failedAtLeast: undefined }) },
 });

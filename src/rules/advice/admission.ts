@@ -4,6 +4,9 @@ import { deploymentOf } from '../../deployment/deployment.js';
 import type { Episode, LogState } from '../../model/observed.js';
 import type { Problem } from '../../model/finding.js';
 import type { Advice, Detector, Restart } from '../../model/rule.js';
+import { timeOf } from '../../model/entry.js';
+import { abortsAt } from '../../replay/departures.js';
+import { AFTERMATH } from '../../replay/load.js';
 import type { Replayed } from '../../replay/model.js';
 import { replay } from '../../replay/replay.js';
 import { slowed } from '../../replay/variations.js';
@@ -11,7 +14,7 @@ import { bottleneckOf, decodeDuring, peakOf } from '../../replay/bottleneck.js';
 import { overloadOf, type Overload } from '../../replay/overload.js';
 import { ACCEPTABLE_WAIT_SECONDS } from '../../replay/recommend.js';
 import { formatNumber } from '../../text/wording.js';
-import { BACKLOG } from '../../track/load/backlog.js';
+import { episodeBegin, BACKLOG } from '../../track/load/backlog.js';
 import { isDisaggregated } from '../../track/history/history.js';
 import { INERT, inProxy, recommendationFor, type Recommendation } from './recommendation.js';
 
@@ -72,13 +75,23 @@ function roughLimit(log: LogState, episode: Episode): Advice[] {
   return [{ text, verify, changes: [inProxy('max-in-flight', queued + answering)] }];
 }
 
+/** A cap would refuse what more slots or a larger pool can serve. */
+function roughCure(log: LogState, episode: Episode): Advice[] {
+  return /slots|kv-pool/.test(bottleneckOf(log, episode).resource) ? [] : roughLimit(log, episode);
+}
+
 /** The cures of an overload, the recommended one first. */
 export function cureBacklog(log: LogState, episode: Episode): Advice[] {
   const overload = overloadOf(log, episode);
-  // A cap would refuse what more slots or a larger pool can serve.
-  if (!overload) return /slots|kv-pool/.test(bottleneckOf(log, episode).resource) ? [] : roughLimit(log, episode);
+  if (!overload) return roughCure(log, episode);
   const { advice, rows } = recommendationOf(overload, log);
   if (advice.length > 0 || rows.length > 1) return advice;
+  // The first few callers who leave are too few to show their patience, so the replay loses none.
+  if (abortsAt(log, episode.worker, episodeBegin(episode), timeOf(episode.last) + AFTERMATH).length > 0) {
+    const text =
+      'Callers have begun to leave. Give their time-out to sgltriage plan --timeout, to see what would help.';
+    return [...roughCure(log, episode), { text, verify: 'No caller times out.' }];
+  }
   const text =
     'No request is seen to fail, so change nothing yet. If callers will not wait this long, sgltriage plan --wait 20s (or --timeout) shows what would help.';
   return [{ text, verify: 'No caller times out.' }];

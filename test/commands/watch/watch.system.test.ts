@@ -34,7 +34,7 @@ const SEQUENCES: Record<string, string[]> = {
     'incident-recovered gpu-oom',
   ],
   'reference-line': [BACKLOG],
-  'scheduler-hang': ['warning-opened client-abort', ...incident('scheduler-hang')],
+  'scheduler-hang': incident('scheduler-hang'),
   'transport-failure': ['incident-opened kv-transport-failure'],
 };
 const OOM = 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB.';
@@ -69,9 +69,9 @@ describe('a replayed log', () => {
     const [changes, ...screen] = (await sgltriage(['watch'], { input })).stdout.split('\n\n');
     expect(changes.split('\n')).toEqual([
       expect.stringMatching(
-        /^2026-06-18 20:07:47 UTC WARNING .*backlog growing, 128 s of work .*line 662.* DO: No caller has left yet.*: Cap/,
+        /^2026-06-18 20:07:47 UTC WARNING .*backlog growing, 128 s of work .*line 662.* DO: No request is seen to fail/,
       ),
-      expect.stringMatching(/^2026-06-18 20:08:13 UTC INCIDENT +\[unbounded-queue\]/),
+      expect.stringMatching(/^2026-06-18 20:08:13 UTC INCIDENT +\[unbounded-queue\].* DO: Cap requests/),
       expect.stringMatching(/RECOVERED .*Recovered by itself at 20:09:11/),
       expect.stringContaining('The input has ended'),
     ]);
