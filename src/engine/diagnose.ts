@@ -1,5 +1,5 @@
 import type { Analysis, Incident } from '../model/analysis.js';
-import type { LogState, Worker } from '../model/observed.js';
+import type { LogState } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
 import type { Rule } from '../model/rule.js';
 import { countFailedRequests } from '../rules/findings/findings.js';
@@ -22,12 +22,11 @@ import { unlistedNote, unlistedTotals } from './unlisted.js';
 import { judgeHealth } from './verdict.js';
 import { describeWarnings } from './warnings.js';
 import { summariseWorker } from './workers.js';
+import { sum } from '../util/sum.js';
 
 export type InputFacts = Pick<Analysis, 'clock' | 'sources' | 'notes' | 'sample'>;
 
 function totalsOf(log: LogState, { sources }: InputFacts, incidents: readonly Incident[]): Analysis['totals'] {
-  const sum = (workers: readonly Worker[], pick: (worker: Worker) => number): number =>
-    workers.reduce((total, worker) => total + pick(worker), 0);
   // Each request passes the router, prefill and decode.
   const throughAll = (count: 'requests' | 'rejectedRequests'): number => {
     const at = (...roles: string[]): number =>

@@ -8,6 +8,8 @@ import { pointOf } from '../speed/curve.js';
 import { talliesOf } from '../track/load/speed-tallies.js';
 import { formatNumber } from '../text/wording.js';
 import { toEvidence } from './evidence.js';
+import { sum } from '../util/sum.js';
+import { significant } from '../util/significant.js';
 
 export type Measured = Omit<PeerDifference, 'worker' | 'cause'>;
 
@@ -24,7 +26,7 @@ function median(values: readonly number[]): number {
   return ((sorted[(sorted.length - 1) >> 1] ?? NaN) + (sorted[sorted.length >> 1] ?? NaN)) / 2;
 }
 
-const round = (value: number): number => Number(value.toPrecision(2));
+const round = (value: number): number => significant(value, 2);
 const figure = (value: number): string => (value < 10 ? String(round(value)) : formatNumber(round(value)));
 
 /** Busy peers may have no uninterrupted line. Interruptions only ever add time, so the quicker lines stand in. */
@@ -61,7 +63,7 @@ export function slowWorkers(group: readonly Worker[], phase: Phase): Map<Worker,
       const outrun = others.filter(({ verdict }) => verdict === 'slower').length >= others.length / 2;
       return { speed, usual, outrun, peers: others.length, lines: point.lines, logLine };
     });
-    const linesOf = (some: typeof compared): number => some.reduce((sum, { lines }) => sum + lines, 0);
+    const linesOf = (some: typeof compared): number => sum(some, ({ lines }) => lines);
     const slower = compared.filter(({ speed, usual, outrun }) => outrun && speed <= MUCH_SLOWER * usual);
     const [commonest] = slower.toSorted((a, b) => b.lines - a.lines);
     if (!commonest || linesOf(slower) <= linesOf(compared) / 2) continue;

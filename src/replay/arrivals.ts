@@ -15,7 +15,7 @@ export interface Arrival {
 /** A waiting request this young has not timed out, so one too many of them was an arrival that never happened. */
 const TOO_YOUNG = 0.7;
 /** One or two may be cancels that have nothing to do with the wait. */
-const FEWEST_LEAVERS = 3;
+export const FEWEST_LEAVERS = 3;
 
 /** A few requests begin without an arrival of their own: parallel samples, and those that come back after a retraction. */
 const LOGGED_SHARE = 0.8;

@@ -1,7 +1,7 @@
 // Rebuilds the load and the server from the accounts of a stretch.
 import { sum } from '../util/sum.js';
 import { kvShareOf, withAnswers } from './answers.js';
-import { arrivalsIn, patienceShownBy } from './arrivals.js';
+import { FEWEST_LEAVERS, arrivalsIn, patienceShownBy } from './arrivals.js';
 import { peakOf } from './bottleneck.js';
 import { abortsAt, droppedAt, refusedStreams, seemsToLose } from './departures.js';
 import type { Callers, Request, Server } from './model.js';
@@ -15,8 +15,6 @@ import { isPressed, isTooDeep, type LoggedScheduler, type Stretch } from './stre
 /** A time-out that is given, and is this near to what the log shows, is the log's own. */
 const SAME_PATIENCE = 1.35;
 export const AFTERMATH = 30_000;
-/** One or two may be cancels that have nothing to do with the wait. */
-const FEWEST_LEAVERS = 3;
 const NEARLY_ALL = 0.85;
 /** Time-outs are round numbers. */
 const ROUND_SECONDS = 5;

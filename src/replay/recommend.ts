@@ -3,6 +3,7 @@ import { NOTICEABLE_SECONDS } from '../track/load/backlog.js';
 import type { Callers, Replayed, Request, Scenario, Server } from './model.js';
 import { replay } from './replay.js';
 import { scaled, slowed, type Workload } from './variations.js';
+import { significant } from '../util/significant.js';
 
 /** A backlog beyond this is worth a warning, when the team has set no target of its own. */
 export const ACCEPTABLE_WAIT_SECONDS = 30;
@@ -56,7 +57,7 @@ function longPromptTokens(requests: readonly Request[]): number | undefined {
     requests.flatMap((request) => (request.normal === normal ? request.promptTokens : [])).sort((a, b) => a - b);
   const [usual, extra] = [sizes(true), sizes(false)];
   const [short = NaN, long = NaN] = [usual[Math.floor(0.8 * usual.length)], extra[extra.length >> 1]];
-  return long >= 2 * short ? Number(Math.sqrt(short * long).toPrecision(1)) : undefined;
+  return long >= 2 * short ? significant(Math.sqrt(short * long), 1) : undefined;
 }
 
 class Search {
@@ -85,7 +86,7 @@ class Search {
   /** More slots or a larger pool, where that is what the requests waited for. */
   setting(): Option | undefined {
     const { slots, slotSharers, kvTokens } = this.server;
-    const pool = (percent: number): Scenario => ({ kvTokens: Number(((kvTokens * percent) / 100).toPrecision(2)) });
+    const pool = (percent: number): Scenario => ({ kvTokens: significant((kvTokens * percent) / 100, 2) });
     const candidates = [
       slots < Infinity && this.enough(slots, MOST_GROWTH * slots, (each) => ({ maxRunning: each * slotSharers })),
       kvTokens < Infinity && this.enough(100, Math.floor(100 * Math.min(this.goal.poolGrowth, MOST_GROWTH)), pool),

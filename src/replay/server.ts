@@ -12,14 +12,13 @@ import { decodesForNobody, isOrphanedOutput } from './departures.js';
 import type { Server } from './model.js';
 import { stepTimesOf } from './step-times.js';
 import type { Stretch } from './stretch.js';
+import { TELLING_USAGE } from '../track/load/interval-meter.js';
 
 /** SGLang's default on most GPUs. */
 const USUAL_CHUNK = 8192;
 /** Stamps count whole seconds, so a speed needs a few of them. */
 const FEWEST_SECONDS = 2;
 const SURE_SECONDS = 20;
-/** Usage is printed in hundredths, so it gives the pool's size only from here up. */
-const TELLING_USAGE = 0.2;
 /** A queue behind a running set that stays at one size for so many lines waits for a slot. */
 const PLATEAU = 5;
 

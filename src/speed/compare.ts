@@ -11,6 +11,7 @@ import type {
 import { formatNumber } from '../text/wording.js';
 import { sum } from '../util/sum.js';
 import { setupChanges, type Configured } from './setup.js';
+import { significant } from '../util/significant.js';
 
 export interface CompareOptions {
   /** The share by which a time may differ and be the same, however small the scatter. */
@@ -49,7 +50,7 @@ const OTHER_CONTEXT = 1.2;
 const OTHER_ACCEPTANCE = 1.15;
 
 const apart = (a: number, b: number): number => Math.max(a / b, b / a);
-const round = (value: number): number => Number(value.toPrecision(4));
+const round = (value: number): number => significant(value, 4);
 
 function judge(phase: Phase, size: number, larger: number, was: CurvePoint, is: CurvePoint, how: CompareOptions): Pair {
   const [yielded, yields] = [was.acceptLength ?? 1, is.acceptLength ?? 1];
@@ -100,7 +101,7 @@ export function verdictOf(pairs: readonly Pair[]): SpeedVerdict {
 }
 
 export function formatMs(ms: number): string {
-  return `${ms < 100 ? Number(ms.toPrecision(3)) : formatNumber(ms)} ms`;
+  return `${ms < 100 ? significant(ms, 3) : formatNumber(ms)} ms`;
 }
 
 /** The pair that shows a verdict best. */

@@ -1,14 +1,15 @@
-import { timeOf, type LogLine } from '../model/entry.js';
+import { type LogLine } from '../model/entry.js';
 import type { SpeedPeriod, Worker } from '../model/observed.js';
 import type { CurvePoint, Phase, SizeTally, SpeedCurve, TimeBin } from '../model/speed.js';
 import { parallelOf } from '../deployment/deployment.js';
 import { schedulerOf } from '../track/load/rank-state.js';
 import { talliesOf } from '../track/load/speed-tallies.js';
+import { significant } from '../util/significant.js';
 
 /** With fewer, one odd line would be the median. */
 const FEWEST_LINES = 3;
 
-const round = (value: number): number => Number(value.toPrecision(4));
+const round = (value: number): number => significant(value, 4);
 
 export function pointOf({ bins, lines, sample }: SizeTally, quantile = 0.5): CurvePoint {
   const sorted = [...bins].sort(([a], [b]) => a - b).map(([, bin]) => bin);
@@ -57,15 +58,6 @@ export function curveOver(worker: Worker, periods: readonly SpeedPeriod[]): Spee
   // A restart can change the layout, and the accounts have the ranks of every run.
   const schedulers = config?.dp_size ? Math.max(parallelOf(config).dp, Number(config.attn_dp_size) || 1) : seen;
   return { decode: points('decode'), prefill: points('prefill'), schedulers: Math.max(schedulers, 1) };
-}
-
-/** Of the periods whose middle lies between two times, in milliseconds. */
-export function curveOf(worker: Worker, from = -Infinity, to = Infinity): SpeedCurve {
-  const within = periodsOf(worker).filter((period) => {
-    const middle = (timeOf(period.from) + timeOf(period.to)) / 2;
-    return middle >= from && middle <= to;
-  });
-  return curveOver(worker, within);
 }
 
 /** Of what `--since` and `--until` chose. Null without a single point. */

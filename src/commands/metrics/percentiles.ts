@@ -1,5 +1,6 @@
 import { compareNames } from '../../text/wording.js';
 import type { BatchRow, Figure, PhaseSpreads, Spread } from './batch-row.js';
+import { significant } from '../../util/significant.js';
 
 const SUMMARISED: readonly Figure[] = [
   'queue',
@@ -22,7 +23,7 @@ class Histogram {
   private max = -Infinity;
 
   add(value: number): void {
-    const bin = Number.isInteger(value) && value < 1000 ? value : Number(value.toPrecision(3));
+    const bin = Number.isInteger(value) && value < 1000 ? value : significant(value, 3);
     this.counts.set(bin, (this.counts.get(bin) ?? 0) + 1);
     this.total++;
     this.max = Math.max(this.max, value);

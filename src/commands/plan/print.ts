@@ -5,6 +5,7 @@ import { printable } from '../../privacy/safe-text.js';
 import { Screen, wrap, type TerminalOptions } from '../../text/screen.js';
 import { formatNumber, listed, plural } from '../../text/wording.js';
 import type { Plan } from './schema.js';
+import { significant } from '../../util/significant.js';
 
 const STRETCHES = { whole: 'The whole run', overload: 'The overload', busiest: 'The busiest stretch' };
 const COLUMNS = ['served', 'timed\nout', 'refused', 'usual\nfailed', 'worst\nwait'];
@@ -22,7 +23,7 @@ function showDemand(screen: Screen, { stretch, demand, clock }: Plan): void {
   } = demand;
   const span = `${shortTime(stretch.start, clock)}–${shortTime(stretch.end, clock)} ${zoneName(clock)}`;
   const extra = longPromptTokens
-    ? `, ${formatNumber(longPrompts)} of them beyond the normal traffic, of about ${formatNumber(Number(longPromptTokens.toPrecision(2)))} tokens`
+    ? `, ${formatNumber(longPrompts)} of them beyond the normal traffic, of about ${formatNumber(significant(longPromptTokens, 2))} tokens`
     : '';
   screen.section('REPLAYED', [
     `${STRETCHES[stretch.kind]} of ${printable(stretch.worker)}, ${span}: ${plural(requests, 'request')}${extra}.`,

@@ -4,13 +4,14 @@ import { isoTime } from '../../time/zone.js';
 import type { Period } from './ledger.js';
 import type { Figures, Speed } from './schema.js';
 import { addTo, emptyTally, totalOf, type Tally } from '../../track/load/tally.js';
+import { significant } from '../../util/significant.js';
 
 /** Random routing leaves DP ranks far closer than this, once each has had some requests. */
 const UNEQUAL_LOAD = 1.5;
 const FEWEST_REQUESTS = 20;
 const UNEQUAL_POOL = 1.2;
 
-export const rounded = (value: number): number | null => (Number.isFinite(value) ? Number(value.toPrecision(4)) : null);
+export const rounded = (value: number): number | null => (Number.isFinite(value) ? significant(value, 4) : null);
 
 export function spanOf(periods: readonly Period[]): { from: number; to: number } {
   return { from: periods[0]?.from ?? NaN, to: periods.reduce((last, { to }) => Math.max(last, to), -Infinity) };

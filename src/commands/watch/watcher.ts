@@ -5,7 +5,6 @@ import type { Analysis, SourceSummary, Warning, WorkerSummary } from '../../mode
 import { elapsed, timeOf, type Clock, type Entry } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
 import type { Worker } from '../../model/observed.js';
-import { ACCEPTABLE_WAIT_SECONDS } from '../../rules/advice/admission.js';
 import { countFailedRequests } from '../../rules/findings/findings.js';
 import { FEW } from '../../rules/findings/overloads.js';
 import type { Notes } from '../../text/notes.js';
@@ -21,6 +20,7 @@ import { SILENCE_ID, silenceWarning } from './silence.js';
 import type { WatchEvent, WatchedWorker, WatchStatus } from './status.js';
 import type { View } from './view.js';
 import { WarningTracker } from './warning-tracker.js';
+import { ACCEPTABLE_WAIT_SECONDS } from '../../replay/recommend.js';
 
 /** While lines keep coming, an evaluation is at most this far away by the wall clock. */
 const LONGEST_DELAY = 1000;

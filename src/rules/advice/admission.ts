@@ -17,15 +17,14 @@ import { formatNumber } from '../../text/wording.js';
 import { episodeBegin, BACKLOG } from '../../track/load/backlog.js';
 import { isDisaggregated } from '../../track/history/history.js';
 import { INERT, inProxy, recommendationFor, type Recommendation } from './recommendation.js';
-
-export { ACCEPTABLE_WAIT_SECONDS };
+import { significant } from '../../util/significant.js';
 
 const recommendations = new WeakMap<Overload, Recommendation>();
 
-/** The worst backlog of a problem. */
 /** Stamps count whole seconds, and a step time rests on few lines, so the speeds are known only this well. */
 const SPEED_ERROR = 1.08;
 
+/** The worst backlog of a problem. */
 export function backlogIn({ findings }: Problem): Episode | undefined {
   return findings
     .flatMap(({ episode }) => (episode?.detectorId === BACKLOG.id ? episode : []))
@@ -122,7 +121,7 @@ export function restartUnderLoad({ worker, findings }: Problem): Restart | null 
     answer: 'does-not-help',
     reason:
       backlog >= 1
-        ? `with no new load the backlog drains in about ${formatNumber(Number(backlog.toPrecision(2)))} s, and a restart loses it all`
+        ? `with no new load the backlog drains in about ${formatNumber(significant(backlog, 2))} s, and a restart loses it all`
         : 'the server is working, and the same load would come back',
   };
 }

@@ -3,9 +3,10 @@ import { queueLimit } from '../../track/history/config.js';
 import { isDisaggregated, quoteSettings } from '../../track/history/history.js';
 import type { Advice } from '../../model/rule.js';
 import type { Situation } from '../advice/situation.js';
-import { ACCEPTABLE_WAIT_SECONDS, cureBacklog } from '../advice/admission.js';
+import { cureBacklog } from '../advice/admission.js';
 import { defineDetector } from '../findings/define.js';
 import { episodesOf, makeFinding } from '../findings/findings.js';
+import { ACCEPTABLE_WAIT_SECONDS } from '../../replay/recommend.js';
 
 const ID = 'loose-queue-limit';
 

@@ -18,6 +18,7 @@ import { NO_BATCH_LINES, printedBatches } from '../findings/exclusions.js';
 import { countLostRequests, episodesOf } from '../findings/findings.js';
 import { acceptableWait, describeStarvation, FEW, overloadsBy } from '../findings/overloads.js';
 import { hicacheProspects } from '../advice/hicache.js';
+import { significant } from '../../util/significant.js';
 
 const ID = 'unbounded-queue';
 const BURST_SECONDS = 20;
@@ -46,7 +47,7 @@ function trigger(problem: Problem, episode: Episode): QueueStep[] {
   if (!queueBegan || !before || episode.midway) return [];
   const extra = extraRequests(problem, episode);
   const tokens = sum(extra, ({ promptTokens }) => promptTokens) / extra.length || peak.reading.promptTokens;
-  const mean = tokens > 0 ? `${formatNumber(Number(tokens.toPrecision(2)))} tokens` : '';
+  const mean = tokens > 0 ? `${formatNumber(significant(tokens, 2))} tokens` : '';
   const burst = burstIn(episode);
   const count =
     extra.length > 0 ? `about ${formatNumber(extra.length)}` : `at least ${formatNumber(burst?.waiting ?? 0)}`;

@@ -14,6 +14,7 @@ import { STARVED } from '../../track/load/starvation.js';
 import { memoise } from '../../util/memoise.js';
 import { sum } from '../../util/sum.js';
 import { episodeFinding, episodesOf } from './findings.js';
+import { significant } from '../../util/significant.js';
 
 /** A busy server always has a cancel or two. */
 export const FEW = 3;
@@ -41,7 +42,7 @@ function describeQueue(
   const about =
     waitingTokens === batch.pendingTokens
       ? formatNumber(waitingTokens)
-      : `about ${formatNumber(Number(waitingTokens.toPrecision(3)))}`;
+      : `about ${formatNumber(significant(waitingTokens, 3))}`;
   const seconds = formatNumber(backlogSeconds);
   const work =
     !drained && CAUSES[resource] === 'unbounded-queue'

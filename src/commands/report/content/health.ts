@@ -1,5 +1,5 @@
 // A report without an incident: what the log shows, what was checked, and what could not be.
-import { secondsBetween } from '../../../print/phrases.js';
+import { skippedLines, secondsBetween } from '../../../print/phrases.js';
 import type { Analysis, WorkerSummary } from '../../../model/analysis.js';
 import { formatDuration, formatNumber, listed, plural } from '../../../text/wording.js';
 import {
@@ -12,7 +12,7 @@ import {
   type Section,
   type Text,
 } from '../document/document.js';
-import { claim, dayOf, skippedLines } from '../document/wording.js';
+import { claim, dayOf } from '../document/wording.js';
 import { clause } from './narrative.js';
 import { opinions } from './summary.js';
 

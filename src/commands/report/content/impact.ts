@@ -1,8 +1,9 @@
 import type { Analysis, Incident, WorkerSummary } from '../../../model/analysis.js';
 import { capitalised, formatDuration, formatNumber, plural } from '../../../text/wording.js';
 import { code, paragraph, section, table, type Section, type Text } from '../document/document.js';
-import { leftOut, percent, skippedLines } from '../document/wording.js';
+import { leftOut, percent } from '../document/wording.js';
 import { howManyFailed } from './narrative.js';
+import { skippedLines } from '../../../print/phrases.js';
 
 const MOST_WORKERS = 20;
 

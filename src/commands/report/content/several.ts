@@ -9,7 +9,7 @@ import {
   failedIn,
   FEW_INCIDENTS,
 } from '../../../print/fleet-phrases.js';
-import { causesOf } from '../../../engine/fleet-causes.js';
+import { failedInAll, causesOf } from '../../../engine/fleet-causes.js';
 import { withNumber } from '../../../model/incident-numbers.js';
 import { describeRestart, headline } from '../../../print/phrases.js';
 import type { Analysis, Fleet, Incident } from '../../../model/analysis.js';
@@ -55,14 +55,13 @@ function causesIn({ analysis, incidents }: Material): Fleet['causes'] {
 }
 
 /** The sums are those of a cause in the overview, so the table's rows add up to them. */
-function failedInAll({ incidents, unlisted }: Analysis): string {
-  const impacts = incidents.map(({ impact }) => impact);
-  const failedRequests = impacts.reduce((sum, each) => sum + each.failedRequests, 0);
-  const likely = impacts.reduce((sum, each) => sum + (each.estimatedFailedRequests ?? each.failedRequests), 0);
+function describeFailed({ incidents, unlisted }: Analysis): string {
+  const { failedRequests, atLeast, estimatedFailedRequests } = failedInAll(incidents);
+  const likely = estimatedFailedRequests ?? failedRequests;
   return howManyFailed({
-    ...(impacts[0] as Incident['impact']),
+    ...(incidents[0] as Incident).impact,
     failedRequests,
-    atLeast: Boolean(unlisted) || impacts.some(({ atLeast }) => atLeast),
+    atLeast: Boolean(unlisted) || atLeast,
     estimatedFailedRequests: likely > failedRequests && !unlisted ? likely : null,
   });
 }
@@ -90,7 +89,7 @@ function whetherOver(incidents: readonly NumberedIncident[]): string {
 
 function tellFew({ analysis, incidents }: Material): Span[] {
   return [
-    `The log shows ${plural(incidents.length, 'incident')}, and ${failedInAll(analysis)}.`,
+    `The log shows ${plural(incidents.length, 'incident')}, and ${describeFailed(analysis)}.`,
     ...['first', 'second'].flatMap((ordinal, index) => tellBriefly(ordinal, incidents[index] as Incident)),
     ` ${whetherOver(incidents)}`,
   ];
@@ -101,7 +100,7 @@ function tellFleet(material: Material): Span[] {
   const worst = causesIn(material)[0] as Fleet['causes'][number];
   const often = `${worst.title}: ${plural(worst.incidents, 'incident')} on ${plural(worst.workers, 'worker')}`;
   return [
-    `The log shows ${describeFleet(analysis)} In all, ${failedInAll(analysis)}.`,
+    `The log shows ${describeFleet(analysis)} In all, ${describeFailed(analysis)}.`,
     worst.incidents > 1 ? ` The most frequent cause is ${often}.` : ' No cause struck twice.',
   ];
 }

@@ -11,7 +11,8 @@ import {
   type Text,
   type Tone,
 } from '../document/document.js';
-import { leftOut, percent, skippedLines } from '../document/wording.js';
+import { leftOut, percent } from '../document/wording.js';
+import { skippedLines } from '../../../print/phrases.js';
 
 const MOST_WORKERS = 40;
 const TONES: Partial<Record<WorkerSummary['health'], Tone>> = { serving: 'good', saturated: 'warn', down: 'bad' };

@@ -60,11 +60,6 @@ export function percent(share: number): string {
   return share > 0.99 && share < 1 ? 'over 99%' : `${formatNumber(share * 100)}%`;
 }
 
-/** Of a store, only the stretches around trouble are fetched, so counts of normal work are not the whole log's. */
-export function skippedLines({ sources }: Analysis): number {
-  return sources.reduce((sum, source) => sum + (source.skippedLines ?? 0), 0);
-}
-
 /** Owns up to a list that was cut short. */
 export function leftOut(total: number, shown: number, noun: string): Block[] {
   return total > shown

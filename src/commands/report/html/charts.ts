@@ -1,11 +1,11 @@
 // The health strips and the data that assets/report.js draws, all on one time axis.
-import { zoneName } from '../../../print/phrases.js';
+import { skippedLines, zoneName } from '../../../print/phrases.js';
 import type { Analysis, WorkerSummary } from '../../../model/analysis.js';
 import { clip, formatDuration, plural } from '../../../text/wording.js';
 import { zoneOffset } from '../../../time/zone.js';
 import { workersByInterest } from '../content/workers.js';
 import type { Material } from '../document/document.js';
-import { ROLE_NAMES, skippedLines, timeCell } from '../document/wording.js';
+import { ROLE_NAMES, timeCell } from '../document/wording.js';
 import { Markup, markup } from './markup.js';
 import { chartsOf, type Chart } from './series.js';
 

@@ -7,6 +7,7 @@ import type { Material } from '../document/document.js';
 import { timeCell } from '../document/wording.js';
 import { markup, type Markup } from './markup.js';
 import { NAMED_WORKERS } from './series.js';
+import { significant } from '../../../util/significant.js';
 
 /** As many labels as fit across a phone. */
 const MOST_SIZE_TICKS = 7;
@@ -43,7 +44,7 @@ function plot(curves: readonly Curve[]): Markup {
   const x = (size: number): string => percent((Math.log2(size) - first) / (last - first));
   const y = (ms: number): string => percent(1 - ms / (steps * step));
 
-  const times = Array.from({ length: steps + 1 }, (_, index) => Number((index * step).toPrecision(3))).map(
+  const times = Array.from({ length: steps + 1 }, (_, index) => significant(index * step, 3)).map(
     (ms) =>
       markup`<line class="grid" x2="100%" y1="${y(ms)}" y2="${y(ms)}"/><text x="-8" y="${y(ms)}" dy="4" text-anchor="end">${ms}</text>`,
   );
