@@ -35,7 +35,7 @@ export interface Run {
   lastProbeBatch: Moment | null;
   /** Requests that it began to compute after its last reply. */
   unanswered: number;
-  /** The last line of a start, before it was ready or told to stop. */
+  /** The last line of a start, before it was ready or told to stop. Its secrets are not masked yet. */
   lastWords: LogLine | null;
   lastException: Moment | null;
   /** systemd's count of automatic restarts, which can reach back before the log begins. */

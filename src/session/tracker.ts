@@ -157,12 +157,13 @@ export class Tracker {
   }
 
   private apply(entry: Entry, event: Event): void {
-    if (event.kind === 'pod') return this.services.add(entry, event);
+    const { kind } = event;
+    if (kind === 'pod') return this.services.add(entry, event);
     this.noteTime(entry);
     entry.clock.witness(entry, event);
     if (this.matchers.additive.length > 0 && this.matchers.mayAdd(entry.message)) this.matchAdditive(entry, event);
-    if (event.kind !== 'batch' && event.kind !== 'response') this.matches.addNeighbour(entry, event);
-    switch (event.kind) {
+    if (kind !== 'batch' && kind !== 'response') this.matches.addNeighbour(entry, event);
+    switch (kind) {
       case 'batch': {
         if (isGarbled(event)) return void this.unparsedBatches++;
         const worker = this.fleet.writerOf(entry, event);

@@ -3,6 +3,7 @@ import type { LogState, Run, Match, Worker } from '../../model/observed.js';
 import type { Finding } from '../../model/finding.js';
 import type { Subject } from '../../model/recognition.js';
 import type { Advice } from '../../model/rule.js';
+import { copyLine } from '../../privacy/copy.js';
 import { formatDuration, shellWord } from '../../text/wording.js';
 import { cameUp, servers } from '../../track/history/history.js';
 import { matchesIn } from '../../track/history/lookup.js';
@@ -19,7 +20,7 @@ const NEVER_READY = 1_800_000;
 
 function unfinished(log: LogState, worker: Worker, run: Run): Finding[] {
   const { launch, lastWords, stop, death } = run;
-  const logLine = lastWords ?? launch;
+  const logLine = lastWords ? copyLine(lastWords) : launch;
   if (!logLine || run.unlogged || cameUp(run) || (death && !stop)) return [];
   const errors = matchesIn(log, run);
   // An error after its last words, or a node that never serves by itself, is not this rule's.

@@ -25,8 +25,9 @@ export function numberSetting(config: Config | null, key: string): number | unde
 
 /** The value of `--max-queued-requests`, if it limits anything. Some builds print "no limit" as the largest integer. */
 export function queueLimit(config: Config | null): number | undefined {
-  const limit = numberSetting(config, 'max_queued_requests');
-  return limit !== undefined && limit >= 2 ** 31 - 1 ? undefined : limit;
+  // Read on every batch line, which is several times faster by a fixed name.
+  const limit = config?.max_queued_requests;
+  return typeof limit === 'number' && limit < 2 ** 31 - 1 ? limit : undefined;
 }
 
 /** A value as the arguments line prints it, without the quotes around a string. */

@@ -6,15 +6,35 @@ const SLICES_PER_BLOCK = 64;
 /** About 8 MB for all workers together. One busy scheduler fills them in a day. */
 const MAX_BLOCKS = 1500;
 
-/** A new second begins with the queue that the last one left. */
-function emptySlice(time = 0, waiting = NaN, handshakes = 0, pendingTokens = NaN): Slice {
-  // prettier-ignore
-  return {
-    time, passes: 0, started: 0, computedTokens: 0, cachedTokens: 0, waiting, handshakes, pendingTokens, running: 0,
-    kvUsage: 0, backlogSeconds: 0, printedRate: 0, dropped: 0, fullTokens: 0, fullSeconds: 0, generatedTokens: 0,
-    steadySteps: 0, steadySeconds: 0, steadyPrefillTokens: 0, steadyRunning: 0, usedTokens: 0, arrived: 0, finished: 0,
-    finishedTokens: 0, replies: 0, refusals: 0,
-  };
+// prettier-ignore
+const emptySlice = (): Slice => ({
+  time: 0, passes: 0, started: 0, computedTokens: 0, cachedTokens: 0, waiting: NaN, handshakes: 0, pendingTokens: NaN,
+  running: 0, kvUsage: 0, backlogSeconds: 0, printedRate: 0, dropped: 0, fullTokens: 0, fullSeconds: 0,
+  generatedTokens: 0, steadySteps: 0, steadySeconds: 0, steadyPrefillTokens: 0, steadyRunning: 0, usedTokens: 0,
+  arrived: 0, finished: 0, finishedTokens: 0, replies: 0, refusals: 0,
+});
+
+/** In the order of the fields above, after the time. Spelt out, because a loop over the names is ten times slower. */
+// prettier-ignore
+function store(slice: Slice, to: Float32Array, at: number): void {
+  to[at + 1] = slice.passes; to[at + 2] = slice.started; to[at + 3] = slice.computedTokens;
+  to[at + 4] = slice.cachedTokens; to[at + 5] = slice.waiting; to[at + 6] = slice.handshakes;
+  to[at + 7] = slice.pendingTokens; to[at + 8] = slice.running; to[at + 9] = slice.kvUsage;
+  to[at + 10] = slice.backlogSeconds; to[at + 11] = slice.printedRate; to[at + 12] = slice.dropped;
+  to[at + 13] = slice.fullTokens; to[at + 14] = slice.fullSeconds; to[at + 15] = slice.generatedTokens;
+  to[at + 16] = slice.steadySteps; to[at + 17] = slice.steadySeconds; to[at + 18] = slice.steadyPrefillTokens;
+  to[at + 19] = slice.steadyRunning; to[at + 20] = slice.usedTokens; to[at + 21] = slice.arrived;
+  to[at + 22] = slice.finished; to[at + 23] = slice.finishedTokens; to[at + 24] = slice.replies;
+  to[at + 25] = slice.refusals;
+}
+
+/** A new second begins with the queue that the last one left, and with nothing else. */
+function clear(slice: Slice): void {
+  slice.passes = slice.started = slice.computedTokens = slice.cachedTokens = slice.running = slice.kvUsage = 0;
+  slice.backlogSeconds = slice.printedRate = slice.dropped = slice.fullTokens = slice.fullSeconds = 0;
+  slice.generatedTokens = slice.steadySteps = slice.steadySeconds = slice.steadyPrefillTokens = 0;
+  slice.steadyRunning = slice.usedTokens = slice.arrived = slice.finished = slice.finishedTokens = 0;
+  slice.replies = slice.refusals = 0;
 }
 
 const EMPTY_SLICE = emptySlice();
@@ -36,21 +56,30 @@ interface SliceBlock {
 export class WorkHistory {
   private readonly accounts: SchedulerAccount[] = [];
   private blocks = 0;
+  /** Those of blocks that were let go. Left to the garbage collector, they set off one full collection after another. */
+  private readonly spare: Float32Array[] = [];
 
   open(rank: string): SchedulerAccount {
-    const account = new SchedulerAccount(rank, () => this.makeRoom());
+    const account = new SchedulerAccount(rank, this);
     this.accounts.push(account);
     return account;
   }
 
+  takeNumbers(): Float32Array {
+    return this.spare.pop() ?? new Float32Array(SLICES_PER_BLOCK * FIELDS.length);
+  }
+
   /** A block weighs as much as the worst backlog near it, because a replay needs the calm before and the drain after. */
-  private makeRoom(): void {
+  makeRoom(): void {
     if (++this.blocks <= MAX_BLOCKS + this.accounts.length) return;
     const weighed = this.accounts.flatMap(({ blocks }) =>
       blocks.slice(0, -1).map((block, index) => {
-        const near = blocks.slice(Math.max(index - 2, 0), index + 4);
-        const backlog = Math.max(...near.map(({ backlogSeconds }) => Math.floor(backlogSeconds)));
-        const tokens = near.reduce((sum, { computedTokens }) => sum + computedTokens, 0);
+        let backlog = 0;
+        let tokens = 0;
+        for (const near of blocks.slice(Math.max(index - 2, 0), index + 4)) {
+          backlog = Math.max(backlog, Math.floor(near.backlogSeconds));
+          tokens += near.computedTokens;
+        }
         return { block, weight: backlog + tokens / (tokens + 1e6) };
       }),
     );
@@ -58,30 +87,35 @@ export class WorkHistory {
     const kept = new Set(prune(weighed, ({ weight }) => weight).map(({ block }) => block));
     for (const account of this.accounts)
       account.blocks = account.blocks.filter((block, index, { length }) => index === length - 1 || kept.has(block));
+    for (const { block } of weighed) if (!kept.has(block)) this.spare.push(block.numbers);
     this.blocks = kept.size + this.accounts.length;
   }
 }
 
 export class SchedulerAccount implements Account {
   blocks: SliceBlock[] = [];
-  private current = emptySlice();
+  private readonly current = emptySlice();
+  private second = NaN;
   private clock: Clock | null = null;
 
   constructor(
     readonly rank: string,
-    private readonly onNewBlock: () => void,
+    private readonly history: WorkHistory,
   ) {}
 
   /** The slice to book a line to. Time that steps back stays in the slice that is open. */
   at({ clock, stamp }: Moment): Slice {
-    const step = Math.floor(stamp / 1000) - Math.floor(this.current.time / 1000);
-    if (clock !== this.clock || step > 0 || step < -5) {
+    const { current } = this;
+    if (stamp === current.time && clock === this.clock) return current;
+    const second = Math.floor(stamp / 1000);
+    if (clock !== this.clock || second > this.second || second < this.second - 5) {
       if (this.clock && this.clock.kind !== 'none') this.pack(this.clock);
-      const { waiting, handshakes, pendingTokens } = this.current;
-      this.current = emptySlice(stamp, waiting, handshakes, pendingTokens);
+      clear(current);
+      current.time = stamp;
+      this.second = second;
       this.clock = clock;
-    } else if (stamp > this.current.time) this.current.time = stamp;
-    return this.current;
+    } else if (stamp > current.time) current.time = stamp;
+    return current;
   }
 
   slices(from: number, to: number): Slice[] {
@@ -116,17 +150,16 @@ export class SchedulerAccount implements Account {
     // A 32-bit float counts milliseconds exactly for four hours.
     const fits = block?.clock === clock && slice.time >= block.lastStamp && slice.time - block.stamp < 2 ** 24;
     if (!block || !fits || block.count === SLICES_PER_BLOCK) {
-      const numbers = new Float32Array(SLICES_PER_BLOCK * FIELDS.length);
+      const numbers = this.history.takeNumbers();
       block = { clock, stamp: slice.time, lastStamp: 0, count: 0, numbers, backlogSeconds: 0, computedTokens: 0 };
       this.blocks.push(block);
-      this.onNewBlock();
+      this.history.makeRoom();
     }
     block.lastStamp = slice.time;
     block.backlogSeconds = Math.max(block.backlogSeconds, slice.backlogSeconds);
     block.computedTokens += slice.computedTokens;
     const at = block.count++ * FIELDS.length;
-    let column = at;
-    for (const field in slice) block.numbers[column++] = slice[field as keyof Slice];
+    store(slice, block.numbers, at);
     block.numbers[at] = slice.time - block.stamp;
   }
 }

@@ -1,14 +1,15 @@
 import type { Slice } from '../../model/account.js';
-import { elapsed, type Moment } from '../../model/entry.js';
+import type { Moment } from '../../model/entry.js';
 import type { Batch } from '../../model/event.js';
 import type { WorkerStats } from '../../model/observed.js';
+import { Stopwatch } from './stopwatch.js';
 import { UsualSpeed } from './usual-speed.js';
 
 /** The speed of one scheduler's decoding. Printed throughput includes idle time, so only unbroken stretches count. */
 export class DecodeMeter {
   measuredRate = NaN;
   usualRate = NaN;
-  private last: Moment | null = null;
+  private readonly last = new Stopwatch();
   private lastRunning = NaN;
   private lastComparable = false;
   private lastUsedTokens = NaN;
@@ -23,7 +24,7 @@ export class DecodeMeter {
   ) {}
 
   skip(): void {
-    this.last = null;
+    this.last.stop();
   }
 
   interrupt(promptTokens: number): void {
@@ -36,7 +37,7 @@ export class DecodeMeter {
     const growth = (usedTokens - this.lastUsedTokens) / running;
     const unbroken =
       running >= 8 ? this.lastRunning >= 8 : running === this.lastRunning && growth >= 10 && growth <= 256;
-    const backToBack = this.last !== null && this.prefilledSince === 0 && throughput > 0;
+    const backToBack = this.last.isRunning && this.prefilledSince === 0 && throughput > 0;
     const comparable = backToBack && unbroken;
     const overlapping = running >= 2 && this.lastRunning >= 2;
     if (comparable) this.compare(running, throughput);
@@ -45,7 +46,7 @@ export class DecodeMeter {
       this.stats.busyDecodeRateSum += throughput;
       this.stats.busyDecodeLines++;
     }
-    const byStamps = this.last ? elapsed(this.last, at) / 1000 : NaN;
+    const byStamps = this.last.secondsTo(at);
     const batch = (running + this.lastRunning) / 2;
     // The throughput gives the time below a second, as far as the batch kept its size.
     const printed = (batch * this.stepsPerLine * (acceptLength || 1)) / throughput;
@@ -61,7 +62,7 @@ export class DecodeMeter {
     this.lastComparable = comparable;
     this.lastRunning = running;
     this.lastUsedTokens = usedTokens;
-    this.last = at;
+    this.last.start(at);
     this.prefilledSince = 0;
   }
 

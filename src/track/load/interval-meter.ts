@@ -21,9 +21,10 @@ interface Interval {
 
 /** Turns one scheduler's batch lines into tokens and seconds. An interval runs from one decode line to the next. */
 export class IntervalMeter {
-  private last: { second: number; running: number; waiting: number; isPrefill: boolean } | null = null;
+  private hasLast = false;
+  private readonly last = { second: NaN, running: NaN, waiting: NaN, isPrefill: true };
   /** When the interval began: by the stamp, and with the fraction of a second that the throughputs imply. */
-  private began = { second: NaN, exact: NaN, running: NaN, kvUsage: NaN };
+  private readonly began = { second: NaN, exact: NaN, running: NaN, kvUsage: NaN };
   /** Requests that have ended, and that prefill lines still count. */
   private ended = 0;
   /** The middle one of the last three intervals that held only decode steps: any one of them may hide a stall. */
@@ -41,7 +42,7 @@ export class IntervalMeter {
 
   /** Whether no request was running just before this line. */
   followsIdle({ phase, running, role }: Batch, second: number): boolean {
-    if (!this.last) return true;
+    if (!this.hasLast) return true;
     if (phase === 'prefill') return !running && (this.last.waiting < 2 || second - this.last.second > LONGEST_PASS);
     // A decode worker prints no prefill line that would show it empty.
     const usual = this.usual?.seconds ?? LONGEST_PASS;
@@ -56,8 +57,8 @@ export class IntervalMeter {
     const isPrefill = batch.phase === 'prefill';
     const isIdle = this.followsIdle(batch, second);
     const { last } = this;
-    const gap = last ? second - last.second : NaN;
-    if (last && gap > 0) {
+    const gap = second - last.second;
+    if (gap > 0) {
       const queue = gap > LONGEST_PASS ? Math.min(last.waiting, isIdle ? 0 : waiting) : last.waiting;
       tally.waitedSeconds += queue * gap;
       if (queue >= 2) tally.queuedSeconds += gap;
@@ -69,7 +70,11 @@ export class IntervalMeter {
         if (batch.role === 'prefill') tally.prefillSeconds += gap;
       }
     }
-    this.last = { second, running, waiting: waiting || 0, isPrefill };
+    this.hasLast = true;
+    last.second = second;
+    last.running = running;
+    last.waiting = waiting || 0;
+    last.isPrefill = isPrefill;
     this.emptied ||= isIdle;
     this.prefilled ||= isPrefill || shared;
     this.most = Math.max(this.most, running + started);
@@ -79,7 +84,7 @@ export class IntervalMeter {
   /** Old releases count requests that have ended until the next decode step. The KV that they freed gives them away. */
   private stillRunning({ phase, running, kvUsage }: Batch): number {
     const { began } = this;
-    const isFirstPass = phase === 'prefill' && this.last?.isPrefill === false;
+    const isFirstPass = phase === 'prefill' && !this.last.isPrefill;
     if (isFirstPass && running > began.running / 2 && began.kvUsage >= TELLING_USAGE && kvUsage < began.kvUsage / 2)
       this.ended = running * (1 - kvUsage / began.kvUsage);
     if (!(running >= this.ended)) this.ended = 0;
@@ -119,7 +124,10 @@ export class IntervalMeter {
       tally.verifiedSteps += tokens / acceptLength;
     }
     if (seconds < Infinity) this.book(tokens, tokens / perRequest, seconds, second - began.second, isWhole, tally);
-    this.began = { second, exact, running, kvUsage };
+    began.second = second;
+    began.exact = exact;
+    began.running = running;
+    began.kvUsage = kvUsage;
     this.ended = 0;
     this.most = running;
     this.runningSeconds = this.passes.seconds = this.passes.runningSeconds = 0;

@@ -1,5 +1,5 @@
 import type { Slice } from '../../model/account.js';
-import { elapsed, type Moment } from '../../model/entry.js';
+import type { Moment } from '../../model/entry.js';
 import type { Batch, Config } from '../../model/event.js';
 import type { Gauges, WorkerStats } from '../../model/observed.js';
 import { DecodeMeter } from './decode-meter.js';
@@ -9,6 +9,7 @@ import { RecentRatio } from './recent-ratio.js';
 import { StartedRequestCounter } from './started-requests.js';
 import { Saturation } from './saturation.js';
 import { Starvation } from './starvation.js';
+import { Stopwatch } from './stopwatch.js';
 import { UsualSpeed } from './usual-speed.js';
 import { DroppedRequestCounter } from './dropped-requests.js';
 
@@ -42,8 +43,8 @@ export class Meter implements Gauges {
   /** Requests that the last line took from the queue. */
   started = 0;
 
-  private lastPrefill: Moment | null = null;
-  private lastLine: Moment | null = null;
+  private readonly lastPrefill = new Stopwatch();
+  private readonly lastLine = new Stopwatch();
   private lastTokens = NaN;
   private leftWork = false;
   private leftQueue = false;
@@ -74,12 +75,15 @@ export class Meter implements Gauges {
   private readonly tally = emptyTally();
   /** The worker's count of prefill lines at this rank's last line. */
   private seenPasses = 0;
+  /** With DP attention, a pass of one rank holds up all. */
+  private readonly keepsStep: boolean;
 
   constructor(
     private readonly stats: WorkerStats,
     private readonly decodeStepsPerLine: number,
-    private readonly config: Config | null,
+    config: Config | null,
   ) {
+    this.keepsStep = config?.enable_dp_attention === true;
     this.starts = new StartedRequestCounter(config);
     this.decode = new DecodeMeter(stats, decodeStepsPerLine);
     this.intervals = new IntervalMeter(decodeStepsPerLine);
@@ -88,7 +92,7 @@ export class Meter implements Gauges {
 
   update(batch: Batch, at: Moment, slice: Slice): void {
     const waiting = batch.queue + (batch.handshakeQueue || 0);
-    const soonAfterLast = this.lastLine !== null && elapsed(this.lastLine, at) <= LONGEST_LONE_PASS * 1000;
+    const soonAfterLast = this.lastLine.secondsTo(at) <= LONGEST_LONE_PASS;
     this.started = 0;
     if (batch.phase === 'prefill') {
       const printedGapFits = this.updatePrefill(batch, at, slice, waiting);
@@ -104,22 +108,23 @@ export class Meter implements Gauges {
         batch,
         waiting,
         0,
-        soonAfterLast && this.lastPrefill !== null && !batch.role,
+        soonAfterLast && this.lastPrefill.isRunning && !batch.role,
       );
     }
-    this.lastLine = at;
+    this.lastLine.start(at);
     this.waiting = waiting;
     this.estimateBacklog(batch);
     this.timeTokens(batch, at);
-    this.starvation.update(batch, at, this.computeSpeed.value);
-    this.saturation.update(batch, at, this.computeSpeed.value);
+    this.starvation.update(batch, at, this.computeSpeed);
+    this.saturation.update(batch, at, this.computeSpeed);
     this.starvedSeconds = this.starvation.seconds;
     this.decodeSlowdown = this.saturation.slowdown;
   }
 
   /** The speeds that it has learnt still hold. */
   skip(): void {
-    this.lastLine = this.lastPrefill = null;
+    this.lastLine.stop();
+    this.lastPrefill.stop();
     this.waiting = this.lastTokens = NaN;
     this.leftWork = this.leftQueue = false;
     this.starts.skip();
@@ -132,7 +137,7 @@ export class Meter implements Gauges {
   private timeTokens(batch: Batch, { clock, stamp }: Moment): void {
     const { tally, stats } = this;
     const second = clock.kind === 'none' ? NaN : Math.floor(stamp / 1000);
-    const shared = this.config?.enable_dp_attention === true && stats.prefillBatches > this.seenPasses;
+    const shared = this.keepsStep && stats.prefillBatches > this.seenPasses;
     this.seenPasses = stats.prefillBatches;
     tally.timedTokens = tally.runningSeconds = 0;
     this.intervals.add(batch, second, this.waiting || 0, this.started, shared, tally);
@@ -162,7 +167,7 @@ export class Meter implements Gauges {
     // Up to v0.5.10 the throughput divides the previous batch's tokens, even on a line that is printed after its pass.
     const printedSeconds = (batch.pendingTokens >= 0 ? batch.newTokens : this.lastTokens) / batch.throughput;
     const tokens = batch.timesOwnPass ? batch.newTokens : this.lastTokens;
-    const stampSeconds = this.lastPrefill && at.clock.kind !== 'none' ? elapsed(this.lastPrefill, at) / 1000 : NaN;
+    const stampSeconds = at.clock.kind === 'none' ? NaN : this.lastPrefill.secondsTo(at);
     const exact = Number.isFinite(printedSeconds) && !(Math.abs(printedSeconds - stampSeconds) > 2);
     const seconds = exact ? printedSeconds : stampSeconds;
     // The other ranks' tokens are spread over the whole gap, and the stamps show it to within a second.
@@ -175,7 +180,7 @@ export class Meter implements Gauges {
     if (!this.leftWork && !(this.waiting >= 2)) this.forgetLastQueue();
     if (this.leftWork && !abandoned && tokens > 0 && seconds >= 0 && seconds <= LONGEST_PASS)
       this.addBusyPass(batch, tokens, seconds, exact, slice);
-    else if (!this.lastPrefill && batch.queue > 0 && printedSeconds <= LONGEST_LONE_PASS)
+    else if (!this.lastPrefill.isRunning && batch.queue > 0 && printedSeconds <= LONGEST_LONE_PASS)
       this.busyRate = batch.throughput;
     if (exact && seconds > 0) slice.printedRate = Math.max(slice.printedRate, tokens / seconds);
 
@@ -194,7 +199,7 @@ export class Meter implements Gauges {
     this.leftWork = this.leftQueue || this.starts.lastWasFull || batch.pendingTokens > 0;
     this.lastTokens = batch.newTokens;
     this.workerTokens = this.stats.newTokens + batch.newTokens;
-    this.lastPrefill = at;
+    this.lastPrefill.start(at);
     this.decodedSincePrefill = false;
     this.decode.interrupt(batch.newTokens);
     return exact;

@@ -7,6 +7,7 @@ import { copyLine } from '../../privacy/copy.js';
 import type { SchedulerAccount } from './account.js';
 import { numberSetting } from '../history/config.js';
 import { Meter } from './meter.js';
+import type { LastSizes } from './speeds.js';
 
 /** With no line to confirm it for this long, an episode is over. */
 const EPISODE_LAPSE = 180_000;
@@ -39,9 +40,13 @@ export function schedulerOf(tags: string): string {
 export class RankState {
   readonly meter: Meter;
   readonly scheduler: string;
+  readonly lastSizes: LastSizes = { decode: NaN, prefill: NaN, wasSteady: false };
+  /** Its place among the totals of the worker's DP ranks. */
+  totalsRow = -1;
   private readonly open: (OpenEpisode | null)[];
   private readonly pipelined: boolean;
-  private last: { entry: Entry; batch: Batch } | null = null;
+  private lastEntry: Entry | null = null;
+  private lastBatch: Batch | null = null;
   private firstOrder: number | undefined;
   private queueBegan: Reading | null = null;
 
@@ -78,19 +83,20 @@ export class RankState {
       const level = (detectors[index] as Condition).measure(batch, this.meter, this.run.config);
       if (level > 0 || open[index]) this.advance(index, level, entry, batch);
     }
-    this.last = { entry, batch };
+    this.lastEntry = entry;
+    this.lastBatch = batch;
   }
 
   /** Batch lines were not fetched, so nothing is measured from the last one to the next. */
   skip(): void {
     for (const episode of this.unfinished()) this.onEpisode(episode);
     this.open.fill(null);
-    this.last = this.queueBegan = null;
+    this.lastEntry = this.lastBatch = this.queueBegan = null;
     this.meter.skip();
   }
 
   latest(): Reading | null {
-    return this.last && this.reading(this.last.entry, this.last.batch);
+    return this.lastEntry && this.lastBatch && this.reading(this.lastEntry, this.lastBatch);
   }
 
   /** The episodes still under way, as they stand. */
@@ -129,7 +135,7 @@ export class RankState {
 
     if (!open) {
       const first = { level, reading: this.reading(entry, batch) };
-      const before = this.last?.entry ?? null;
+      const before = this.lastEntry;
       this.open[index] = {
         before,
         queueBegan: this.queueBegan,

@@ -1,6 +1,8 @@
-import { elapsed, type Moment } from '../../model/entry.js';
+import type { Moment } from '../../model/entry.js';
 import type { Batch } from '../../model/event.js';
 import type { Condition } from '../../model/rule.js';
+import type { RecentRatio } from './recent-ratio.js';
+import { Stopwatch } from './stopwatch.js';
 
 /** Stamps count whole seconds, so a sample spans several. */
 const SAMPLE_SECONDS = 4;
@@ -24,7 +26,7 @@ export class Saturation {
   slowdown = 0;
   private bestStep = Infinity;
   private lastRunning = NaN;
-  private since: Moment | null = null;
+  private readonly since = new Stopwatch();
   private lines = 0;
   private stepsByRate = 0;
   private fewest = Infinity;
@@ -41,7 +43,7 @@ export class Saturation {
   constructor(private readonly stepsPerLine: number) {}
 
   /** `prefillSpeed` is that of compute alone, in tokens a second. Until a queue shows it, the best printed one serves. */
-  update({ phase, running, throughput, acceptLength, newTokens }: Batch, at: Moment, prefillSpeed: number): void {
+  update({ phase, running, throughput, acceptLength, newTokens }: Batch, at: Moment, prefillSpeed: RecentRatio): void {
     if (phase === 'prefill') {
       this.promptTokens += newTokens || 0;
       if (throughput > this.bestPrinted) this.bestPrinted = throughput;
@@ -51,15 +53,16 @@ export class Saturation {
     this.stepsByRate += (((running + this.lastRunning) / 2) * (acceptLength || 1)) / throughput;
     this.fewest = Math.min(this.fewest, running, this.lastRunning);
     this.lastRunning = running;
-    const seconds = this.since ? elapsed(this.since, at) / 1000 : NaN;
+    const seconds = this.since.secondsTo(at);
     if (seconds >= 0 && seconds < SAMPLE_SECONDS) return;
     if (seconds > 0 && this.stepsByRate > 0)
-      this.sample(running, seconds, prefillSpeed || this.bestPrinted || Infinity);
+      this.sample(running, seconds, prefillSpeed.value || this.bestPrinted || Infinity);
     this.restart(at);
   }
 
   restart(at: Moment | null): void {
-    this.since = at;
+    if (at) this.since.start(at);
+    else this.since.stop();
     this.lines = this.stepsByRate = this.promptTokens = 0;
     this.fewest = Infinity;
   }
@@ -69,8 +72,12 @@ export class Saturation {
     // Lines may be missing between two stamps.
     const step = Math.min(seconds / this.stepsPerLine, isSteady ? this.stepsByRate : Infinity) / this.lines;
     this.bestStep = Math.min(this.bestStep, step);
-    if (running > NEW_HIGH * this.high) [this.high, this.highs, this.pause] = [running, this.highs + 1, 0];
-    else if (++this.pause > LONGEST_PAUSE || running < this.high / 2) [this.high, this.highs] = [running, 0];
+    const isHigh = running > NEW_HIGH * this.high;
+    this.pause = isHigh ? 0 : this.pause + 1;
+    if (isHigh || this.pause > LONGEST_PAUSE || running < this.high / 2) {
+      this.high = running;
+      this.highs = isHigh ? this.highs + 1 : 0;
+    }
 
     const decodeShare = 1 - this.promptTokens / prefillSpeed / seconds;
     const slowdown = isSteady && decodeShare > LEAST_SHARE ? (step * decodeShare) / this.bestStep : 0;

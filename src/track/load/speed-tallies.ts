@@ -1,3 +1,4 @@
+import type { LogLine } from '../../model/entry.js';
 import type { SpeedPeriod } from '../../model/observed.js';
 import type { SizeTally, TimeBin } from '../../model/speed.js';
 
@@ -6,18 +7,25 @@ export type Tallies = SpeedPeriod['sizes'];
 /** In doublings: about 15%, which is short of the fifth that is worth a warning. */
 export const CLEAR_DRIFT = 0.2;
 
+export function openTally(sizes: Tallies, key: number, kind: SizeTally['kind'], sample: LogLine): SizeTally {
+  const tally = { kind, sample, bins: new Map<number, TimeBin>(), lines: 0, logMs: 0 };
+  sizes.set(key, tally);
+  return tally;
+}
+
+export function binOf({ bins }: SizeTally, step: number): TimeBin {
+  let bin = bins.get(step);
+  if (!bin) bins.set(step, (bin = { lines: 0, ms: 0, size: 0, acceptLength: 0, context: 0 }));
+  return bin;
+}
+
 export function addTallies(sum: Tallies, more: Tallies): void {
   for (const [key, { kind, sample, bins, lines, logMs }] of more) {
-    let tally = sum.get(key);
-    if (!tally) sum.set(key, (tally = { kind, sample, bins: new Map<number, TimeBin>(), lines: 0, logMs: 0 }));
+    const tally = sum.get(key) ?? openTally(sum, key, kind, sample);
     tally.lines += lines;
     tally.logMs += logMs;
     for (const [step, bin] of bins) {
-      const into = tally.bins.get(step);
-      if (!into) {
-        tally.bins.set(step, { ...bin });
-        continue;
-      }
+      const into = binOf(tally, step);
       into.lines += bin.lines;
       into.ms += bin.ms;
       into.size += bin.size;

@@ -1,15 +1,14 @@
 import { elapsed, momentOf, type Entry } from '../../model/entry.js';
 import type { Batch } from '../../model/event.js';
 import type { Run, SpeedPeriod, SpeedsView } from '../../model/observed.js';
-import type { SizeTally, TimeBin } from '../../model/speed.js';
+import type { SizeTally } from '../../model/speed.js';
 import { copyLine } from '../../privacy/copy.js';
 import { LARGE_BATCH } from './interval-meter.js';
-import { addTallies, CLEAR_DRIFT, drift } from './speed-tallies.js';
+import { addTallies, binOf, CLEAR_DRIFT, drift, openTally } from './speed-tallies.js';
 
 /** Sizes are told apart to half a doubling, and times to about 4%. Both logarithms bound a period's table. */
 const SIZES_PER_DOUBLING = 2;
 const TIMES_PER_DOUBLING = 16;
-const KINDS = { decode: 0, prefill: 1, interrupted: 2 };
 const MOST_PERIODS = 96;
 export const SHORTEST_PERIOD = 10_000;
 /** Periods lengthen with the log, so that a long one opens few. */
@@ -22,17 +21,21 @@ interface Period extends SpeedPeriod {
   differs?: boolean;
 }
 
+/** What one rank's last line of each phase showed. */
+export interface LastSizes {
+  decode: number;
+  prefill: number;
+  wasSteady: boolean;
+}
+
 /** How long a step takes at each size of batch, period by period. */
 export class Speeds implements SpeedsView {
   readonly periods: Period[] = [];
   lines = 0;
   private covered = 0;
-  private readonly lastSizes = new Map<string, { decode: number; prefill: number; wasSteady: boolean }>();
 
   /** `measuredRate` is the speed without idle time or interruption, where this line shows it. */
-  add(at: Entry, batch: Batch, measuredRate: number, run: Run): void {
-    let last = this.lastSizes.get(at.rank);
-    if (!last) this.lastSizes.set(at.rank, (last = { decode: NaN, prefill: NaN, wasSteady: false }));
+  add(at: Entry, batch: Batch, measuredRate: number, run: Run, last: LastSizes): void {
     if (batch.phase === 'prefill') {
       const size = batch.timesOwnPass ? batch.newTokens : last.prefill;
       last.prefill = batch.newTokens;
@@ -60,17 +63,14 @@ export class Speeds implements SpeedsView {
   ): void {
     if (!(size > 0 && ms > 0 && ms < Infinity)) return;
     const { sizes } = this.periodAt(at, run);
-    const key = 3 * Math.round(Math.log2(size) * SIZES_PER_DOUBLING) + KINDS[kind];
-    let tally = sizes.get(key);
-    if (!tally)
-      sizes.set(key, (tally = { kind, sample: copyLine(at), bins: new Map<number, TimeBin>(), lines: 0, logMs: 0 }));
+    const key =
+      3 * Math.round(Math.log2(size) * SIZES_PER_DOUBLING) + (kind === 'decode' ? 0 : kind === 'prefill' ? 1 : 2);
+    const tally = sizes.get(key) ?? openTally(sizes, key, kind, copyLine(at));
     const logMs = Math.log2(ms);
     this.lines++;
     tally.lines++;
     tally.logMs += logMs;
-    const step = Math.round(logMs * TIMES_PER_DOUBLING);
-    let bin = tally.bins.get(step);
-    if (!bin) tally.bins.set(step, (bin = { lines: 0, ms: 0, size: 0, acceptLength: 0, context: 0 }));
+    const bin = binOf(tally, Math.round(logMs * TIMES_PER_DOUBLING));
     bin.lines++;
     bin.ms += ms;
     bin.size += size;
@@ -96,14 +96,17 @@ export class Speeds implements SpeedsView {
   /** Joins the shortest neighbours of like speed, so that a change keeps its time however long the log grows. */
   private joinTwo(): void {
     const { periods } = this;
-    let [best, least] = [0, Infinity];
+    let best = 0;
+    let least = Infinity;
     for (let index = 1; index < periods.length; index++) {
       const earlier = periods[index - 1] as Period;
       const later = periods[index] as Period;
       if (earlier.run !== later.run || earlier.outside !== later.outside) continue;
       later.differs ??= Math.abs(drift(earlier.sizes, later.sizes)) > CLEAR_DRIFT;
       const cost = (elapsed(earlier.from, later.to) || 0) + (later.differs ? this.covered : 0);
-      if (cost < least) [best, least] = [index, cost];
+      if (!(cost < least)) continue;
+      best = index;
+      least = cost;
     }
     // With nothing but restarts, the oldest is let go.
     const [gone] = periods.splice(best, 1) as [Period];

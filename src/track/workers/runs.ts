@@ -95,6 +95,7 @@ export class Runs {
       run.lastProbe &&= momentOf(run.lastProbe);
       run.lastWork &&= momentOf(run.lastWork);
       run.lastProbeBatch &&= momentOf(run.lastProbeBatch);
+      run.lastWords &&= copyLine(run.lastWords);
       run.lastReply &&= copyLine(run.lastReply);
       this.current = newRun(run.number + 1, launch);
       this.all.push(this.current);
@@ -124,7 +125,7 @@ export class Runs {
 
   /** Any line of its own, which may turn out to be the last thing that a start did. */
   speak(entry: Entry): void {
-    if (this.starting && !this.ended) this.current.lastWords = copyLine(entry);
+    if (this.starting && !this.ended) this.current.lastWords = entry;
   }
 
   raise(entry: Entry, { type, frames }: PythonException): void {

@@ -72,14 +72,14 @@ export class Schedulers {
     this.worker.tally?.addBatch(entry, batch, backlogSeconds);
     if (backlogSeconds < NOTICEABLE_SECONDS || waiting < 2)
       this.calmBacklog = higher(this.calmBacklog, backlogSeconds, entry);
-    const totals = rankState.scheduler === '' ? batch : this.rankTotals.add(rankState.scheduler, entry, batch);
+    const totals = rankState.totalsRow < 0 ? batch : this.rankTotals.add(rankState.totalsRow, entry, batch);
     this.series.addBatch(entry, batch, totals, rankState.meter);
     // Many builds round a probe's one token up to a page.
     if (batch.newTokens <= this.pageSize && batch.newSequences === 1 && !batch.running) run.lastProbeBatch = entry;
     else run.lastWork = entry;
     if (isWork) {
       this.workSpans.add(entry, this.life);
-      this.speeds.add(entry, batch, rankState.meter.measuredRate, run);
+      this.speeds.add(entry, batch, rankState.meter.measuredRate, run, rankState.lastSizes);
       stats.newTokens += batch.newTokens || 0;
       stats.cachedTokens += batch.cachedTokens || 0;
       stats.runningSeconds += rankState.meter.runningSeconds;
@@ -172,6 +172,7 @@ export class Schedulers {
     const rankState = repeats
       ? null
       : new RankState(rank, this.worker, this.life.current, this.accountOf(rank), detectors, onEpisode);
+    if (rankState?.scheduler) rankState.totalsRow = this.rankTotals.rowOf(rankState.scheduler);
     this.rankStates.set(rank, rankState);
     return rankState;
   }
