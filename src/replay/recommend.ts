@@ -64,6 +64,7 @@ class Search {
   readonly asLogged: Option;
   private readonly worse: Workload[];
   private readonly server: Server;
+  private readonly outcomes = new Map<string, Replayed>();
 
   constructor(
     private readonly load: Workload,
@@ -97,7 +98,7 @@ class Search {
   /** The caps under which nobody times out, the simplest first. */
   caps(): Option[] {
     const { load, goal, server } = this;
-    const open = replay(load, { maxQueued: Infinity }, goal);
+    const open = this.outcome(server.maxQueued < Infinity ? { maxQueued: Infinity } : {});
     const long = longPromptTokens(load.requests);
     // No cap is so low that it would refuse the normal traffic by itself.
     const calm = replay(
@@ -111,7 +112,8 @@ class Search {
     const cap = (kind: Option['kind'], low: number, high: number, change: (size: number) => Scenario): Option[] => {
       const holds = (size: number): boolean =>
         this.worse.every((each) => this.inTime(replay(each, change(size), impatient)));
-      return holds(low) ? [this.option(kind, change(highest(low, high, holds)))] : [];
+      const size = highest(low, high, holds);
+      return size > low || holds(low) ? [this.option(kind, change(size))] : [];
     };
     const native = server.canLimitQueue && !goal.inProxy;
     const caps = [
@@ -137,7 +139,7 @@ class Search {
   capacity(): Option | undefined {
     const { workers, decodeWorkers, disaggregated } = this.server;
     const most = Math.max(MOST_WORKERS, 4 * workers, 4 * decodeWorkers);
-    const serves = (change: Scenario): boolean => this.servesAll(replay(this.load, change, this.goal));
+    const serves = (change: Scenario): boolean => this.servesAll(this.outcome(change));
     const fewest = (now: number, change: (count: number) => Scenario): number | undefined => {
       let enough = now + 1;
       while (enough < most && !serves(change(enough))) enough = Math.min(2 * enough, most);
@@ -168,7 +170,14 @@ class Search {
   }
 
   private option(kind: Option['kind'], change: Scenario): Option {
-    return { kind, change, outcome: replay(this.load, change, this.goal) };
+    return { kind, change, outcome: this.outcome(change) };
+  }
+
+  /** The searches come back to the same changes. */
+  private outcome(change: Scenario): Replayed {
+    const key = JSON.stringify(change);
+    if (!this.outcomes.has(key)) this.outcomes.set(key, replay(this.load, change, this.goal));
+    return this.outcomes.get(key) as Replayed;
   }
 }
 

@@ -18,14 +18,14 @@ const FIRST_BACKOFF = 0.5;
 type Retry = Pick<Job, 'request' | 'at' | 'retry'> & { earlier?: Job };
 
 function changed(server: Server, { maxQueued, maxRunning, kvTokens, workers, decodeWorkers }: Scenario): Server {
-  return {
-    ...server,
+  // A spread would give V8 a new shape of server for most replays, and it would compile them anew.
+  return Object.assign({}, server, {
     maxQueued: server.canLimitQueue ? (maxQueued ?? server.maxQueued) : Infinity,
     slots: maxRunning === undefined ? server.slots : Math.max(Math.floor(maxRunning / server.slotSharers), 1),
     kvTokens: kvTokens ?? server.kvTokens,
     workers: workers ?? server.workers,
     decodeWorkers: decodeWorkers ?? server.decodeWorkers,
-  };
+  });
 }
 
 class Replay {
@@ -52,11 +52,17 @@ class Replay {
     const decoders = server.disaggregated ? server.decodeWorkers * server.decodersPerWorker : prefillers;
     this.prefillers = Array.from({ length: prefillers }, () => new Prefiller(server));
     this.decoders = Array.from({ length: decoders }, () => new Decoder(server));
-    const counts = { requests: 0, served: 0, timedOut: 0, refused: 0, normalHurt: 0 };
-    const peaks = { worstWaitSeconds: 0, worstAnswerSeconds: 0, peakInFlight: 0, peakQueue: 0, peakRunning: 0 };
     this.result = {
-      ...counts,
-      ...peaks,
+      requests: 0,
+      served: 0,
+      timedOut: 0,
+      refused: 0,
+      normalHurt: 0,
+      worstWaitSeconds: 0,
+      worstAnswerSeconds: 0,
+      peakInFlight: 0,
+      peakQueue: 0,
+      peakRunning: 0,
       shown: { worstQueueSeconds: 0, started: 0, generated: 0 },
       attempts: this.jobs,
     };
@@ -68,19 +74,28 @@ class Replay {
     for (let next = 0; ;) {
       let prefiller: Prefiller | undefined;
       let decoder: Decoder | undefined;
-      let [passEnds, answerEnds] = [Infinity, Infinity];
-      for (const each of prefillers)
-        if (each.pass && each.pass.endsAt < passEnds) [prefiller, passEnds] = [each, each.pass.endsAt];
-      for (const each of decoders) {
-        const end = each.nextEnd();
-        if (end < answerEnds) [decoder, answerEnds] = [each, end];
+      let passEnds = Infinity;
+      let answerEnds = Infinity;
+      // A small log's replays run before V8 has compiled this, and until then iterators and destructuring are slow.
+      for (let index = 0; index < prefillers.length; index++) {
+        const each = prefillers[index] as Prefiller;
+        if (!each.pass || !(each.pass.endsAt < passEnds)) continue;
+        prefiller = each;
+        passEnds = each.pass.endsAt;
       }
-      const [request, retry, leaver, aborted] = [
-        requests[next],
-        retries.first,
-        jobs[this.nextToLeave],
-        jobs[this.nextToAbort],
-      ];
+      for (let index = 0; index < decoders.length; index++) {
+        const end = (decoders[index] as Decoder).nextEnd();
+        if (!(end < answerEnds)) continue;
+        decoder = decoders[index];
+        answerEnds = end;
+      }
+      // Most callers have their answer by then, and need no event.
+      while (jobs[this.nextToLeave]?.outcome) this.nextToLeave++;
+      while ((jobs[this.nextToAbort]?.outcome ?? 'timedOut') !== 'timedOut') this.nextToAbort++;
+      const request = requests[next];
+      const retry = retries.first;
+      const leaver = jobs[this.nextToLeave];
+      const aborted = jobs[this.nextToAbort];
       const leaves = (leaver?.at ?? Infinity) + patience;
       const aborts = (aborted?.at ?? Infinity) + patience + ABORT_DELAY;
       const time = Math.min(passEnds, answerEnds, request?.at ?? Infinity, retry?.at ?? Infinity, leaves, aborts);
@@ -201,7 +216,6 @@ class Replay {
 
   private leave(job: Job): void {
     this.nextToLeave++;
-    if (job.outcome) return;
     this.leftQueue(job);
     if (job.lastStep < 0) this.noteWait(job);
     this.settle(job, 'timedOut', true);
@@ -210,7 +224,7 @@ class Replay {
   private abort(job: Job): void {
     this.nextToAbort++;
     // Once the first token is out, such a build no longer hears that the caller has left.
-    if (job.outcome !== 'timedOut' || (this.server.finishesAbandoned && job.lastStep >= 0)) return;
+    if (this.server.finishesAbandoned && job.lastStep >= 0) return;
     const decoder = this.decoderOf(job);
     decoder.advance(this.now);
     job.aborted = true;

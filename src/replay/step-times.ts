@@ -74,7 +74,8 @@ export function stepSeconds(points: readonly StepTime[], batch: number): number 
   }
   let index = 0;
   while ((points[index] as StepTime).batch < batch) index++;
-  const [below, above] = [points[index - 1], points[index] as StepTime];
-  if (!below) return above.seconds;
+  const above = points[index] as StepTime;
+  if (index === 0) return above.seconds;
+  const below = points[index - 1] as StepTime;
   return below.seconds + ((above.seconds - below.seconds) * (batch - below.batch)) / (above.batch - below.batch);
 }

@@ -11,9 +11,16 @@ export function scaled(requests: readonly Request[], factor: number): Request[] 
   return requests.flatMap((request, index) => {
     const copies = Math.floor((index + 1) * factor) - Math.floor(index * factor);
     const gap = (requests[index + 1]?.at ?? request.at) - request.at;
-    return Array.from({ length: copies }, (_, copy) =>
-      copy ? { ...request, at: request.at + (gap * copy) / copies } : request,
-    );
+    const { at, tokens, promptTokens, steps, normal, scheduler } = request;
+    // A spread would give V8 a second shape of request, and it would compile the replay anew.
+    return Array.from({ length: copies }, (_, copy) => ({
+      at: at + (gap * copy) / copies,
+      tokens,
+      promptTokens,
+      steps,
+      normal,
+      scheduler,
+    }));
   });
 }
 
