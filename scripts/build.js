@@ -18,6 +18,19 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 const common = {
   platform: 'node',
+  // V8 reads JSON several times faster than the same data as a literal.
+  plugins: [
+    {
+      name: 'parsed-data',
+      transform: {
+        filter: { id: /\.json$/ },
+        handler: (json) => ({
+          code: `export default JSON.parse(${JSON.stringify(JSON.stringify(JSON.parse(json)))});`,
+          moduleType: 'js',
+        }),
+      },
+    },
+  ],
   external: (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`)),
 };
 
@@ -49,6 +62,8 @@ await build({
     dir: 'dist/cli',
     format: 'cjs',
     strict: true,
+    // Less to read and to check against the code cache. Names stay, for stack traces. PROFILE=1 keeps the lines too.
+    minify: { compress: false, mangle: false, codegen: { removeWhitespace: !process.env.PROFILE, asciiOnly: true } },
     // Code from V8's cache cannot call `import()`.
     dynamicImportInCjs: false,
     chunkFileNames: ({ name }) => (name === 'diagnosis' ? '[name].js' : '[name]-[hash].js'),

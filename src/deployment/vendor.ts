@@ -40,6 +40,8 @@ export function hardwareOf(config: Config | null, words: string): Hardware {
   const { device, attention_backend: attention, sampling_backend: sampling } = config ?? {};
   const named = (text: string): Vendor | undefined => WORDS.find(([, pattern]) => pattern.test(text))?.[0];
   const byDevice = device === 'npu' ? 'ascend' : typeof device === 'string' && device !== 'cuda' ? 'other' : undefined;
-  const vendor = byDevice ?? named(`${attention} ${sampling}`) ?? named(words.replace(DEVICE_LIST, '')) ?? 'unknown';
+  // Compiling the pattern takes a few milliseconds, and an overload has no such words.
+  const byWords = (): Vendor | undefined => (words.trim() ? named(words.replace(DEVICE_LIST, '')) : undefined);
+  const vendor = byDevice ?? named(`${attention} ${sampling}`) ?? byWords() ?? 'unknown';
   return { vendor, ...TOOLS[vendor] };
 }

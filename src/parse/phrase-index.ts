@@ -52,13 +52,11 @@ export class PhraseIndex<Value> {
     if (phrase.length < SHORTEST_PHRASE) throw new Error(`The phrase "${phrase}" is too short to index.`);
     scanFor('');
     for (let offset = 0; offset < STRIDE; offset++) {
-      bytes.write(phrase.slice(offset), 'latin1');
+      for (let at = 0; at < GRAM; at++) bytes[at] = phrase.charCodeAt(offset + at);
       const gram = gramAt(0);
       inAnyIndex[gram] = 1;
-      this.byGram.set(gram, [
-        ...(this.byGram.get(gram) ?? []),
-        { phrase, offset, lastByte: phrase.charCodeAt(phrase.length - 1) & 255, value },
-      ]);
+      if (!this.byGram.has(gram)) this.byGram.set(gram, []);
+      this.byGram.get(gram)?.push({ phrase, offset, lastByte: phrase.charCodeAt(phrase.length - 1) & 255, value });
     }
   }
 

@@ -35,7 +35,7 @@ const NAMES = [
 /** These are ordinary words unless they are a key in JSON. */
 const JSON_NAMES = ['arguments', 'parameters', 'schema'];
 /** `res.text` is the reply to the warm-up, which holds the reason why it failed. */
-const FIELD = String.raw`(?<!\bres(?:p|ponse)?\.)\b(?:${NAMES.join('|')}|(?:${JSON_NAMES.join('|')})(?=\\?["']))\\?["']?(?:=|: ?)(?=\\?["'[{])(?!(?:''|""|\[\]|\{\})(?:[,)} ]|$)|\[…)`;
+const FIELD = String.raw`(?<!\bres(?:p|ponse)?\.)\b(?:${NAMES.join('|')}|(?:${JSON_NAMES.join('|')})(?=\\?["']))\\?["']?(?:=|: ?)(?=\\?["'[{])(?!(?:''|""|\[\]|\{\})(?:[,)} ]|$)|\[\u2026)`;
 const BARE = String.raw`\b(?:[Pp]rompt|[Ii]nput text|[Rr]equest body): `;
 const OBJECT = String.raw`(?<![\w:])(?!Bad)(?:[A-Z]\w{0,30})?Req(?:Input|uest)\((?!\))|\bReq\(rid=?|\bgrammar_key=`;
 const OPENINGS = MESSAGES.map(({ opening }) => opening.replace(/\W/g, '\\$&')).join('|');

@@ -1,4 +1,3 @@
-import Table from 'cli-table3';
 import picocolors from 'picocolors';
 import stringWidth from 'string-width';
 
@@ -9,37 +8,22 @@ export interface TerminalOptions {
 }
 
 const LABEL_WIDTH = 12;
-const NO_BORDERS = Object.fromEntries(
-  [
-    'top',
-    'top-mid',
-    'top-left',
-    'top-right',
-    'bottom',
-    'bottom-mid',
-    'bottom-left',
-    'bottom-right',
-    'left',
-    'left-mid',
-    'mid',
-    'mid-mid',
-    'right',
-    'right-mid',
-    'middle',
-  ].map((part) => [part, '']),
-);
+
+/** The library builds its pattern for emoji anew on each call, so text of one-column characters goes round it. */
+const widthOf = (text: string): number => (/^[ -~·×–…→▁-█]*$/.test(text) ? text.length : stringWidth(text));
+
 /** Breaks plain text at spaces, and inside a word only when the word is wider than a line. */
 export function wrap(text: string, width: number): string[] {
   const lines = [''];
   // A figure stays with its unit.
   for (let word of text.split(/ (?!s\b)/)) {
     const line = lines.pop() as string;
-    if (line !== '' && stringWidth(line) + 1 + stringWidth(word) <= width) word = `${line} ${word}`;
+    if (line !== '' && widthOf(line) + 1 + widthOf(word) <= width) word = `${line} ${word}`;
     else if (line !== '') lines.push(line);
     // A link that is broken cannot be clicked.
-    while (stringWidth(word) > width && !word.startsWith('(https://github.com/sgl-project/')) {
+    while (widthOf(word) > width && !word.startsWith('(https://github.com/sgl-project/')) {
       let cut = width;
-      while (cut > 1 && stringWidth(word.slice(0, cut)) > width) cut--;
+      while (cut > 1 && widthOf(word.slice(0, cut)) > width) cut--;
       lines.push(word.slice(0, cut));
       word = word.slice(cut);
     }
@@ -72,7 +56,7 @@ export class Screen {
     const room = this.width - LABEL_WIDTH;
     const plain = paragraphs.flatMap((paragraph) => wrap(paragraph, room));
     const lines = plain.map((line) => paint(line));
-    const spare = room - stringWidth(plain.at(-1) ?? '') - tag.length;
+    const spare = room - widthOf(plain.at(-1) ?? '') - tag.length;
     if (tag && spare >= 2) lines.push(`${lines.pop()}${' '.repeat(spare)}${this.colours.dim(tag)}`);
     else if (tag) lines.push(this.colours.dim(tag.padStart(room)));
     lines.forEach((line, index) =>
@@ -95,19 +79,20 @@ export class Screen {
   }
 
   /** Cells may hold newlines and colour. */
-  table(rows: string[][], colWidths?: number[]): void {
-    const table = new Table({
-      chars: NO_BORDERS,
-      style: { head: [], border: [], compact: true, 'padding-left': 2, 'padding-right': 0 },
-      ...(colWidths ? { colWidths: colWidths.map((width) => width + 2) } : {}),
-    });
-    table.push(...rows);
-    this.lines.push(
-      ...table
-        .toString()
-        .split('\n')
-        .map((line) => line.trimEnd()),
+  table(rows: string[][], colWidths: number[] = []): void {
+    const cells = rows.map((row) => row.map((cell) => cell.split('\n')));
+    const widths = (cells[0] ?? []).map(
+      (_, column) => colWidths[column] ?? Math.max(...cells.flatMap((row) => row[column] ?? []).map(widthOf)),
     );
+    const padded = (text = '', width = 0): string => `  ${text}${' '.repeat(Math.max(width - widthOf(text), 0))}`;
+    for (const row of cells)
+      for (let line = 0; row.some((cell) => line < cell.length); line++)
+        this.lines.push(
+          row
+            .map((cell, column) => padded(cell[line], widths[column]))
+            .join('')
+            .trimEnd(),
+        );
   }
 
   toString(): string {

@@ -24,7 +24,7 @@ interface StampForm {
 /** short and short-precise; short-iso; short-full and with-unit; short-monotonic and short-delta; short-unix. */
 const STAMP_FORMS: readonly StampForm[] = [
   {
-    pattern: new RegExp(String.raw`^(${WORD}| ?\d\d?月) {1,2}(\d\d?) ${TIME} `),
+    pattern: new RegExp(String.raw`^(${WORD}| ?\d\d?\u6708) {1,2}(\d\d?) ${TIME} `),
     read: ([month = '', day, time = '']) => yearless(monthIndex(month.trim()), Number(day), time),
     unmistakable: true,
   },

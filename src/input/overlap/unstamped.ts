@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import type { Entry } from '../../model/entry.js';
 import { TRIAL_LINES } from './trial.js';
 
@@ -7,6 +6,10 @@ const ROUTER_LINE = /\b(?:smg|sgl_model_gateway|sglang_router\w{0,8})::/;
 const RESPONSE = /request_id=.*\blatency=\d/;
 /** Some 40 MB of fingerprints. */
 const MAX_LINES = 1_000_000;
+
+/** Loading the module would delay every small log. */
+const hashOf = (text: string): number =>
+  process.getBuiltinModule('node:crypto').hash('sha1', text, 'buffer').readUIntLE(0, 6);
 
 /** Finds the copy of a router's log that has no stamps to go by. Its responses show it, and the lines around them follow. */
 export class UnstampedCopies {
@@ -24,7 +27,7 @@ export class UnstampedCopies {
   /** False when the line is new, and the caller's to pass on. */
   take(entry: Entry): boolean {
     const { text, source } = entry;
-    const print = ROUTER_LINE.test(text) ? createHash('sha1').update(text).digest().readUIntLE(0, 6) : null;
+    const print = ROUTER_LINE.test(text) ? hashOf(text) : null;
     const first = print === null ? undefined : this.seen.get(print);
     if (print === null || first === undefined) {
       this.release();

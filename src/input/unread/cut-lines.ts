@@ -13,7 +13,7 @@ const ENOUGH = 3;
 const UNFINISHED = new RegExp(
   [
     // A batch line that stops before its queue, or in the name of a field, or has an ellipsis in it.
-    String.raw`(?:Prefill|Decode) batch[,.] #(?:(?![^]*#queue-req: \d)|[^"'[]*(?:, [^:,]+:?$|…|\.\.\.))`,
+    String.raw`(?:Prefill|Decode) batch[,.] #(?:(?![^]*#queue-req: \d)|[^"'[]*(?:, [^:,]+:?$|\u2026|\.\.\.))`,
     // Behind an envelope's long head, the cut may come in the stamp or in the first words.
     String.raw`\[\d{4}-[\w :.-]*$|\d\] (?:Pre|Dec)[a-z]{0,4}(?: b[a-z]{0,4},?)?$`,
     // An access line before its status, and the router's span before its brace.
@@ -21,7 +21,7 @@ const UNFINISHED = new RegExp(
     String.raw`[A-Z] http_request\{[^}]*$`,
     // A pager's mark, and journalctl's ellipsis, but not one in a prompt or a progress bar.
     String.raw`^[^<]*[^<=-]>$`,
-    String.raw`…[^"'|]{0,100}$`,
+    String.raw`\u2026[^"'|]{0,100}$`,
   ].join('|'),
 );
 

@@ -7,9 +7,9 @@ const DATE = String.raw`(?<year>\d{4})[-/](?<month>\d\d?)[-/](?<day>\d\d?)[T ,]+
 const TIME = String.raw`(?<hours>\d\d?):(?<minutes>\d\d)(?::(?<seconds>\d\d)(?:[.,]\d+)?)?(?!\d)(?: ?(?<half>[ap])\.?m\b\.?)?`;
 /** A bare `-20:15` after a short time is the end of a range, so an offset needs a plus, `UTC` or seconds before it. */
 const ZONE = String.raw`(?<zone> ?(?:UTC|GMT)[+-]\d\d?(?::?\d\d)?| ?\+\d\d:?\d\d|(?<=:\d\d:\d\d(?:\.\d+)?|T\d\d:\d\d)-\d\d:?\d\d(?!:\d)| ?(?:Z|UTC|GMT)\b)?`;
-const RANGE_END = String.raw`(?: ?(?:[-–]|to) ?(?<until>\d\d?:\d\d(?::\d\d)?))?`;
+const RANGE_END = String.raw`(?: ?(?:[-\u2013]|to) ?(?<until>\d\d?:\d\d(?::\d\d)?))?`;
 const STAMPED = new RegExp(
-  String.raw`^[[(*_\x60~|\s]*(?<stamp>(?:${DATE})?${TIME}${ZONE})${RANGE_END}[\])*_\x60]*(?:\s*(?:[:|,–—]|-{1,2}(?=\s))[*_]*)?\s*(?<text>.*)$`,
+  String.raw`^[[(*_\x60~|\s]*(?<stamp>(?:${DATE})?${TIME}${ZONE})${RANGE_END}[\])*_\x60]*(?:\s*(?:[:|,\u2013\u2014]|-{1,2}(?=\s))[*_]*)?\s*(?<text>.*)$`,
   'i',
 );
 
