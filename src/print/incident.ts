@@ -73,15 +73,13 @@ function showChain(screen: Screen, steps: readonly Step[], analysis: Analysis, v
       screen.indented(`${time} ${ROLE_LABELS[step.role]}: ${summary} (${cited})`.trim(), 2, paint);
     else {
       const cells = [
-        dim(time),
-        paint(ROLE_LABELS[step.role]),
-        wrap(summary, summaryWidth)
-          .map((line) => paint(line))
-          .join('\n'),
-        wrap(cited, citationWidth).map(dim).join('\n'),
+        [dim(time)],
+        [paint(ROLE_LABELS[step.role])],
+        wrap(summary, summaryWidth).map((line) => paint(line)),
+        wrap(cited, citationWidth).map(dim),
       ];
       const from = timeWidth > 0 ? 0 : 1;
-      screen.table([cells.slice(from)], [timeWidth, 7, summaryWidth, citationWidth].slice(from));
+      screen.beside(cells.slice(from), [timeWidth, 7, summaryWidth, citationWidth].slice(from));
     }
     if (verbose) showEvidence(screen, step.evidence, analysis);
   });

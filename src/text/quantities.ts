@@ -1,16 +1,15 @@
-const DAY = 86_400;
-const YEAR = 365.2425 * DAY;
+import { secondsInDay, secondsInHour, secondsInMonth, secondsInWeek, secondsInYear } from 'date-fns/constants';
 
 /** journalctl's spellings. As there, a month and a year have their mean lengths. */
 const SECONDS: readonly [RegExp, number][] = [
   [/^ms$/, 0.001],
   [/^(?:s|secs?|seconds?|)$/, 1],
   [/^(?:m|mins?|minutes?)$/, 60],
-  [/^(?:h|hrs?|hours?)$/, 3600],
-  [/^(?:d|days?)$/, DAY],
-  [/^(?:w|weeks?)$/, 7 * DAY],
-  [/^(?:M|months?)$/, YEAR / 12],
-  [/^(?:y|years?)$/, YEAR],
+  [/^(?:h|hrs?|hours?)$/, secondsInHour],
+  [/^(?:d|days?)$/, secondsInDay],
+  [/^(?:w|weeks?)$/, secondsInWeek],
+  [/^(?:M|months?)$/, secondsInMonth],
+  [/^(?:y|years?)$/, secondsInYear],
 ];
 const GIGABYTES: Record<string, number> = {
   '': 1,

@@ -1,3 +1,5 @@
+import { createRequire } from 'node:module';
+import type Table from 'cli-table3';
 import picocolors from 'picocolors';
 import stringWidth from 'string-width';
 
@@ -8,6 +10,9 @@ export interface TerminalOptions {
 }
 
 const LABEL_WIDTH = 12;
+const BORDERS =
+  'top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid middle';
+const NO_BORDERS = Object.fromEntries(BORDERS.split(' ').map((part) => [part, '']));
 
 /** The library builds its pattern for emoji anew on each call, so text of one-column characters goes round it. */
 const widthOf = (text: string): number => (/^[ -~·×–…→▁-█]*$/.test(text) ? text.length : stringWidth(text));
@@ -79,20 +84,27 @@ export class Screen {
   }
 
   /** Cells may hold newlines and colour. */
-  table(rows: string[][], colWidths: number[] = []): void {
-    const cells = rows.map((row) => row.map((cell) => cell.split('\n')));
-    const widths = (cells[0] ?? []).map(
-      (_, column) => colWidths[column] ?? Math.max(...cells.flatMap((row) => row[column] ?? []).map(widthOf)),
-    );
+  table(rows: string[][], colWidths?: number[]): void {
+    // Loading the library would delay every small diagnosis, and that has no table.
+    const table = new (createRequire(import.meta.url)('cli-table3') as typeof Table)({
+      chars: NO_BORDERS,
+      style: { head: [], border: [], compact: true, 'padding-left': 2, 'padding-right': 0 },
+      ...(colWidths ? { colWidths: colWidths.map((width) => width + 2) } : {}),
+    });
+    table.push(...rows);
+    for (const line of table.toString().split('\n')) this.lines.push(line.trimEnd());
+  }
+
+  /** Lines that are wrapped already, side by side in columns of these widths. */
+  beside(columns: readonly string[][], widths: readonly number[]): void {
     const padded = (text = '', width = 0): string => `  ${text}${' '.repeat(Math.max(width - widthOf(text), 0))}`;
-    for (const row of cells)
-      for (let line = 0; row.some((cell) => line < cell.length); line++)
-        this.lines.push(
-          row
-            .map((cell, column) => padded(cell[line], widths[column]))
-            .join('')
-            .trimEnd(),
-        );
+    for (let line = 0; columns.some(({ length }) => line < length); line++)
+      this.lines.push(
+        columns
+          .map((column, index) => padded(column[line], widths[index]))
+          .join('')
+          .trimEnd(),
+      );
   }
 
   toString(): string {
