@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, errors } from '@opensearch-project/opensearch';
-import { MASK } from '../privacy/secrets.js';
-import { clip, formatDuration, plural } from '../text/wording.js';
+import { Login } from '../privacy/login.js';
+import { formatDuration, plural } from '../text/wording.js';
 import type { Fields } from '../input/envelopes/journal-fields.js';
 import { lookUp } from '../input/envelopes/store-record.js';
-import { LOGIN_VARIABLES, loginFromEnvironment, type Address } from './address.js';
+import { LOGIN_VARIABLES, type Address } from './address.js';
 
 /** It only has to last from one request to the next. */
 const KEEP_ALIVE = '5m';
@@ -57,7 +57,7 @@ export class Cluster {
   /** Why an answer so far was incomplete. What it held is still used. */
   incomplete: string | null = null;
   private readonly client: Client;
-  private readonly login = loginFromEnvironment();
+  private readonly login = new Login('OPENSEARCH');
   private pointInTime = '';
 
   constructor(
@@ -143,7 +143,7 @@ export class Cluster {
   private noteLosses({ timed_out: timedOut, _shards: { total, successful, failed, failures } }: Answer): void {
     // A shard that has no copy on any node is not counted as failed.
     const lost = Math.max(failed, total - successful);
-    const reason = this.quote(lookUp(failures?.[0], 'reason.reason'));
+    const reason = this.login.quote(lookUp(failures?.[0], 'reason.reason'));
     const cure = TOO_MANY_SHARDS.test(reason) ? FEWER_SHARDS : 'Check _cluster/health, and run it again.';
     if (lost > 0) this.incomplete ??= `${lost} of ${plural(total, 'shard')} failed${reason}. ${cure}`;
     if (timedOut) this.incomplete ??= 'the search timed out in the cluster. Narrow --since and --until.';
@@ -177,7 +177,7 @@ export class Cluster {
       const cure = /certificate/i.test(message)
         ? "Name the file of the cluster's CA in NODE_EXTRA_CA_CERTS."
         : 'Check the host, the port, and whether it is http or https.';
-      return `no answer from the cluster${this.quote(message)}. ${cure}`;
+      return `no answer from the cluster${this.login.quote(message)}. ${cure}`;
     }
     const { statusCode: status, body } = error;
     const cause = (lookUp(body, 'error.root_cause') as unknown[] | undefined)?.[0] ?? lookUp(body, 'error');
@@ -193,12 +193,6 @@ export class Cluster {
       status >= 500 || type === 'search_context_missing_exception'
         ? 'Check _cluster/health, and run it again.'
         : 'Check that this is the API of OpenSearch 2.4 or later, and any --store-filter.';
-    return `the cluster answered ${status}${this.quote(lookUp(cause, 'reason') ?? cause)}. ${cure}`;
-  }
-
-  private quote(reason: unknown): string {
-    if (typeof reason !== 'string' || reason === '') return '';
-    const masked = this.login.secrets.reduce((text, secret) => text.replaceAll(secret, MASK), reason);
-    return ` (${clip(masked.trim(), 200)})`;
+    return `the cluster answered ${status}${this.login.quote(lookUp(cause, 'reason') ?? cause)}. ${cure}`;
   }
 }
