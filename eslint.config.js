@@ -6,7 +6,7 @@ import tseslint from 'typescript-eslint';
 
 // Data flows down this list, so a folder may import only from those before it.
 const LAYERS =
-  `util time model text privacy sources parse track kubernetes input opensearch fast deployment speed replay rules
+  `util time model text privacy sources parse track kubernetes input opensearch prometheus fast deployment speed replay rules
   engine config session print cli gate commands`.split(/\s+/);
 const COMMANDS = readdirSync(new URL('src/commands', import.meta.url)).filter((name) => !name.includes('.'));
 

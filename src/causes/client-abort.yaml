@@ -77,6 +77,14 @@ matches:
               File "/venv/site-packages/starlette/requests.py", line 7, in stream
                 step()
             starlette.requests.ClientDisconnect
+  # No log has these words: they stand for a failure that only the metrics count.
+  - phrases: [requests end without an answer]
+    step: requests-unanswered
+    countsAs: abort
+    summary: requests end without an answer
+    examples:
+      fires:
+        - line: requests end without an answer
 advice:
   - use: lookBehindAborts
 examples:

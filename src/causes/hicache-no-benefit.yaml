@@ -42,6 +42,6 @@ examples:
 page:
   title: HiCache is on, but prompts share little
   about: HiCache keeps reusable prefixes in host RAM. It adds no GPU memory and does not speed up new prompts.
-  recognised: HiCache is enabled, and under 5% of at least 20,000 prompt tokens were reused. In the other direction, the advice for a backlog or a full pool suggests HiCache when reuse is 10% or more and KV usage reached 0.70. A log cannot show reuse that was lost to eviction, so both are estimates.
+  recognised: HiCache is enabled, and under 5% of at least 20,000 prompt tokens were reused. In the other direction, the advice for a backlog or a full pool suggests HiCache when reuse is 10% or more and KV usage reached 0.70. A log cannot show reuse that was lost to eviction, so both are estimates. With `--prometheus` the hits of each tier decide, and the warning comes when host and storage together served under 1% of the prompt tokens.
   mistakenFor: A cure for GPU memory pressure or a prefill backlog.
   todo: Remove `--enable-hierarchical-cache` unless the traffic will share prefixes.

@@ -6,7 +6,7 @@ import { formatNumber } from '../text/wording.js';
 import { openSession, readInputs, type AnalyseOptions } from '../session/inputs.js';
 import { limitHeapGrowth } from './heap.js';
 import type { InputFlags } from './input-options.js';
-import { storeOptions } from './store-options.js';
+import { prometheusOptions, storeOptions } from './store-options.js';
 import { complain } from './terminal.js';
 
 const PROGRESS_DELAY = 1000;
@@ -30,6 +30,7 @@ export function analyseOptions({
     selector,
     namespace,
     store: storeOptions(rest),
+    prometheus: prometheusOptions(rest),
     since,
     until,
     tz,
@@ -42,7 +43,10 @@ export function analyseOptions({
 
 export function hasNoInput(paths: readonly string[], flags: InputFlags): boolean {
   return (
-    paths.length === 0 && !flags.unit && (flags.selector ?? flags.store) === undefined && process.stdin.isTTY === true
+    paths.length === 0 &&
+    !flags.unit &&
+    (flags.selector ?? flags.store ?? flags.prometheus) === undefined &&
+    process.stdin.isTTY === true
   );
 }
 
@@ -50,7 +54,8 @@ export function hasNoInput(paths: readonly string[], flags: InputFlags): boolean
 export function inputPaths(paths: readonly string[], flags: InputFlags): readonly string[] {
   if (hasNoInput(paths, flags))
     throw new UsageError('No input. Name a log file, pipe one in, or use -u for systemd units or -l for pods.');
-  return paths.length > 0 || flags.unit || (flags.selector ?? flags.store) !== undefined ? paths : ['-'];
+  const isNamed = paths.length > 0 || flags.unit || (flags.selector ?? flags.store) !== undefined;
+  return isNamed || process.stdin.isTTY ? paths : ['-'];
 }
 
 /**

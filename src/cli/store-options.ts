@@ -1,5 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import type { StoreOptions } from '../opensearch/read.js';
+import type { PrometheusOptions } from '../prometheus/api.js';
 import { UsageError } from '../util/errors.js';
 import { wholeSeconds } from './duration-option.js';
 
@@ -9,6 +10,9 @@ export interface StoreFlags {
   storeField?: string[];
   storeFilter?: string;
   storeTimeout?: number;
+  prometheus?: string;
+  prometheusMatch?: string;
+  prometheusTimeout?: number;
 }
 
 function namedField(text: string, earlier: string[] = []): string[] {
@@ -24,7 +28,10 @@ export function withStoreOptions(command: Command): Command {
     .option('--store-all', 'fetch every line, not only those around trouble')
     .option('--store-field <role=name>', 'name the field for message, time, host, pod, unit, pid or order', namedField)
     .option('--store-filter <query>', 'only documents that match: kubernetes.namespace_name:llm')
-    .option('--store-timeout <time>', 'how long to wait for each answer (default: 60s)', wholeSeconds);
+    .option('--store-timeout <time>', 'how long to wait for each answer (default: 60s)', wholeSeconds)
+    .option('--prometheus <url>', "add the servers' metrics; with --since, no log is needed: http://host:9090")
+    .option('--prometheus-match <labels>', `only the series that match: 'job="sglang"'`)
+    .option('--prometheus-timeout <time>', 'how long to wait for each answer (default: 20s)', wholeSeconds);
 }
 
 export function storeOptions(flags: StoreFlags): StoreOptions | undefined {
@@ -33,4 +40,11 @@ export function storeOptions(flags: StoreFlags): StoreOptions | undefined {
   if (url !== undefined) return { url, all, fields, filter, timeoutSeconds };
   if ((all ?? storeField ?? filter ?? timeoutSeconds) === undefined) return undefined;
   throw new UsageError('The --store-… options are for a store. Add --store http://host:9200/INDEX.');
+}
+
+export function prometheusOptions(flags: StoreFlags): PrometheusOptions | undefined {
+  const { prometheus: url, prometheusMatch: match, prometheusTimeout: timeoutSeconds } = flags;
+  if (url !== undefined) return { url, match, timeoutSeconds };
+  if ((match ?? timeoutSeconds) === undefined) return undefined;
+  throw new UsageError('The --prometheus-… options are for metrics. Add --prometheus http://host:9090.');
 }

@@ -68,6 +68,8 @@ export function detailsOf(problem: Problem, rule: Rule): Details {
     flags: Object.fromEntries(flags),
     errors: quoted.map((match) => ({ rank: match.rank || null, lines: errorLines(match) })),
     stacks: stacksOf(problem, rule, matches),
-    lastBatches: lastBatches(problem, matches).map(toEvidence),
+    lastBatches: lastBatches(problem, matches)
+      .filter(({ query }) => !query)
+      .map(toEvidence),
   };
 }

@@ -12,8 +12,10 @@ import { adoptTimeless, didHarm, routineCancelRate, problemOf } from './harm.js'
 import { missingFlags, newerBuildNote } from './flag-notes.js';
 import { describeIncident } from './incident.js';
 import { linkFindings } from './link.js';
+import { addMeasuredImpact, measuredFailures } from './measured.js';
 import { buildFindings } from './findings.js';
 import { causesOf } from './fleet-causes.js';
+import { metricsNotes } from './metrics-gaps.js';
 import { inOrderOfUrgency, overviewOf } from './overview.js';
 import { compareWithPeers } from './peer-differences.js';
 import { beginsMidway, isReported, liesInWindow, reportedPart } from './reported.js';
@@ -50,6 +52,7 @@ function totalsOf(log: LogState, { sources }: InputFacts, incidents: readonly In
       countFailedRequests([...log.matches, ...(log.unlisted?.matches ?? [])]),
       log.failedTransfers,
       inIncidents,
+      measuredFailures(log) - throughAll('rejectedRequests'),
     ),
     failedAtLeast: incidents.some(({ impact }) => impact.atLeast),
     rejectedRequests: throughAll('rejectedRequests'),
@@ -87,6 +90,7 @@ export function diagnose(whole: LogState, ruleList: readonly Rule[], input: Inpu
   const incidents = told.map(({ incident }) => incident);
   if (input.notes.some(({ unread }) => unread)) for (const { impact } of incidents) impact.atLeast = true;
   for (const { problem, incident } of told) incident.impact.atLeast ||= beginsMidway(problem);
+  addMeasuredImpact(told);
   const warnings = describeWarnings(
     problems.filter((problem) => !harmful.has(problem)),
     rules,
@@ -103,7 +107,7 @@ export function diagnose(whole: LogState, ruleList: readonly Rule[], input: Inpu
   const { verdict, doubts } = judgeHealth(log, { ...input, incidents, warnings, totals }, rules);
   const workers = log.workers
     .filter(({ role }) => role !== 'host')
-    .map((worker) => summariseWorker(worker, findingsOn.get(worker.name) ?? [], withSeries))
+    .map((worker) => summariseWorker(worker, log, findingsOn.get(worker.name) ?? [], withSeries))
     .map((summary) => correctFailures(summary, corrections))
     .sort((a, b) => compareNames(a.name, b.name));
   // This can change an incident's first action, which the causes quote.
@@ -123,6 +127,7 @@ export function diagnose(whole: LogState, ruleList: readonly Rule[], input: Inpu
     ...input,
     notes: [
       ...input.notes,
+      ...metricsNotes(log),
       ...newerBuildNote(log),
       ...unlistedNote(log),
       ...otherPrograms(log),

@@ -10,9 +10,9 @@ import { isoTime } from '../time/zone.js';
 const MAX_TEMPLATES = 20;
 
 export function toEvidence(logLine: LogLine): Evidence {
-  const { source, line, documentId } = logLine;
+  const { source, line, documentId, query } = logLine;
   const evidence = { source, line, text: safeText(logLine.text).slice(0, 600), time: isoTime(timeOf(logLine)) };
-  return documentId === undefined ? evidence : { ...evidence, documentId };
+  return { ...evidence, ...(documentId !== undefined && { documentId }), ...(query && { query: printable(query) }) };
 }
 
 /** What a sentence quotes of the log was masked before any rule saw it. The rest is ours, and must stay whole. */

@@ -67,8 +67,10 @@ export function leadUp({ root, findings, worker }: Problem): Item[] {
     cause?.source === logLine.source && cause.clock === logLine.clock
       ? logLine.order <= cause.order && timeOf(logLine) <= until
       : timeOf(logLine) <= until;
+  // A batch that was worked out from the metrics was never printed.
+  const isShown = (each: LogLine | null | undefined): each is LogLine => !!each && !each.query && isBefore(each);
   const latest = (most: number, ...logLines: (LogLine | null | undefined)[]): LogLine[] =>
-    [...new Map(logLines.flatMap((each) => (each && isBefore(each) ? [[each.order, each] as const] : []))).values()]
+    [...new Map(logLines.filter(isShown).map((each) => [each.order, each])).values()]
       .sort((a, b) => a.order - b.order)
       .slice(-most);
 

@@ -7,6 +7,7 @@ import { formatNumber, plural } from '../text/wording.js';
 import { cameUp, hasPrefillBatches, latestConfig, servers } from '../track/history/history.js';
 import { isFurtherNode } from '../track/history/nodes.js';
 import { toEvidence } from './evidence.js';
+import { metricsDoubts } from './metrics-gaps.js';
 
 type HealthEvidence = Pick<Analysis, 'incidents' | 'warnings' | 'totals' | 'sources' | 'notes'>;
 
@@ -95,7 +96,7 @@ export function judgeHealth(
   found: HealthEvidence,
   rules: ReadonlyMap<string, Rule>,
 ): Pick<Analysis, 'verdict' | 'doubts'> {
-  const doubts = [...unreadInput(found), ...unaccountedServers(log, found)];
+  const doubts = [...unreadInput(found), ...unaccountedServers(log, found), ...metricsDoubts(log, found.incidents)];
   if (found.incidents.length > 0) return { verdict: 'incident', doubts };
   if (!doubts.some(({ worker }) => worker !== null)) doubts.push(...unservedRequests(log, found, rules));
   if (doubts.length > 0) return { verdict: 'inconclusive', doubts };

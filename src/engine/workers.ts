@@ -1,6 +1,6 @@
 import type { WorkerSummary } from '../model/analysis.js';
 import { timeOf } from '../model/entry.js';
-import { SERIES, type Peak, type Reading, type Worker } from '../model/observed.js';
+import { SERIES, type LogState, type Peak, type Reading, type Worker } from '../model/observed.js';
 import type { Finding } from '../model/finding.js';
 import { printable } from '../privacy/safe-text.js';
 import { speedChanges } from '../speed/changes.js';
@@ -10,9 +10,11 @@ import { compareNames } from '../text/wording.js';
 import { isoTime } from '../time/zone.js';
 import { changedFlags } from '../track/history/config.js';
 import { cameUp, latestConfig, quoteSettings } from '../track/history/history.js';
+import { metricsOf } from '../track/history/metrics.js';
 import { schedulerOf } from '../track/load/rank-state.js';
 import { toEvidence } from './evidence.js';
 import { healthChanges } from './health.js';
+import { summariseMetrics } from './measured.js';
 
 function rounded(value: number): number | null {
   const hundredths = Math.round(value * 100);
@@ -93,11 +95,17 @@ function speedChangeOf(worker: Worker): WorkerSummary['speedChange'] {
   return change ? { time: isoTime(change.time), before: change.before, after: change.after } : null;
 }
 
-export function summariseWorker(worker: Worker, findings: readonly Finding[], withSeries: boolean): WorkerSummary {
+export function summariseWorker(
+  worker: Worker,
+  log: LogState,
+  findings: readonly Finding[],
+  withSeries: boolean,
+): WorkerSummary {
   const { stats, role } = worker;
   const changes = healthChanges(worker, findings);
   const run = worker.runs.at(-1);
   const configured = worker.runs.findLast(({ config }) => config);
+  const metrics = metricsOf(worker).length > 0 ? summariseMetrics(worker, log) : undefined;
   const plainServer = role === 'unknown' && stats.prefillBatches > 0 && stats.decodeBatches > 0;
   return {
     name: worker.name,
@@ -115,7 +123,7 @@ export function summariseWorker(worker: Worker, findings: readonly Finding[], wi
     prefillBatches: stats.prefillBatches,
     decodeBatches: stats.decodeBatches,
     requests: stats.requests,
-    failedRequests: worker.loggedFailures,
+    failedRequests: Math.max(worker.loggedFailures, (metrics?.failedRequests ?? 0) - stats.rejectedRequests),
     promptTokens: stats.newTokens + stats.cachedTokens,
     peakQueue: peakOf(stats.peakQueue),
     peakBacklogSeconds: stats.prefillBatches > 0 ? peakOf(stats.peakBacklog) : null,
@@ -127,6 +135,7 @@ export function summariseWorker(worker: Worker, findings: readonly Finding[], wi
     speedChange: speedChangeOf(worker),
     setup: configured ? setupOf(worker, configured) : null,
     latest: latestOf(worker.latest()),
+    ...(metrics && { metrics }),
     ...(withSeries ? { series: seriesOf(worker) } : {}),
   };
 }

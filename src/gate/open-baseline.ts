@@ -46,6 +46,7 @@ export function forBaseline(options: AnalyseOptions): AnalyseOptions {
     selector: undefined,
     namespace: undefined,
     store: undefined,
+    prometheus: undefined,
     since: undefined,
     until: undefined,
   };

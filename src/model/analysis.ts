@@ -4,6 +4,8 @@ import type * as schema from './schema.js';
 
 export type Analysis = z.infer<typeof schema.analysisSchema>;
 export type Incident = z.infer<typeof schema.incidentSchema>;
+export type Measured = z.infer<typeof schema.measuredSchema>;
+export type Latency = z.infer<typeof schema.latencySchema>;
 export type Step = z.infer<typeof schema.stepSchema>;
 export type Evidence = z.infer<typeof schema.evidenceSchema>;
 export type Action = z.infer<typeof schema.actionSchema>;

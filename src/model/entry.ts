@@ -26,6 +26,8 @@ export interface LogLine extends Moment {
   text: string;
   /** For a line from a log store. */
   documentId?: string;
+  /** For what a scrape of the metrics shows. Its `line` only tells it from other scrapes. */
+  query?: string;
 }
 
 /** Lines of one writer that a log store counted, and that were not fetched. */

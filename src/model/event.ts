@@ -31,6 +31,11 @@ export interface Batch {
   throughput: number;
   /** Tokens for each step of speculative decoding. */
   acceptLength: number;
+  /**
+   * Only for a batch that was worked out from the metrics, whose `newSequences` counts each request once. It is `pure`
+   * when the other phase did nothing between the two scrapes.
+   */
+  measured: 'pure' | 'mixed' | null;
 }
 
 export interface TransferFailure {

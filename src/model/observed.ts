@@ -1,6 +1,7 @@
 import type { Account } from './account.js';
 import type { LogLine, Moment } from './entry.js';
 import type { Batch, Config, PythonException } from './event.js';
+import type { WorkerMetrics } from './metrics.js';
 import type { SurroundingLines } from './neighbourhood.js';
 import type { PodFact } from './pod.js';
 import type { Recognition } from './recognition.js';
@@ -192,6 +193,8 @@ export interface Worker {
   readonly stats: Readonly<WorkerStats>;
   /** Only on its `parts`, and only when there is a window. */
   readonly tally?: WindowFigures;
+  /** Only on its `parts`, and only where --prometheus found them. */
+  readonly metrics?: WorkerMetrics;
   readonly series: SeriesView;
   readonly speeds: SpeedsView;
   /** One for each scheduler. */

@@ -13,6 +13,7 @@ export const evidenceSchema = z.object({
   text: z.string(),
   time,
   documentId: z.string().optional().describe('The _id of a line from a store, whose `line` only counts those fetched'),
+  query: z.string().optional().describe('For a claim that rests on metrics, the PromQL that shows it at `time`'),
 });
 
 export const stepSchema = z.object({
@@ -67,6 +68,28 @@ const unexplainedSchema = z.object({
   evidence: evidenceSchema,
 });
 
+const bucket = z
+  .object({ above: z.number(), upTo: measure })
+  .describe("In seconds: the histogram's bucket that it lies in");
+const quantiles = z.object({ count, median: bucket, p95: bucket }).nullable();
+export const latencySchema = z.object({ firstToken: quantiles, perToken: quantiles });
+
+export const measuredSchema = z.object({
+  from: time.describe('The scrapes that the figures lie between'),
+  to: time,
+  failedRequests: count.nullable().describe('Null when the release cannot count them, or another incident shares them'),
+  exact: z.boolean().describe('Otherwise the count is a lower bound'),
+  loggedRequests: count.describe('The failed requests that have a line in the log'),
+  requests: count.nullable().describe('Those that were open or came meanwhile'),
+  wastedDecodeShare: measure.describe('Of the tokens decoded, those of answers that were not completed'),
+  latency: z.object({
+    before: latencySchema.nullable(),
+    during: latencySchema.nullable(),
+    after: latencySchema.nullable(),
+  }),
+  evidence: z.array(evidenceSchema),
+});
+
 const impactSchema = z.object({
   failedRequests: count,
   atLeast: z.boolean().default(false).describe('More may have failed without leaving a line'),
@@ -74,6 +97,7 @@ const impactSchema = z.object({
     .nullable()
     .default(null)
     .describe('The likely number, when the count is a lower bound'),
+  measured: measuredSchema.optional().describe('What the metrics show, with --prometheus'),
   errorLines: count,
   ranks: count.describe('Distinct rank tags on the error lines'),
   restarts: count.describe('Restarts of the struck worker during the incident'),
@@ -276,6 +300,26 @@ export const workerSchema = z.object({
     })
     .nullable()
     .describe('The last batch line, summed over DP ranks; backlog and KV usage are the worst rank'),
+  metrics: z
+    .object({
+      selectors: z.array(z.string()).describe('The label matchers of the series that were tied to it'),
+      giveLoad: z.boolean().describe('Its log has no batch lines, so its batches are worked out from the metrics'),
+      failedRequests: count.nullable().describe('A lower bound, unless it was idle at both ends'),
+      latency: latencySchema.nullable(),
+      hicache: z
+        .object({
+          promptTokens: count,
+          deviceShare: z.number().describe('Of the prompt tokens, those that this tier had cached'),
+          hostShare: z.number(),
+          storageShare: z.number(),
+          hostPoolTokens: measure,
+          peakHostPoolUsage: measure,
+          evidence: evidenceSchema,
+        })
+        .nullable(),
+    })
+    .optional()
+    .describe('With --prometheus'),
   series: z
     .object({
       stepSeconds: z.number(),

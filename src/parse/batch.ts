@@ -63,7 +63,7 @@ export function fullest(full: number, swa: number, mamba: number): number {
   return mamba > larger || Number.isNaN(larger) ? mamba : larger;
 }
 
-function emptyBatch(phase: Batch['phase']): Batch {
+export function emptyBatch(phase: Batch['phase']): Batch {
   return {
     kind: 'batch',
     phase,
@@ -85,6 +85,7 @@ function emptyBatch(phase: Batch['phase']): Batch {
     transferQueue: NaN,
     throughput: NaN,
     acceptLength: NaN,
+    measured: null,
   };
 }
 

@@ -2,6 +2,7 @@ import type { Analysis, Evidence, Incident, Step, Unexplained } from '../model/a
 import { groupBy } from '../util/group-by.js';
 import { wrap, type Screen } from '../text/screen.js';
 import { capitalised, clip, formatNumber } from '../text/wording.js';
+import { describeLatency, describeWaste } from './measured.js';
 import { citation, describeImpact, describeRestart, describeState, headline, shortTime, sparkline } from './phrases.js';
 
 const ROLE_LABELS: Record<Step['role'], string> = {
@@ -15,14 +16,16 @@ const NARROWEST_SUMMARY = 24;
 
 /** Lines that differ only in stamps, ids and counts say one thing. In a batch line the figures are the point. */
 function wordingOf({ source, text }: Evidence): string {
-  return `${source} ${/#running-req/.test(text) ? text : text.replace(/[\da-f]{8,}|\d+/g, '0')}`;
+  return `${source} ${/#running-req| running, /.test(text) ? text : text.replace(/[\da-f]{8,}|\d+/g, '0')}`;
 }
 
 export function showEvidence(screen: Screen, evidence: readonly Evidence[], analysis: Analysis): void {
   for (const [quote, ...alike] of groupBy(evidence, wordingOf).values()) {
     if (!quote) continue;
     screen.indented(`${citation(quote, analysis)}: ${quote.text}`, 6, screen.colours.dim);
+    if (quote.query) screen.link('', screen.colours.dim(quote.query));
     const places = alike
+      .filter(({ query }) => !query)
       .sort((a, b) => a.line - b.line)
       .map((each) => (each.documentId ? citation(each, analysis) : each.line));
     if (places.length > 0)
@@ -108,7 +111,12 @@ export function showIncident(screen: Screen, incident: Incident, analysis: Analy
     paint: { ongoing: red, recovered: green, unknown: yellow }[state],
   });
   screen.section('RESTART', [describeRestart(incident)]);
-  screen.section('IMPACT', [describeImpact(incident)]);
+  const { impact } = incident;
+  screen.section(
+    'IMPACT',
+    [describeImpact(incident), ...describeLatency(impact), describeWaste(impact)].filter(Boolean),
+  );
+  if (verbose) showEvidence(screen, impact.measured?.evidence ?? [], analysis);
   screen.gap();
   showChain(screen, verbose ? chain : keySteps(chain, 4), analysis, verbose);
   if (backlog) screen.indented(`backlog ${sparkline(backlog.seconds)} peak ${formatNumber(backlog.peakSeconds)} s`, 2);

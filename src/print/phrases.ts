@@ -3,6 +3,7 @@ import type { Analysis, Evidence, Incident } from '../model/analysis.js';
 import { printable } from '../privacy/safe-text.js';
 import { formatDuration, formatNumber, plural } from '../text/wording.js';
 import { zoneOffset, ZONE_ASSUMED } from '../time/zone.js';
+import { describeWitnesses } from './measured.js';
 
 type ShownClock = Analysis['clock'];
 
@@ -27,13 +28,24 @@ export function secondsBetween(from: string | null, to: string | null): number |
   return from && to ? (Date.parse(to) - Date.parse(from)) / 1000 : null;
 }
 
-/** `line 801`, or `prefill.log:801` when there are several sources, or the id of a document in a store. */
-export function citation({ source, line, documentId }: Evidence, { sources }: Analysis): string {
+export function logSources({ sources }: Pick<Analysis, 'sources'>): Analysis['sources'] {
+  return sources.filter(({ formats }) => !formats.includes('prometheus'));
+}
+
+/** `line 801`, or `prefill.log:801` when there are several sources, or the id of a document in a store, or `metrics`. */
+export function citation({ source, line, documentId, query }: Evidence, analysis: Analysis): string {
+  if (query) return 'metrics';
+  const sources = logSources(analysis);
   if (documentId !== undefined) return printable(`_id ${documentId}`);
   if (sources.length <= 1) return `line ${line}`;
   const base = (name: string): string => name.slice(name.lastIndexOf('/') + 1);
   const ambiguous = sources.filter(({ name }) => base(name) === base(source)).length > 1;
   return printable(`${ambiguous ? source : base(source)}:${line}`);
+}
+
+/** A line's text. What a scrape showed is followed by its query. */
+export function quotation({ text, query }: Evidence): string {
+  return query ? `${text}. Query: ${query}` : text;
 }
 
 export function headline({ rootCause: { title, worker, rank, confidence }, impact, chain }: Incident): string {
@@ -75,12 +87,13 @@ export function describeFailed({ failedRequests, atLeast }: Incident['impact']):
 }
 
 export function describeImpact({ impact }: Incident): string {
+  const witnesses = describeWitnesses(impact);
   const { failedRequests, estimatedFailedRequests: estimate, errorLines, ranks, restarts, workers } = impact;
   const lines = `${plural(errorLines, 'error line')}${ranks > 1 ? ` from ${ranks} ranks` : ''}`;
   const parts = [
     ...(failedRequests > 0
       ? [
-          `${describeFailed(impact)} failed${estimate ? `, probably about ${estimate}` : errorLines > 0 ? ` (${lines})` : ''}`,
+          `${describeFailed(impact)} failed${witnesses}${estimate ? `, probably about ${estimate}` : errorLines > 0 && !witnesses ? ` (${lines})` : ''}`,
         ]
       : estimate
         ? [`about ${plural(estimate, 'request')} lost in flight`]
@@ -111,7 +124,9 @@ export function describeInput({ totals, workers, clock, sources }: Analysis): st
     clock.start && clock.end
       ? `${dateTime(clock.start, clock).slice(clock.yearKnown ? 0 : 5)}–${shortTime(clock.end, clock)} ${zoneName(clock)}${clock.assumptions.includes(ZONE_ASSUMED) ? ' (assumed)' : ''}`
       : 'no clock';
-  return `${lines}, ${plural(workers.length, 'worker')}, ${span}`;
+  const hasMetrics = workers.some(({ metrics }) => metrics);
+  const read = !hasMetrics ? lines : totals.lines + skipped > 0 ? `${lines} and metrics` : 'metrics';
+  return `${read}, ${plural(workers.length, 'worker')}, ${span}`;
 }
 
 const BARS = '▁▂▃▄▅▆▇█';

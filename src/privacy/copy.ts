@@ -10,7 +10,7 @@ const QUOTE_LENGTH = 600;
 
 // Most secrets are masked only in text that is kept, so code that quotes a line must call this or `safeText`.
 /** Secrets are masked before the line is cut, because half of one may no longer look like one. */
-export function copyLine({ clock, stamp, order, source, line, text, documentId }: LogLine): LogLine {
+export function copyLine({ clock, stamp, order, source, line, text, documentId, query }: LogLine): LogLine {
   const quote = copyString(withoutSecretsOrLinks(text).slice(0, QUOTE_LENGTH));
-  return { clock, stamp, order, source, line, text: quote, documentId };
+  return { clock, stamp, order, source, line, text: quote, documentId, query };
 }

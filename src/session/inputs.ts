@@ -3,6 +3,7 @@ import { findSources, type Unreadable } from '../sources/find.js';
 import { unitSources } from '../sources/journalctl.js';
 import { streamSource, type Source } from '../sources/source.js';
 import type { StoreOptions } from '../opensearch/read.js';
+import type { PrometheusOptions } from '../prometheus/api.js';
 import type { SourceSummary } from '../model/analysis.js';
 import { BUILT_IN_RULES } from '../rules/index.js';
 import { UsageError } from '../util/errors.js';
@@ -21,6 +22,8 @@ export interface AnalyseOptions {
   namespace?: string;
   /** An OpenSearch index to search. It needs `since`. */
   store?: StoreOptions;
+  /** Adds the servers' metrics for the time that the logs cover. With `since`, it needs no log. */
+  prometheus?: PrometheusOptions;
   /** In journalctl's spellings. */
   since?: string;
   until?: string;
@@ -118,11 +121,17 @@ export async function readInputs(
   options: AnalyseOptions & ReadOptions,
   session: Session,
 ): Promise<SourceSummary[]> {
+  const { prometheus, now, signal } = options;
+  const readMetrics = prometheus && (await import('./metrics-read.js')).metricsReader(prometheus, now, signal);
   const { sources, unreadable } = await resolveInputs(inputs, options, session);
-  const read = await readSources(sources, session, options);
+  // Where only the metrics are asked for, as from cron, standard input is empty and is no log.
+  const read = (await readSources(sources, session, options)).filter(
+    ({ name, lines, error }) => !(prometheus && name === '-' && lines === 0 && error === null),
+  );
   for (const input of inputs) session.silentSources.named.add(typeof input === 'string' ? input : input.name);
   if (options.store) read.push(await (await import('./store-search.js')).searchStore(options.store, session, options));
-  if (options.signal?.aborted)
+  if (readMetrics) read.push(await readMetrics(session));
+  if (signal?.aborted)
     session.notes.add('interrupted', () => 'The reading was interrupted before the end of the input.', {
       unread: true,
     });

@@ -81,6 +81,11 @@ export class Session implements ReadContext {
     this.tracker.skip(before, skipped);
   }
 
+  /** `add` is told of the session to give the metrics to, and from when on they count. */
+  addMetrics(add: (session: Session, notBefore: number) => void): void {
+    add(this, -Infinity);
+  }
+
   /** All that was kept of the log. An analysis must have aligned the clocks. */
   observed(): LogState {
     const { waitSeconds, hostMemoryGb, numaMemoryGb } = this.settings;
@@ -101,7 +106,7 @@ export class Session implements ReadContext {
     const notes = [...this.notes.list(), ...this.replies.apply(log.workers)];
     notes.push(
       ...this.silentSources.notes(
-        sources.filter(({ formats }) => !formats.includes('server-info')),
+        sources.filter(({ formats }) => !formats.includes('server-info') && !formats.includes('prometheus')),
         log,
         notes,
       ),
@@ -131,7 +136,7 @@ export class Session implements ReadContext {
     return this.mask.release(diagnose(log, rules, input, series));
   }
 
-  private addParsed(entry: Entry, event: Event): void {
+  addParsed(entry: Entry, event: Event): void {
     this.silentSources.observe(entry, event);
     if (this.sample === null && event.kind !== 'request' && !entry.fact && entry.text.trim() !== '')
       this.sample = copyLine(entry).text;

@@ -64,9 +64,9 @@ function subjectOf(text: string, event: Event, at: Moment, worker: WorkerState |
 export class Tracker {
   /** The first and last inference request on each clock. */
   readonly traffic = new Map<Clock, { first: number; last: number }>();
+  readonly fleet: Workers;
   private readonly listeners: Listener[] = [];
   private placement: Placement | null = null;
-  private readonly fleet: Workers;
   private readonly units: Units;
   private readonly services: Services;
   private readonly matchers: MatcherSet;

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { examples, withInputOptions, type InputFlags } from '../../cli/input-options.js';
 import { analyseOptions, complainOfEmptyUnits, inputPaths } from '../../cli/read-logs.js';
 import { withStoreOptions } from '../../cli/store-options.js';
+import { complainOfUnreadable, EXIT } from '../../cli/terminal.js';
 import { withGateOutputOptions, type GateOutputFlags } from '../../gate/options.js';
 
 function commaList(value: string, earlier: string[] = []): string[] {
@@ -15,6 +16,7 @@ async function run(paths: string[], flags: InputFlags & GateOutputFlags): Promis
   const { report, sources } = await check(inputPaths(paths, flags), flags, analyseOptions(flags));
   complainOfEmptyUnits(sources, flags);
   await finishGate(report, flags);
+  if (complainOfUnreadable({ sources })) process.exitCode = EXIT.usage;
 }
 
 export function define(program: Command): void {

@@ -54,10 +54,18 @@ class MeasuringSession extends Session {
     this.warmedUp?.skip(before, skipped);
   }
 
+  override addMetrics(add: (session: Session, notBefore: number) => void): void {
+    super.addMetrics(add);
+    if (this.warmedUp) add(this.warmedUp, this.warmUpEnd());
+  }
+
+  private warmUpEnd(): number {
+    return Math.min(...[...this.firstWork].map(([clock, stamp]) => clock.resolve(stamp))) + this.warmUpMs;
+  }
+
   measured(sources: SourceSummary[]): MeasuredRun {
     const analysis = this.analysis(sources, { series: false });
     const counted = this.warmedUp?.analysis(sources, { series: false }) ?? analysis;
-    const start = Math.min(...[...this.firstWork].map(([clock, stamp]) => clock.resolve(stamp)));
     return {
       analysis,
       figures: {
@@ -67,7 +75,7 @@ class MeasuringSession extends Session {
         load: this.load.peak(),
       },
       mask: this.mask,
-      warmUpEnd: isoTime(start + this.warmUpMs),
+      warmUpEnd: isoTime(this.warmUpEnd()),
     };
   }
 
@@ -86,6 +94,7 @@ export async function measure(
 ): Promise<MeasuredRun> {
   const session = new MeasuringSession((await openSession(options)).settings, warmUpSeconds * 1000);
   const sources = await readInputs(inputs, { ...options, afterChunk: limitHeapGrowth }, session);
-  requireReadable(sources);
+  // Without the metrics the log is still judged, and the command then exits with 2.
+  requireReadable(sources.filter(({ formats }) => !formats.includes('prometheus')));
   return session.measured(sources);
 }

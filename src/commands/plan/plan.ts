@@ -201,6 +201,9 @@ export function planFor(log: LogState, analysis: Analysis, options: Planning): P
         refused: logged.refused,
         longestQueueSeconds: Math.round(logged.worstWaitSeconds),
       },
+      measuredFailures:
+        analysis.incidents.find(({ start, end }) => Date.parse(start ?? '') <= to && Date.parse(end ?? '') >= from)
+          ?.impact.measured?.failedRequests ?? undefined,
     },
     assumptions: [
       ...(anywhere && !disagreement

@@ -55,10 +55,10 @@ function showRows(screen: Screen, rows: readonly PlanRow[]): void {
   screen.gap();
 }
 
-function describeFit({ replayed, logged }: NonNullable<Plan['fit']>): string {
+function describeFit({ replayed, logged, measuredFailures }: NonNullable<Plan['fit']>): string {
   const beside = (key: keyof typeof logged, lead = '', unit = ''): string =>
     `${formatNumber(replayed[key])}${unit} (log: ${logged[key] > 0 ? lead : ''}${formatNumber(logged[key])}${unit})`;
-  return `As logged: ${beside('timedOut', 'at least ')} timed out, ${beside('refused', 'at least ')} refused, longest in the queue ${beside('longestQueueSeconds', '', ' s')}.`;
+  return `As logged: ${beside('timedOut', 'at least ')} timed out, ${beside('refused', 'at least ')} refused, longest in the queue ${beside('longestQueueSeconds', '', ' s')}.${measuredFailures === undefined ? '' : ` The metrics count ${formatNumber(measuredFailures)} failed in all.`}`;
 }
 
 export function renderPlan(plan: Plan, options: TerminalOptions): string {

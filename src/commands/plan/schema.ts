@@ -37,7 +37,11 @@ export const planSchema = z.object({
   rows: z.array(planRowSchema),
   headroom: figure.describe('How many times this load would still be served, when it was'),
   fit: z
-    .object({ replayed: compared, logged: compared.describe('The two counts are lower bounds') })
+    .object({
+      replayed: compared,
+      logged: compared.describe('The two counts are lower bounds'),
+      measuredFailures: z.number().optional().describe('The failed requests that the metrics count, with --prometheus'),
+    })
     .nullable()
     .describe("The deployment as logged, with the log's own callers"),
   assumptions: z.array(z.string()),

@@ -9,6 +9,7 @@ import { reportCommand } from './command-line.js';
 import type { Material, NumberedIncident } from './document/document.js';
 import { renderHtml } from './html/index.js';
 import { renderMarkdown } from './markdown/index.js';
+import { logSources } from '../../print/phrases.js';
 import { parseNotes } from './document/notes.js';
 import { numberIncidents } from './document/numbering.js';
 import { redactAll } from './document/redaction.js';
@@ -54,11 +55,12 @@ export function renderReport(saved: Analysis, options: ReportOptions = {}): stri
   const original = Object.hasOwn(saved, 'fleet') ? saved : analysisSchema.parse(saved);
   const { format = 'md', incident, redact } = options;
   if (!['md', 'html'].includes(format)) throw new UsageError(`Unknown report format "${format}". Use md or html.`);
-  const sources = original.sources.map(({ name }) => name);
+  const sources = logSources(original).map(({ name }) => name);
+  const prometheus = original.sources.find(({ name }) => !sources.includes(name))?.name;
   const given = {
     analysis: original,
     notes: parseNotes(options.notes ?? '', original, options.onWarning),
-    command: (options.command ?? reportCommand(sources, { format, incident, redact })).map(withoutSecrets),
+    command: (options.command ?? reportCommand(sources, { format, incident, redact, prometheus })).map(withoutSecrets),
   };
   const { analysis, notes, command } = redact ? redactAll(given) : given;
 

@@ -66,8 +66,8 @@ export const isFuller = (a: Fullest, b: Fullest | undefined): boolean =>
   !b || a.waiting > b.waiting || (a.waiting === b.waiting && a.running > b.running);
 
 /** A line's text would keep its whole chunk alive. Secrets are looked for only in the one line that is shown. */
-function detached({ clock, stamp, order, source, line, text, documentId }: LogLine): LogLine {
-  return { clock, stamp, order, source, line, text: copyString(text.slice(0, LONGEST_LINE)), documentId };
+function detached({ clock, stamp, order, source, line, text, documentId, query }: LogLine): LogLine {
+  return { clock, stamp, order, source, line, text: copyString(text.slice(0, LONGEST_LINE)), documentId, query };
 }
 
 /** What each scheduler did within the window, in bounded memory. */

@@ -1,4 +1,5 @@
 import type { Analysis } from '../../model/analysis.js';
+import { describeQuantiles, LATENCIES } from '../../print/measured.js';
 import { citation, secondsBetween, shortTime, zoneName } from '../../print/phrases.js';
 import { printable } from '../../privacy/safe-text.js';
 import { Screen, type TerminalOptions } from '../../text/screen.js';
@@ -236,6 +237,12 @@ export function renderSpeed(speed: Speed, analysis: Analysis, options: TerminalO
     screen.gap();
   }
   showFigures(screen, speed);
+  const { latency } = speed;
+  if (latency)
+    screen.section(
+      'METRICS',
+      LATENCIES.flatMap(([key, name]) => (latency[key] ? `${name}: ${describeQuantiles(latency[key])}` : [])),
+    );
   // A comparison has the step times, and takes the room of the parts.
   if (!speed.comparison?.rows.length) {
     if (!change) showSteps(screen, speed);

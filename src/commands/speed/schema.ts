@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { actionSchema, analysisSchema, evidenceSchema } from '../../model/schema.js';
+import { actionSchema, analysisSchema, evidenceSchema, latencySchema } from '../../model/schema.js';
 
 const figure = z.number().nullable();
 const limit = z.enum(['prefill', 'decode', 'slots', 'kv-pool', 'none', 'unknown']);
@@ -48,6 +48,7 @@ export const speedSchema = z.object({
   schemaVersion: z.literal(1),
   needs: z.string().nullable().describe('What is missing, when the status is 3'),
   ...figuresSchema.shape,
+  latency: latencySchema.optional().describe('What callers saw, from the histograms of --prometheus'),
   limit: limit.describe('What held it back at its worst'),
   limitWorker: z.string().nullable(),
   evidence: evidenceSchema.nullable().describe("The limit's line"),

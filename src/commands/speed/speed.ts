@@ -4,6 +4,7 @@ import { compareRunSpeeds } from '../../speed/compare.js';
 
 import { isoTime } from '../../time/zone.js';
 import { numberSetting } from '../../track/history/config.js';
+import { latencyIn, metricsOf, reportedPeriod } from '../../track/history/metrics.js';
 
 import { byScheduler, figuresOf, unequalRanks } from './figures.js';
 import type { Ledger, Period } from './ledger.js';
@@ -65,6 +66,9 @@ export function speedOf(
     needs,
     ...figures,
     ...(needs && { tpotMs: null, outputTokensPerSecond: null, time: null }),
+    latency:
+      latencyIn(log.workers.filter(({ role }) => role !== 'prefill').flatMap(metricsOf), reportedPeriod(log)) ??
+      undefined,
     limit: !limit || (needs && !limit.evidence) ? 'unknown' : limit.resource,
     limitWorker: limit?.evidence ? limit.worker.name : null,
     evidence: limit?.evidence ?? null,

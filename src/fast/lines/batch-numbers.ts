@@ -34,6 +34,7 @@ export function batchFrom({ phase, role, timesOwnPass }: BatchKind, numbers: Flo
     transferQueue: numbers[at + 10] as number,
     throughput: numbers[at + 11] as number,
     acceptLength: numbers[at + 14] as number,
+    measured: null,
   };
 }
 

@@ -27,7 +27,9 @@ function command(level: string, properties: Record<string, string | number>, lin
 
 function placeOf({ file, evidence: [first] }: Result): Record<string, string | number> {
   if (file) return { file };
-  return first && first.source !== '-' && !first.documentId ? { file: first.source, line: first.line } : {};
+  return first && first.source !== '-' && !first.documentId && !first.query
+    ? { file: first.source, line: first.line }
+    : {};
 }
 
 function annotations<Item>(

@@ -27,7 +27,8 @@ export function outcome({ status }: GateReport): string {
   return status === 'inconclusive' ? 'too little evidence' : status;
 }
 
-export function quote({ source, line, text, documentId }: Evidence): string {
+export function quote({ source, line, text, documentId, query }: Evidence): string {
+  if (query) return printable(`${text} (${query})`);
   if (documentId !== undefined) return printable(`_id ${documentId}: ${text}`);
   return printable(`${source === '-' ? 'line ' : `${source}:`}${line}: ${text}`);
 }

@@ -5,7 +5,7 @@ import type { Worker } from '../../model/observed.js';
 import { formatNumber, plural } from '../../text/wording.js';
 
 /** Fewer prompt tokens than this say nothing about reuse. */
-const ENOUGH_TOKENS = 20_000;
+export const ENOUGH_TOKENS = 20_000;
 
 export interface Resize {
   /** A sentence without its full stop. */

@@ -1,4 +1,5 @@
 import type { Advice } from '../../model/rule.js';
+import { hicacheOf } from '../../track/history/metrics.js';
 import type { Situation } from '../advice/situation.js';
 import { verifiedBy } from '../advice/wording.js';
 import { defineDetector } from '../findings/define.js';
@@ -21,5 +22,9 @@ export function checkHicacheStorage({ deployment: { flags } }: Situation): Advic
 
 export const hicacheDegradedDetector = defineDetector({
   // The pool's size is said only once, at start-up.
-  review: (finding) => ({ ...finding, quiet: false }),
+  review(finding, { worker }, log) {
+    const tiers = hicacheOf(worker, log);
+    const summary = tiers ? `${finding.summary.replace(/\.$/, '')}; ${tiers.summary}` : finding.summary;
+    return { ...finding, summary, logLines: [...finding.logLines, ...(tiers ? [tiers.logLine] : [])], quiet: false };
+  },
 });

@@ -95,7 +95,12 @@ function narrate(problem: Problem): QueueStep[] {
   const { root } = problem;
   const { episode, run } = root;
   if (!episode) return [];
-  const steps = trigger(problem, episode);
+  // The estimate can dip while one queue stands, and then its first episode is only its beginning.
+  const deepest = overloadIn(problem) ?? episode;
+  const isSameQueue =
+    deepest.queueBegan?.logLine.order === episode.queueBegan?.logLine.order &&
+    deepest.detectorId === episode.detectorId;
+  const steps = trigger(problem, isSameQueue ? { ...deepest, before: episode.before } : episode);
   const limit = queueLimit(run.config);
   if (run.config && (isDisaggregated(root.worker) || !(limit !== undefined && limit <= episode.deepest.waiting))) {
     const summary =

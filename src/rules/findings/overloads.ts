@@ -112,8 +112,9 @@ function fromBacklog(log: LogState, episode: Episode): EpisodeFinding[] {
       // Whatever began before the backlog was half grown may be why it grew.
       causedBy: timeOf(halfway.reading.logLine),
       asOf(time) {
-        const { reading } =
-          [...rises, peak].findLast((rise) => timeOf(rise.reading.logLine) <= time) ?? rises[0] ?? peak;
+        const then = [...rises, peak].findLast((rise) => timeOf(rise.reading.logLine) <= time) ?? rises[0] ?? peak;
+        // Scrapes can show the queue's size only well after it has grown.
+        const { reading } = then.reading.batch.measured && then.level < halfway.level ? halfway : then;
         return { summary: describe(reading), logLines: [reading.logLine, peak.reading.logLine] };
       },
       quiet: backlogSeconds < acceptableWait(log),

@@ -96,7 +96,7 @@ export class Meter implements Gauges {
     this.started = 0;
     if (batch.phase === 'prefill') {
       const printedGapFits = this.updatePrefill(batch, at, slice, waiting);
-      const noLineMissing = Number.isNaN(batch.throughput) ? soonAfterLast : printedGapFits;
+      const noLineMissing = !batch.measured && (Number.isNaN(batch.throughput) ? soonAfterLast : printedGapFits);
       slice.dropped += this.dropCounter.after(batch, waiting, this.started, noLineMissing);
     } else {
       this.decode.update(batch, at, slice);
@@ -108,9 +108,11 @@ export class Meter implements Gauges {
         batch,
         waiting,
         0,
-        soonAfterLast && this.lastPrefill.isRunning && !batch.role,
+        soonAfterLast && this.lastPrefill.isRunning && !batch.role && !batch.measured,
       );
     }
+    // Scrapes do not show how the two phases shared the time between them.
+    if (batch.measured === 'mixed') this.measuredRate = this.usualRate = NaN;
     this.lastLine.start(at);
     this.waiting = waiting;
     this.estimateBacklog(batch);
@@ -165,7 +167,8 @@ export class Meter implements Gauges {
   private updatePrefill(batch: Batch, at: Moment, slice: Slice, waiting: number): boolean {
     this.measuredRate = this.usualRate = NaN;
     // Up to v0.5.10 the throughput divides the previous batch's tokens, even on a line that is printed after its pass.
-    const printedSeconds = (batch.pendingTokens >= 0 ? batch.newTokens : this.lastTokens) / batch.throughput;
+    const printedSeconds =
+      (batch.pendingTokens >= 0 || batch.measured ? batch.newTokens : this.lastTokens) / batch.throughput;
     const tokens = batch.timesOwnPass ? batch.newTokens : this.lastTokens;
     const stampSeconds = at.clock.kind === 'none' ? NaN : this.lastPrefill.secondsTo(at);
     const exact = Number.isFinite(printedSeconds) && !(Math.abs(printedSeconds - stampSeconds) > 2);

@@ -19,6 +19,8 @@ const STEADY_BATCH = 4;
 
 /** With less of the time than this, prefill is what slows the answers. */
 const LEAST_SHARE = 1 / 3;
+/** Metrics may never show prefill alone. A light step waits for memory, and prefill computes at least this much in that time. */
+const TOKENS_IN_A_STEP = 100;
 
 /** Decode saturates when requests come faster than it finishes them: the running set climbs, and each step slows. */
 export class Saturation {
@@ -43,10 +45,15 @@ export class Saturation {
   constructor(private readonly stepsPerLine: number) {}
 
   /** `prefillSpeed` is that of compute alone, in tokens a second. Until a queue shows it, the best printed one serves. */
-  update({ phase, running, throughput, acceptLength, newTokens }: Batch, at: Moment, prefillSpeed: RecentRatio): void {
+  update(
+    { phase, running, throughput, acceptLength, newTokens, measured }: Batch,
+    at: Moment,
+    prefillSpeed: RecentRatio,
+  ): void {
     if (phase === 'prefill') {
       this.promptTokens += newTokens || 0;
-      if (throughput > this.bestPrinted) this.bestPrinted = throughput;
+      // Between two scrapes, decode's time is in prefill's mean speed too.
+      if (throughput > this.bestPrinted && measured !== 'mixed') this.bestPrinted = throughput;
       return;
     }
     this.lines++;
@@ -55,8 +62,9 @@ export class Saturation {
     this.lastRunning = running;
     const seconds = this.since.secondsTo(at);
     if (seconds >= 0 && seconds < SAMPLE_SECONDS) return;
+    const assumedSpeed = (measured && TOKENS_IN_A_STEP / this.bestStep) || Infinity;
     if (seconds > 0 && this.stepsByRate > 0)
-      this.sample(running, seconds, prefillSpeed.value || this.bestPrinted || Infinity);
+      this.sample(running, seconds, prefillSpeed.value || this.bestPrinted || assumedSpeed);
     this.restart(at);
   }
 

@@ -30,7 +30,7 @@ export class StartedRequestCounter {
 
   after(batch: Batch): number {
     const { full } = this;
-    const started = batch.newSequences - (full && goesOn(full, batch) ? 1 : 0);
+    const started = batch.newSequences - (full && !batch.measured && goesOn(full, batch) ? 1 : 0);
     if (batch.newTokens > this.largestPass) this.largestPass = batch.newTokens;
     this.full = batch.pendingTokens !== 0 && this.isFull(batch) ? batch : null;
     // One sum can be round by chance, but hardly the same sum from other terms.

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../model/limits.js';
 import { fileOrigin } from '../../sources/rotation.js';
-import { momentOf, type Entry, type Origin } from '../../model/entry.js';
+import { momentOf, type Entry, type Moment, type Origin } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
 import { UsageError } from '../../util/errors.js';
 import { groupBy } from '../../util/group-by.js';
@@ -39,7 +39,7 @@ export class Workers {
   readonly workers: WorkerState[] = [];
   private readonly groups = new Map<string, WorkerGroup>();
   /** Origins are interned, and looking one up is faster than comparing its key. */
-  private readonly byOrigin = new Map<Origin, WorkerGroup>();
+  private readonly byOrigin = new Map<Origin, Pick<WorkerGroup, 'place'>>();
 
   constructor(private readonly setup: RankSetup) {}
 
@@ -48,6 +48,13 @@ export class Workers {
     const worker = group.place(entry, event, roleShownBy(entry, event));
     worker.wrote(entry);
     return worker;
+  }
+
+  /** An origin whose entries all go to this worker, whatever they say. It holds until other origins are added. */
+  pin(worker: WorkerState): Origin {
+    const origin = { ...worker.origin };
+    this.byOrigin.set(origin, { place: () => worker });
+    return origin;
   }
 
   named(key: string): WorkerState[] {
@@ -67,7 +74,7 @@ export class Workers {
     return group;
   }
 
-  private addWorker(entry: Entry): WorkerState {
+  addWorker(entry: Moment & Pick<Entry, 'origin' | 'source'>): WorkerState {
     // Workers that were counted as one would hide each other's deaths.
     if (this.workers.length >= LIMITS.workers)
       throw new UsageError(

@@ -1,6 +1,7 @@
 import { LIMITS } from '../../model/limits.js';
 import type { Entry, LogLine, Moment, Origin, Skipped } from '../../model/entry.js';
 import type { Batch, Config, Milestone } from '../../model/event.js';
+import type { WorkerMetrics } from '../../model/metrics.js';
 import type { Reading, Role, Run, Worker, WorkerStats } from '../../model/observed.js';
 import { numberSetting } from '../history/config.js';
 import { cameUp } from '../history/history.js';
@@ -55,6 +56,7 @@ export class WorkerState implements Worker {
   readonly schedulers: Schedulers;
   readonly requests: RequestCounts;
   tally: WindowTally | undefined;
+  metrics: WorkerMetrics | undefined;
   private lastOrigin: Origin | null = null;
   private lastSource = '';
 
@@ -154,6 +156,12 @@ export class WorkerState implements Worker {
     this.life.addBatch(entry, batch);
     this.requests.repliesSinceBatch = 0;
     return this.schedulers.addBatch(entry, batch);
+  }
+
+  /** Its counters began again, and no line shows the start. */
+  restartUnseen(): void {
+    this.stats.restarts++;
+    this.life.begin(null);
   }
 
   private endRun(nextLaunch: LogLine | null): void {

@@ -85,7 +85,7 @@ function inputSection({ sources, notes, clock }: Analysis): Section {
     .slice(0, MOST_SOURCES)
     .map(({ name, lines, formats, error }) => [
       name === '-' ? 'standard input' : code(name),
-      formatNumber(lines),
+      formats.includes('prometheus') ? '' : formatNumber(lines),
       formats.join(', '),
       error ?? '',
     ]);

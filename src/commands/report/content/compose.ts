@@ -7,6 +7,7 @@ import { configChanges, configTable } from './config-changes.js';
 import { unexplainedErrors, warningSection } from './findings.js';
 import { checkSections, quietSummary } from './health.js';
 import { incidentSections } from './incident.js';
+import { hicacheSection, latencySection } from './measured.js';
 import { fleetSections, isFleet, peerDifferences, severalSummary } from './several.js';
 import { incidentSummary } from './summary.js';
 import { quietTimeline, untimedNotes } from './timeline.js';
@@ -48,6 +49,7 @@ function closing(material: Material): Section[] {
   const { lessons } = material.notes;
   return [
     ...warningSection(material.analysis),
+    ...hicacheSection(material.analysis),
     ...untimedNotes(material),
     section(
       'Lessons learned',
@@ -158,6 +160,8 @@ function noIncident(material: Material): ReportOutline {
       ...warningSection(analysis),
       ...planSection(analysis.warnings.find(({ plan }) => plan.length > 0)?.plan ?? []),
       ...(inconclusive ? [] : checkSections(analysis)),
+      ...latencySection(analysis),
+      ...hicacheSection(analysis),
       ...peerDifferences(material),
       ...withCharts(workerSection(material)),
       ...quietTimeline(material),

@@ -124,10 +124,12 @@ function checksOf(analysis: Analysis): Check[] {
   const skipped = skippedLines(analysis);
   const configured = servers.filter(({ config }) => config);
   return [
-    {
-      subject: 'Crashes and failed starts',
-      found: `none in ${plural(totals.lines, 'line')}${restarts > 0 ? `, which show ${plural(restarts, 'restart')}` : ''}.`,
-    },
+    totals.lines === 0
+      ? { subject: 'Crashes and failed starts', gap: 'the metrics show no restart, and only a log shows more.' }
+      : {
+          subject: 'Crashes and failed starts',
+          found: `none in ${plural(totals.lines, 'line')}${restarts > 0 ? `, which show ${plural(restarts, 'restart')}` : ''}.`,
+        },
     totals.requests > 0
       ? {
           subject: 'Failed requests',
@@ -172,7 +174,9 @@ function checksOf(analysis: Analysis): Check[] {
       subject: 'Parts of the input',
       gap: notes.length > 0 ? `see the ${plural(notes.length, 'remark')} under Inputs, in the appendix.` : undefined,
     },
-    { subject: 'Latency and the quality of answers', gap: 'only callers can measure these.' },
+    workers.some(({ metrics }) => metrics?.latency)
+      ? { subject: 'The quality of answers', gap: 'only callers can judge that.' }
+      : { subject: 'Latency and the quality of answers', gap: 'only callers can measure these.' },
   ];
 }
 

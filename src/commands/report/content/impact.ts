@@ -2,6 +2,8 @@ import type { Analysis, Incident, WorkerSummary } from '../../../model/analysis.
 import { capitalised, formatDuration, formatNumber, plural } from '../../../text/wording.js';
 import { code, paragraph, section, table, type Section, type Text } from '../document/document.js';
 import { leftOut, percent } from '../document/wording.js';
+import { describeWitnesses } from '../../../print/measured.js';
+import { latencyBlocks } from './measured.js';
 import { howManyFailed } from './narrative.js';
 import { skippedLines } from '../../../print/phrases.js';
 
@@ -22,6 +24,9 @@ function describeShare({ impact }: Incident, analysis: Analysis, unlogged: numbe
   const { totals } = analysis;
   const { failedRequests, estimatedFailedRequests, atLeast } = impact;
   if (failedRequests === 0) return '';
+  const { requests, exact, failedRequests: measured } = impact.measured ?? {};
+  if (requests && measured === failedRequests)
+    return ` ${exact ? 'That is' : 'Those counted are'} ${percent(failedRequests / requests)} of the ${plural(requests, 'request')} of that time.`;
   if (skippedLines(analysis) > 0) return ' Only a part of the log was fetched, so no share is given.';
   const failures = Math.max(totals.failedRequests, failedRequests);
   if (totals.requests === 0) return ' The log does not show how many requests were made, so no share is given.';
@@ -33,9 +38,9 @@ function describeShare({ impact }: Incident, analysis: Analysis, unlogged: numbe
   return ` ${atLeast ? 'Those counted are' : 'That is'} ${share} of the ${plural(totals.requests, 'request')} in the whole log.`;
 }
 
-function describeDoubt({ impact: { atLeast, failedRequests } }: Incident, unlogged: number): string {
+function describeDoubt({ impact: { atLeast, failedRequests, measured } }: Incident, unlogged: number): string {
   if (!atLeast || failedRequests === 0) return '';
-  return unlogged > 0
+  return unlogged > 0 && measured?.failedRequests !== failedRequests
     ? ` ${unlogged < failedRequests ? `Of those counted, ${formatNumber(unlogged)}` : 'Those counted'} left no error line, and the count is worked out from the batch lines.`
     : ' More may have failed without leaving a line.';
 }
@@ -61,11 +66,12 @@ export function impactSection(incident: Incident, analysis: Analysis): Section {
       saturated > 0 ? formatDuration(saturated) : '',
     ];
   });
+  const witnesses = describeWitnesses(incident.impact);
   const shared = workers.reduce((sum, { failedRequests }) => sum + failedRequests, 0) > total;
   return section(
     'Impact',
     paragraph(
-      `${capitalised(howManyFailed(incident.impact))}.`,
+      `${capitalised(howManyFailed(incident.impact))}${witnesses}.`,
       describeDoubt(incident, unlogged),
       describeShare(incident, analysis, unlogged),
       restarts > 0 ? [' ', code(incident.rootCause.worker), ` had ${plural(restarts, 'restart')}.`] : [],
@@ -79,5 +85,6 @@ export function impactSection(incident: Incident, analysis: Analysis): Section {
           'A request that failed on several workers is counted once, on the one that gave the best reason. The others also saw it.',
         )
       : [],
+    latencyBlocks(incident),
   );
 }

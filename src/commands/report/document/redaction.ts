@@ -27,13 +27,18 @@ const VOCABULARY = new Set([
   'series',
 ]);
 const HOST_WITH_PORT = /:\/\/([a-z][\w.-]+):\d/gi;
+const HOST_LABEL = /\b(?:instance|node|host|hostname)="([a-z][\w.-]*)/gi;
 
 function redactorFor(material: RedactedMaterial): Redactor {
   const redactor = new Redactor();
   const { workers, sources } = material.analysis;
   const hosts = workers.flatMap(({ host }) => host ?? []);
   for (const host of hosts) redactor.learnWriter(host);
-  for (const { name } of sources) redactor.learnFile(name);
+  for (const { name, formats } of sources)
+    if (formats.includes('prometheus')) hosts.push(...(/^https?:\/\/([a-z][\w.-]*)/i.exec(name)?.slice(1) ?? []));
+    else redactor.learnFile(name);
+  for (const selector of workers.flatMap(({ metrics }) => metrics?.selectors ?? []))
+    for (const [, host = ''] of selector.matchAll(HOST_LABEL)) hosts.push(host);
   const learn = (text: string): string => {
     for (const [, host = ''] of text.matchAll(HOST_WITH_PORT)) hosts.push(host);
     redactor.learn(text);

@@ -1,4 +1,4 @@
-import { citation } from '../../../print/phrases.js';
+import { citation, quotation } from '../../../print/phrases.js';
 import type { Analysis, Evidence, Incident } from '../../../model/analysis.js';
 import { formatNumber } from '../../../text/wording.js';
 import { spansOf, type Block, type Material, type Span, type Text } from '../document/document.js';
@@ -57,7 +57,7 @@ function excerpts(lines: readonly Evidence[], analysis: Analysis): Markup {
       previous?.source === line.source && previous.line === line.line
         ? ''
         : markup`<dt id="${anchorOf(line, analysis)}">${citation(line, analysis)}</dt>`;
-    return markup`${heading}<dd>${line.text}</dd>\n`;
+    return markup`${heading}<dd>${quotation(line)}</dd>\n`;
   });
   return markup`<dl class="log excerpts">${quoted}</dl>`;
 }

@@ -1,4 +1,4 @@
-import { citation } from '../../../print/phrases.js';
+import { citation, quotation } from '../../../print/phrases.js';
 import type { Analysis } from '../../../model/analysis.js';
 import { capitalised, listed, plural } from '../../../text/wording.js';
 import type { LabelledStep, NumberedIncident } from '../document/document.js';
@@ -11,14 +11,16 @@ const MOST_OTHERS = 2;
 function stepBox(step: LabelledStep, causeTitle: string, analysis: Analysis): Markup {
   const { label, role, basis, time, worker, otherWorkers, statement, evidence } = step;
   const [first] = evidence;
-  const lines = evidence.map((line) => markup`<dt>${citation(line, analysis)}</dt><dd>${line.text}</dd>`);
+  const lines = evidence.map((line) => markup`<dt>${citation(line, analysis)}</dt><dd>${quotation(line)}</dd>`);
   const source = !first
     ? 'no log line'
-    : step.lines > evidence.length
-      ? `${evidence.length} of ${plural(step.lines, 'log line')}`
-      : evidence.length > 1
-        ? plural(evidence.length, 'log line')
-        : citation(first, analysis);
+    : evidence.every(({ query }) => query)
+      ? 'metrics'
+      : step.lines > evidence.length
+        ? `${evidence.length} of ${plural(step.lines, 'log line')}`
+        : evidence.length > 1
+          ? plural(evidence.length, 'log line')
+          : citation(first, analysis);
   return markup`<li><details class="step ${role} ${basis}" id="step-${label}"><summary>
 <span class="step-head"><span class="pin ${role}">${label}</span> <b>${ROLE_NAMES[role]}</b> <span class="when">${basis === 'inferred' ? 'inferred' : timeCell(time, analysis)}</span></span>
 ${role === 'cause' ? markup`<strong class="step-text">${causeTitle}</strong>` : ''}

@@ -1,4 +1,4 @@
-import { citation } from '../../../print/phrases.js';
+import { citation, quotation } from '../../../print/phrases.js';
 import type { Analysis } from '../../../model/analysis.js';
 import { formatNumber } from '../../../text/wording.js';
 import { composeReport } from '../content/compose.js';
@@ -66,7 +66,7 @@ function renderBlock(block: Block, depth: number, analysis: Analysis): string[] 
       return [
         codeBlock(
           'text',
-          block.lines.map((line) => `${citation(line, analysis)}: ${line.text}`),
+          block.lines.map((line) => `${citation(line, analysis)}: ${quotation(line)}`),
         ),
       ];
     case 'chain':
