@@ -80,6 +80,10 @@ function quote({ printed }: OpenTraceback, { rank }: Entry, text: string): void 
   printed.push({ rank, text: text.slice(0, KEPT_LINE_LENGTH) });
 }
 
+function bothEnds(frames: string[]): string[] {
+  return frames.toSpliced(KEPT_FRAMES / 2, Math.max(frames.length - KEPT_FRAMES, 0));
+}
+
 /** Assembles Python tracebacks, one at a time for each writer. They may be chained, interleaved, headless or cut. */
 export class TracebackParser {
   private readonly open = new Map<Origin, OpenTraceback>();
@@ -112,7 +116,8 @@ export class TracebackParser {
     }
 
     const inFrames = state !== undefined && (state.frames.length > 0 || state.openings.length > 0);
-    const texts = [message.replace(MARGIN, ''), ...(inFrames && state.column > 0 ? [message.slice(state.column)] : [])];
+    const texts = [message.replace(MARGIN, '')];
+    if (inFrames && state.column > 0) texts.push(message.slice(state.column));
     const indented = /^\s/.test(message.slice(state?.column ?? 0));
     for (const text of texts) {
       const type = (SURE_EXCEPTION.exec(text) ?? (inFrames && !indented ? LIKELY_EXCEPTION.exec(text) : null))?.[1];
@@ -180,7 +185,8 @@ export class TracebackParser {
       return frame[1]?.includes('sglang/srt/') ? OUR_FRAME : NOISE;
     const state = this.touch(entry);
     if (state.frames.length === 0 && state.openings.length === 0) state.printed = [];
-    if (state.frames.length >= KEPT_FRAMES) state.frames.splice(KEPT_FRAMES / 2, 1);
+    // As in `quote`, moving the rest up for each frame is slow. `finish` lets go of those that are still too many.
+    if (state.frames.length >= 2 * KEPT_FRAMES) state.frames = bothEnds(state.frames);
     state.frames.push(`${frame[1]}:${frame[2] ?? ''}`);
     state.column = message.slice(0, frame.index).trim() === '' ? 0 : Math.max(frame.index - 2, 0);
     quote(state, entry, message.slice(state.column));
@@ -192,7 +198,7 @@ export class TracebackParser {
   private finish(entry: Entry, type: string, text: string): PythonException {
     const state = this.touch(entry);
     const opening = state.openings.shift() ?? null;
-    const { frames } = state;
+    const frames = bothEnds(state.frames);
     state.frames = state.openings.length > 0 ? [...frames] : [];
     state.afterFrame = false;
     state.lines = 0;

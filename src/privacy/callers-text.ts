@@ -81,8 +81,11 @@ function openAfter([, opening, bare]: RegExpExecArray, rest: string): Cut['open'
   return until && rest.includes(until) ? undefined : { sure: true, until };
 }
 
+/** The mask and then a parser ask about the same line. */
+let lastWithout = '';
+
 export function cutCallersText(text: string): Cut {
-  if (!MAY_START.test(text)) return { kept: text };
+  if (text === lastWithout || !MAY_START.test(text)) return { kept: (lastWithout = text) };
   let kept = '';
   let from = 0;
   const upTo = (end: number): string =>

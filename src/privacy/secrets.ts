@@ -35,9 +35,10 @@ const MEDIA = new RegExp(
 /** Far cheaper than the pattern above, which looks behind at every character. */
 const MAY_HOLD_MEDIA = new RegExp(`${MEDIA_TYPE}|;base64,`, 'i');
 const QUERY = /(?<=[\w/*]\?)(?:[\w.%[\]-]{1,100}=|(?<=:\/\/\S{1,2000})\w)(?:[^\s'"]*[^\s'":,.)])?/g;
-/** Each pattern above needs one of these. Most lines have none, and a batch line's counts of tokens are none. */
+/** Each pattern for a secret needs one of these. Most lines have none, and a batch line's counts of tokens are none. */
 const MAY_HOLD_SECRET =
-  /[?@]|:\/\/|['"]\/|url: |\/bot|;base64|(?:keys?|token(?!: \d{1,12},)|provided|_pwd|_pat)(?:\\?["'=:]| [=:])|--[a-z]|secret|pass|credential|auth|cookie|extra[-_]config|bearer |basic |\b(?:sk-|glpat-|nvapi-|xox|xapp-|hf_|gh._|github_pat|AIza|ya29|A[KS]IA|eyJ)/i;
+  /[?@]|&(?:sig|key)|:\/\/|url: |\/bot|(?:keys?|token(?!: \d{1,12},)|provided|_pwd|_pat)(?:\\?["'=:]| [=:]|, b?["'])|--[a-z]|secret|pass|credential|auth|cookie|extra[-_]config|bearer |basic |\b(?:sk-|glpat-|nvapi-|xox|xapp-|hf_|gh._|github_pat|AIza|ya29|A[KS]IA|eyJ)/i;
+const MAY_HOLD_EITHER = new RegExp(`${MAY_HOLD_SECRET.source}|${MAY_HOLD_MEDIA.source}`, 'i');
 
 /** Unlike a word or a number, such a value does not turn up in a log by chance. */
 export function looksRandom(value: string): boolean {
@@ -106,7 +107,7 @@ export function withoutSecrets(text: string): string {
 
 /** For a log's text, where a query may be a signature under any name, and a link to media is a caller's. */
 export function withoutSecretsOrLinks(text: string): string {
-  if (!MAY_HOLD_SECRET.test(text)) return text;
+  if (!MAY_HOLD_EITHER.test(text)) return text;
   const rest = MAY_HOLD_MEDIA.test(text) ? text.replace(MEDIA, MASK) : text;
   return withoutSecrets(rest.includes('?') ? rest.replace(QUERY, MASK) : rest);
 }

@@ -46,6 +46,8 @@ const SECRETS: Form[] = [
   (v) => `[(b'authorization', b'Token ${v}')]`,
   (v) => `sent Bearer ${v}`,
   (v) => `x-api-key: ${v}`,
+  (v) => `open "/m&sig=${v}"`,
+  (v) => `set(api_key, "/${v}")`,
   (v) => `auth=('me', '${v}')`,
   (v) => `redis://:${v}@cache:6379/0`,
   (v) => `https://me:a/b@c${v}@example.org/x`,
