@@ -130,6 +130,7 @@ export class SourceReader implements PlainPath {
     if (!front || !this.endsLine || !this.options.plain) return;
     front.unwrapper.end();
     this.overlaps?.settle();
+    this.check.rest();
     this.beforeRest.lines = front.intake.count;
     this.beforeRest.formats = [...front.unwrapper.formats];
     this.front = this.lastRead = null;

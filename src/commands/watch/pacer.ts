@@ -7,7 +7,10 @@ const ROUTINE_STEP = 60_000;
 /** A unit is about what one line, or one finding, costs. The savings carry an incident or two at full pace. */
 const EARNED_BY_A_LINE = 2;
 const MOST_SAVED = 100_000;
+/** The fixed cost covers a few workers. Each further one has its speeds compared, with its past and with its peers. */
 const FIXED_COST = 20;
+const FEW_WORKERS = 4;
+const COST_OF_A_WORKER = 50;
 const COST_OF_AN_INCIDENT = 30;
 
 /**
@@ -38,6 +41,8 @@ export class Pacer {
   }
 
   pay({ findings, analysis }: View): void {
-    this.savings -= FIXED_COST + findings + COST_OF_AN_INCIDENT * analysis.incidents.length;
+    const further = Math.max(analysis.workers.length - FEW_WORKERS, 0);
+    this.savings -=
+      FIXED_COST + COST_OF_A_WORKER * further + findings + COST_OF_AN_INCIDENT * analysis.incidents.length;
   }
 }

@@ -33,7 +33,7 @@ const punctuationOf = (text: string): string => text.replace(/[\w\s.+-]+/g, '');
  * too, so it takes lines that plainly stop short there, or unlike lines that all end there while none goes past it.
  */
 export class CutLines {
-  private readonly ofLength = new Uint16Array(WIDEST + 1);
+  private ofLength: Uint16Array | null = null;
   private readonly unfinished = new Map<number, number>();
   private longest = 0;
   private readonly longestTemplates = new Set<string>();
@@ -47,10 +47,15 @@ export class CutLines {
       if (this.longest <= WIDEST && HAS_TIME.test(line)) this.longest = Infinity;
       return 0;
     }
-    const count = ++(this.ofLength[length] as number);
+    const count = ++((this.ofLength ??= new Uint16Array(WIDEST + 1))[length] as number);
     if (count > SAMPLE && count % SAMPLE !== 0) return 0;
     const text = withoutRightBorder(line.trimEnd());
     return HAS_TIME.test(text) && ((!whole && this.stopsShort(text)) || this.pilesUp(text)) ? text.length : 0;
+  }
+
+  /** Lets go of the counts, which only say which lines to look at. */
+  rest(): void {
+    this.ofLength = null;
   }
 
   private stopsShort(text: string): boolean {

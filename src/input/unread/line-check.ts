@@ -37,6 +37,10 @@ export class LineCheck {
     this.notes.add('cut-lines', () => note, { subject: this.source, unread: true });
   }
 
+  rest(): void {
+    this.cutLines?.rest();
+  }
+
   private checkBytes(text: string, line: number): void {
     if ((text.match(CONTROL_RUN)?.length ?? 0) < RUNS_IN_BINARY) return;
     const cure = UTF_16.test(text)
