@@ -2,7 +2,7 @@
 import type { PeerDifference, WorkerSummary } from '../model/analysis.js';
 import type { LogLine } from '../model/entry.js';
 import type { Worker } from '../model/observed.js';
-import type { CurvePoint, Phase, SpeedCurve } from '../model/speed.js';
+import type { CurvePoint, Phase, SizeTally, SpeedCurve } from '../model/speed.js';
 import { pairPoints } from '../speed/compare.js';
 import { pointOf } from '../speed/curve.js';
 import { talliesOf } from '../track/load/speed-tallies.js';
@@ -17,6 +17,8 @@ export type Measured = Omit<PeerDifference, 'worker' | 'cause'>;
 const MUCH_SLOWER = 0.7;
 /** Fewer lines at one batch size say little about a speed. */
 const FEWEST_LINES = 10;
+/** So many give the median of a fleet, and comparing each with all takes a time that grows with its square. */
+const MOST_PEERS = 32;
 const VERY_DIFFERENT = 2;
 /** With fewer requests, chance alone can make one worker's share double another's. */
 const FEWEST_REQUESTS = 50;
@@ -34,9 +36,10 @@ function curveWithLines(
   { speeds }: Worker,
   phase: Phase,
 ): { curve: SpeedCurve; samples: Map<CurvePoint, LogLine>; steady: boolean } {
-  const tallies = [...talliesOf(speeds.periods).values()].filter(({ lines }) => lines >= FEWEST_LINES);
-  const clean = tallies.filter(({ kind }) => kind === phase);
-  const used = clean.length > 0 || phase === 'prefill' ? clean : tallies.filter(({ kind }) => kind === 'interrupted');
+  const telling = (kind: SizeTally['kind']): SizeTally[] =>
+    [...talliesOf(speeds.periods, [kind]).values()].filter(({ lines }) => lines >= FEWEST_LINES);
+  const clean = telling(phase);
+  const used = clean.length > 0 || phase === 'prefill' ? clean : telling('interrupted');
   const samples = new Map(used.map((tally) => [pointOf(tally, 0.25), tally.sample]));
   return {
     curve: { decode: [], prefill: [], schedulers: 1, [phase]: [...samples.keys()] },
@@ -50,11 +53,10 @@ export function slowWorkers(group: readonly Worker[], phase: Phase): Map<Worker,
   const curves = group.map((worker) => ({ worker, ...curveWithLines(worker, phase) }));
   const slow = new Map<Worker, Measured>();
   for (const { worker, curve, samples, steady } of curves) {
-    const pairs = curves.flatMap((other) =>
-      other.worker === worker || other.steady !== steady
-        ? []
-        : pairPoints(other.curve, curve, phase, { tolerance: 1 / MUCH_SLOWER - 1 }),
-    );
+    const alike = curves.filter((other) => other.worker !== worker && other.steady === steady);
+    const pairs = alike
+      .filter((_, index) => index % Math.ceil(alike.length / MOST_PEERS) === 0)
+      .flatMap((other) => pairPoints(other.curve, curve, phase, { tolerance: 1 / MUCH_SLOWER - 1 }));
     const compared = [...samples].flatMap(([point, logLine]) => {
       const others = pairs.filter((pair) => pair.point === point);
       if (others.length === 0) return [];

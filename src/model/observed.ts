@@ -121,6 +121,8 @@ export const SERIES = [
 export interface SeriesView {
   readonly stepMs: number;
   rows(): { time: number; values: readonly number[] }[];
+  /** In no order. The rows of a whole fleet would take several times the memory of its series. */
+  eachKvUsage(visit: (time: number, usage: number) => void): void;
 }
 
 /** What the batch lines of one rank imply, beyond their own fields. Unknown values are NaN. */

@@ -10,6 +10,7 @@ import type { Notes } from '../text/notes.js';
 import { beforePrompt } from '../privacy/safe-text.js';
 import { withoutSecretsOrLinks } from '../privacy/secrets.js';
 import { WorkHistory } from '../track/load/account.js';
+import { Allowance } from '../track/load/allowance.js';
 import { BACKLOG } from '../track/load/backlog.js';
 import { Episodes } from '../track/workers/episodes.js';
 import { Workers } from '../track/workers/fleet.js';
@@ -86,6 +87,7 @@ export class Tracker {
       detectors,
       onEpisode: (episode) => this.episodes.add(episode),
       workHistory: new WorkHistory(),
+      allowance: new Allowance(),
       matches: this.matches,
     };
     this.fleet = new Workers(setup);

@@ -50,7 +50,7 @@ export function periodsOf({ parts }: Worker): SpeedPeriod[] {
 }
 
 export function curveOver(worker: Worker, periods: readonly SpeedPeriod[]): SpeedCurve {
-  const tallies = [...talliesOf(periods).values()].filter(({ lines }) => lines >= FEWEST_LINES);
+  const tallies = [...talliesOf(periods, ['decode', 'prefill']).values()].filter(({ lines }) => lines >= FEWEST_LINES);
   const points = (phase: Phase): CurvePoint[] =>
     tallies.flatMap((tally) => (tally.kind === phase ? pointOf(tally) : [])).sort((a, b) => a.size - b.size);
   const config = periods.at(-1)?.run.config;

@@ -1,7 +1,8 @@
 import { timeOf } from '../../model/entry.js';
-import { SERIES, type Worker } from '../../model/observed.js';
+import type { Worker } from '../../model/observed.js';
 import type { Problem } from '../../model/finding.js';
 import type { Exclusion } from '../../model/rule.js';
+import { groupBy } from '../../util/group-by.js';
 import { memoise } from '../../util/memoise.js';
 import { shellWord } from '../../text/wording.js';
 import { workAfter } from '../../track/history/history.js';
@@ -69,15 +70,13 @@ const higher = (peak: number, usage: number): number => (usage > peak || Number.
 
 /** The highest KV usage among some servers in each step of their series. */
 const usagePeaks = memoise((servers: readonly Worker[]) => {
-  const column = SERIES.indexOf('kvUsage');
-  const steps = new Map<string, { from: number; to: number; usage: number }>();
-  for (const { series } of servers)
-    for (const { time, values } of series.rows()) {
-      const key = `${time} ${series.stepMs}`;
-      const usage = higher(steps.get(key)?.usage ?? NaN, values[column] ?? NaN);
-      steps.set(key, { from: time, to: time + series.stepMs, usage });
-    }
-  return [...steps.values()];
+  const byWidth = groupBy(servers, ({ series }) => series.stepMs);
+  return [...byWidth].flatMap(([width, alike]) => {
+    const steps = new Map<number, number>();
+    for (const { series } of alike)
+      series.eachKvUsage((time, usage) => steps.set(time, higher(steps.get(time) ?? NaN, usage)));
+    return [...steps].map(([from, usage]) => ({ from, to: from + width, usage }));
+  });
 });
 
 /** The highest KV usage around the problem, or NaN. Downsampling keeps peaks, so this is never too low. */

@@ -1,9 +1,11 @@
 import type { Clock, Moment } from '../../model/entry.js';
 import type { Batch } from '../../model/event.js';
 import { SERIES, type Gauges, type SeriesView } from '../../model/observed.js';
+import { Allowance } from './allowance.js';
 import type { Totals } from './rank-totals.js';
 
-const MAX_ROWS = 720;
+/** A row takes some 150 bytes. */
+const ROWS = { most: 720, fewest: 90, ofAll: 36_000 };
 const column = (name: (typeof SERIES)[number]): number => SERIES.indexOf(name);
 const BACKLOG = column('backlogSeconds');
 const QUEUE = column('queue');
@@ -44,6 +46,8 @@ export class Series implements SeriesView {
   private current = 0;
   private corrections: readonly Correction[] = [];
   private sorted: Rows | null = null;
+
+  constructor(private readonly allowance = new Allowance()) {}
 
   /** The rows of several, one after the other, at the coarsest of their steps. */
   static joined(parts: readonly SeriesView[]): SeriesView {
@@ -94,6 +98,14 @@ export class Series implements SeriesView {
       .sort((a, b) => a.time - b.time));
   }
 
+  eachKvUsage(visit: (time: number, usage: number) => void): void {
+    this.byStep.forEach((row, step) => {
+      const clock = this.clocks[row] as Clock;
+      if (clock.kind !== 'none')
+        visit(clock.resolve(step * this.stepMs), this.values[row * SERIES.length + KV_USAGE] as number);
+    });
+  }
+
   private corrected(time: number, values: readonly number[]): { time: number; values: readonly number[] } {
     const factor = this.corrections.find(({ from, to }) => time + this.stepMs > from && time <= to)?.factor;
     return { time, values: factor === undefined ? values : values.with(BACKLOG, (values[BACKLOG] as number) * factor) };
@@ -120,7 +132,7 @@ export class Series implements SeriesView {
 
   private moveTo({ clock, stamp }: Moment): void {
     if (Math.floor(stamp / this.stepMs) === this.currentStep) return;
-    while (this.byStep.size >= MAX_ROWS) {
+    while (this.byStep.size >= this.allowance.share(ROWS)) {
       const rows = this.stored();
       this.stepMs *= 2;
       this.rebuild(rows);

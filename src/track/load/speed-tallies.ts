@@ -19,8 +19,9 @@ export function binOf({ bins }: SizeTally, step: number): TimeBin {
   return bin;
 }
 
-export function addTallies(sum: Tallies, more: Tallies): void {
+export function addTallies(sum: Tallies, more: Tallies, only?: readonly SizeTally['kind'][]): void {
   for (const [key, { kind, sample, bins, lines, logMs }] of more) {
+    if (only && !only.includes(kind)) continue;
     const tally = sum.get(key) ?? openTally(sum, key, kind, sample);
     tally.lines += lines;
     tally.logMs += logMs;
@@ -35,9 +36,9 @@ export function addTallies(sum: Tallies, more: Tallies): void {
   }
 }
 
-export function talliesOf(periods: readonly SpeedPeriod[]): Tallies {
+export function talliesOf(periods: readonly SpeedPeriod[], only?: readonly SizeTally['kind'][]): Tallies {
   const sum = new Map<number, SizeTally>();
-  for (const { sizes } of periods) addTallies(sum, sizes);
+  for (const { sizes } of periods) addTallies(sum, sizes, only);
   return sum;
 }
 

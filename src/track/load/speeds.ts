@@ -3,16 +3,18 @@ import type { Batch } from '../../model/event.js';
 import type { Run, SpeedPeriod, SpeedsView } from '../../model/observed.js';
 import type { SizeTally } from '../../model/speed.js';
 import { copyLine } from '../../privacy/copy.js';
+import type { Allowance } from './allowance.js';
 import { LARGE_BATCH } from './interval-meter.js';
 import { addTallies, binOf, CLEAR_DRIFT, drift, openTally } from './speed-tallies.js';
 
 /** Sizes are told apart to half a doubling, and times to about 4%. Both logarithms bound a period's table. */
 const SIZES_PER_DOUBLING = 2;
 const TIMES_PER_DOUBLING = 16;
-const MOST_PERIODS = 96;
+/** A period takes some 10 kB. With the fewest, a change or two still shows. */
+const PERIODS = { most: 96, fewest: 8, ofAll: 2000 };
 export const SHORTEST_PERIOD = 10_000;
-/** Periods lengthen with the log, so that a long one opens few. */
-const SHARE_OF_LOG = 1 / 300;
+/** Periods lengthen with the log, so that it opens only about so many for each that is kept. */
+const OPENED_FOR_EACH = 3.125;
 /** A line shows the batch at its end, which says little of the steps before if it changed by more. */
 const STEADY = 0.15;
 
@@ -33,6 +35,9 @@ export class Speeds implements SpeedsView {
   readonly periods: Period[] = [];
   lines = 0;
   private covered = 0;
+  private most = PERIODS.most;
+
+  constructor(private readonly allowance: Allowance) {}
 
   /** `measuredRate` is the speed without idle time or interruption, where this line shows it. */
   add(at: Entry, batch: Batch, measuredRate: number, run: Run, last: LastSizes): void {
@@ -81,13 +86,14 @@ export class Speeds implements SpeedsView {
   private periodAt(at: Entry, run: Run): Period {
     const last = this.periods.at(-1);
     const outside = at.outside === true;
-    const longest = Math.max(SHORTEST_PERIOD, this.covered * SHARE_OF_LOG);
+    const longest = Math.max(SHORTEST_PERIOD, this.covered / (OPENED_FOR_EACH * this.most));
     if (last?.run === run && last.outside === outside && elapsed(last.from, at) < longest) {
       if (at.stamp > last.to.stamp) last.to = momentOf(at);
       return last;
     }
     if (last) this.covered += elapsed(last.from, last.to);
-    if (this.periods.length >= MOST_PERIODS) this.joinTwo();
+    this.most = this.allowance.share(PERIODS);
+    while (this.periods.length >= this.most) this.joinTwo();
     const period = { run, outside, from: momentOf(at), to: momentOf(at), sizes: new Map<number, SizeTally>() };
     this.periods.push(period);
     return period;

@@ -5,6 +5,7 @@ import type { Episode, Peak, Reading, Run, Worker, WorkerStats } from '../../mod
 import type { Condition } from '../../model/rule.js';
 import { copyLine } from '../../privacy/copy.js';
 import type { WorkHistory, SchedulerAccount } from '../load/account.js';
+import type { Allowance } from '../load/allowance.js';
 import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS } from '../load/backlog.js';
 import { RankState, schedulerOf } from '../load/rank-state.js';
 import { RankTotals } from '../load/rank-totals.js';
@@ -18,6 +19,7 @@ export interface SchedulerSetup {
   detectors: readonly Condition[];
   onEpisode: (episode: Episode) => void;
   workHistory: WorkHistory;
+  allowance: Allowance;
 }
 
 interface SchedulersWorker extends Worker {
@@ -28,8 +30,8 @@ interface SchedulersWorker extends Worker {
 
 /** What the batch lines of one worker's schedulers show: their states and accounts, the peaks and the charts. */
 export class Schedulers {
-  readonly series = new Series();
-  readonly speeds = new Speeds();
+  readonly series: Series;
+  readonly speeds: Speeds;
   readonly workSpans = new WorkSpans();
   readonly gaps: { from: Moment; to: Moment }[] = [];
   readonly accounts: SchedulerAccount[] = [];
@@ -45,7 +47,10 @@ export class Schedulers {
     private readonly worker: SchedulersWorker,
     private readonly life: Runs,
     private readonly setup: SchedulerSetup,
-  ) {}
+  ) {
+    this.series = new Series(setup.allowance);
+    this.speeds = new Speeds(setup.allowance);
+  }
 
   /** Its latest batch lines were not fetched, so the last one that was says nothing of how long it has been idle. */
   get inGap(): boolean {
@@ -158,6 +163,7 @@ export class Schedulers {
 
   private accountOf(rank: string): SchedulerAccount {
     const account = this.accounts.find((each) => each.rank === rank) ?? this.setup.workHistory.open(rank);
+    if (this.accounts.length === 0) this.setup.allowance.workers++;
     if (!this.accounts.includes(account)) this.accounts.push(account);
     return account;
   }
