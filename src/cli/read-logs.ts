@@ -55,7 +55,15 @@ export function inputPaths(paths: readonly string[], flags: InputFlags): readonl
   if (hasNoInput(paths, flags))
     throw new UsageError('No input. Name a log file, pipe one in, or use -u for systemd units or -l for pods.');
   const isNamed = paths.length > 0 || flags.unit || (flags.selector ?? flags.store) !== undefined;
-  return isNamed || process.stdin.isTTY ? paths : ['-'];
+  const { stdin } = process;
+  if (isNamed || stdin.isTTY) return paths;
+  // Under ssh or a CI runner, standard input can be a pipe that nobody writes to or closes.
+  const remind = (): void => {
+    if (!stdin.readableDidRead && !stdin.readableEnded)
+      complain('Waiting for a log on standard input. For the metrics alone, add </dev/null.');
+  };
+  if (flags.prometheus !== undefined) setTimeout(remind, PROGRESS_DELAY).unref();
+  return ['-'];
 }
 
 /**

@@ -1,7 +1,9 @@
 // Restarts, ranks, releases and labels, from a real Prometheus with recorded scrapes that were edited.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { ROOT, scratch, sgltriage } from '../support/cli.js';
+import { CLI, ROOT, scratch, sgltriage } from '../support/cli.js';
 import { crash, sigquit, text } from '../support/lines.js';
 import { describeWith } from '../support/programs.js';
 import { edited, shifted, startPrometheus } from '../support/prometheus.js';
@@ -173,6 +175,19 @@ describeWith(['prometheus', 'promtool'], 'series', () => {
     const { status, stdout, stderr } = await run('ports', [RAMP, '--tz=Asia/Tokyo']);
     expect([status, stdout]).toEqual([2, expect.stringContaining('unbounded-queue')]);
     expect(stderr).toMatch(/no SGLang series with job="ports" from 2026-12-31 00:14:07 UTC.*--tz/);
+  });
+
+  test('a silent pipe is waited for, with a word on how not to', async () => {
+    const child = spawn(process.execPath, [
+      CLI,
+      '--prometheus',
+      store.url,
+      '--prometheus-match=job=underscores',
+      ...around(ramp),
+    ]);
+    expect(String(await once(child.stderr, 'data'))).toContain('For the metrics alone, add </dev/null.');
+    child.stdin.end();
+    expect(await once(child, 'exit')).toEqual([1, null]);
   });
 
   test('a URL without its path prefix is refused with the cure', async () => {
