@@ -92,7 +92,7 @@ export class Neighbours {
     // Older processes have no rank in their title, but the watchdog's line above it has.
     const heading = writer.recent.at(-1);
     const rank = entry.rank || (stacks === 'dump' && heading && entry.line - heading.line <= 1 ? heading.rank : '');
-    const reader = new StackReader(rank, stacks, (stack) => this.copyLine(stack, around));
+    const reader = new StackReader(rank, stacks, (stack) => this.keep(stack, around));
     writer.stacks = { reader, around, lines: 0 };
     reader.read(entry);
   }
@@ -121,7 +121,7 @@ export class Neighbours {
     writer.stacks = null;
   }
 
-  private copyLine(stack: Stack, around: SurroundingLines): void {
+  private keep(stack: Stack, around: SurroundingLines): void {
     const [oldest] = this.stacks.keys();
     if (oldest && this.stacks.size >= STACKS) this.drop(oldest);
     this.stacks.set(stack, around);
