@@ -13,6 +13,8 @@ export class Login {
     const token = process.env[`${store}_TOKEN`]?.trim();
     if (!token && !user !== !password)
       throw new UsageError(`Set both ${store}_USERNAME and ${store}_PASSWORD, or neither.`);
+    if (token && /[^ -~]/.test(token))
+      throw new UsageError(`${store}_TOKEN has a line break or a character that is not ASCII. Copy it again.`);
     if (!token && !user) return;
     this.secrets = token ? [token] : [Buffer.from(`${user}:${password}`).toString('base64'), password];
     this.headers.authorization = `${token ? 'Bearer' : 'Basic'} ${this.secrets[0]}`;

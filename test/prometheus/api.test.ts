@@ -98,6 +98,15 @@ test('more than can be fetched is refused, and not thinned until an overload is 
   expect([status, stderr]).toEqual([2, expect.stringContaining('is too much to fetch. Narrow --since')]);
 });
 
+test('a token with a line break in it is refused, and not printed', async () => {
+  const { url, calls } = await serve(() => success());
+  const { status, stderr } = await sgltriage([LOG, '--prometheus', url], {
+    env: { PROMETHEUS_TOKEN: `${TOKEN}\nmore` },
+  });
+  expect([status, stderr.includes(TOKEN), calls]).toEqual([2, false, []]);
+  expect(stderr).toContain('PROMETHEUS_TOKEN has a line break');
+});
+
 test('nothing is asked without the flag, or without a time', async () => {
   const { url, calls } = await serve(() => success());
   expect((await sgltriage([LOG], { env: { PROMETHEUS_TOKEN: TOKEN, PROMETHEUS_URL: url } })).status).toBe(1);
