@@ -11,6 +11,9 @@ import { resolveSettings, type CheckFlags } from './resolve-settings.js';
 import type { Baseline } from '../../gate/saved-analysis.js';
 import { missingEvidence } from './sufficiency.js';
 
+const NO_METRICS =
+  'The baseline has no metrics, so failures that only the metrics show count as new. Save one with --prometheus.';
+
 async function loadBaseline(
   path: string,
   options: AnalyseOptions,
@@ -19,13 +22,22 @@ async function loadBaseline(
   const found = await openBaseline(path);
   if ('saved' in found) {
     const note = 'A saved baseline includes its own warm-up. Pass its log to leave that out too.';
-    return { baseline: found.saved, notes: warmUp ? [note] : [] };
+    const lacksMetrics = options.prometheus && !found.saved.workers.some((worker) => 'metrics' in worker);
+    return { baseline: found.saved, notes: [...(warmUp ? [note] : []), ...(lacksMetrics ? [NO_METRICS] : [])] };
   }
-  const run = await measure([found.log], forBaseline(options), warmUp);
+  const { prometheus } = options;
+  const alone = forBaseline(options);
+  // Like is compared with like while the store still has the baseline's time. A pipe cannot be read again.
+  const both = prometheus && path !== '-' ? await measure([found.log], { ...alone, prometheus }, warmUp) : null;
+  const hasMetrics = both?.analysis.workers.some(({ metrics }) => metrics);
+  const run = both && hasMetrics ? both : await measure([found.log], alone, warmUp);
   const gaps = missingEvidence(run.analysis);
   return {
     baseline: { ...afterWarmUp(run), ...(gaps.length > 0 && { verdict: 'inconclusive' }) },
-    notes: gaps.map(({ message }) => `In the baseline: ${message}`),
+    notes: [
+      ...gaps.map(({ message }) => `In the baseline: ${message}`),
+      ...(prometheus && !hasMetrics ? [NO_METRICS] : []),
+    ],
   };
 }
 
