@@ -1,7 +1,7 @@
 // What the servers' metrics add to an incident's impact.
 import type { Incident, Latency, Measured, WorkerSummary } from '../model/analysis.js';
 import type { Problem } from '../model/finding.js';
-import type { WorkerMetrics } from '../model/metrics.js';
+import type { Period, WorkerMetrics } from '../model/metrics.js';
 import type { LogState, Worker } from '../model/observed.js';
 import { printable } from '../privacy/safe-text.js';
 import { countFailedRequests, matchesOf } from '../rules/findings/findings.js';
@@ -16,7 +16,6 @@ import {
   metricsOf,
   reportedPeriod,
   scrapesAround,
-  type Period,
 } from '../track/history/metrics.js';
 import { sum } from '../util/sum.js';
 import { toEvidence } from './evidence.js';

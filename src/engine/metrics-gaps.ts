@@ -4,7 +4,8 @@ import type { WorkerMetrics } from '../model/metrics.js';
 import type { LogState, Worker } from '../model/observed.js';
 import { formatNumber, listed, plural } from '../text/wording.js';
 import { isoTime, MINUTE } from '../time/zone.js';
-import { metricsOf } from '../track/history/metrics.js';
+import { FEW } from '../rules/findings/overloads.js';
+import { failedIn, metricsOf } from '../track/history/metrics.js';
 import { overlapsWindow } from '../track/history/window.js';
 import { timeOf } from '../model/entry.js';
 import { toEvidence } from './evidence.js';
@@ -12,6 +13,7 @@ import { toEvidence } from './evidence.js';
 /** A line this near the last scrape of a run tells how it ended. */
 const NEAR = 2 * MINUTE;
 const MOST_NAMED = 3;
+const SEVERAL = 'cannot count failures: some calls ask for several answers at once, or for a ranking';
 
 function endsOf(worker: Worker, metrics: WorkerMetrics, log: LogState, incidents: readonly Incident[]): Doubt[] {
   const { times, restarts, isLost, active } = metrics;
@@ -26,7 +28,10 @@ function endsOf(worker: Worker, metrics: WorkerMetrics, log: LogState, incidents
       ),
     ];
     const inWindow = overlapsWindow(log, time, times[scrape + 1] ?? Infinity);
-    return inWindow && !ends.some((end) => Math.abs(end - time) <= NEAR);
+    const { after } = metrics.uncovered;
+    return (
+      inWindow && time > after.from + NEAR && time <= after.to && !ends.some((end) => Math.abs(end - time) <= NEAR)
+    );
   });
   const scrape = unexplained.at(-1);
   if (scrape === undefined) return [];
@@ -46,23 +51,55 @@ function endsOf(worker: Worker, metrics: WorkerMetrics, log: LogState, incidents
   ];
 }
 
+function doubtsOf(worker: Worker, metrics: WorkerMetrics, log: LogState): Doubt[] {
+  const { times, gaps, restarts, uncovered, giveLoad, countsTokens, countsRequests, failures } = metrics;
+  const doubt = (id: string, reason: string, next: string): Doubt[] => [
+    { id, reason, next, worker: worker.name, evidence: [] },
+  ];
+  const clock = (time: number): string | undefined => isoTime(time)?.slice(11, 19);
+  const [gap] = gaps.flatMap((scrape) => {
+    const [from, to] = [times[scrape - 1] as number, times[scrape] as number];
+    const matters = to > uncovered.after.from + NEAR && from < uncovered.after.to && overlapsWindow(log, from, to);
+    return matters && !restarts.includes(scrape) ? { from, to } : [];
+  });
+  const missed = gap && failedIn(metrics, gap).least;
+  const before =
+    uncovered.before && failedIn(metrics, { ...uncovered.before, to: uncovered.before.to - metrics.interval }).least;
+  const deepest = metrics.schedulers.flatMap(({ queue }) => queue).reduce((most, each) => Math.max(most, each), 0);
+  const lacks = !(countsTokens && countsRequests)
+    ? 'lack the counters of tokens and requests that came with SGLang v0.5.8'
+    : !failures && SEVERAL;
+  return [
+    ...(gap
+      ? doubt(
+          'metrics-gap',
+          `${worker.name} was not scraped from ${clock(gap.from)} to ${clock(gap.to)} UTC${missed ? `, and at least ${plural(missed, 'request')} failed meanwhile` : ''}.`,
+          'Pass its log for that time.',
+        )
+      : []),
+    ...(before && before >= FEW
+      ? doubt(
+          'metrics-before-log',
+          `The metrics count ${plural(before, 'failed request')} on ${worker.name} before its log begins.`,
+          'Pass its earlier log too, or no log at all.',
+        )
+      : []),
+    ...(giveLoad && lacks
+      ? doubt(
+          'metrics-too-few',
+          `The metrics of ${worker.name} ${lacks}. Its queue reached ${formatNumber(deepest)}.`,
+          'Pass its log, at --log-level info.',
+        )
+      : []),
+  ];
+}
+
 export function metricsDoubts(log: LogState, incidents: readonly Incident[]): Doubt[] {
   return log.workers.flatMap((worker) =>
-    metricsOf(worker).flatMap((metrics) => {
-      if (!metrics.giveLoad) return [];
-      const deepest = metrics.schedulers.flatMap(({ queue }) => queue).reduce((most, each) => Math.max(most, each), 0);
-      const doubt = {
-        id: 'metrics-too-few',
-        reason: `The metrics of ${worker.name} lack the counters of tokens and requests that came with SGLang v0.5.8. Its queue reached ${formatNumber(deepest)}.`,
-        next: 'Pass its log, at --log-level info.',
-        worker: worker.name,
-        evidence: [],
-      };
-      return [
-        ...endsOf(worker, metrics, log, incidents),
-        ...(metrics.countsTokens && metrics.countsRequests ? [] : [doubt]),
-      ];
-    }),
+    metricsOf(worker).flatMap((metrics) => [
+      ...endsOf(worker, metrics, log, incidents),
+      ...doubtsOf(worker, metrics, log),
+    ]),
   );
 }
 
@@ -75,8 +112,8 @@ export function metricsNotes({ workers }: LogState): Note[] {
   };
   return [
     ...note(
-      ({ countsRequests, failures }) => countsRequests && !failures,
-      (names) => `The metrics of ${names} cannot count failures: some calls ask for several answers at once.`,
+      ({ countsRequests, failures, giveLoad }) => countsRequests && !failures && !giveLoad,
+      (names) => `The metrics of ${names} ${SEVERAL}.`,
     ),
     ...note(
       ({ countsRequests, giveLoad }) => !countsRequests && !giveLoad,

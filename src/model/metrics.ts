@@ -3,6 +3,12 @@ import type { LogLine } from './entry.js';
 /** A value for each scrape. A counter is summed from the first scrape on, across restarts. */
 export type Column = readonly number[];
 
+/** In milliseconds. */
+export interface Period {
+  from: number;
+  to: number;
+}
+
 export interface Bucket {
   /** In seconds. The last is infinite. */
   upTo: number;
@@ -41,6 +47,10 @@ export interface ServerMetrics {
   times: readonly number[];
   /** The scrapes that are the first after a restart. */
   restarts: readonly number[];
+  /** The scrapes that are the first after several were missed. */
+  gaps: readonly number[];
+  /** The usual time between two, in milliseconds. */
+  interval: number;
   /** It could not be scraped after the last of `times`, and was not seen to end while idle. */
   isLost: boolean;
   schedulers: readonly SchedulerMetrics[];
@@ -70,6 +80,8 @@ export type Citable = 'load' | 'replies' | 'failures' | 'latency' | 'cache';
 export interface WorkerMetrics extends ServerMetrics {
   /** Its log has no batch lines, so its load is known from the metrics alone. */
   giveLoad: boolean;
+  /** The time that is asked about, and that its batch lines do not cover. The metrics alone speak for it. */
+  uncovered: { before: Period | null; after: Period };
   /** Where its log can be had. */
   logCommand(time: number): string;
 }

@@ -1,5 +1,5 @@
 // Fetches the servers' series, and lines them up scrape by scrape.
-import type { Column } from '../model/metrics.js';
+import type { Column, Period } from '../model/metrics.js';
 import { formatDuration, plural } from '../text/wording.js';
 import { groupBy } from '../util/group-by.js';
 import { sum } from '../util/sum.js';
@@ -15,12 +15,6 @@ const MOST_SAMPLES = 4e6;
 /** Most of a server's are the buckets of its two histograms. */
 const SERIES = { server: 55, scheduler: 20 };
 const PRESENCE_POINTS = 500;
-
-/** In milliseconds. */
-export interface Span {
-  from: number;
-  to: number;
-}
 
 /** One server's raw values. They are NaN at a scrape that lacks the series. */
 export class Scrapes {
@@ -99,17 +93,17 @@ export class Scrapes {
   }
 }
 
-const presenceStep = ({ from, to }: Span): number =>
+const presenceStep = ({ from, to }: Period): number =>
   Math.max(Math.ceil((to - from) / 1000 / PRESENCE_POINTS), FINEST_STEP);
 
-export async function findTargets(api: PrometheusApi, match: string, span: Span): Promise<Target[]> {
+export async function findTargets(api: PrometheusApi, match: string, span: Period): Promise<Target[]> {
   const step = presenceStep(span);
   const start = Math.floor(span.from / 1000) + step;
   return targetsIn(await api.range(presenceQuery(match, step), { start, end: Math.ceil(span.to / 1000) + step, step }));
 }
 
 /** The stretches in which any of the targets had series, in pieces that one query can take. */
-function pagesOf(targets: readonly Target[], span: Span, step: number): Range[] {
+function pagesOf(targets: readonly Target[], span: Period, step: number): Range[] {
   const width = presenceStep(span);
   const most = step * Math.min(MOST_POINTS, Math.ceil((10 * MOST_POINTS) / targets.length));
   const pages: Range[] = [];
@@ -130,7 +124,7 @@ export async function fetchScrapes(
   api: PrometheusApi,
   match: string,
   targets: readonly Target[],
-  span: Span,
+  span: Period,
 ): Promise<Map<Target, Scrapes>> {
   const seriesSeconds =
     presenceStep(span) *

@@ -7,6 +7,9 @@ import type { Scrapes } from './scrapes.js';
 /** A store without staleness markers shows some counters fall a scrape or two after the others. */
 const SAME_RESTART = 60_000;
 
+/** A scrape or two go missing when the server is busy. An overload can hide in a gap of more, and of a minute. */
+const GAP = { intervals: 4, least: 60_000 };
+
 function schedulerOf(scrapes: Scrapes, dp_rank: string): SchedulerMetrics {
   const gauge = (key: Parameters<Scrapes['gauge']>[0]): Column => scrapes.gauge(key, { dp_rank });
   return {
@@ -39,6 +42,9 @@ export function serverMetrics(scrapes: Scrapes): Omit<ServerMetrics, 'selector' 
   const restarts = scrapes
     .resets('tokens', 'arrived', 'completed')
     .filter((scrape, index, all) => (times[scrape] as number) - (times[all[index - 1] ?? -1] ?? 0) > SAME_RESTART);
+  const apart = times.map((time, scrape) => time - (times[scrape - 1] ?? time));
+  const interval = apart.toSorted((a, b) => a - b)[apart.length >> 1] ?? 0;
+  const gaps = apart.flatMap((ms, scrape) => (ms > Math.max(GAP.intervals * interval, GAP.least) ? scrape : []));
   const schedulers = scrapes.labelValues('running', 'dp_rank').map((rank) => schedulerOf(scrapes, rank));
   const requests = {
     arrived: scrapes.counter('arrived'),
@@ -54,6 +60,8 @@ export function serverMetrics(scrapes: Scrapes): Omit<ServerMetrics, 'selector' 
   return {
     times,
     restarts,
+    gaps,
+    interval,
     schedulers,
     countsTokens: scrapes.has('tokens'),
     countsRequests: scrapes.has('active'),

@@ -2,6 +2,7 @@
 import type { Episode, LogState } from '../model/observed.js';
 import { FEWEST_REQUESTS, fitOf, type Fit } from './fit.js';
 import { loadOf, type Load } from './load.js';
+import { whyBlurred } from './scraped.js';
 import { stretchOf } from './stretch.js';
 
 export interface Overload {
@@ -21,7 +22,7 @@ export function isThin({ requests, stretch }: Load): boolean {
 function replayOverload(log: LogState, episode: Episode): Overload | null {
   if (episode.midway) return null;
   const load = loadOf(stretchOf(log, episode));
-  const fit = load && !isThin(load) ? fitOf(load) : null;
+  const fit = load && !isThin(load) && !whyBlurred(episode, load) ? fitOf(load) : null;
   return load && fit && !fit.disagreement ? { load, fit } : null;
 }
 

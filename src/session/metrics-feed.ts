@@ -9,7 +9,7 @@ import { countFailedRequests } from '../rules/findings/findings.js';
 import { plural } from '../text/wording.js';
 import { numberSetting, queueLimit } from '../track/history/config.js';
 import { isDisaggregated } from '../track/history/history.js';
-import { USUAL_DECODE_INTERVAL } from '../track/load/rank-state.js';
+import { schedulerOf, USUAL_DECODE_INTERVAL } from '../track/load/rank-state.js';
 import type { WorkerState } from '../track/workers/worker.js';
 import { countWhile } from '../util/bisect.js';
 import { sum } from '../util/sum.js';
@@ -17,8 +17,8 @@ import type { Session } from './session.js';
 
 /** Failures further apart than this are separate, and the lines of one lie within it. */
 const NEAR = 60_000;
-/** After this long without a scrape, a mean over the gap says nothing of the load in it. */
-const LONGEST_GAP = 300_000;
+/** The lines of a caller who left come only when decode runs again. */
+const LATE = 300_000;
 /** Lines have whole numbers for their order, so a billion events fit between two. */
 const ORDER_STEP = 2 ** -30;
 
@@ -34,7 +34,7 @@ function withoutLogged(failures: Outcome[][], times: readonly number[], matches:
   const kept = failures.map((): Outcome[] => []);
   for (const scrapes of stretches) {
     const [from, to] = [times[(scrapes[0] as number) - 1] as number, times[scrapes.at(-1) as number] as number];
-    const near = matches.filter(({ first, last }) => timeOf(last) >= from - NEAR && timeOf(first) <= to + NEAR);
+    const near = matches.filter(({ first, last }) => timeOf(last) >= from - NEAR && timeOf(first) <= to + LATE);
     const counted = sum(
       scrapes.flatMap((scrape) => failures[scrape] ?? []),
       ({ requests }) => requests,
@@ -86,7 +86,8 @@ export function feed(
   metrics: WorkerMetrics,
   notBefore: number,
 ): void {
-  const { times, giveLoad, restarts, completed } = metrics;
+  const { times, giveLoad, restarts, gaps, completed } = metrics;
+  const alone = metrics.uncovered.after;
   const { lastLine, run, stats } = worker;
   const isOwn = (each: Pick<Match, 'worker'>): boolean => each.worker.parts.includes(worker);
   const orderAt = orderAmong(worker, { matches: log.matches.filter(isOwn), templates: log.templates.filter(isOwn) });
@@ -95,34 +96,49 @@ export function feed(
       isOwn(match) || match.worker.role === 'router' || (isDisaggregated(worker) && isDisaggregated(match.worker)),
   );
   const failures = withoutLogged(failuresByScrape(metrics, !isDisaggregated(worker)), times, related);
-  // Batch lines at a queue limit show the refusals by themselves.
-  if (!giveLoad && queueLimit(run.config) !== undefined) return;
   const role = worker.role === 'prefill' || worker.role === 'decode' ? worker.role : null;
   const stepsPerLine = numberSetting(run.config, 'decode_log_interval') ?? USUAL_DECODE_INTERVAL;
-  const makers = giveLoad ? metrics.schedulers.map((each) => new BatchMaker(each, times, role, stepsPerLine)) : [];
-  const givesReplies = giveLoad && stats.requests === 0;
+  const makers = metrics.schedulers.map((each) => new BatchMaker(each, times, role, stepsPerLine));
+  // A scheduler goes on under the tags that its lines had.
+  const tags = makers.map(
+    ({ scheduler: { rank } }) => worker.accounts.findLast((each) => schedulerOf(each.rank) === rank)?.rank ?? rank,
+  );
+  const hasAccessLines = stats.requests > 0;
+  // Batch lines at a queue limit show the refusals by themselves.
+  const showsRefusals = queueLimit(run.config) !== undefined;
+  let hasEnded = !giveLoad && worker.life.ended;
   const from = Math.max(
     notBefore,
     run.launch ? timeOf(run.launch) : -Infinity,
     giveLoad ? -Infinity : timeOf(worker.firstLine),
   );
-  // Past its last line, a log that shows the load cannot show what failures were due to.
-  const to = giveLoad ? Infinity : timeOf(lastLine) + NEAR;
   const offset = timeOf(lastLine) - lastLine.stamp;
   const origin = session.tracker.fleet.pin(worker);
 
   for (let scrape = 1; scrape < times.length; scrape++) {
     const [begin, end] = [times[scrape - 1] as number, times[scrape] as number];
-    if (begin < from || end > to) continue;
-    if (restarts.includes(scrape) || end - begin > LONGEST_GAP) {
+    if (begin < from || end > alone.to) continue;
+    const isAlone = end > alone.from;
+    const at = (time: number): Moment => ({
+      clock: lastLine.clock,
+      stamp: Math.round(time) - offset,
+      order: orderAt(time),
+    });
+    if (restarts.includes(scrape) || gaps.includes(scrape)) {
       for (const maker of makers) maker.interrupt();
-      if (giveLoad && restarts.includes(scrape)) worker.restartUnseen();
+      if (isAlone && restarts.includes(scrape)) {
+        worker.restartUnseen();
+        hasEnded = false;
+      } else if (isAlone) worker.schedulers.skip(at(end));
       continue;
     }
-    const batches = makers.flatMap((maker) => {
+    if (isAlone ? hasEnded : showsRefusals) continue;
+    const batches = (isAlone ? makers : []).flatMap((maker, index) => {
       const logLine = metrics.cite(scrape, 'load', maker.describe(scrape));
-      return maker.upTo(scrape).map((each) => ({ ...each, logLine, rank: maker.scheduler.rank }));
+      const made = maker.upTo(scrape).filter(({ time }) => time > alone.from);
+      return made.map((each) => ({ ...each, logLine, rank: tags[index] as string }));
     });
+    const givesReplies = hasAccessLines ? begin > timeOf(lastLine) : isAlone;
     const outcomes = [...(givesReplies ? [reply(200, grown(completed, scrape))] : []), ...(failures[scrape] ?? [])];
     const ends = outcomes.flatMap(({ event, text, requests }) => {
       const logLine = metrics.cite(
@@ -140,8 +156,10 @@ export function feed(
     });
     for (const { time, event, logLine, rank } of [...batches, ...ends].sort((a, b) => a.time - b.time)) {
       const { source, line, text, query } = logLine;
-      const moment = { clock: lastLine.clock, stamp: Math.round(time) - offset, order: orderAt(time) };
-      session.addParsed({ ...moment, source, line, text, query, origin, message: text, rank, prefix: 'server' }, event);
+      session.addParsed(
+        { ...at(time), source, line, text, query, origin, message: text, rank, prefix: 'server' },
+        event,
+      );
     }
   }
   if (timeOf(lastLine) > timeOf(worker.lastLine)) worker.lastLine = lastLine;

@@ -1,18 +1,20 @@
 // Asks Prometheus for the time that the log covers, and adds what it has to the session.
-import { momentOf, type Clock } from '../model/entry.js';
+import { momentOf, timeOf, type Clock } from '../model/entry.js';
 import type { SourceSummary } from '../model/analysis.js';
-import type { WorkerMetrics } from '../model/metrics.js';
+import type { Period, ServerMetrics, WorkerMetrics } from '../model/metrics.js';
 import type { LogState } from '../model/observed.js';
 import { copyString } from '../privacy/copy.js';
 import { printable } from '../privacy/safe-text.js';
 import { PrometheusApi, type PrometheusOptions } from '../prometheus/api.js';
 import { citedQuery, failedScrapesQuery, parseMatchers } from '../prometheus/queries.js';
-import { fetchScrapes, findTargets, type Span } from '../prometheus/scrapes.js';
+import { fetchScrapes, findTargets } from '../prometheus/scrapes.js';
 import { serverMetrics } from '../prometheus/server.js';
 import type { Target } from '../prometheus/targets.js';
+import { FEW } from '../rules/findings/overloads.js';
 import { shellWord } from '../text/wording.js';
 import { DAY, isoTime, MINUTE } from '../time/zone.js';
 import { isServer } from '../track/history/history.js';
+import { failedIn } from '../track/history/metrics.js';
 import { isFurtherNode } from '../track/history/nodes.js';
 import type { WorkerState } from '../track/workers/worker.js';
 import { UsageError } from '../util/errors.js';
@@ -22,6 +24,8 @@ import { agrees, describeRepeated, tie } from '../prometheus/tie.js';
 
 /** Shows the calm before and after what the log holds. */
 const MARGIN = 5 * MINUTE;
+/** Callers who were waiting at a log's last line leave within about this long. */
+const AFTERMATH = MINUTE;
 /** A scrape that is being written may be in one answer and not in the one before. */
 const SETTLED = 10_000;
 /** So many scrape intervals without one show that it has stopped. */
@@ -38,20 +42,34 @@ function serversIn({ workers }: LogState): WorkerState[] {
   return parts.filter((part) => hasBatchLines(part) || !part.runs.some(isFurtherNode));
 }
 
-function spanOf(session: Session, servers: readonly WorkerState[], now: number): Span {
+/** The time that is asked about: the window, and where that is open, the log's own. */
+function askedPeriod(session: Session, servers: readonly WorkerState[], now: number): Period {
   const { start, end, yearKnown } = session.clocks.align(session.tracker.traffic);
   const [first, last] = [start, end].map((time) => (yearKnown ? Date.parse(time ?? '') : NaN)) as [number, number];
   const { from: since = -Infinity, to: until = Infinity } = session.settings.window?.span() ?? {};
-  // A log without batch lines is silent while all is well, so its own span may be only a part of the window.
-  const coversWindow = servers.length > 0 && servers.every(hasBatchLines) && first > 0;
-  const from = coversWindow ? Math.max(since || 0, first) : since > 0 ? since : first;
+  // A log without batch lines is silent while all is well. Beside one that has them, a wide window only means "all".
+  const reach = servers.length > 0 && servers.every(hasBatchLines) && first > 0 ? DAY : Infinity;
+  const from = since > 0 ? Math.max(since, first - reach || 0) : first;
   const openEnd = since > now - DAY || !(last > from) ? now : last;
-  const to = coversWindow ? Math.min(until || Infinity, last) : until < Infinity ? until : openEnd;
+  const to = Math.min(until < Infinity ? until : openEnd, last + reach || Infinity);
   if (!(from > 0 && to > 0))
     throw new Error(
       'nothing says which time to ask for. Add --since, as in --since -1h or --since "2026-06-18 20:05".',
     );
-  return { from: from - MARGIN, to: Math.max(Math.min(to + MARGIN, now - SETTLED), from) };
+  return { from, to };
+}
+
+/** Without a window, the metrics go on from a log's last line only to follow trouble that was under way. */
+function uncoveredBy(worker: WorkerState, metrics: ServerMetrics, asked: Period | null): WorkerMetrics['uncovered'] {
+  if (!hasBatchLines(worker)) return { before: null, after: { from: -Infinity, to: Infinity } };
+  const [first, last] = [timeOf(worker.firstLine), timeOf(worker.lastLine)];
+  const isInTrouble =
+    worker.latest().some(({ waiting }) => waiting >= FEW) ||
+    failedIn(metrics, { from: last, to: last + AFTERMATH }).least >= FEW;
+  return {
+    before: asked && asked.from < first ? { from: asked.from, to: first } : null,
+    after: { from: last, to: Math.max(asked?.to ?? last, last + (isInTrouble ? MARGIN : metrics.interval)) },
+  };
 }
 
 function logCommand({ pods: [pod], hosts: [host], selector }: Target, time: number): string {
@@ -59,7 +77,7 @@ function logCommand({ pods: [pod], hosts: [host], selector }: Target, time: numb
   const namespace = /namespace="([\w-]+)"/.exec(selector)?.[1];
   return printable(
     pod
-      ? `kubectl logs ${namespace ? `-n ${namespace} ` : ''}--previous --timestamps -- ${shellWord(pod)}`
+      ? `kubectl logs ${namespace ? `-n ${namespace} ` : ''}--previous --timestamps -- ${shellWord(pod)} (or from your log store, if the pod is gone)`
       : `journalctl -a --since '${since.replace('T', ' ')} UTC'${host ? ` on ${host}` : ''}`,
   );
 }
@@ -68,10 +86,10 @@ async function metricsOf(
   api: PrometheusApi,
   match: string,
   targets: readonly Target[],
-  span: Span,
+  span: Period,
   until: number,
-): Promise<Map<Target, Omit<WorkerMetrics, 'giveLoad'>>> {
-  const found = new Map<Target, Omit<WorkerMetrics, 'giveLoad'>>();
+): Promise<Map<Target, Omit<WorkerMetrics, 'giveLoad' | 'uncovered'>>> {
+  const found = new Map<Target, Omit<WorkerMetrics, 'giveLoad' | 'uncovered'>>();
   for (const [target, scrapes] of await fetchScrapes(api, match, targets, span)) {
     const metrics = serverMetrics(scrapes);
     const { times, active } = metrics;
@@ -127,7 +145,8 @@ async function addMetrics(api: PrometheusApi, match: string, session: Session, n
   const say = (text: string): void => session.notes.add('metrics', () => text, { subject: text });
   session.clocks.align(session.tracker.traffic);
   const servers = serversIn(session.observed());
-  const span = spanOf(session, servers, now);
+  const asked = askedPeriod(session, servers, now);
+  const span = { from: asked.from - MARGIN, to: Math.max(Math.min(asked.to + MARGIN, now - SETTLED), asked.from) };
   const targets = await findTargets(api, match, span);
   const nothing = `it has no SGLang series${match && ` with ${match}`} from ${shown(span.from)} to ${shown(span.to)}. Check that the server runs with --enable-metrics and is scraped, that the store keeps that time, and the log's zone (--tz).`;
   if (targets.length === 0) throw new Error(nothing);
@@ -157,7 +176,8 @@ async function addMetrics(api: PrometheusApi, match: string, session: Session, n
         (into !== session && each.origin.key === logged?.worker.origin.key && each.role === logged.worker.role);
       const worker = serversIn(log).find(twin) ?? standIn(into, target, metrics.times[0] as number);
       if (worker.role === 'unknown') worker.role = target.role;
-      worker.metrics = { ...metrics, giveLoad: !hasBatchLines(worker) };
+      const uncovered = uncoveredBy(worker, metrics, session.settings.window ? asked : null);
+      worker.metrics = { ...metrics, giveLoad: !hasBatchLines(worker), uncovered };
       // Lines without a clock cannot be placed among the scrapes.
       if (worker.lastLine.clock.kind !== 'none') feed(into, log, worker, worker.metrics, notBefore);
     }

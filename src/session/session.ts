@@ -53,6 +53,8 @@ export class Session implements ReadContext {
   private readonly replies = new ServerReplies();
   private sample: string | null = null;
   private outsideWindow = 0;
+  /** Some line or scrape lies outside the window. */
+  private isWindowed = false;
   private readonly edges = new WindowEdges();
   private readonly outsideCounts = new OutsideCounts(() => this.tracker.counts());
 
@@ -90,7 +92,7 @@ export class Session implements ReadContext {
   observed(): LogState {
     const { waitSeconds, hostMemoryGb, numaMemoryGb } = this.settings;
     const log = { ...followFirstNodes(this.tracker.observed()), waitSeconds, hostMemoryGb, numaMemoryGb };
-    if (this.outsideWindow === 0) return log;
+    if (!this.isWindowed) return log;
     const { failedTransfers = 0, unparsedBatches = 0 } = this.outsideCounts.counts();
     return {
       ...log,
@@ -111,9 +113,11 @@ export class Session implements ReadContext {
         notes,
       ),
     );
-    if (this.outsideWindow > 0) {
+    if (this.isWindowed) {
       const { first, last } = this.edges.lines('inside');
       [clock.start, clock.end] = first <= last ? [isoTime(first), isoTime(last)] : [null, null];
+    }
+    if (this.outsideWindow > 0) {
       notes.push({
         id: 'outside-window',
         text: `Outside --since or --until, and read only to explain what is inside: ${plural(this.outsideWindow, 'line')}.`,
@@ -145,7 +149,8 @@ export class Session implements ReadContext {
     if (this.settings.window) {
       const place = this.settings.window.place(entry);
       entry.outside = place !== 'inside';
-      if (entry.outside) this.outsideWindow++;
+      this.isWindowed ||= entry.outside;
+      if (entry.outside && !entry.query) this.outsideWindow++;
       if (isDated) this.edges.add(entry, place);
       this.outsideCounts.note(entry);
     }

@@ -64,6 +64,17 @@ describeWith(['prometheus', 'promtool'], 'the metrics of recorded loads', () => 
       ]);
   });
 
+  test("where no scrape shows prefill's speed, full slots get more slots and not a cap", async () => {
+    const [{ actions }] = (await json('slots', around(scrapesOf('slots')))).incidents;
+    expect(actions[0].text).toMatch(/^Set --max-running-requests 16/);
+    expect((await json('slots', ['plan', ...around(scrapesOf('slots'))])).reason).toContain("prefill's speed");
+  });
+
+  test('scrapes 15 s apart size no cap', async () => {
+    const [{ actions }] = (await json('ramp every 15 s', around(scrapesOf('ramp')))).incidents;
+    expect(actions[0].text).toContain('Scrapes 15 s apart are too coarse');
+  });
+
   test('a healthy load stays healthy, with its log and without', async () => {
     for (const args of [[logOf('healthy')], around(scrapesOf('healthy'), 10)]) {
       const { status, stdout } = await run('healthy', args);
@@ -151,6 +162,14 @@ describeWith(['prometheus', 'promtool'], 'the metrics of recorded loads', () => 
     expect([status, oneLine(stdout)]).toEqual([1, expect.stringContaining('failed requests 50, over the limit of 40')]);
     expect((await sgltriage(args)).stdout).not.toContain('over the limit');
     expect((await run('healthy', ['check', '--warmup=20s', ...around(scrapesOf('healthy'))])).status).toBe(0);
+  });
+
+  test('a baseline log gets its metrics too, or a note says that it has none', async () => {
+    const log = logOf('burst-level-warning');
+    const same = await run('burst-level-warning', ['check', log, '--baseline', log, '--fail-on=none']);
+    expect([same.status, same.stdout.includes('no metrics')]).toEqual([0, false]);
+    const older = await run('healthy', ['check', logOf('healthy'), '--baseline', logOf('burst')]);
+    expect(oneLine(older.stdout)).toContain('The baseline has no metrics');
   });
 
   test('HiCache is warned of when its tiers find nothing, and the report has their shares', async () => {

@@ -26,6 +26,9 @@ const busy = healthy.slice(0, 18);
 const RAMP = logOf('ramp');
 const RAMP_TEXT = readFileSync(`${ROOT}/${RAMP}`, 'utf8');
 const PORT = /\bport=(\d+)/.exec(RAMP_TEXT)[1];
+const clockOf = (time: number) => new Date(1000 * time).toISOString().slice(11, 19);
+const linesOfRamp = (keep) =>
+  RAMP_TEXT.replace(/^.*\n/gm, (line) => (line.startsWith('[2026') && keep(line.slice(12, 20)) ? line : ''));
 const asRank = (line: string, tp: number, dp = '') => line.replace('tp_rank="0"', `${dp}tp_rank="${tp}"`);
 const perRank = (change) => edited(ramp, (line) => (line.includes('tp_rank') ? change(line) : line));
 const withoutNewCounters = (scrapes) =>
@@ -46,6 +49,18 @@ const JOBS = {
   'two TP ranks': perRank((line) => [line, asRank(line, 1)]),
   'two DP ranks': perRank((line) => [asRank(line, 0, 'dp_rank="0",'), zeroed(asRank(line, 1, 'dp_rank="1",'))]),
   underscores: edited(ramp, (line) => line.replace('sglang:', 'sglang_')),
+  'a gap': ramp.filter(({ time }) => clockOf(time) < '09:19:45' || clockOf(time) > '09:22:45'),
+  'begins late': ramp.filter(({ time }) => clockOf(time) > '09:21:15'),
+  'ends early': ramp.filter(({ time }) => clockOf(time) < '09:21:10'),
+  'every 30 s': ramp.filter((_, index) => index % 6 === 0),
+  refusing: edited(ramp, (line, index) =>
+    /^sglang:http_requests_total.*chat/.test(line)
+      ? [
+          plus(line, index),
+          `sglang:http_responses_total{endpoint="/generate",method="POST",status_code="503"} ${index}`,
+        ]
+      : line,
+  ),
   'old release': withoutNewCounters(ramp),
   'several answers a call': edited(healthy, (line, index) =>
     /^sglang:num_requests_total.*"true"/.test(line) ? plus(line, 10 * index) : line,
@@ -125,10 +140,65 @@ describeWith(['prometheus', 'promtool'], 'series', () => {
     expect(notesOf(analysis)).toContain('cannot count failures: that needs SGLang v0.5.8');
   });
 
-  test('calls for several answers give no count', async () => {
-    const analysis = await alone('several answers a call');
-    expect([analysis.incidents, analysis.workers[0].metrics.failedRequests]).toEqual([[], null]);
-    expect(notesOf(analysis)).toContain('some calls ask for several answers at once');
+  test('calls for several answers give no count, and so no all-clear', async () => {
+    const { verdict, workers, doubts } = await alone('several answers a call');
+    expect([verdict, workers[0].metrics.failedRequests]).toEqual(['inconclusive', null]);
+    expect(doubts[0].reason).toContain('some calls ask for several answers at once');
+    expect(notesOf(await json('several answers a call', [logOf('healthy')]))).toContain('cannot count failures');
+  });
+
+  test('a gap in the scrapes is named, with the failures in it', async () => {
+    const { verdict, warnings, doubts } = await alone('a gap');
+    expect([verdict, warnings]).toEqual(['inconclusive', []]);
+    expect(doubts[0].reason).toMatch(
+      /not scraped from 09:19:\d\d to 09:22:\d\d UTC, and at least 12\d requests failed/,
+    );
+  });
+
+  test('scrapes that begin or end amid the overload give a lower bound, and nothing counts twice', async () => {
+    expect((await alone('begins late')).incidents[0].impact.atLeast).toBe(true);
+    expect((await json('ends early', [RAMP])).incidents[0].impact).toMatchObject({
+      failedRequests: 129,
+      atLeast: true,
+    });
+  });
+
+  test('coarse scrapes name the cause, and size no cure', async () => {
+    const [{ rootCause, actions }] = (await alone('every 30 s')).incidents;
+    expect(rootCause.id).toBe('unbounded-queue');
+    expect(actions[0].text).toMatch(/^Cap requests in flight, in a proxy. Scrapes 30 s apart are too coarse/);
+    expect((await json('every 30 s', ['plan', ...around(ramp)])).status).toBe('too-thin');
+  });
+
+  test.each(['09:20:00', '09:20:40', '09:21:30'])(
+    'a log that ends amid the overload, at %s, is no hang',
+    async (end) => {
+      const { incidents } = await json('underscores', [], { input: linesOfRamp((time) => time < end) });
+      expect(incidents).toMatchObject([
+        { rootCause: { id: 'unbounded-queue' }, restart: { answer: 'does-not-help' }, impact: { failedRequests: 129 } },
+      ]);
+    },
+  );
+
+  test('a load that an unknown limit has thinned is not replayed', async () => {
+    expect((await json('refusing', ['plan', ...around(ramp)])).reason).toContain(
+      'a limit that the metrics do not show',
+    );
+  });
+
+  test('the metrics speak for the part of a window that the log does not cover', async () => {
+    const calm = { input: linesOfRamp((time) => time < '09:19:30') };
+    expect((await json('underscores', [], calm)).incidents).toEqual([]);
+    expect((await json('underscores', around(ramp), calm)).incidents).toMatchObject([
+      { impact: { failedRequests: 129 } },
+    ]);
+    const late = { input: linesOfRamp((time) => time > '09:21:40') };
+    expect((await json('underscores', around(ramp), late)).doubts).toMatchObject([{ id: 'metrics-before-log' }]);
+  });
+
+  test('scrapes outside a window are not called lines', async () => {
+    const analysis = await json('underscores', ['--since=2026-12-31 09:21', '--until=2026-12-31 09:30']);
+    expect([analysis.clock.start.slice(11, 16), analysis.notes]).toEqual(['09:21', []]);
   });
 
   test('where the log and the metrics show different work, both figures are given', async () => {

@@ -11,6 +11,7 @@ import { ACCEPTABLE_WAIT_SECONDS, type Option } from '../../replay/recommend.js'
 import { replay } from '../../replay/replay.js';
 import { scaled } from '../../replay/variations.js';
 import { beyondTheLog, recommendationFor, rowOf } from '../../rules/advice/recommendation.js';
+import { whyBlurred } from '../../replay/scraped.js';
 import { busiestStretch, isTooDeep, MAX_REQUESTS, overloadsOf, stretchOf, type Stretch } from '../../replay/stretch.js';
 import { UsageError } from '../../util/errors.js';
 import { plural } from '../../text/wording.js';
@@ -116,6 +117,8 @@ export function planFor(log: LogState, analysis: Analysis, options: Planning): P
   };
   const doubts = analysis.doubts.flatMap(({ id, reason }) => (id === 'evidence' ? [] : reason));
   const about = { clock: analysis.clock, sources: analysis.sources };
+  const blurred = episode && whyBlurred(episode, load);
+  if (blurred) return { schemaVersion: 1, status: 'too-thin', reason: blurred, ...nothing, ...about };
   if (!load || isThin(load) || episode?.midway)
     return {
       schemaVersion: 1,

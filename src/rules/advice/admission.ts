@@ -15,6 +15,7 @@ import { overloadOf, type Overload } from '../../replay/overload.js';
 import { ACCEPTABLE_WAIT_SECONDS } from '../../replay/recommend.js';
 import { formatNumber } from '../../text/wording.js';
 import { episodeBegin, BACKLOG } from '../../track/load/backlog.js';
+import { whyBlurred } from '../../replay/scraped.js';
 import { isDisaggregated } from '../../track/history/history.js';
 import { INERT, inProxy, recommendationFor, type Recommendation } from './recommendation.js';
 import { significant } from '../../util/significant.js';
@@ -76,7 +77,10 @@ function roughLimit(log: LogState, episode: Episode): Advice[] {
 
 /** A cap would refuse what more slots or a larger pool can serve. */
 function roughCure(log: LogState, episode: Episode): Advice[] {
-  return /slots|kv-pool/.test(bottleneckOf(log, episode).resource) ? [] : roughLimit(log, episode);
+  if (/slots|kv-pool/.test(bottleneckOf(log, episode).resource)) return [];
+  const coarse = whyBlurred(episode);
+  const unsized = { text: `Cap requests in flight, in a proxy. ${coarse}`, verify: 'No caller times out.' };
+  return coarse ? [unsized] : roughLimit(log, episode);
 }
 
 /** The cures of an overload, the recommended one first. */

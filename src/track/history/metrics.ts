@@ -1,15 +1,10 @@
 // Figures for a period, from the metrics that were scraped from a server.
 import type { Latency, WorkerSummary } from '../../model/analysis.js';
 import type { LogLine } from '../../model/entry.js';
-import type { Bucket, Column, ServerMetrics, WorkerMetrics } from '../../model/metrics.js';
+import type { Bucket, Column, Period, ServerMetrics, WorkerMetrics } from '../../model/metrics.js';
 import type { LogState, Worker } from '../../model/observed.js';
 import { countWhile } from '../../util/bisect.js';
 import { sum } from '../../util/sum.js';
-
-export interface Period {
-  from: number;
-  to: number;
-}
 
 /** A period that ends where another begins leaves the scrape interval between them to that one. */
 type Side = 'before' | 'after';
@@ -43,9 +38,10 @@ export function failedIn(metrics: ServerMetrics, period: Period): { counted: num
   if (!failures) return { counted: 0, least: 0, most: Infinity };
   const [first, last] = scrapesAround(metrics, period);
   const at = (bound: Column, scrape: number): number => bound[scrape] ?? 0;
-  const endsBusy = last === times.length - 1 && at(metrics.active, last) > 0;
+  const isCut =
+    (first === 0 && at(metrics.active, first) > 0) || (last === times.length - 1 && at(metrics.active, last) > 0);
   const isCovered =
-    at(times, first) <= period.from && !endsBusy && !restarts.some((scrape) => scrape > first && scrape <= last);
+    at(times, first) <= period.from && !isCut && !restarts.some((scrape) => scrape > first && scrape <= last);
   return {
     counted: at(failures.least, last) - at(failures.least, first),
     least: Math.max(at(failures.least, last) - at(failures.most, first), 0),

@@ -94,7 +94,7 @@ export class Schedulers {
   }
 
   /** The batch lines between the worker's last line and this one were not fetched. */
-  skip(before: Entry): void {
+  skip(before: Moment): void {
     const from = (this.inGap ? this.gaps.pop()?.from : undefined) ?? momentOf(this.worker.lastLine);
     this.gaps.push({ from, to: momentOf(before) });
     this.workSpans.bridge();
