@@ -15,8 +15,8 @@ const ROLE_LABELS: Record<Step['role'], string> = {
 const NARROWEST_SUMMARY = 24;
 
 /** Lines that differ only in stamps, ids and counts say one thing. In a batch line the figures are the point. */
-function wordingOf({ source, text }: Evidence): string {
-  return `${source} ${/#running-req| running, /.test(text) ? text : text.replace(/[\da-f]{8,}|\d+/g, '0')}`;
+function wordingOf({ source, text, query }: Evidence): string {
+  return `${source} ${text.includes(query ? ' running, ' : '#running-req') ? text : text.replace(/[\da-f]{8,}|\d+/g, '0')}`;
 }
 
 export function showEvidence(screen: Screen, evidence: readonly Evidence[], analysis: Analysis): void {
