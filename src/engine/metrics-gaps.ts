@@ -2,7 +2,7 @@
 import type { Doubt, Incident, Note } from '../model/analysis.js';
 import type { WorkerMetrics } from '../model/metrics.js';
 import type { LogState, Worker } from '../model/observed.js';
-import { formatNumber, listed, plural } from '../text/wording.js';
+import { formatNumber, listedFirst, plural } from '../text/wording.js';
 import { isoTime, MINUTE } from '../time/zone.js';
 import { FEW } from '../rules/findings/overloads.js';
 import { failedIn, metricsOf } from '../track/history/metrics.js';
@@ -15,18 +15,20 @@ const NEAR = 2 * MINUTE;
 const MOST_NAMED = 3;
 const SEVERAL = 'cannot count failures: some calls ask for several answers at once, or for a ranking';
 
+const clock = (time: number): string | undefined => isoTime(time)?.slice(11, 19);
+
 function endsOf(worker: Worker, metrics: WorkerMetrics, log: LogState, incidents: readonly Incident[]): Doubt[] {
   const { times, restarts, isLost, active } = metrics;
   const lastScrapes = [...restarts.map((scrape) => scrape - 1), ...(isLost ? [times.length - 1] : [])];
+  const ends = [
+    ...worker.runs.flatMap(({ death, stop }) => [death, stop].flatMap((line) => (line ? timeOf(line) : []))),
+    // A hang that the metrics show still needs its log.
+    ...incidents.flatMap(({ impact, end }) =>
+      impact.workers.some(({ name, ended }) => ended && name === worker.name) ? Date.parse(end ?? '') : [],
+    ),
+  ];
   const unexplained = lastScrapes.filter((scrape) => {
     const time = times[scrape] as number;
-    const ends = [
-      ...worker.runs.flatMap(({ death, stop }) => [death, stop].flatMap((line) => (line ? timeOf(line) : []))),
-      // A hang that the metrics show still needs its log.
-      ...incidents.flatMap(({ impact, end }) =>
-        impact.workers.some(({ name, ended }) => ended && name === worker.name) ? Date.parse(end ?? '') : [],
-      ),
-    ];
     const inWindow = overlapsWindow(log, time, times[scrape + 1] ?? Infinity);
     const { after } = metrics.uncovered;
     return (
@@ -43,7 +45,7 @@ function endsOf(worker: Worker, metrics: WorkerMetrics, log: LogState, incidents
   return [
     {
       id: 'metrics-end',
-      reason: `${worker.name} ${what} after ${isoTime(time)?.slice(11, 19)} UTC, with ${open}.${earlier} Metrics cannot show why: fetch its log with ${metrics.logCommand(time)}.`,
+      reason: `${worker.name} ${what} after ${clock(time)} UTC, with ${open}.${earlier} Metrics cannot show why: fetch its log with ${metrics.logCommand(time)}.`,
       next: '',
       worker: worker.name,
       evidence: [toEvidence(metrics.cite(scrape, 'load', `the last scrape of that run, with ${open}`))],
@@ -56,7 +58,6 @@ function doubtsOf(worker: Worker, metrics: WorkerMetrics, log: LogState): Doubt[
   const doubt = (id: string, reason: string, next: string): Doubt[] => [
     { id, reason, next, worker: worker.name, evidence: [] },
   ];
-  const clock = (time: number): string | undefined => isoTime(time)?.slice(11, 19);
   const [gap] = gaps.flatMap((scrape) => {
     const [from, to] = [times[scrape - 1] as number, times[scrape] as number];
     const matters = to > uncovered.after.from + NEAR && from < uncovered.after.to && overlapsWindow(log, from, to);
@@ -106,9 +107,7 @@ export function metricsDoubts(log: LogState, incidents: readonly Incident[]): Do
 export function metricsNotes({ workers }: LogState): Note[] {
   const note = (has: (metrics: WorkerMetrics) => boolean, text: (names: string) => string): Note[] => {
     const names = workers.flatMap((worker) => (metricsOf(worker).some(has) ? worker.name : []));
-    const shown =
-      names.length > MOST_NAMED ? [...names.slice(0, MOST_NAMED), plural(names.length - MOST_NAMED, 'other')] : names;
-    return names.length > 0 ? [{ id: 'metrics', text: text(listed(shown)) }] : [];
+    return names.length > 0 ? [{ id: 'metrics', text: text(listedFirst(names, MOST_NAMED)) }] : [];
   };
   return [
     ...note(

@@ -62,6 +62,9 @@ export interface Entry extends LogLine {
   outside?: boolean;
 }
 
+/** For a time that is in UTC already. */
+export const RESOLVED: Clock = { kind: 'utc', resolve: (stamp) => stamp, witness() {} };
+
 /** Milliseconds since 1970 UTC. Negative in a log without a clock, where only order and nearness mean anything. */
 export function timeOf(moment: Moment): number {
   return moment.clock.resolve(moment.stamp);

@@ -1,5 +1,11 @@
 import type { LogLine } from './entry.js';
 
+export const METRICS_FORMAT = 'prometheus';
+
+/** Whether one of an analysis's sources is the store of metrics, and no log. */
+export const isMetricsSource = ({ formats }: { formats: readonly string[] }): boolean =>
+  formats.includes(METRICS_FORMAT);
+
 /** A value for each scrape. A counter is summed from the first scrape on, across restarts. */
 export type Column = readonly number[];
 

@@ -1,4 +1,5 @@
 // Wording that every renderer shares, so that no figure differs between them.
+import { isMetricsSource } from '../model/metrics.js';
 import type { Analysis, Evidence, Incident } from '../model/analysis.js';
 import { printable } from '../privacy/safe-text.js';
 import { formatDuration, formatNumber, plural } from '../text/wording.js';
@@ -29,7 +30,7 @@ export function secondsBetween(from: string | null, to: string | null): number |
 }
 
 export function logSources({ sources }: Pick<Analysis, 'sources'>): Analysis['sources'] {
-  return sources.filter(({ formats }) => !formats.includes('prometheus'));
+  return sources.filter((source) => !isMetricsSource(source));
 }
 
 /** `line 801`, or `prefill.log:801` when there are several sources, or the id of a document in a store, or `metrics`. */

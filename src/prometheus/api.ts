@@ -41,7 +41,7 @@ const USUAL_TIMEOUT = 20;
 const NARROW = 'Narrow --since and --until, or add --prometheus-match';
 
 /** No message here repeats the text, which may have a password in it. */
-export function baseOf(url: string): string {
+function baseOf(url: string): string {
   if (url.includes('@'))
     throw new UsageError(`Take the login out of the --prometheus URL, and set ${Login.variables('PROMETHEUS')}.`);
   const base = url.trim().replace(/(?:\/api\/v1(?:\/query(?:_range)?)?|\/graph)?\/?$/, '');

@@ -15,7 +15,7 @@ export interface Timed<Event> {
 }
 
 /** The part of a whole number that falls to one of `count` equal shares, so that the shares add up. */
-export function shareOf(total: number, index: number, count: number): number {
+function shareOf(total: number, index: number, count: number): number {
   return Math.round((total * (index + 1)) / count) - Math.round((total * index) / count);
 }
 

@@ -21,7 +21,7 @@ interface Metric {
 }
 
 /** Each rank of a scheduler may repeat these, so the highest is taken and not the sum. */
-export const SCHEDULER_METRICS = {
+const SCHEDULER_METRICS = {
   running: { name: RUNNING[0], where: RUNNING[1] },
   queue: { name: 'num_queue_reqs', where: 'priority=""' },
   // A worker exports the other side's queues as 0.
@@ -39,7 +39,7 @@ export const SCHEDULER_METRICS = {
   fullUsage: { name: 'full_token_usage' },
 } satisfies Record<string, Metric>;
 
-export const SERVER_METRICS = {
+const SERVER_METRICS = {
   arrived: { name: 'http_requests_total', where: INFERENCE, by: 'endpoint' },
   active: { name: 'http_requests_active', where: INFERENCE },
   replies: { name: 'http_responses_total', where: `${INFERENCE},status_code!~"[23].."`, by: 'status_code' },

@@ -3,10 +3,11 @@ import { timeOf } from '../model/entry.js';
 import type { ServerMetrics } from '../model/metrics.js';
 import { SERIES } from '../model/observed.js';
 import { candidatesFor, haveSameRole, type Place, type Target } from './targets.js';
-import { formatNumber, listed, plural } from '../text/wording.js';
+import { formatNumber, listedFirst } from '../text/wording.js';
 import { latestConfig } from '../track/history/history.js';
 import type { WorkerState } from '../track/workers/worker.js';
 import { countWhile } from '../util/bisect.js';
+import { groupBy } from '../util/group-by.js';
 import { sum } from '../util/sum.js';
 
 /** With fewer prompt tokens than this, or within this factor, the log and the metrics do not disagree. */
@@ -37,10 +38,9 @@ function placeOf(worker: WorkerState, pod: string): Place {
 }
 
 function named(targets: readonly Target[]): string {
-  const names = targets
-    .slice(0, MOST_NAMED)
-    .map(({ name, selector }) => (targets.filter((each) => each.name === name).length > 1 ? `{${selector}}` : name));
-  return listed(targets.length > MOST_NAMED ? [...names, plural(targets.length - MOST_NAMED, 'other')] : names);
+  const byName = groupBy(targets, ({ name }) => name);
+  const names = targets.map(({ name, selector }) => (byName.get(name)?.length === 1 ? name : `{${selector}}`));
+  return listedFirst(names, MOST_NAMED);
 }
 
 export function describeRepeated({ name }: Target): string {

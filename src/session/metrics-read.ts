@@ -1,9 +1,8 @@
 // Asks Prometheus for the time that the log covers, and adds what it has to the session.
-import { momentOf, timeOf, type Clock } from '../model/entry.js';
-import type { SourceSummary } from '../model/analysis.js';
-import type { Period, ServerMetrics, WorkerMetrics } from '../model/metrics.js';
+import { RESOLVED, timeOf } from '../model/entry.js';
+import type { Analysis, SourceSummary } from '../model/analysis.js';
+import { METRICS_FORMAT, type Period, type ServerMetrics, type WorkerMetrics } from '../model/metrics.js';
 import type { LogState } from '../model/observed.js';
-import { copyString } from '../privacy/copy.js';
 import { printable } from '../privacy/safe-text.js';
 import { PrometheusApi, type PrometheusOptions } from '../prometheus/api.js';
 import { citedQuery, failedScrapesQuery, parseMatchers } from '../prometheus/queries.js';
@@ -30,7 +29,6 @@ const AFTERMATH = MINUTE;
 const SETTLED = 10_000;
 /** So many scrape intervals without one show that it has stopped. */
 const MISSED_SCRAPES = 3;
-const UTC: Clock = { kind: 'utc', resolve: (stamp) => stamp, witness() {} };
 
 const shown = (time: number): string => `${isoTime(time)?.slice(0, 19).replace('T', ' ')} UTC`;
 const hasBatchLines = ({ stats, gaps }: WorkerState): boolean =>
@@ -43,8 +41,12 @@ function serversIn({ workers }: LogState): WorkerState[] {
 }
 
 /** The time that is asked about: the window, and where that is open, the log's own. */
-function askedPeriod(session: Session, servers: readonly WorkerState[], now: number): Period {
-  const { start, end, yearKnown } = session.clocks.align(session.tracker.traffic);
+function askedPeriod(
+  session: Session,
+  { start, end, yearKnown }: Analysis['clock'],
+  servers: readonly WorkerState[],
+  now: number,
+): Period {
   const [first, last] = [start, end].map((time) => (yearKnown ? Date.parse(time ?? '') : NaN)) as [number, number];
   const { from: since = -Infinity, to: until = Infinity } = session.settings.window?.span() ?? {};
   // A log without batch lines is silent while all is well. Beside one that has them, a wide window only means "all".
@@ -82,7 +84,7 @@ function logCommand({ pods: [pod], hosts: [host], selector }: Target, time: numb
   );
 }
 
-async function metricsOf(
+async function fetchMetrics(
   api: PrometheusApi,
   match: string,
   targets: readonly Target[],
@@ -113,14 +115,13 @@ async function metricsOf(
       logCommand: (time) => logCommand(target, time),
       cite(scrape, what, text) {
         const stamp = times[scrape] as number;
-        const said = copyString(`At ${shown(stamp)}: ${text}`);
         return {
-          clock: UTC,
+          clock: RESOLVED,
           stamp,
           order: -1,
           source: api.base,
           line: lines + scrape,
-          text: said,
+          text: `At ${shown(stamp)}: ${text}`,
           query: citedQuery(what, selector),
         };
       },
@@ -134,7 +135,9 @@ function standIn(session: Session, { selector, name, role, hosts: [host = ''] }:
   const [clock = clocks.utc] = clocks.timelineOf(clocks.utc, { key: selector, name }).clocks;
   const origin = { key: selector, host: printable(host), name, pid: 0 };
   const worker = tracker.fleet.addWorker({
-    ...momentOf({ clock, stamp: time, order: clocks.nextOrder() }),
+    clock,
+    stamp: time,
+    order: clocks.nextOrder(),
     origin,
     source: '',
   });
@@ -143,9 +146,9 @@ function standIn(session: Session, { selector, name, role, hosts: [host = ''] }:
 
 async function addMetrics(api: PrometheusApi, match: string, session: Session, now: number): Promise<void> {
   const say = (text: string): void => session.notes.add('metrics', () => text, { subject: text });
-  session.clocks.align(session.tracker.traffic);
+  const clock = session.clocks.align(session.tracker.traffic);
   const servers = serversIn(session.observed());
-  const asked = askedPeriod(session, servers, now);
+  const asked = askedPeriod(session, clock, servers, now);
   const span = { from: asked.from - MARGIN, to: Math.max(Math.min(asked.to + MARGIN, now - SETTLED), asked.from) };
   const targets = await findTargets(api, match, span);
   const nothing = `it has no SGLang series${match && ` with ${match}`} from ${shown(span.from)} to ${shown(span.to)}. Check that the server runs with --enable-metrics and is scraped, that the store keeps that time, and the log's zone (--tz).`;
@@ -156,7 +159,7 @@ async function addMetrics(api: PrometheusApi, match: string, session: Session, n
   const wanted =
     servers.length > 0 ? ties.map(({ target }) => target) : targets.filter(({ isRepeated }) => !isRepeated);
   if (wanted.length === 0) return;
-  const found = await metricsOf(api, match, wanted, span, session.settings.window?.span().to || Infinity);
+  const found = await fetchMetrics(api, match, wanted, span, session.settings.window?.span().to || Infinity);
   if (found.size === 0) throw new Error(nothing);
   // A count that lacks a part would be wrong, and not just low.
   if (api.incomplete !== null)
@@ -168,13 +171,14 @@ async function addMetrics(api: PrometheusApi, match: string, session: Session, n
   session.addMetrics((into, notBefore) => {
     into.clocks.align(into.tracker.traffic);
     const log = into.observed();
+    const known = serversIn(log);
     for (const [target, metrics] of found) {
       const logged = ties.find((each) => each.target === target);
       if (logged && refused.includes(logged)) continue;
       const twin = (each: WorkerState): boolean =>
         each === logged?.worker ||
         (into !== session && each.origin.key === logged?.worker.origin.key && each.role === logged.worker.role);
-      const worker = serversIn(log).find(twin) ?? standIn(into, target, metrics.times[0] as number);
+      const worker = known.find(twin) ?? standIn(into, target, metrics.times[0] as number);
       if (worker.role === 'unknown') worker.role = target.role;
       const uncovered = uncoveredBy(worker, metrics, session.settings.window ? asked : null);
       worker.metrics = { ...metrics, giveLoad: !hasBatchLines(worker), uncovered };
@@ -193,7 +197,7 @@ export function metricsReader(
   const api = new PrometheusApi(options, signal);
   const match = options.match === undefined ? '' : parseMatchers(options.match);
   return async (session) => {
-    const summary = { name: api.base, lines: 0, formats: ['prometheus'], error: null };
+    const summary = { name: api.base, lines: 0, formats: [METRICS_FORMAT], error: null };
     try {
       if (!signal?.aborted) await addMetrics(api, match, session, now);
       return summary;

@@ -5,6 +5,7 @@ import type { ReadContext } from '../input/source-reader.js';
 import { Clocks } from '../input/time/clocks.js';
 import { WindowEdges } from '../input/time/window-edges.js';
 import type { TimeWindow } from '../input/time/window.js';
+import { isMetricsSource } from '../model/metrics.js';
 import type { Analysis, SourceSummary } from '../model/analysis.js';
 import type { Entry, Skipped } from '../model/entry.js';
 import type { Event } from '../model/event.js';
@@ -108,7 +109,7 @@ export class Session implements ReadContext {
     const notes = [...this.notes.list(), ...this.replies.apply(log.workers)];
     notes.push(
       ...this.silentSources.notes(
-        sources.filter(({ formats }) => !formats.includes('server-info') && !formats.includes('prometheus')),
+        sources.filter((source) => !source.formats.includes('server-info') && !isMetricsSource(source)),
         log,
         notes,
       ),

@@ -27,6 +27,11 @@ export function listed(items: readonly string[]): string {
   return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} and ${items.at(-1)}`;
 }
 
+/** `a, b and 3 others`. */
+export function listedFirst(items: readonly string[], most: number): string {
+  return listed(items.length > most ? [...items.slice(0, most), plural(items.length - most, 'other')] : items);
+}
+
 /** Quotes a word for a POSIX shell, so that a name taken from a log stays one argument of a suggested command. */
 export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;

@@ -2,6 +2,7 @@ import { limitHeapGrowth } from '../../cli/heap.js';
 import { requireReadable } from '../../gate/files.js';
 import { openSession, readInputs, type AnalyseOptions, type Input } from '../../session/inputs.js';
 import { Session, type SessionSettings } from '../../session/session.js';
+import { isMetricsSource } from '../../model/metrics.js';
 import type { SourceSummary } from '../../model/analysis.js';
 import type { Clock, Entry, Skipped } from '../../model/entry.js';
 import type { Event } from '../../model/event.js';
@@ -95,6 +96,6 @@ export async function measure(
   const session = new MeasuringSession((await openSession(options)).settings, warmUpSeconds * 1000);
   const sources = await readInputs(inputs, { ...options, afterChunk: limitHeapGrowth }, session);
   // Without the metrics the log is still judged, and the command then exits with 2.
-  requireReadable(sources.filter(({ formats }) => !formats.includes('prometheus')));
+  requireReadable(sources.filter((source) => !isMetricsSource(source)));
   return session.measured(sources);
 }

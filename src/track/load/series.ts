@@ -1,4 +1,4 @@
-import type { Clock, Moment } from '../../model/entry.js';
+import { RESOLVED, type Clock, type Moment } from '../../model/entry.js';
 import type { Batch } from '../../model/event.js';
 import { SERIES, type Gauges, type SeriesView } from '../../model/observed.js';
 import { Allowance } from './allowance.js';
@@ -20,7 +20,6 @@ const CACHED_TOKENS = column('cachedTokens');
 const RUNNING_SECONDS = column('runningSeconds');
 const TIMED_TOKENS = column('timedTokens');
 const FAILURES = column('failures');
-const RESOLVED: Clock = { kind: 'utc', resolve: (stamp) => stamp, witness() {} };
 
 type Rows = ReturnType<SeriesView['rows']>;
 

@@ -1,3 +1,4 @@
+import { isMetricsSource } from '../../../model/metrics.js';
 import type { Analysis, Evidence } from '../../../model/analysis.js';
 import { describeRanks, clip, compareNames, formatNumber, plural, shellWord } from '../../../text/wording.js';
 import {
@@ -85,7 +86,7 @@ function inputSection({ sources, notes, clock }: Analysis): Section {
     .slice(0, MOST_SOURCES)
     .map(({ name, lines, formats, error }) => [
       name === '-' ? 'standard input' : code(name),
-      formats.includes('prometheus') ? '' : formatNumber(lines),
+      isMetricsSource({ formats }) ? '' : formatNumber(lines),
       formats.join(', '),
       error ?? '',
     ]);

@@ -1,7 +1,7 @@
 // A report without an incident: what the log shows, what was checked, and what could not be.
 import { skippedLines, secondsBetween } from '../../../print/phrases.js';
 import type { Analysis, WorkerSummary } from '../../../model/analysis.js';
-import { formatDuration, formatNumber, listed, plural } from '../../../text/wording.js';
+import { formatDuration, formatNumber, listedFirst, plural } from '../../../text/wording.js';
 import {
   list,
   optionalSection,
@@ -26,8 +26,10 @@ interface Check {
 }
 
 function names(workers: readonly WorkerSummary[]): string {
-  const named = workers.slice(0, MOST_NAMED).map(({ name }) => name);
-  return listed(workers.length > MOST_NAMED ? [...named, plural(workers.length - MOST_NAMED, 'other')] : named);
+  return listedFirst(
+    workers.map(({ name }) => name),
+    MOST_NAMED,
+  );
 }
 
 function describeRequests(analysis: Analysis): string {

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isMetricsSource } from '../../../model/metrics.js';
 import type { Analysis } from '../../../model/analysis.js';
 import { mapStrings } from '../../../util/map-strings.js';
 import { Redactor } from '../../../privacy/redactor.js';
@@ -35,7 +36,7 @@ function redactorFor(material: RedactedMaterial): Redactor {
   const hosts = workers.flatMap(({ host }) => host ?? []);
   for (const host of hosts) redactor.learnWriter(host);
   for (const { name, formats } of sources)
-    if (formats.includes('prometheus')) hosts.push(...(/^https?:\/\/([a-z][\w.-]*)/i.exec(name)?.slice(1) ?? []));
+    if (isMetricsSource({ formats })) hosts.push(...(/^https?:\/\/([a-z][\w.-]*)/i.exec(name)?.slice(1) ?? []));
     else redactor.learnFile(name);
   for (const selector of workers.flatMap(({ metrics }) => metrics?.selectors ?? []))
     for (const [, host = ''] of selector.matchAll(HOST_LABEL)) hosts.push(host);
