@@ -1,15 +1,16 @@
-import { secondsInDay, secondsInHour, secondsInMonth, secondsInWeek, secondsInYear } from 'date-fns/constants';
+const DAY = 86_400;
+const YEAR = 365.25 * DAY;
 
 /** journalctl's spellings. As there, a month and a year have their mean lengths. */
 const SECONDS: readonly [RegExp, number][] = [
   [/^ms$/, 0.001],
   [/^(?:s|secs?|seconds?|)$/, 1],
   [/^(?:m|mins?|minutes?)$/, 60],
-  [/^(?:h|hrs?|hours?)$/, secondsInHour],
-  [/^(?:d|days?)$/, secondsInDay],
-  [/^(?:w|weeks?)$/, secondsInWeek],
-  [/^(?:M|months?)$/, secondsInMonth],
-  [/^(?:y|years?)$/, secondsInYear],
+  [/^(?:h|hrs?|hours?)$/, 3600],
+  [/^(?:d|days?)$/, DAY],
+  [/^(?:w|weeks?)$/, 7 * DAY],
+  [/^(?:M|months?)$/, YEAR / 12],
+  [/^(?:y|years?)$/, YEAR],
 ];
 const GIGABYTES: Record<string, number> = {
   '': 1,

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type Table from 'cli-table3';
 import picocolors from 'picocolors';
-import stringWidth from 'string-width';
+import type stringWidth from 'string-width';
 
 export interface TerminalOptions {
   width: number;
@@ -14,8 +14,12 @@ const BORDERS =
   'top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid middle';
 const NO_BORDERS = Object.fromEntries(BORDERS.split(' ').map((part) => [part, '']));
 
+/** Most screens have no table and no wide character, and loading the libraries for those would delay each one. */
+const load = createRequire(import.meta.url);
+
 /** The library builds its pattern for emoji anew on each call, so text of one-column characters goes round it. */
-const widthOf = (text: string): number => (/^[ -~·×–…→▁-█]*$/.test(text) ? text.length : stringWidth(text));
+const widthOf = (text: string): number =>
+  /^[ -~·×–…→▁-█]*$/.test(text) ? text.length : (load('string-width') as typeof stringWidth)(text);
 
 /** Breaks plain text at spaces, and inside a word only when the word is wider than a line. */
 export function wrap(text: string, width: number): string[] {
@@ -85,8 +89,7 @@ export class Screen {
 
   /** Cells may hold newlines and colour. */
   table(rows: string[][], colWidths?: number[]): void {
-    // Loading the library would delay every small diagnosis, and that has no table.
-    const table = new (createRequire(import.meta.url)('cli-table3') as typeof Table)({
+    const table = new (load('cli-table3') as typeof Table)({
       chars: NO_BORDERS,
       style: { head: [], border: [], compact: true, 'padding-left': 2, 'padding-right': 0 },
       ...(colWidths ? { colWidths: colWidths.map((width) => width + 2) } : {}),
