@@ -86,7 +86,7 @@ export function measureImpact(problem: Problem, replay?: Replay): Incident['impa
   return {
     failedRequests,
     ...countOf(problem, failedRequests, replay),
-    errorLines: matches.reduce((sum, { lines }) => sum + lines, 0),
+    errorLines: matches.reduce((sum, { lines, first }) => sum + (first.query ? 0 : lines), 0),
     ranks: Object.keys(linesByRank(matches)).length,
     restarts: restartsIn(problem),
     workers: workers.map((worker) => {

@@ -30,7 +30,9 @@ function compare(a: Finding, b: Finding): number {
     order(a) - order(b) ||
     // Of two findings on one line, a user's own rule knows the site better.
     Number(b.match?.matcher.additive ?? false) - Number(a.match?.matcher.additive ?? false) ||
-    compareNames(a.ruleId, b.ruleId)
+    compareNames(a.ruleId, b.ruleId) ||
+    // One line can begin two findings of one cause, and one of them must lead.
+    b.level - a.level
   );
 }
 

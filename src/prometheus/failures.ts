@@ -14,6 +14,10 @@ export interface RequestCounts {
   arrived: Column;
   active: Column;
   completed: Column;
+  /** Answers that have had their first token. */
+  begun: Column;
+  /** The server's own warm-up is one call with an answer for each. */
+  schedulers: number;
   /** Streams that are under way and not in `active`. Before v0.5.10 that is all which the schedulers hold. */
   unseen: Column | null;
 }
@@ -33,9 +37,12 @@ export function failureBounds({
   arrived,
   active,
   completed,
+  begun,
+  schedulers,
   unseen,
 }: RequestCounts): FailureBounds | null {
   const at = (column: Column | null, scrape: number): number => column?.[scrape] ?? 0;
+  const slack = SLACK + schedulers - 1;
   const gone = times.map((_, scrape) => at(arrived, scrape) - at(active, scrape) - at(completed, scrape));
   const lately = (scrape: number): number =>
     scrape === 0 || restarts.includes(scrape) ? Infinity : at(completed, scrape) - at(completed, scrape - 1);
@@ -54,11 +61,15 @@ export function failureBounds({
       ),
     );
     const base = (upper[0] ?? 0) - (least.at(-1) ?? 0);
-    let lower = -Infinity;
+    let [lower, neverBegun] = [-Infinity, -Infinity];
     for (const [index, count] of own.entries()) {
-      lower = Math.max(lower, count - at(unseen, first + index));
-      // With n above 1 or a list of prompts, one HTTP request is completed several times.
-      if (lower > at(upper, index) + SLACK + at(unseen, first + index)) return null;
+      const scrape = first + index;
+      const notBegun = at(arrived, scrape) - at(begun, scrape);
+      lower = Math.max(lower, count - at(unseen, scrape));
+      neverBegun = Math.max(neverBegun, notBegun - at(active, scrape) - at(unseen, scrape));
+      // With n above 1 or a list of prompts, one HTTP request is completed several times. Failures can hide that,
+      // but not that more answers begin than there were requests.
+      if (Math.max(lower - at(upper, index), neverBegun - notBegun) > slack + at(unseen, scrape)) return null;
       least.push(Math.max(Math.min(lower, at(upper, index)) - base, least.at(-1) ?? 0));
       most.push(at(upper, index) - base);
     }

@@ -9,7 +9,7 @@ import { lowestFrom } from './failures.js';
 const UNANSWERED = 'requests end without an answer';
 /** The queue's gauge is set only at a batch, so it and the counters can be this many scrapes apart. */
 const LAG = 2;
-/** For the same reason, fewer than this many refusals may be none. */
+/** For the same reason, fewer than this many refusals may be none, and fewer other failures beside them may be refusals. */
 const FEWEST_REFUSED = 5;
 
 export interface Outcome {
@@ -58,7 +58,7 @@ export function failuresByScrape(metrics: ServerMetrics, isUnified: boolean): Ou
   const { times, failures, restarts } = metrics;
   if (!failures) return times.map(() => []);
   const kinds = explained(metrics, isUnified).map(([status, counts]) => ({ status, counts, told: counts[0] ?? 0 }));
-  return times.map((_, scrape) => {
+  const byScrape = times.map((_, scrape) => {
     let left = scrape === 0 ? 0 : grown(failures.least, scrape);
     const outcomes = kinds.map((kind) => {
       // What a restart cut off was not refused.
@@ -71,8 +71,14 @@ export function failuresByScrape(metrics: ServerMetrics, isUnified: boolean): Ou
       left -= requests;
       return reply(kind.status, requests);
     });
-    return [...outcomes, { event: { kind: 'other' } as const, text: UNANSWERED, requests: left }].filter(
-      ({ requests }) => requests > 0,
-    );
+    return { outcomes, left };
+  });
+  // The refusals at a limit come after the statuses that were counted.
+  const areRefusals = kinds.length > metrics.replies.size && sum(byScrape, ({ left }) => left) < FEWEST_REFUSED;
+  return byScrape.map(({ outcomes, left }) => {
+    const rest = areRefusals
+      ? reply(503, left)
+      : { event: { kind: 'other' } as const, text: UNANSWERED, requests: left };
+    return [...outcomes, rest].filter(({ requests }) => requests > 0);
   });
 }

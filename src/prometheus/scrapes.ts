@@ -99,7 +99,8 @@ const presenceStep = ({ from, to }: Period): number =>
 export async function findTargets(api: PrometheusApi, match: string, span: Period): Promise<Target[]> {
   const step = presenceStep(span);
   const start = Math.floor(span.from / 1000) + step;
-  return targetsIn(await api.range(presenceQuery(match, step), { start, end: Math.ceil(span.to / 1000) + step, step }));
+  const range = { start, end: Math.ceil(span.to / 1000) + step, step };
+  return targetsIn(await api.range(presenceQuery(match, step), range), step);
 }
 
 /** The stretches in which any of the targets had series, in pieces that one query can take. */

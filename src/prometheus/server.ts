@@ -56,6 +56,8 @@ export function serverMetrics(scrapes: Scrapes): Omit<ServerMetrics, 'selector' 
       sum([each.running, each.queue, each.handshakeQueue, each.transferQueue], (column) => column[scrape] ?? 0),
     );
   const unseen = scrapes.has('fullUsage') ? null : times.map((_, scrape) => held(scrape));
+  const counts = { times, restarts, ...requests, unseen, schedulers: schedulers.length };
+  const begun = scrapes.counter('firstToken', { le: '+Inf' });
   const cached = (cache_source: RegExp): Column => scrapes.counter('cachedTokens', { cache_source });
   return {
     times,
@@ -73,7 +75,7 @@ export function serverMetrics(scrapes: Scrapes): Omit<ServerMetrics, 'selector' 
         .map((status_code) => [Number(status_code), scrapes.counter('replies', { status_code })]),
     ),
     deliveredTokens: scrapes.counter('deliveredTokens'),
-    failures: scrapes.has('active') ? failureBounds({ times, restarts, ...requests, unseen }) : null,
+    failures: scrapes.has('active') ? failureBounds({ ...counts, begun }) : null,
     firstToken: bucketsOf(scrapes, 'firstToken'),
     perToken: bucketsOf(scrapes, 'perToken'),
     cache: {

@@ -1,5 +1,6 @@
 // Which servers the store has, and which of the log's workers each one is.
 import { isIP } from 'node:net';
+import type { Period } from '../model/metrics.js';
 import type { Role } from '../model/observed.js';
 import { printable } from '../privacy/safe-text.js';
 import { groupBy } from '../util/group-by.js';
@@ -12,6 +13,8 @@ export interface Place {
   pods: string[];
   hosts: string[];
   port: number | undefined;
+  /** When it was there. */
+  life: Period;
 }
 
 export interface Target extends Place {
@@ -31,14 +34,15 @@ export function selectorOf(labels: Series['metric']): string {
   return TARGET_LABELS.flatMap((label) => (labels[label] ? equals(label, labels[label]) : [])).join(',');
 }
 
-/** From the answer to the presence query. */
-export function targetsIn(series: readonly Series[]): Target[] {
+/** From the answer to the presence query, whose `step` is in seconds. */
+export function targetsIn(series: readonly Series[], step: number): Target[] {
   return [...groupBy(series, ({ metric }) => selectorOf(metric))].map(([selector, ranks]) => {
     const { metric: labels } = ranks[0] as Series;
     const { instance = '', engine_type: role } = labels;
     const [, host = '', port] = /^\[?(.*?)\]?(?::(\d+))?$/s.exec(instance) ?? [];
     const named = (names: string[]): string[] => names.flatMap((name) => labels[name] ?? []);
     const pods = named(POD_LABELS);
+    const seenAt = [...new Set(ranks.flatMap(({ values }) => values.map(([time]) => time)))].sort((a, b) => a - b);
     return {
       selector,
       instance,
@@ -48,7 +52,8 @@ export function targetsIn(series: readonly Series[]): Target[] {
       hosts: [...named(HOST_LABELS), host].filter(Boolean),
       port: port ? Number(port) : undefined,
       schedulers: new Set(ranks.map(({ metric }) => metric.dp_rank)).size,
-      seenAt: [...new Set(ranks.flatMap(({ values }) => values.map(([time]) => time)))].sort((a, b) => a - b),
+      seenAt,
+      life: { from: 1000 * ((seenAt[0] as number) - step), to: 1000 * (seenAt.at(-1) as number) },
       isRepeated: ranks.some(({ values }) => values.some(([, count]) => Number(count) > 1)),
     };
   });
@@ -74,11 +79,13 @@ export const haveSameRole = (worker: Place, target: Place): boolean =>
 /** How much shows that they are one server: 0 when nothing does, and -1 when something shows that they are not. */
 function likeness(worker: Place, target: Place): number {
   if (!haveSameRole(worker, target)) return -1;
-  if (target.pods.some((pod) => worker.pods.includes(pod))) return 4;
+  // A pod that is made anew keeps its name and gets another address, so only the time tells its two targets apart.
+  const together = worker.life.from <= target.life.to && target.life.from <= worker.life.to ? 0.5 : 0;
+  if (target.pods.some((pod) => worker.pods.includes(pod))) return 4 + together;
   const host = sameHost(worker.hosts, target.hosts);
   const port = worker.port && target.port ? worker.port === target.port : undefined;
   if (host === false || port === false || (worker.pods.length > 0 && target.pods.length > 0)) return -1;
-  return (host ? 2 : 0) + (port ? 1 : 0);
+  return (host ? 2 : 0) + (port ? 1 : 0) + (host ? together : 0);
 }
 
 /** The targets that fit a worker best. It is tied only to one that fits no other worker as well. */

@@ -34,6 +34,7 @@ function placeOf(worker: WorkerState, pod: string): Place {
     pods: [...new Set([pod, ...inPath])].filter(Boolean),
     hosts: [worker.host, typeof host === 'string' ? host : ''].filter(Boolean),
     port: typeof port === 'number' ? port : undefined,
+    life: { from: timeOf(worker.firstLine), to: timeOf(worker.lastLine) },
   };
 }
 

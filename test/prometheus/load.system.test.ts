@@ -13,7 +13,13 @@ const OVERLOADS = [
   ['slots', 'request-slots-full', 36],
   ['burst-level-warning', 'unbounded-queue', 50],
 ];
-const RECORDINGS = [...OVERLOADS.map(([name]) => name), 'healthy', 'healthy-mixed-chunk'];
+const RECORDINGS = [
+  ...OVERLOADS.map(([name]) => name),
+  'healthy',
+  'healthy-mixed-chunk',
+  'burst-queued-5',
+  'kv-queued-8',
+];
 const RAMP = logOf('ramp');
 const PRIVATE = { instance: 'gpu-7.corp.example:30000', node: 'bigbox' };
 
@@ -41,6 +47,10 @@ describeWith(['prometheus', 'promtool'], 'the metrics of recorded loads', () => 
           scrapesOf(name).filter((_, index) => index % 3 === 0),
         ),
       ]),
+      target(
+        'saturate every 30 s',
+        scrapesOf('saturate').filter((_, index) => index % 6 === 0),
+      ),
       target('private', scrapesOf('ramp'), PRIVATE),
       target('hicache-unused', withHicache(0)),
       target('hicache-used', withHicache(49_000)),
@@ -73,6 +83,28 @@ describeWith(['prometheus', 'promtool'], 'the metrics of recorded loads', () => 
   test('scrapes 15 s apart size no cap', async () => {
     const [{ actions }] = (await json('ramp every 15 s', around(scrapesOf('ramp')))).incidents;
     expect(actions[0].text).toContain('Scrapes 15 s apart are too coarse');
+  });
+
+  test('saturated decode that cannot be replayed gets a cap, and what would size it', async () => {
+    const [{ actions }] = (await json('saturate', around(scrapesOf('saturate')))).incidents;
+    expect(actions[0].text).toMatch(/^Cap requests in flight, in a proxy. No scrape shows prefill's speed/);
+  });
+
+  test('scrapes too coarse to show the overload do not put the blame on the callers', async () => {
+    const { warnings } = await json('saturate every 30 s', around(scrapesOf('saturate')));
+    expect(warnings[0].actions[0].text).toMatch(/^Scrapes 30 s apart can miss an overload/);
+  });
+
+  test('a queue limit that saved its callers is no unbounded queue', async () => {
+    expect((await json('burst-queued-5', around(scrapesOf('burst-queued-5')))).incidents).toMatchObject([
+      { rootCause: { id: 'queue-limit-reached' }, impact: { failedRequests: 29, errorLines: 0 } },
+    ]);
+  });
+
+  test('a pool and its queue that one scrape shows are one incident', async () => {
+    expect((await json('kv-queued-8 every 15 s', around(scrapesOf('kv-queued-8')))).incidents).toMatchObject([
+      { rootCause: { id: 'kv-cache-exhausted' }, impact: { failedRequests: 29 } },
+    ]);
   });
 
   test('a healthy load stays healthy, with its log and without', async () => {

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { CLI, ROOT, scratch, sgltriage } from '../support/cli.js';
-import { crash, sigquit, text } from '../support/lines.js';
+import { crash, sigquit, text, times } from '../support/lines.js';
 import { describeWith } from '../support/programs.js';
 import { edited, shifted, startPrometheus } from '../support/prometheus.js';
 import {
@@ -65,6 +65,18 @@ const JOBS = {
   'several answers a call': edited(healthy, (line, index) =>
     /^sglang:num_requests_total.*"true"/.test(line) ? plus(line, 10 * index) : line,
   ),
+  'several answers amid failures': edited(ramp, (line, index) =>
+    /^sglang:(?:num_requests_total|time_to_first_token_seconds_bucket.*Inf).*"true"|^sglang:time_to_first.*"true".*Inf/.test(
+      line,
+    )
+      ? plus(line, Math.min(Math.max(4 * (index - 16), 0), 40))
+      : line,
+  ),
+  'a warm-up for eight DP ranks': edited(ramp, (line, index) => {
+    if (line.includes('tp_rank'))
+      return times(8, (rank) => (rank ? zeroed : String)(asRank(line, rank, `dp_rank="${rank}",`)));
+    return /^sglang:(?:num_requests_total|time_to_first).*"false"/.test(line) && index > 0 ? plus(line, 7) : line;
+  }),
   'more work': edited(ramp, (line, index) => (line.includes('prefill_compute') ? plus(line, 20_000 * index) : line)),
 };
 const other = shifted(healthy, ramp[0].time - healthy[0].time);
@@ -83,6 +95,11 @@ describeWith(['prometheus', 'promtool'], 'series', () => {
       target('hosts', other, { instance: `gpu-b.example:${PORT}` }),
       target('pods', ramp, { instance: '10.0.0.1:9000', pod: 'llm-0', namespace: 'ml' }),
       target('pods', other.slice(0, 18), { instance: '10.0.0.2:9000', pod: 'llm-1', namespace: 'ml' }),
+      target('made anew', shifted(healthy, ramp[0].time - healthy.at(-1).time - 60), {
+        instance: '10.0.0.1:9000',
+        pod: 'llm-0',
+      }),
+      target('made anew', ramp, { instance: '10.0.0.2:9000', pod: 'llm-0' }),
       ...['a', 'b'].map((replica) => target('replicas', ramp, { replica })),
     ]);
   });
@@ -147,6 +164,16 @@ describeWith(['prometheus', 'promtool'], 'series', () => {
     expect(notesOf(await json('several answers a call', [logOf('healthy')]))).toContain('cannot count failures');
   });
 
+  test('calls for several answers are noticed amid more failures too', async () => {
+    const [{ impact }] = (await json('several answers amid failures', [RAMP])).incidents;
+    expect(impact.measured).toMatchObject({ failedRequests: null, exact: false });
+  });
+
+  test("the server's own warm-up is not such a call", async () => {
+    const [{ impact }] = (await alone('a warm-up for eight DP ranks')).incidents;
+    expect(Math.abs(impact.measured.failedRequests - 129)).toBeLessThanOrEqual(3);
+  });
+
   test('a gap in the scrapes is named, with the failures in it', async () => {
     const { verdict, warnings, doubts } = await alone('a gap');
     expect([verdict, warnings]).toEqual(['inconclusive', []]);
@@ -182,7 +209,7 @@ describeWith(['prometheus', 'promtool'], 'series', () => {
 
   test('a load that an unknown limit has thinned is not replayed', async () => {
     expect((await json('refusing', ['plan', ...around(ramp)])).reason).toContain(
-      'a limit that the metrics do not show',
+      'a limit that the input does not show',
     );
   });
 
@@ -218,6 +245,7 @@ describeWith(['prometheus', 'promtool'], 'series', () => {
       ['ports', RAMP, `:${PORT}`],
       ['hosts', `${folder}/journal.log`, 'gpu-a.example'],
       ['pods', `${folder}/llm-0.log`, 'llm-0'],
+      ['made anew', `${folder}/llm-0.log`, '10.0.0.2'],
     ]) {
       const { workers, incidents } = await json(job, [log]);
       expect(workers.map(({ metrics }) => metrics.selectors)).toEqual([[expect.stringContaining(label)]]);
