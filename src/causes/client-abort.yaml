@@ -104,4 +104,4 @@ page:
   mistakenFor: |-
     - `unbounded-queue` and `scheduler-hang`, which make callers abort.
     - `pd-peer-lost` and `request-too-long`, which cause the same abort with no caller involved.
-  todo: Look at timeouts and cancels in the client, the proxy and the router, and at calls to `/abort_request`. To fail a CI run on aborts, use `sgltriage check --max-failed-requests`.
+  todo: If the log begins less than two minutes before them, pass the lines before it too. Then look at timeouts and cancels in the client, the proxy and the router, and at calls to `/abort_request`. To fail a CI run on aborts, use `sgltriage check --max-failed-requests`.

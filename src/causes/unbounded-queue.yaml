@@ -34,7 +34,7 @@ page:
   todo: |-
     Do not restart: the queue drains by itself. The DO line takes its numbers from `sgltriage plan`, which replays the logged load.
 
-    - Outside PD mode, set `--max-queued-requests`.
+    - Outside PD mode, `--max-queued-requests` cures a burst. Under lasting load the running answers still starve, so cap requests in flight.
     - In PD mode that flag does nothing. Cap requests in flight in a proxy before the router. `sgltriage plan --emit nginx` writes the configuration.
     - Where normal requests spend long decoding, cap long prompts only. A cap on all requests would refuse the normal traffic.
     - The router's `--max-concurrent-requests` is no true cap, because its bucket refills every second.

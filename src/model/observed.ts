@@ -189,6 +189,7 @@ export interface Worker {
   readonly work: readonly WorkSpan[];
   /** Where a log store counted batch lines of its that were not fetched. A span of `work` goes on across one. */
   readonly gaps: readonly { from: Moment; to: Moment }[];
+  readonly firstLine: Moment;
   readonly lastLine: Moment;
   /** The sources of its lines. */
   readonly sources: ReadonlySet<string>;

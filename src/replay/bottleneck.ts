@@ -4,7 +4,7 @@ import type { Slice } from '../model/account.js';
 import { timeOf } from '../model/entry.js';
 import type { Episode, LogState, Run, Worker } from '../model/observed.js';
 import { sum } from '../util/sum.js';
-import { COMPUTE_BOUND, episodeBegin, NOTICEABLE_SECONDS } from '../track/load/backlog.js';
+import { COMPUTE_BOUND, episodeBegin, NOTICEABLE_SECONDS, slicesUntilDrained } from '../track/load/backlog.js';
 import { SATURATED, SATURATED_SLOWDOWN } from '../track/load/saturation.js';
 import { STARVED } from '../track/load/starvation.js';
 import { numberSetting } from '../track/history/config.js';
@@ -181,7 +181,12 @@ export function bottleneckIn(log: LogState, worker: Worker, span: Span): Bottlen
 
 export function bottleneckOf(log: LogState, episode: Episode): Bottleneck {
   const { worker, rank, end, last, peak } = episode;
-  const found = firstShort(log, worker, { from: episodeBegin(episode), to: timeOf(end ?? last) + 999, rank });
+  const until = (time: number): Bottleneck =>
+    firstShort(log, worker, { from: episodeBegin(episode), to: time + 999, rank });
+  let found = until(timeOf(end ?? last));
+  // A log that begins near an overload's end has only a few lines of it, but its queue drains for the same reason.
+  if (episode.midway && (found.resource === 'unknown' || found.resource === 'none'))
+    found = until(slicesUntilDrained(episode).at(-1)?.time ?? NaN);
   const { batch, waiting } = peak.reading;
   // Lines without a clock have no account, but a prefill worker's own queue can wait for nothing else.
   const isPrefills = found.slices.length === 0 && batch.role === 'prefill' && !(batch.handshakeQueue > waiting / 2);

@@ -1,11 +1,14 @@
 import type { Slice } from '../model/account.js';
 import { timeOf } from '../model/entry.js';
-import type { LogState, Match, Worker } from '../model/observed.js';
+import type { Episode, LogState, Match, Worker } from '../model/observed.js';
+import { episodeBegin, STARVED_ID } from '../track/load/backlog.js';
 import { groupBy } from '../util/group-by.js';
 import { sum } from '../util/sum.js';
 
 /** A few can be the slack between a queue's length and the batches that it gave. */
 const FEWEST_DROPPED = 5;
+/** The default time-out of nginx and of AWS's load balancers. */
+export const USUAL_PATIENCE = 60_000;
 
 /** When requests left these slices' queue uncomputed. Empty unless it is sure to be callers leaving. */
 export function droppedAt(slices: readonly Slice[]): number[] {
@@ -36,6 +39,18 @@ export function abortsAt(log: LogState, worker: Worker, from: number, to: number
   );
   const [fullest = []] = [...kinds.values()].map((kind) => kind.flatMap(spread)).sort((a, b) => b.length - a.length);
   return fullest.sort((a, b) => a - b);
+}
+
+/**
+ * A caller who leaves a starved answer is noticed only when decode runs again. These are the seconds for which the
+ * answers have stood still where the log ends, if callers may well have left by then. Otherwise 0.
+ */
+export function standstillAtEnd(log: LogState, { worker, rank, last }: Episode): number {
+  const open = log.episodes.findLast(
+    (each) => each.detectorId === STARVED_ID && each.worker === worker && each.rank === rank && !each.end,
+  );
+  const lasted = open && episodeBegin(open) <= timeOf(last) ? timeOf(open.last) - episodeBegin(open) : 0;
+  return lasted >= USUAL_PATIENCE ? lasted / 1000 : 0;
 }
 
 /**

@@ -2,7 +2,7 @@
 import type { Episode, LogState } from '../model/observed.js';
 import { FEWEST_REQUESTS, fitOf, type Fit } from './fit.js';
 import { loadOf, type Load } from './load.js';
-import { whyBlurred } from './scraped.js';
+import { beginsAmidOverload, whyBlurred } from './obstacles.js';
 import { stretchOf } from './stretch.js';
 
 export interface Overload {
@@ -10,7 +10,13 @@ export interface Overload {
   fit: Fit;
 }
 
-const replayed = new WeakMap<LogState, Map<Episode, Overload | null>>();
+/** Neither is there when the log is too thin, lacks the overload's beginning, or the replay does not agree with it. */
+interface Tried {
+  overload?: Overload;
+  blurred?: string;
+}
+
+const replayed = new WeakMap<LogState, Map<Episode, Tried>>();
 
 /** Whether the stretch has enough in it to replay. A line or two show a queue, but not how it came about. */
 export function isThin({ requests, stretch }: Load): boolean {
@@ -19,16 +25,16 @@ export function isThin({ requests, stretch }: Load): boolean {
   );
 }
 
-function replayOverload(log: LogState, episode: Episode): Overload | null {
-  if (episode.midway) return null;
-  const load = loadOf(stretchOf(log, episode));
-  const fit = load && !isThin(load) && !whyBlurred(episode, load) ? fitOf(load) : null;
-  return load && fit && !fit.disagreement ? { load, fit } : null;
+function replayOverload(log: LogState, episode: Episode): Tried {
+  const load = episode.midway ? null : loadOf(stretchOf(log, episode));
+  const blurred = whyBlurred(episode, load);
+  if (!load || blurred || isThin(load) || beginsAmidOverload(episode, load)) return { blurred };
+  const fit = fitOf(load);
+  return fit.disagreement ? {} : { overload: { load, fit } };
 }
 
-/** Null when the log is too thin, lacks the overload's beginning, or the replay does not agree with it. */
-export function overloadOf(log: LogState, episode: Episode): Overload | null {
-  const known = replayed.get(log) ?? new Map<Episode, Overload | null>();
+export function replayOf(log: LogState, episode: Episode): Tried {
+  const known = replayed.get(log) ?? new Map<Episode, Tried>();
   if (!known.has(episode)) replayed.set(log, known.set(episode, replayOverload(log, episode)));
-  return known.get(episode) ?? null;
+  return known.get(episode) as Tried;
 }

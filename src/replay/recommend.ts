@@ -112,7 +112,9 @@ class Search {
     const cap = (kind: Option['kind'], low: number, high: number, change: (size: number) => Scenario): Option[] => {
       const holds = (size: number): boolean =>
         this.worse.every((each) => this.inTime(replay(each, change(size), impatient)));
-      const size = highest(low, high, holds);
+      let size = highest(low, high, holds);
+      // A cap turns away other requests in each load, so one that holds for the worse ones can still fail this one.
+      while (size > low && !this.inTime(this.outcome(change(size)))) size--;
       return size > low || holds(low) ? [this.option(kind, change(size))] : [];
     };
     const native = server.canLimitQueue && !goal.inProxy;

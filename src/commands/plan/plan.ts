@@ -11,7 +11,7 @@ import { ACCEPTABLE_WAIT_SECONDS, type Option } from '../../replay/recommend.js'
 import { replay } from '../../replay/replay.js';
 import { scaled } from '../../replay/variations.js';
 import { beyondTheLog, recommendationFor, rowOf } from '../../rules/advice/recommendation.js';
-import { whyBlurred } from '../../replay/scraped.js';
+import { beginsAmidOverload, whyBlurred } from '../../replay/obstacles.js';
 import { busiestStretch, isTooDeep, MAX_REQUESTS, overloadsOf, stretchOf, type Stretch } from '../../replay/stretch.js';
 import { UsageError } from '../../util/errors.js';
 import { plural } from '../../text/wording.js';
@@ -119,14 +119,15 @@ export function planFor(log: LogState, analysis: Analysis, options: Planning): P
   const about = { clock: analysis.clock, sources: analysis.sources };
   const blurred = episode && whyBlurred(episode, load);
   if (blurred) return { schemaVersion: 1, status: 'too-thin', reason: blurred, ...nothing, ...about };
-  if (!load || isThin(load) || episode?.midway)
+  const midway = episode && beginsAmidOverload(episode, load);
+  if (!load || isThin(load) || midway)
     return {
       schemaVersion: 1,
       status: 'too-thin',
       reason:
         stretch && isTooDeep(stretch)
           ? `A queue of more than ${plural(MAX_REQUESTS, 'request')} cannot be replayed. Choose the time before it with --until.`
-          : `The log is too thin to replay. ${episode?.midway ? 'It begins when the queue is already there. Pass the lines before it too.' : [...doubts, whyThin(analysis, load)].join(' ')}`,
+          : `The log is too thin to replay. ${midway ? 'It begins when the overload is already there. Pass the lines before it too.' : [...doubts, whyThin(analysis, load)].join(' ')}`,
       ...nothing,
       ...about,
     };

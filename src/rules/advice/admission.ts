@@ -5,17 +5,16 @@ import type { Episode, LogState } from '../../model/observed.js';
 import type { Problem } from '../../model/finding.js';
 import type { Advice, Detector, Restart } from '../../model/rule.js';
 import { timeOf } from '../../model/entry.js';
-import { abortsAt } from '../../replay/departures.js';
+import { abortsAt, standstillAtEnd } from '../../replay/departures.js';
 import { AFTERMATH } from '../../replay/load.js';
 import type { Replayed } from '../../replay/model.js';
 import { replay } from '../../replay/replay.js';
 import { slowed } from '../../replay/variations.js';
 import { bottleneckOf, decodeDuring, peakOf } from '../../replay/bottleneck.js';
-import { overloadOf, type Overload } from '../../replay/overload.js';
+import { replayOf, type Overload } from '../../replay/overload.js';
 import { ACCEPTABLE_WAIT_SECONDS } from '../../replay/recommend.js';
 import { formatNumber } from '../../text/wording.js';
-import { episodeBegin, BACKLOG } from '../../track/load/backlog.js';
-import { whyBlurred } from '../../replay/scraped.js';
+import { episodeBegin, BACKLOG, NOTICEABLE_SECONDS, slicesOf, STARVED_ID } from '../../track/load/backlog.js';
 import { isDisaggregated } from '../../track/history/history.js';
 import { INERT, inProxy, recommendationFor, type Recommendation } from './recommendation.js';
 import { significant } from '../../util/significant.js';
@@ -40,20 +39,34 @@ function recommendationOf(overload: Overload, { waitSeconds: wait }: LogState): 
   return recommendations.get(overload) as Recommendation;
 }
 
+/** Under lasting load requests leave the queue only to starve in the running set, so a limit on the queue saves nobody. */
+function mayStarve(log: LogState, episode: Episode): boolean {
+  const { worker, midway, last } = episode;
+  if (isDisaggregated(worker) || bottleneckOf(log, episode).resource !== 'prefill') return false;
+  const isDuring = (each: Episode): boolean =>
+    episodeBegin(each) <= timeOf(last) && timeOf(each.last) >= episodeBegin(episode);
+  return midway
+    ? peakOf(slicesOf(episode), 'running') > 0
+    : log.episodes.some((each) => each.detectorId === STARVED_ID && each.worker === worker && isDuring(each));
+}
+
 /** From one line's figures, for a log that cannot be replayed. */
 function roughLimit(log: LogState, episode: Episode): Advice[] {
   const { worker, run, peak } = episode;
   const { backlogSeconds, waiting } = peak.reading;
   const wait = log.waitSeconds ?? ACCEPTABLE_WAIT_SECONDS;
   const verify = `On the next burst the backlog stays under ${wait} s. With a longer log, sgltriage plan sizes the limit by a replay.`;
-  if (!(backlogSeconds > wait)) return [];
-  const size = Math.max(Math.floor((waiting * wait) / backlogSeconds), 2);
-  const sized = `about ${wait} s of work, which must be less than callers will wait`;
+  const starves = mayStarve(log, episode);
+  if (!(backlogSeconds > (starves ? NOTICEABLE_SECONDS : wait))) return [];
+  const seconds = Math.min(wait, backlogSeconds);
+  const size = Math.max(Math.floor((waiting * seconds) / backlogSeconds), 2);
+  const sized = `about ${formatNumber(seconds)} s of work, which must be less than callers will wait`;
   const change = set(deploymentOf(worker, run), '--max-queued-requests', size);
-  if (change)
-    return [
-      { text: `Set ${change.text}: ${sized}. The excess then gets a quick 503.`, verify, changes: change.changes },
-    ];
+  const effect = starves
+    ? 'That cures a burst, but under lasting load the running answers still starve.'
+    : 'The excess then gets a quick 503.';
+  const flag = change ? [{ text: `Set ${change.text}: ${sized}. ${effect}`, verify, changes: change.changes }] : [];
+  if (change && !starves) return flag;
   // A proxy also counts the requests that are being answered, and serves every scheduler.
   const peers = log.workers.filter(
     (other) => other === worker || (other.role === 'prefill' && worker.role === 'prefill'),
@@ -64,13 +77,13 @@ function roughLimit(log: LogState, episode: Episode): Advice[] {
   const answering = (running || 0) * decoders.flatMap(({ accounts }) => accounts).length;
   const inert = isDisaggregated(worker) ? INERT : '';
   // An overload starves decode, so only the time before it shows how many are usually being answered.
-  if (decoders.length === 0 || (episode.midway && isDisaggregated(worker)))
+  if (starves || decoders.length === 0 || (episode.midway && isDisaggregated(worker))) {
+    const where = starves ? 'in a proxy, at the' : "in a proxy before the router, at decode's";
     return [
-      {
-        text: `Cap requests in flight, in a proxy before the router, at decode's usual #running-req plus ${queued}: ${sized}.${inert}`,
-        verify,
-      },
+      { text: `Cap requests in flight, ${where} usual #running-req plus ${queued}: ${sized}.${inert}`, verify },
+      ...flag,
     ];
+  }
   const text = `Cap requests in flight at ${queued + answering}, in a proxy: ${answering} being answered and ${queued} waiting. That is ${sized}.${inert}`;
   return [{ text, verify, changes: [inProxy('max-in-flight', queued + answering)] }];
 }
@@ -78,16 +91,22 @@ function roughLimit(log: LogState, episode: Episode): Advice[] {
 /** A cap would refuse what more slots or a larger pool can serve. */
 function roughCure(log: LogState, episode: Episode): Advice[] {
   if (/slots|kv-pool/.test(bottleneckOf(log, episode).resource)) return [];
-  const coarse = whyBlurred(episode);
-  const unsized = { text: `Cap requests in flight, in a proxy. ${coarse}`, verify: 'No caller times out.' };
-  return coarse ? [unsized] : roughLimit(log, episode);
+  const { blurred } = replayOf(log, episode);
+  const unsized = { text: `Cap requests in flight, in a proxy. ${blurred}`, verify: 'No caller times out.' };
+  return blurred ? [unsized] : roughLimit(log, episode);
 }
 
 /** The cures of an overload, the recommended one first. */
 export function cureBacklog(log: LogState, episode: Episode): Advice[] {
-  const overload = overloadOf(log, episode);
+  const { overload } = replayOf(log, episode);
   if (!overload) return roughCure(log, episode);
   const { advice, rows } = recommendationOf(overload, log);
+  // The replay of such a log has callers who wait for ever.
+  const standstill = overload.load.patience < Infinity ? 0 : standstillAtEnd(log, episode);
+  if (standstill > 0 && log.waitSeconds === undefined) {
+    const text = `The answers have stood still for ${formatNumber(standstill)} s, and callers who have left show only when decode runs again. Unless callers wait that long, cap requests in flight: sgltriage plan --timeout 60s gives the number.`;
+    return [{ text, verify: 'Decode batch lines come again, and no caller times out.' }, ...advice];
+  }
   if (advice.length > 0 || rows.length > 1) return advice;
   // The first few callers who leave are too few to show their patience, so the replay loses none.
   if (abortsAt(log, episode.worker, episodeBegin(episode), timeOf(episode.last) + AFTERMATH).length > 0) {
@@ -104,7 +123,7 @@ export function replayProblem(
   problem: Problem,
   episode = backlogIn(problem),
 ): ReturnType<NonNullable<Detector['replay']>> {
-  const overload = episode && overloadOf(problem.log, episode);
+  const overload = episode && replayOf(problem.log, episode).overload;
   if (!overload) return null;
   const { load, fit } = overload;
   // The replay may cover other overloads too. A request that failed in this one came at most a time-out before it.

@@ -2,7 +2,7 @@
 import type { Problem, StepDraft } from '../../model/finding.js';
 import type { Episode } from '../../model/observed.js';
 import type { Advice } from '../../model/rule.js';
-import { overloadOf, type Overload } from '../../replay/overload.js';
+import { replayOf, type Overload } from '../../replay/overload.js';
 import { decodesForNobody, isOrphanedOutput } from '../../replay/departures.js';
 import { sum } from '../../util/sum.js';
 import { plural } from '../../text/wording.js';
@@ -23,7 +23,7 @@ export function overloadIn(problem: Problem): Episode | undefined {
 /** Null where it cannot be replayed. */
 export function loadIn(problem: Problem, episode = overloadIn(problem)): Overload['load'] | null {
   const basis = episode && basisOf(problem, episode);
-  return (basis && overloadOf(basis.log, basis.episode)?.load) ?? null;
+  return (basis && replayOf(basis.log, basis.episode).overload?.load) ?? null;
 }
 
 export function cureOverload(problem: Problem, episode = overloadIn(problem)): Advice[] {

@@ -1,7 +1,9 @@
 import { timeOf } from '../../model/entry.js';
 import type { Episode, LogState } from '../../model/observed.js';
-import type { Finding } from '../../model/finding.js';
-import { droppedAt } from '../../replay/departures.js';
+import type { Finding, Problem } from '../../model/finding.js';
+import { droppedAt, USUAL_PATIENCE } from '../../replay/departures.js';
+import { FINE_INTERVAL } from '../../replay/obstacles.js';
+import { metricsOf } from '../../track/history/metrics.js';
 import { groupBy } from '../../util/group-by.js';
 import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS, slicesOf } from '../../track/load/backlog.js';
 import { arePeers, hasPrefillBatches } from '../../track/history/history.js';
@@ -9,7 +11,8 @@ import type { Advice } from '../../model/rule.js';
 import type { Situation } from '../advice/situation.js';
 import { defineDetector } from '../findings/define.js';
 import { printedBatches } from '../findings/exclusions.js';
-import { countFailedRequests, episodesOf, makeFinding } from '../findings/findings.js';
+import { countFailedRequests, countLostRequests, episodesOf, makeFinding } from '../findings/findings.js';
+import { FEW } from '../findings/overloads.js';
 
 /** A drop shows in the queue only on the line after it. */
 const BOOKED_LATE = 10_000;
@@ -42,6 +45,19 @@ function leftInSilence(log: LogState, episode: Episode): Finding[] {
   return [makeFinding({ ruleId: 'client-abort', worker, run, summary, logLines, begin, end: last, ...parts })];
 }
 
+/** Why an overload behind more than a few aborts would not show, and what to fetch. */
+function whyUnseen({ worker, root: { run }, begin, findings }: Problem): string | undefined {
+  if (countLostRequests(findings) <= FEW || begin < 0) return undefined;
+  const coarse = metricsOf(worker).find(({ giveLoad, interval }) => giveLoad && interval > FINE_INTERVAL);
+  if (coarse)
+    return `Scrapes ${Math.round(coarse.interval / 1000)} s apart can miss an overload behind these aborts. Pass the log at --log-level info.`;
+  // A caller who times out came that long before, and the overload began earlier still.
+  const lead = begin - timeOf(worker.firstLine);
+  return run.launch || run.ready || lead >= 2 * USUAL_PATIENCE
+    ? undefined
+    : 'These aborts come so near the beginning of the input that an overload behind them is unchecked. Pass the five minutes before it too.';
+}
+
 export function lookBehindAborts({ incident: problem }: Situation<unknown>): Advice[] {
   const { worker, log } = problem;
   const verify = 'sgltriage still reports client-abort from the fuller log.';
@@ -59,9 +75,11 @@ export function lookBehindAborts({ incident: problem }: Situation<unknown>): Adv
         verify,
       },
     ];
+  const unseen = whyUnseen(problem);
   return [
+    ...(unseen ? [{ text: unseen, verify }] : []),
     {
-      text: 'No backlog or stall is visible behind these aborts. Look upstream: timeouts and cancels in the client, a proxy or the router, and calls to /abort_request.',
+      text: `${unseen ? 'If that shows no backlog or stall, look' : 'No backlog or stall is visible behind these aborts. Look'} upstream: timeouts and cancels in the client, a proxy or the router, and calls to /abort_request.`,
       verify: "The callers' own logs show the same requests ending on their side.",
     },
   ];

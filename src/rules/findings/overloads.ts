@@ -4,12 +4,12 @@ import { timeOf } from '../../model/entry.js';
 import type { EpisodeFinding } from '../../model/finding.js';
 import type { Episode, LogState, Reading } from '../../model/observed.js';
 import { bottleneckOf, peakOf, runAt, type Bottleneck } from '../../replay/bottleneck.js';
-import { abortsAt, droppedAt } from '../../replay/departures.js';
+import { abortsAt, droppedAt, standstillAtEnd } from '../../replay/departures.js';
 import { ACCEPTABLE_WAIT_SECONDS } from '../../replay/recommend.js';
 import { formatNumber } from '../../text/wording.js';
 import { queueLimit } from '../../track/history/config.js';
 import { isDisaggregated } from '../../track/history/history.js';
-import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS, slicesOf } from '../../track/load/backlog.js';
+import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS, slicesOf, slicesUntilDrained } from '../../track/load/backlog.js';
 import { STARVED } from '../../track/load/starvation.js';
 import { memoise } from '../../util/memoise.js';
 import { sum } from '../../util/sum.js';
@@ -73,11 +73,13 @@ function callersLeft(log: LogState, episode: Episode): boolean {
 
 /** Without the flags, a limit shows as 503s from which on the queue grows no further. */
 function seemsHeld(episode: Episode): boolean {
-  const refusing = slicesOf(episode).filter(({ refusals }) => refusals > 0);
-  const before = slicesOf(episode).filter(({ time }) => time <= (refusing[0]?.time ?? NaN));
+  const slices = slicesUntilDrained(episode);
+  const refusing = slices.filter(({ refusals }) => refusals > 0);
+  const before = slices.filter(({ time }) => time <= (refusing[0]?.time ?? NaN));
   // A line counts the queue after a batch was taken from it.
   const { waiting, batch } = episode.deepest;
-  return sum(refusing, ({ refusals }) => refusals) >= FEW && peakOf(before, 'waiting') + batch.newSequences >= waiting;
+  const held = peakOf(before, 'waiting') + batch.newSequences >= Math.max(waiting, peakOf(slices, 'waiting'));
+  return held && sum(refusing, ({ refusals }) => refusals) >= FEW;
 }
 
 /** A queue that its limit holds is bounded, unless the limit is too high to save the callers. */
@@ -88,7 +90,7 @@ function isBounded(log: LogState, episode: Episode): boolean {
   const most = Math.max(deepest.waiting + (deepest.batch.newSequences || 0), earlier);
   const held =
     !isDisaggregated(worker) && (run.config ? most >= (queueLimit(run.config) ?? Infinity) : seemsHeld(episode));
-  return held && !callersLeft(log, episode);
+  return held && !callersLeft(log, episode) && standstillAtEnd(log, episode) === 0;
 }
 
 function fromBacklog(log: LogState, episode: Episode): EpisodeFinding[] {

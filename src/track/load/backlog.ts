@@ -41,6 +41,13 @@ export function slicesOf(episode: Episode, after = 0): Slice[] {
   return account?.slices(episodeBegin(episode), timeOf(end ?? last) + 999 + after) ?? [];
 }
 
+/** The same until its queue has gone, which can be well after the estimate fell. */
+export function slicesUntilDrained(episode: Episode): Slice[] {
+  const slices = slicesOf(episode, DRAIN_MARGIN);
+  const drained = slices.findIndex(({ time, waiting }) => time > timeOf(episode.last) && waiting < 2);
+  return drained < 0 ? slices : slices.slice(0, drained + 1);
+}
+
 /** The longest that any of these queues took to start, as far as the later slices show it. */
 function longestDrain(slices: readonly Slice[], until: number): number {
   let [longest, ahead, started, dropped] = [0, 0, 0, 0];
