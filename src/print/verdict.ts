@@ -62,10 +62,12 @@ function showDoubts(screen: Screen, analysis: Analysis, verbose: boolean): void 
   if (workers.length === 0) screen.section('TRY', ["journalctl -a -u 'sglang-*' --since -1h | sgltriage"]);
 }
 
-function showQuiet(screen: Screen, { verdict, totals, warnings, sources }: Analysis): void {
+function showQuiet(screen: Screen, { verdict, totals, warnings, sources, workers }: Analysis): void {
   const where = skippedLines({ sources }) > 0 ? ' in the lines fetched' : '';
   const { green, yellow } = screen.colours;
-  const work = `${plural(totals.prefillBatches, 'prefill batch', 'prefill batches')}, ${plural(totals.decodeBatches, 'decode batch', 'decode batches')}, peak queue ${formatNumber(totals.peakQueue)}.`;
+  const work = workers.every(({ role }) => role === 'router')
+    ? "This is only the router's view, in which a stream that its caller left is a success: add the servers' logs."
+    : `${plural(totals.prefillBatches, 'prefill batch', 'prefill batches')}, ${plural(totals.decodeBatches, 'decode batch', 'decode batches')}, peak queue ${formatNumber(totals.peakQueue)}.`;
   if (verdict === 'healthy')
     screen.section('HEALTHY', [`No incident and no warning${where}. ${work}`], { paint: green });
   else

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { analyse, plan } from '../../src/index.js';
-import { recording } from '../support/cli.js';
+import { recording, sgltriage } from '../support/cli.js';
 
 /** The lines of a recording between two times of day. */
 function cut(name: string, from: string, to = '24') {
@@ -63,4 +63,9 @@ test('a limit has not done its job while the answers behind it stand still', asy
 test('the recommended cap holds for the logged load itself', async () => {
   const { recommended } = await plan(cut('ramp-queued-18', '', '09:27:10'), { timeoutSeconds: 60 });
   expect(recommended.outcome.timedOut).toBe(0);
+});
+
+test("the router's log alone says what it cannot show", async () => {
+  const { stdout } = await sgltriage(['fixtures/recorded/pd-burst/router.log']);
+  expect(stdout.replace(/\s+/g, ' ')).toContain("This is only the router's view");
 });

@@ -5,14 +5,13 @@ import type { Advice, Condition } from '../../model/rule.js';
 import { bottleneckOf, peakOf } from '../../replay/bottleneck.js';
 import { formatNumber } from '../../text/wording.js';
 import { NOTICEABLE_SECONDS } from '../../track/load/backlog.js';
-import { sum } from '../../util/sum.js';
 import { restartUnderLoad } from '../advice/admission.js';
 import { cureOverload, LAST_STEPS, lastSteps, loadIn, overloadIn, replayOverload } from '../advice/overload.js';
 import { fullPool } from '../advice/pools.js';
 import type { Situation } from '../advice/situation.js';
 import { defineDetector } from '../findings/define.js';
 import { episodeFinding, episodesOf } from '../findings/findings.js';
-import { acceptableWait, describeRoom, overloadsBy } from '../findings/overloads.js';
+import { acceptableWait, describeRoom, overloadsBy, secondsToServe } from '../findings/overloads.js';
 
 const ID = 'request-slots-full';
 /** Twice the slots in a pool that is fuller than this would only fill the pool. */
@@ -32,9 +31,8 @@ function onDecode(log: LogState, episode: Episode): EpisodeFinding[] {
   const summary = `${describeRoom(bottleneck)} and up to ${formatNumber(waiting)} waiting`;
   const finding = episodeFinding(ID, episode, log, summary);
   const seconds = (finding.end - finding.begin) / 1000;
-  // The queue moves at the pace of the replies. Without access lines, only one that outnumbers the slots is telling.
-  const replies = sum(bottleneck.slices, (slice) => slice.replies) / episode.worker.accounts.length;
-  const wait = replies > 0 ? (waiting * seconds) / replies : waiting >= batch.running ? seconds : 0;
+  // Without access lines, only a queue that outnumbers the slots is telling.
+  const wait = secondsToServe(waiting, finding, bottleneck.slices) || (waiting >= batch.running ? seconds : 0);
   // Its line shows the slots, and so says more than prefill's backlog.
   return wait >= NOTICEABLE_SECONDS ? [{ ...finding, level: 1e6 * waiting, quiet: wait < acceptableWait(log) }] : [];
 }

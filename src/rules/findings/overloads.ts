@@ -1,7 +1,8 @@
 // The findings of an overload. Each goes to the cause that is named for what ran out first.
+import type { Slice } from '../../model/account.js';
 import type { RuleId } from '../../model/cause-id.js';
 import { timeOf } from '../../model/entry.js';
-import type { EpisodeFinding } from '../../model/finding.js';
+import type { EpisodeFinding, Finding } from '../../model/finding.js';
 import type { Episode, LogState, Reading } from '../../model/observed.js';
 import { bottleneckOf, peakOf, runAt, type Bottleneck } from '../../replay/bottleneck.js';
 import { abortsAt, droppedAt, standstillAtEnd } from '../../replay/departures.js';
@@ -93,14 +94,26 @@ function isBounded(log: LogState, episode: Episode): boolean {
   return held && !callersLeft(log, episode) && standstillAtEnd(log, episode) === 0;
 }
 
+/** Handshakes that hang are no load, unless prefill is busy or decode shows the same requests waiting for room. */
+export function waitsForHandshake(log: LogState, episode: Episode): boolean {
+  const { batch, waiting } = episode.peak.reading;
+  return (
+    batch.role === 'prefill' && batch.handshakeQueue > waiting / 2 && bottleneckOf(log, episode).resource === 'unknown'
+  );
+}
+
+/** A decode worker's queue moves at the pace of its replies. NaN without access lines. */
+export function secondsToServe(waiting: number, { worker, begin, end }: Finding, slices: readonly Slice[]): number {
+  const replies = sum(slices, (slice) => slice.replies) / worker.accounts.length;
+  return (waiting * (end - begin)) / 1000 / (replies || NaN);
+}
+
 function fromBacklog(log: LogState, episode: Episode): EpisodeFinding[] {
   const { peak, rises } = episode;
-  const { batch, waiting, backlogSeconds } = peak.reading;
-  if (backlogSeconds < NOTICEABLE_SECONDS || isBounded(log, episode)) return [];
+  const { backlogSeconds } = peak.reading;
+  if (backlogSeconds < NOTICEABLE_SECONDS || isBounded(log, episode) || waitsForHandshake(log, episode)) return [];
   const bottleneck = bottleneckOf(log, episode);
   const { resource, worker } = bottleneck;
-  // Handshakes that hang are no load, unless prefill is busy or decode shows the same requests waiting for room.
-  if (batch.role === 'prefill' && batch.handshakeQueue > waiting / 2 && resource === 'unknown') return [];
   const room = describeRoom(bottleneck);
   const describe = (reading: Reading): string => `${room && `${room}; `}${describeQueue(reading, bottleneck)}`;
   const summary = `${room ? '' : 'the worst backlog is '}${describe(peak.reading)}`;

@@ -7,7 +7,14 @@ const decodeSideOf = (name: string) =>
     .filter((line) => line.includes(' serve_decode.sh['));
 
 export default {
-  fires: { 'the meltdown seen from decode alone': { log: decodeSideOf('queue-meltdown'), says: "Add prefill's log" } },
+  fires: {
+    'the meltdown seen from decode alone': { log: decodeSideOf('queue-meltdown'), says: "Add prefill's log" },
+    'the same on a build that logs no abort': {
+      log: decodeSideOf('queue-meltdown').filter((line) => !/abort/i.test(line)),
+      as: 'warning',
+      says: 'wait on decode for KV',
+    },
+  },
   nearMisses: {
     'a burst that drains': { log: decodeSideOf('burst-that-drains') },
     'cancels with nothing waiting': { log: decodeSideOf('aborts-without-backlog') },
