@@ -66,7 +66,7 @@ function showQuiet(screen: Screen, { verdict, totals, warnings, sources, workers
   const where = skippedLines({ sources }) > 0 ? ' in the lines fetched' : '';
   const { green, yellow } = screen.colours;
   const work = workers.every(({ role }) => role === 'router')
-    ? "This is only the router's view, in which a stream that its caller left is a success: add the servers' logs."
+    ? "A router logs an abandoned stream as a success, so add the servers' logs to be sure."
     : `${plural(totals.prefillBatches, 'prefill batch', 'prefill batches')}, ${plural(totals.decodeBatches, 'decode batch', 'decode batches')}, peak queue ${formatNumber(totals.peakQueue)}.`;
   if (verdict === 'healthy')
     screen.section('HEALTHY', [`No incident and no warning${where}. ${work}`], { paint: green });

@@ -67,5 +67,5 @@ test('the recommended cap holds for the logged load itself', async () => {
 
 test("the router's log alone says what it cannot show", async () => {
   const { stdout } = await sgltriage(['fixtures/recorded/pd-burst/router.log']);
-  expect(stdout.replace(/\s+/g, ' ')).toContain("This is only the router's view");
+  expect(stdout.replace(/\s+/g, ' ')).toContain("add the servers' logs to be sure");
 });
