@@ -158,5 +158,8 @@ export function loadOf(stretch: Stretch, timeout?: number): Load | null {
   const near = rough ? 2 * SAME_PATIENCE : SAME_PATIENCE;
   const fits = timeout && timeout / shown < near && (atMost || shown / timeout < near);
   const load = { ...rebuild(stretch, server, fits ? timeout : shown), patienceIsRough: rough && !fits };
-  return load.patience < Infinity ? { ...load, retriesSeen: retriesShownBy(load, load) } : load;
+  // The times of refused requests are only guessed, and their clumps would look like waves of retries.
+  return load.patience < Infinity && load.logged.refused === 0
+    ? { ...load, retriesSeen: retriesShownBy(load, load) }
+    : load;
 }

@@ -49,6 +49,12 @@ test.each([
   expect(limitUntil(1)).toBe('unknown');
 });
 
+test('requests that a queue limit refused are not taken for retries', async () => {
+  const [{ chain }] = (await analyse(recording('ramp-queued-2'))).incidents;
+  expect(chain.map(({ id }) => id)).toContain('callers-time-out');
+  expect(chain.map(({ id }) => id)).not.toContain('callers-retry');
+});
+
 test('in PD mode the slots that ran out are those of decode, whichever side is asked', async () => {
   const session = await openSession({});
   for (const file of recording('pd-slots')) new SourceReader(file, session).write(readFileSync(file));
