@@ -4,6 +4,7 @@ import { parse } from 'yaml';
 import { fixturePath, ROOT, scratch, sgltriage } from '../support/cli.js';
 import { FLEET, OOM, week, type Life } from '../support/fleet.js';
 import { at, decode, diagnoseFiles, launch, text, times, type Lines } from '../support/lines.js';
+import { IN_PART } from '../support/sample.js';
 
 const folder = (files: Record<string, Lines>) =>
   scratch(Object.fromEntries(Object.entries(files).map(([name, lines]) => [`logs/${name}`, text(lines)])));
@@ -190,12 +191,15 @@ test('a difference that several workers share is told once', async () => {
   );
 });
 
-test('in a fleet of 120, the slow worker is found against a sample of its peers, and the charts are coarser', async () => {
-  const steady = (rate: number) => times(400, (second) => decode(second, { running: 8, rate, pd: false }));
-  const files = (count: number) =>
-    Object.fromEntries(times(count, (n) => [[`gpu${n}.log`, steady(n === 7 ? 180 : 400)]]));
-  const { fleet, workers } = await diagnoseFiles(files(120));
-  expect(fleet.differences).toMatchObject([{ worker: 'gpu7', kind: 'speed', peers: 30 }]);
-  const steps = new Set(workers.map(({ series }) => series.stepSeconds));
-  expect(steps).toEqual(new Set([1, 2]));
-});
+test.skipIf(IN_PART)(
+  'in a fleet of 120, the slow worker is found against a sample of its peers, and the charts are coarser',
+  async () => {
+    const steady = (rate: number) => times(400, (second) => decode(second, { running: 8, rate, pd: false }));
+    const files = (count: number) =>
+      Object.fromEntries(times(count, (n) => [[`gpu${n}.log`, steady(n === 7 ? 180 : 400)]]));
+    const { fleet, workers } = await diagnoseFiles(files(120));
+    expect(fleet.differences).toMatchObject([{ worker: 'gpu7', kind: 'speed', peers: 30 }]);
+    const steps = new Set(workers.map(({ series }) => series.stepSeconds));
+    expect(steps).toEqual(new Set([1, 2]));
+  },
+);

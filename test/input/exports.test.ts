@@ -5,7 +5,7 @@ import { fixturePath, scratch, sgltriage } from '../support/cli.js';
 import { EXPORTS, VARIANTS } from '../support/envelopes.js';
 import { at, crash, diagnose, iso, launch, outline, prefill, serving, text, times } from '../support/lines.js';
 import { essence, recordsOf } from '../support/records.js';
-import { sample } from '../support/sample.js';
+import { IN_PART, sample } from '../support/sample.js';
 
 const OOM = 'torch.OutOfMemoryError: CUDA out of memory.';
 const noteIds = ({ notes }: Analysis) => notes.map(({ id }) => id);
@@ -89,7 +89,7 @@ describe('a CSV', () => {
 describe('a search response', () => {
   const hit = (second: number, message: string) => ({ '@timestamp': iso(second), message });
 
-  test('of many megabytes on one line, in any order, is read whole and in order', async () => {
+  test.skipIf(IN_PART)('of many megabytes on one line, in any order, is read whole and in order', async () => {
     const hits = times(30_000, (n) =>
       hit((n * 7919) % 30_000, prefill((n * 7919) % 30_000, { tokens: 300, pd: false })),
     );

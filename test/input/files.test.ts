@@ -177,7 +177,7 @@ describe('bad input', () => {
     expect(stderr).toEqual([]);
   });
 
-  test('Ctrl-C on a pipe prints the diagnosis so far', async () => {
+  test.skipIf(IN_PART)('Ctrl-C on a pipe prints the diagnosis so far', async () => {
     const child = spawn(process.execPath, [CLI], { stdio: 'pipe' });
     // Far more than a pipe holds, so when the write is done the journal before it has been read.
     await new Promise((resolve) => child.stdin.write(journal + '\n'.repeat(2 ** 21), resolve));

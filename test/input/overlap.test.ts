@@ -5,6 +5,7 @@ import { SeenLines } from '../../src/input/overlap/ledger.js';
 import { ENVELOPES } from '../support/envelopes.js';
 import { access, at, crash, diagnose, diagnoseFiles, launch, prefill, serving, times } from '../support/lines.js';
 import { essence, JOURNALS, messagesOf, recordsOf, shortLine, type JournalRecord } from '../support/records.js';
+import { propertyRuns } from '../support/sample.js';
 
 const journal = (records: JournalRecord[]) => records.map((record) => shortLine(record));
 const overlapNotes = ({ notes }: Analysis) =>
@@ -43,7 +44,7 @@ test('exports that overlap give the diagnosis of the whole log, as files or join
     ),
     {
       seed: 20_260_618,
-      numRuns: Number(process.env.PROPERTY_RUNS ?? 30),
+      numRuns: propertyRuns(30),
       endOnFailure: true,
       examples: [['aborts-without-backlog', 'kubectl --prefix', { from: 14, to: 60 }, 'joined']],
     },

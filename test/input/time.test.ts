@@ -16,11 +16,12 @@ import {
   times,
   transferFailure,
 } from '../support/lines.js';
+import { IN_PART } from '../support/sample.js';
 
 const HOUR = 3600;
 const OOM = 'torch.OutOfMemoryError: CUDA out of memory.';
 
-test('the output is the same whatever the zone and locale of the machine', () => {
+test.skipIf(IN_PART)('the output is the same whatever the zone and locale of the machine', () => {
   const run = (env: object) =>
     ['text', 'json'].map(
       (format) => spawnSgltriage([fixturePath('meltdown-then-bad-fix'), '-v', '-f', format], { env }).stdout,

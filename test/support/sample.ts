@@ -1,6 +1,6 @@
 // A file that imports this one runs in part in `npm test`, and whole in `npm run test:system`: see vitest.config.js.
 
-/** True in `npm test`. A test on a very large log, among quick ones, is skipped by it. */
+/** True in `npm test`. A test on a very large log or on the real clock, among quick ones, is skipped by it. */
 export const IN_PART = process.env.TEST_IN_PART === 'true';
 
 /** All the cases or, in `npm test`, `count` of them, evenly spread. */

@@ -5,6 +5,7 @@ import { at, decode, iso, launch, prefill, ready, text, times } from '../../supp
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { IN_PART } from '../../support/sample.js';
 
 const run = (lines: string[], ...args: string[]) => sgltriage(['speed', ...args], { input: text(lines) });
 const json = async (lines: string[], ...args: string[]) =>
@@ -99,7 +100,7 @@ describe('what callers got', () => {
     });
   });
 
-  test('covers all of a log that is longer than what is kept in detail', async () => {
+  test.skipIf(IN_PART)('covers all of a log that is longer than what is kept in detail', async () => {
     const lines = [...steady(0, 3000, { running: 8, ms: 1000 }), ...steady(120_000, 6000, { running: 32, ms: 1000 })];
     expect(await json(lines)).toMatchObject({ tpotMs: near(1000), outputTokensPerSecond: near(24) });
   });

@@ -19,6 +19,7 @@ import {
   times,
   transferFailure,
 } from '../../support/lines.js';
+import { IN_PART } from '../../support/sample.js';
 
 const HOUR = 3600;
 const OOM = 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB.';
@@ -129,7 +130,7 @@ test('failures that resume are a relapse, after which recovery must last longer'
   );
 });
 
-test('old incidents age out, each was announced once, and no counter falls', async () => {
+test.skipIf(IN_PART)('old incidents age out, each was announced once, and no counter falls', async () => {
   const { feed, events, session, watcher, metrics } = await startWatcher({ keepSeconds: 2 * HOUR });
   for (let hour = 0; hour < 30; hour++) feed(crashAndReturn(hour * HOUR));
   expect(events()).toEqual(times(30, () => ['incident-opened gpu-oom', 'incident-recovered gpu-oom']));
@@ -151,7 +152,7 @@ test('a worker that has left loses its series, and one that is down keeps them',
   expect(await metrics()).toContain('sgltriage_incident_active{cause="gpu-oom"} 1');
 });
 
-test('the live view shows the verdict, health and backlog, and fits the terminal', async () => {
+test.skipIf(IN_PART)('the live view shows the verdict, health and backlog, and fits the terminal', async () => {
   const { feed, screen } = await startWatcher();
   expect(screen()[0]).toMatch(/^WAITING/);
   const lines = fixtureText('queue-meltdown').split('\n');

@@ -9,6 +9,7 @@ import { SourceReader } from '../../../src/input/source-reader.js';
 import { scratch, sgltriage } from '../../support/cli.js';
 import { crash, launch, ready, serving, sigquit, START, text } from '../../support/lines.js';
 import { eventually, jsonLines, startSgltriage } from '../../support/running.js';
+import { IN_PART } from '../../support/sample.js';
 
 const OOM = 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB.';
 const dies = (second: number) => [crash(second, OOM), sigquit(second)];
@@ -91,13 +92,16 @@ test('a finished log is all replay, in text too', async () => {
   expect((await sgltriage(['watch'], { input })).stdout).toContain('[gpu-oom] (replayed) ');
 });
 
-test('a followed file is replayed up to where it stood, and its keys stay out of the metrics', async () => {
-  const file = `${scratch({ 'server.log': text(HISTORY) })}/server.log`;
-  const { output } = startSgltriage(['watch', file, '-f', 'json', '--metrics-port', '0']);
-  const scrape = async () => (await fetch(/http:\S+metrics/.exec(output.stderr)![0])).text();
-  await eventually(async () => expect(await scrape()).toMatch(/^sgltriage_restarts_total.* 1$/m));
-  appendFileSync(file, text([crash(500, 'RuntimeError: hunter2-key with token=Zq7planted'), sigquit(500)]));
-  await eventually(() => expect(openings(jsonLines(output.stdout))).toEqual([true, false]));
-  expect(await scrape()).toContain('sgltriage_incident_info{worker="server",cause="unhandled-exception"');
-  expect((await scrape()) + output.stdout).not.toMatch(/hunter2|Zq7/);
-});
+test.skipIf(IN_PART)(
+  'a followed file is replayed up to where it stood, and its keys stay out of the metrics',
+  async () => {
+    const file = `${scratch({ 'server.log': text(HISTORY) })}/server.log`;
+    const { output } = startSgltriage(['watch', file, '-f', 'json', '--metrics-port', '0']);
+    const scrape = async () => (await fetch(/http:\S+metrics/.exec(output.stderr)![0])).text();
+    await eventually(async () => expect(await scrape()).toMatch(/^sgltriage_restarts_total.* 1$/m));
+    appendFileSync(file, text([crash(500, 'RuntimeError: hunter2-key with token=Zq7planted'), sigquit(500)]));
+    await eventually(() => expect(openings(jsonLines(output.stdout))).toEqual([true, false]));
+    expect(await scrape()).toContain('sgltriage_incident_info{worker="server",cause="unhandled-exception"');
+    expect((await scrape()) + output.stdout).not.toMatch(/hunter2|Zq7/);
+  },
+);
