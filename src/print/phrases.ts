@@ -60,7 +60,7 @@ export function headline({ rootCause: { title, worker, rank, confidence }, impac
   return `${title}${confidence === 'probable' ? ' (probable)' : ''} on ${where}`;
 }
 
-export function describeState({ state, start, end, recovery, impact }: Incident, clock: ShownClock): string {
+export function describeState({ state, start, end, recovery, impact, chain }: Incident, clock: ShownClock): string {
   const at = (time: string): string => `${shortTime(time, clock)} ${zoneName(clock)}`;
   if (recovery) {
     const lasted = secondsBetween(start, recovery.time);
@@ -73,9 +73,12 @@ export function describeState({ state, start, end, recovery, impact }: Incident,
   const away = impact.workers.find(({ down }) => down && impact.restarts === 0);
   if (state === 'unknown' && away)
     return `Unknown: ${away.name} is not seen to come back${end ? `, and the last failure is at ${at(end)}` : ''}.`;
+  const cited = chain.flatMap(({ evidence }) => evidence);
+  const [shown, input] =
+    cited.length > 0 && cited.every(({ query }) => query) ? ['seen', 'metrics'] : ['logged', 'log'];
   if (state === 'unknown')
-    return `Unknown: no successful work is logged after the last failure${end ? ` at ${at(end)}` : ''}.`;
-  return `Ongoing at the end of the log${start ? `, since ${at(start)}` : ''}.`;
+    return `Unknown: no successful work is ${shown} after the last failure${end ? ` at ${at(end)}` : ''}.`;
+  return `Ongoing at the end of the ${input}${start ? `, since ${at(start)}` : ''}.`;
 }
 
 export function describeRestart({ restart: { answer, reason } }: Incident): string {

@@ -62,12 +62,21 @@ function showDoubts(screen: Screen, analysis: Analysis, verbose: boolean): void 
   if (workers.length === 0) screen.section('TRY', ["journalctl -a -u 'sglang-*' --since -1h | sgltriage"]);
 }
 
-function showQuiet(screen: Screen, { verdict, totals, warnings, sources, workers }: Analysis): void {
-  const where = skippedLines({ sources }) > 0 ? ' in the lines fetched' : '';
+function describeWork({ totals, workers }: Analysis): string {
+  if (workers.every(({ role }) => role === 'router'))
+    return "A router logs an abandoned stream as a success, so add the servers' logs to be sure.";
+  // Batches that were rebuilt from scrapes are not the server's own count.
+  const work = workers.some(({ metrics }) => metrics?.giveLoad)
+    ? plural(totals.requests, 'request')
+    : `${plural(totals.prefillBatches, 'prefill batch', 'prefill batches')}, ${plural(totals.decodeBatches, 'decode batch', 'decode batches')}`;
+  return `${work}, peak queue ${formatNumber(totals.peakQueue)}.`;
+}
+
+function showQuiet(screen: Screen, analysis: Analysis): void {
+  const { verdict, warnings } = analysis;
+  const where = skippedLines(analysis) > 0 ? ' in the lines fetched' : '';
   const { green, yellow } = screen.colours;
-  const work = workers.every(({ role }) => role === 'router')
-    ? "A router logs an abandoned stream as a success, so add the servers' logs to be sure."
-    : `${plural(totals.prefillBatches, 'prefill batch', 'prefill batches')}, ${plural(totals.decodeBatches, 'decode batch', 'decode batches')}, peak queue ${formatNumber(totals.peakQueue)}.`;
+  const work = describeWork(analysis);
   if (verdict === 'healthy')
     screen.section('HEALTHY', [`No incident and no warning${where}. ${work}`], { paint: green });
   else

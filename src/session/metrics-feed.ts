@@ -1,5 +1,5 @@
 // Gives the tracker what a server's metrics show and its log lacks.
-import { timeOf, type Moment } from '../model/entry.js';
+import { timeOf, type LogLine, type Moment } from '../model/entry.js';
 import type { Event } from '../model/event.js';
 import type { WorkerMetrics } from '../model/metrics.js';
 import type { LogState, Match } from '../model/observed.js';
@@ -21,6 +21,8 @@ const NEAR = 60_000;
 const LATE = 300_000;
 /** Lines have whole numbers for their order, so a billion events fit between two. */
 const ORDER_STEP = 2 ** -30;
+
+type Cited = Timed<Event> & { logLine: LogLine; rank: string };
 
 /** The log is the better witness of a stretch of failures, unless it has lines for fewer than half. The rest is kept. */
 function withoutLogged(failures: Outcome[][], times: readonly number[], matches: readonly Match[]): Outcome[][] {
@@ -76,6 +78,19 @@ function orderAmong(
     order = Math.max(order, before?.order ?? order);
     return (order += Math.max(ORDER_STEP, Math.abs(order) * Number.EPSILON));
   };
+}
+
+/** An event for each request, spread over the time since the scrape before. */
+function endsOf({ event, text, requests }: Outcome, metrics: WorkerMetrics, scrape: number): Cited[] {
+  const [begin, end] = metrics.times.slice(scrape - 1, scrape + 1) as [number, number];
+  const what = event.kind === 'response' ? 'replies' : 'failures';
+  const logLine = metrics.cite(scrape, what, `${text} (${plural(requests, 'more request')})`);
+  // A queue is full by the scrape that shows its refusals.
+  const isRefusal = event.kind === 'response' && event.status === 503;
+  return Array.from({ length: requests }, (_, index) => {
+    const time = isRefusal ? end : begin + ((end - begin) * (index + 0.5)) / requests;
+    return { time, event, logLine, rank: '' };
+  });
 }
 
 /** Only the worker's latest run can take more, since the tracker has closed the others. */
@@ -140,20 +155,7 @@ export function feed(
     });
     const givesReplies = hasAccessLines ? begin > timeOf(lastLine) : isAlone;
     const outcomes = [...(givesReplies ? [reply(200, grown(completed, scrape))] : []), ...(failures[scrape] ?? [])];
-    const ends = outcomes.flatMap(({ event, text, requests }) => {
-      const logLine = metrics.cite(
-        scrape,
-        event.kind === 'response' ? 'replies' : 'failures',
-        `${text} (${plural(requests, 'more request')})`,
-      );
-      // A queue is full by the scrape that shows its refusals.
-      const isRefusal = event.kind === 'response' && event.status === 503;
-      const spread = (_: unknown, index: number): Timed<Event> => ({
-        time: isRefusal ? end : begin + ((end - begin) * (index + 0.5)) / requests,
-        event,
-      });
-      return Array.from({ length: requests }, spread).map((each) => ({ ...each, logLine, rank: '' }));
-    });
+    const ends = outcomes.flatMap((outcome) => endsOf(outcome, metrics, scrape));
     for (const { time, event, logLine, rank } of [...batches, ...ends].sort((a, b) => a.time - b.time)) {
       const { source, line, text, query } = logLine;
       session.addParsed(

@@ -51,6 +51,7 @@ describeWith(['prometheus', 'promtool'], 'the metrics of recorded loads', () => 
         'saturate every 30 s',
         scrapesOf('saturate').filter((_, index) => index % 6 === 0),
       ),
+      target('slots, at its height', scrapesOf('slots').slice(0, 20)),
       target('private', scrapesOf('ramp'), PRIVATE),
       target('hicache-unused', withHicache(0)),
       target('hicache-used', withHicache(49_000)),
@@ -112,6 +113,13 @@ describeWith(['prometheus', 'promtool'], 'the metrics of recorded loads', () => 
       const { status, stdout } = await run('healthy', args);
       expect([status, stdout.slice(0, 7)]).toEqual([0, 'HEALTHY']);
     }
+  });
+
+  test('without a log, the screen speaks of neither a log nor its batches', async () => {
+    const screenOf = async (name, job = name) => oneLine((await run(job, around(scrapesOf(name)))).stdout);
+    expect(await screenOf('ramp')).toContain('no successful work is seen after');
+    expect(await screenOf('slots', 'slots, at its height')).toContain('Ongoing at the end of the metrics');
+    expect(await screenOf('healthy')).toMatch(/no warning\. 149 requests, peak queue 0\./);
   });
 
   test("prefill's time is not taken for slow decode, where no scrape shows prefill alone", async () => {
