@@ -9,7 +9,8 @@ import { highest } from './recommend.js';
 import { replay } from './replay.js';
 import { retriesShownBy } from './retries.js';
 import { prefillSpeed, serverOf } from './server.js';
-import { sized } from './sizes.js';
+import { sized, uncachedShare } from './sizes.js';
+import { stepSeconds } from './step-times.js';
 import { isPressed, isTooDeep, type LoggedScheduler, type Stretch } from './stretch.js';
 
 /** A time-out that is given, and is this near to what the log shows, is the log's own. */
@@ -48,6 +49,19 @@ function droppedFrom(scheduler: LoggedScheduler): number[] {
 }
 
 /**
+ * The log may name only some of those who left. But nobody was held up before the overload began, so callers are no more
+ * patient than its age when they leave. The first tenth of them may be routine cancels.
+ */
+function longestPatience(stretch: Stretch, server: Server): number {
+  const aborts = abortsUnderPressure(stretch);
+  const time = aborts[Math.ceil(aborts.length / 10)] ?? NaN;
+  const began = Math.min(...stretch.schedulers.flatMap(({ pressed }) => pressed.map(({ from }) => from)));
+  const { requests } = rebuild(stretch, server, Infinity);
+  const answerSeconds = (sum(requests, ({ steps }) => steps) / requests.length) * stepSeconds(server.steps, 1);
+  return (time - began) / 1000 + answerSeconds || Infinity;
+}
+
+/**
  * Callers who leave in the middle of an answer show in no queue, and a starved answer shows it only late. Their
  * patience is the longest under which the replay loses as many as the log names.
  */
@@ -56,7 +70,8 @@ function patienceByCount(stretch: Stretch, server: Server, left: number): number
     const load = rebuild(stretch, server, ROUND_SECONDS * fives);
     return replay(load, {}, load).timedOut >= NEARLY_ALL * left;
   };
-  return ROUND_SECONDS * highest(1, Math.ceil((stretch.to - stretch.from) / 1000 / ROUND_SECONDS), losesThem);
+  const longest = Math.min((stretch.to - stretch.from) / 1000, longestPatience(stretch, server));
+  return ROUND_SECONDS * highest(1, Math.ceil(longest / ROUND_SECONDS), losesThem);
 }
 
 /** With no line for those who left, arrivals may have hidden the first of them, and the true patience is `atMost` this. */
@@ -100,8 +115,6 @@ function rebuild(stretch: Stretch, server: Server, patience: number): Load {
   const { schedulers } = stretch;
   const { tokensPerSecond, maxQueued } = server;
   const slices = schedulers.flatMap((scheduler) => scheduler.slices);
-  const computed = sum(slices, ({ computedTokens }) => computedTokens);
-  const share = computed / (computed + sum(slices, ({ cachedTokens }) => cachedTokens));
 
   const logged = { left: 0, refused: 0, worstWaitSeconds: 0 };
   const prompts = schedulers.flatMap((scheduler, index) => {
@@ -111,14 +124,7 @@ function rebuild(stretch: Stretch, server: Server, patience: number): Load {
     logged.refused += refused.length;
     logged.left += droppedFrom(scheduler).length;
     const all = [...arrivals, ...refused].sort((a, b) => a.at - b.at);
-    return sized(scheduler, all, share).map(({ at, tokens, normal, started }) => ({
-      at,
-      started,
-      tokens,
-      normal,
-      scheduler: index,
-      promptTokens: tokens / share,
-    }));
+    return sized(scheduler, all).map((prompt) => ({ ...prompt, scheduler: index }));
   });
   const start = prompts.reduce((earliest, { at }) => Math.min(earliest, at), stretch.from);
   for (const prompt of prompts) prompt.at = (prompt.at - start) / 1000;
@@ -140,7 +146,7 @@ function rebuild(stretch: Stretch, server: Server, patience: number): Load {
     answersSeen: server.steps.length > 0,
     patienceIsRough: false,
     retriesSeen: 0,
-    cachedShare: 1 - share,
+    cachedShare: 1 - uncachedShare(slices),
     logged,
   };
 }

@@ -4,10 +4,19 @@ import type { Arrival } from './arrivals.js';
 import type { Request } from './model.js';
 import { isPressed, type LoggedScheduler } from './stretch.js';
 
-type Sized = Pick<Request, 'at' | 'tokens' | 'normal'> & { started: boolean };
+type Sized = Pick<Request, 'at' | 'tokens' | 'promptTokens' | 'normal'> & { started: boolean };
 
 /** Normal requests come in small clumps, so this many above their mean rate are still theirs. */
 const CLUMP = 3;
+
+/** Up to this many times the normal size, prompts that take more computing may only have missed the cache. */
+const LIKE_SIZE = 1.25;
+
+/** The share of the prompts' tokens that had to be computed. */
+export function uncachedShare(slices: readonly Slice[]): number {
+  const computed = sum(slices, ({ computedTokens }) => computedTokens);
+  return computed / (computed + sum(slices, ({ cachedTokens }) => cachedTokens)) || 1;
+}
 
 /** Tokens to compute for each prompt of the queue, up to its deepest. Callers have hardly begun to leave by then.
  * Without a `share` of uncached tokens, it is the mean of all that were computed. */
@@ -24,7 +33,7 @@ function meanQueuedTokens(slices: readonly Slice[], share: number): { tokens: nu
 
 /** The passes show which of a queue's computed prompts were the long ones. */
 function fitToPasses(
-  queued: readonly Sized[],
+  queued: readonly Pick<Sized, 'tokens' | 'normal'>[],
   slices: readonly Slice[],
   normalTokens: number,
   longTokens: number,
@@ -46,12 +55,13 @@ function fitToPasses(
  * In calm times a pass shows the size of its prompts. In a queue only their mean is known. There the normal traffic is
  * taken to go on, and the rest to be of the one size that gives that mean.
  */
-export function sized(scheduler: LoggedScheduler, arrivals: readonly Arrival[], share: number): Sized[] {
+export function sized(scheduler: LoggedScheduler, arrivals: readonly Arrival[]): Sized[] {
   const { slices, pressed } = scheduler;
   const calmSlices = slices.filter(({ time, passes }) => passes > 0 && !isPressed(scheduler, time));
   const inCalm = ({ startedIn }: Arrival): boolean => startedIn !== null && !isPressed(scheduler, startedIn.time);
   const calmStarts = sum(calmSlices, ({ started }) => started);
   const normalTokens = sum(calmSlices, ({ computedTokens }) => computedTokens) / calmStarts || 0;
+  const normalCached = sum(calmSlices, ({ cachedTokens }) => cachedTokens) / calmStarts || 0;
   // A long prompt's later chunks are in slices where nothing started.
   const chunkFactor =
     (normalTokens * calmStarts) / sum(calmSlices, (each) => (each.started > 0 ? each.computedTokens : 0));
@@ -68,28 +78,46 @@ export function sized(scheduler: LoggedScheduler, arrivals: readonly Arrival[], 
       return {
         at,
         tokens: (chunkFactor * startedIn.computedTokens) / startedIn.started,
+        cached: startedIn.cachedTokens / startedIn.started,
         normal: true,
         queued: false,
         started: true,
       };
     const normal = allowance >= 1;
     if (normal) allowance--;
-    return { at, tokens: normalTokens, normal, queued: true, started: startedIn !== null };
+    return { at, tokens: normalTokens, cached: normalCached, normal, queued: true, started: startedIn !== null };
   });
   for (const { from, to } of pressed) {
     const during = slices.filter(({ time }) => time >= from && time <= to);
     const queued = requests.filter((request) => request.queued && request.at >= from - 1000 && request.at <= to);
     if (during.length === 0) continue;
     const allStarted = arrivals.every(({ at, startedIn }) => startedIn || at < from || at > to);
-    const mean = meanQueuedTokens(during, allStarted ? NaN : share);
+    const mean = meanQueuedTokens(during, allStarted ? NaN : uncachedShare(during));
     const sample = queued.slice(0, Math.max(mean.until, 1));
     const extra = sample.filter(({ normal }) => !normal).length;
     // Where the normal traffic itself is too much, or has become longer, it has the queue's size.
+    const isOwn = ({ normal }: { normal: boolean }): boolean => !normal || extra < CLUMP;
     const tokens =
       extra >= CLUMP ? (mean.tokens * sample.length - normalTokens * (sample.length - extra)) / extra : mean.tokens;
-    for (const request of queued) if (!request.normal || extra < CLUMP) request.tokens = Math.max(tokens, 1);
+    for (const request of queued.filter(isOwn)) request.tokens = Math.max(tokens, 1);
     const computed = queued.filter(({ started }) => started);
     if (tokens >= 2 * normalTokens && normalTokens > 0) fitToPasses(computed, during, normalTokens, tokens);
+
+    // A proxy judges a prompt by its whole size, and an overload's prompts need not be as well cached as the normal ones.
+    const hits = sum(during, ({ cachedTokens }) => cachedTokens);
+    const size = (hits + sum(during, ({ computedTokens }) => computedTokens)) / sum(during, ({ started }) => started);
+    const missesCache = normalCached > normalTokens && size < LIKE_SIZE * (normalTokens + normalCached);
+    const own = computed.filter(isOwn).length;
+    const unexplained = Math.max(hits - normalCached * (computed.length - own), 0) / Math.max(own, 1);
+    // A retry is cached whole and passes for a normal prompt, so the others get no more than the mean share.
+    const cached = Math.min(unexplained, tokens / uncachedShare(during) - tokens);
+    for (const request of queued.filter(isOwn)) request.cached = missesCache ? size - request.tokens : cached;
   }
-  return requests;
+  return requests.map(({ at, tokens, cached, normal, started }) => ({
+    at,
+    tokens,
+    promptTokens: tokens + cached,
+    normal,
+    started,
+  }));
 }

@@ -3,6 +3,8 @@ import type { Episode, Reading } from '../../model/observed.js';
 import type { StepDraft, Problem } from '../../model/finding.js';
 import type { Advice } from '../../model/rule.js';
 import { bottleneckOf, FULL_POOL, peakOf, runningLimit } from '../../replay/bottleneck.js';
+import { FEWEST_REQUESTS } from '../../replay/fit.js';
+import { uncachedShare } from '../../replay/sizes.js';
 import type { Request } from '../../replay/model.js';
 import { formatNumber } from '../../text/wording.js';
 import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS, slicesOf } from '../../track/load/backlog.js';
@@ -22,7 +24,16 @@ import { significant } from '../../util/significant.js';
 
 const ID = 'unbounded-queue';
 const BURST_SECONDS = 20;
-const STEPS = ['load-rise', 'no-admission-limit', 'decode-starved', 'room-filled', ...LAST_STEPS] as const;
+/** The hit rate is held against that of so long before. */
+const USUAL_SPAN = 300_000;
+const STEPS = [
+  'load-rise',
+  'cache-misses',
+  'no-admission-limit',
+  'decode-starved',
+  'room-filled',
+  ...LAST_STEPS,
+] as const;
 
 type QueueStep = StepDraft<(typeof STEPS)[number]>;
 
@@ -56,6 +67,19 @@ function trigger(problem: Problem, episode: Episode): QueueStep[] {
     : `prompts${mean && ` of about ${mean}`} arrive faster than they are served`;
   const logLines = [queueBegan, burst ?? peak.reading].map(({ logLine }) => logLine);
   return [{ id: 'load-rise', role: 'trigger', summary, logLines, burst: burst !== null }];
+}
+
+/** Said where each token of a prompt has become twice as likely to need computing. */
+function cacheMisses(episode: Episode): QueueStep[] {
+  const begin = episodeBegin(episode);
+  const earlier = episode.worker.accounts.flatMap((account) => account.slices(begin - USUAL_SPAN, begin - 1));
+  const [before, during] = [uncachedShare(earlier), uncachedShare(slicesOf(episode))];
+  if (during < 2 * before || sum(earlier, ({ started }) => started) < FEWEST_REQUESTS) return [];
+  const cached = (share: number): string => `${Math.round(100 * (1 - share))}%`;
+  const summary = `the prefix cache has ${cached(during)} of the prompts' tokens, down from ${cached(before)}`;
+  return [
+    { id: 'cache-misses', role: 'trigger', summary, logLines: [(episode.queueBegan ?? episode.peak.reading).logLine] },
+  ];
 }
 
 /** On a unified server the answers stand still behind prefill, and hold their slots and KV meanwhile. */
@@ -101,6 +125,7 @@ function narrate(problem: Problem): QueueStep[] {
     deepest.queueBegan?.logLine.order === episode.queueBegan?.logLine.order &&
     deepest.detectorId === episode.detectorId;
   const steps = trigger(problem, isSameQueue ? { ...deepest, before: episode.before } : episode);
+  steps.push(...cacheMisses(deepest));
   const limit = queueLimit(run.config);
   if (run.config && (isDisaggregated(root.worker) || !(limit !== undefined && limit <= episode.deepest.waiting))) {
     const summary =
