@@ -199,15 +199,16 @@ export function recommend(load: Workload, goal: Goal): Options {
     (row) => row !== undefined,
   );
   const chosen = (recommended: Option, why: string): Options => ({ rows, recommended, why });
-  if (setting && setting.outcome.served >= (cap?.outcome.served ?? 0))
+  // A limit that is in place and holds needs no replacing.
+  const neededCap = search.inTime(asLogged.outcome) ? undefined : cap;
+  if (setting && setting.outcome.served >= (neededCap?.outcome.served ?? 0))
     return chosen(setting, 'A setting serves more than a cap would, on the same hardware.');
-  // A limit that is in place and holds needs no replacing. Only capacity serves more.
-  if (cap && !search.inTime(asLogged.outcome)) {
-    if (cap.outcome.served > asLogged.outcome.served)
-      return chosen(cap, 'No setting would serve more, and a cap needs no more hardware.');
+  if (neededCap) {
+    if (neededCap.outcome.served > asLogged.outcome.served)
+      return chosen(neededCap, 'No setting would serve more, and a cap needs no more hardware.');
     const gain =
       asLogged.outcome.timedOut > 0 ? 'Callers then learn sooner' : 'Those let in then get their first token in time';
-    return chosen(cap, `${gain}, but no more are served: that takes more hardware.`);
+    return chosen(neededCap, `${gain}, but no more are served: that takes more hardware.`);
   }
   return capacity ? chosen(capacity, 'No setting or cap would serve more.') : chosen(asLogged, '');
 }

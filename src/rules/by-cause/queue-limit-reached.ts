@@ -83,9 +83,9 @@ function find(log: LogState): Finding[] {
 
 export function serveRefusedLoad({ incident: problem }: Situation<unknown>): Advice[] {
   const backlog = backlogBehind(problem);
-  const capacity = backlog
-    ? cureOverload(problem, backlog).filter(({ changes }) => changes?.[0]?.setting === 'workers')
-    : [];
+  const servesMore = ({ changes: [change] = [] }: Advice): boolean =>
+    change !== undefined && change.target !== 'proxy' && change.setting !== '--max-queued-requests';
+  const capacity = backlog ? cureOverload(problem, backlog).filter(servesMore) : [];
   const left = abortsAt(problem.log, problem.worker, problem.begin, problem.end + LEAVE_WITHIN);
   const did =
     left.length >= FEW
