@@ -25,7 +25,7 @@ examples:
 page:
   title: More work waits than callers will wait for
   about: Requests arrive faster than they can be started, and nothing limits admission. Callers give up. In PD mode their aborts show as `KVTransferError … Aborted by AbortReq` on every rank. On a unified server prefill goes first, so the running answers starve too.
-  recognised: "The backlog is the work in every queue before compute, in seconds at the worker's own speed, held to the drain that the log shows. It is a warning from 30 s, or from `--wait`. From 8 s it is an incident when callers leave during it, by their lines or because waiting requests vanish uncomputed. On a unified server the same goes for answers that stand still behind prefill while requests keep coming, from 20 s, however short the queue. [The account of work](../account.md) has the method."
+  recognised: "The backlog is the work in every queue before compute, in seconds at the worker's own speed, held to the drain that the log shows. It is a warning from 30 s, or from `--wait`. From 8 s it is an incident when more callers than usual leave during it, by their lines or because waiting requests vanish uncomputed. On a unified server the same goes for answers that stand still behind prefill while requests keep coming, from 20 s, however short the queue. [The account of work](../account.md) has the method."
   mistakenFor: |-
     - An OOM or a deadlock, because the cluster looks stuck. The same process serves throughout.
     - `kv-transport-failure`, because of the word `KVTransferError`.

@@ -8,7 +8,7 @@ import { compareNames } from '../text/wording.js';
 import { correctFailures, failureCorrections, refusedRequests } from './attribution.js';
 import { detailsOf } from './details.js';
 import { earliestTemplates } from './evidence.js';
-import { adoptTimeless, didHarm, routineCancelRate, problemOf } from './harm.js';
+import { adoptTimeless, didHarm, withoutUsualCancels, problemOf } from './harm.js';
 import { missingFlags, newerBuildNote } from './flag-notes.js';
 import { describeIncident } from './incident.js';
 import { linkFindings } from './link.js';
@@ -74,12 +74,10 @@ export function diagnose(whole: LogState, ruleList: readonly Rule[], input: Inpu
     linkFindings(buildFindings(whole, rules), rules).map((tree) => problemOf(tree, whole)),
     rules,
   );
-  const problems = known.filter(isReported);
-  const log = reportedPart(whole, problems);
-  const cancelRate = routineCancelRate(problems, log.end - Date.parse(input.clock.start ?? '') || Infinity);
-  const harmful = new Set(
-    problems.filter((problem) => didHarm(problem, rules.get(problem.root.ruleId) as Rule, cancelRate)),
-  );
+  const reported = known.filter(isReported);
+  const log = reportedPart(whole, reported);
+  const problems = withoutUsualCancels(reported, log.end - Date.parse(input.clock.start ?? '') || Infinity);
+  const harmful = new Set(problems.filter((problem) => didHarm(problem, rules.get(problem.root.ruleId) as Rule)));
   const told = inOrderOfUrgency(
     [...harmful].map((problem) => ({ problem, incident: describeIncident(problem, rules) })),
   );

@@ -4,12 +4,17 @@ import type { Harm, Finding, Problem } from '../model/finding.js';
 import type { Rule } from '../model/rule.js';
 import { countLostRequests, outageStart, matchesOf } from '../rules/findings/findings.js';
 import { endsProgram } from '../track/errors/authors.js';
-import { LAST_WORDS, workAfter } from '../track/history/history.js';
+import { LAST_WORDS, servers, workAfter } from '../track/history/history.js';
+import { sum } from '../util/sum.js';
 import type { CausalGroup } from './link.js';
 import { WORKED_ON } from './windows.js';
 
 /** Fewer failures than this can be chance, when nothing shows why they failed. */
 const MORE_THAN_CHANCE = 3;
+/** With fewer routine cancels than this, their share of the requests is not known. */
+const TELLING_CANCELS = 20;
+/** A larger share than this is no routine, but time-outs whose cause was not found. */
+const MOST_CANCELLED = 0.05;
 
 function survived({ run, last, matcher }: Match): boolean {
   const { lastProgress, lastProbe, lastReply, ready, death } = run;
@@ -100,14 +105,41 @@ export function adoptTimeless(problems: readonly Problem[], rules: ReadonlyMap<s
   );
 }
 
-/** Requests a millisecond that callers cancel with no cause behind it. A busy server always has some. */
-export function routineCancelRate(problems: readonly Problem[], duration: number): number {
-  const routine = problems.filter(({ root }) => root.match?.matcher.harm === 'cancelled');
-  return routine.reduce((sum, { findings }) => sum + requestsIn(findings, 'cancelled'), 0) / Math.max(duration, 1);
+/**
+ * A busy server always has callers who cancel, and more of them when more come. The problem behind no more than that
+ * has done no harm by them. `duration` is that of all the problems' log.
+ */
+export function withoutUsualCancels(problems: readonly Problem[], duration: number): Problem[] {
+  const isRoutine = ({ root }: Problem): boolean => root.match?.matcher.harm === 'cancelled';
+  const routine = sum(problems.filter(isRoutine), ({ findings }) => requestsIn(findings, 'cancelled'));
+  const startedIn = ({ worker, begin, end }: Problem): number =>
+    sum(worker.accounts, (account) => sum(account.slices(begin, end), ({ started }) => started));
+  const requests = sum(problems[0] ? servers(problems[0].log) : [], ({ role, stats }) =>
+    role === 'prefill' ? 0 : stats.requests,
+  );
+  return problems.map((problem) => {
+    const { root, findings, begin, end } = problem;
+    const cancelled = requestsIn(findings, 'cancelled');
+    if (
+      isRoutine(problem) ||
+      cancelled < MORE_THAN_CHANCE ||
+      findings.some(({ harm }) => harm === 'down' || harm === 'failed')
+    )
+      return problem;
+    const started = root.episode && routine >= TELLING_CANCELS ? startedIn(problem) : 0;
+    const share = requests > started ? Math.min(routine / (requests - started), MOST_CANCELLED) : 0;
+    const usual = Math.max((MORE_THAN_CHANCE * routine * (end - begin)) / Math.max(duration, 1), 2 * share * started);
+    if (cancelled >= usual) return problem;
+    return {
+      ...problem,
+      hasUsualCancels: true,
+      findings: findings.map((each) => (each.harm === 'none' ? each : { ...each, harm: 'none' })),
+    };
+  });
 }
 
 /** An incident needs harm. Pressure without it, a routine cancel or a stray error reply is a warning. */
-export function didHarm({ root, findings, begin, end, worker }: Problem, rule: Rule, cancelRate: number): boolean {
+export function didHarm({ root, findings, end, worker }: Problem, rule: Rule): boolean {
   if (rule.kind === 'warning') return false;
   if (findings.some(({ harm }) => harm === 'down')) return true;
   // Peers complain whenever a server is stopped. That is harm only if requests were lost.
@@ -129,8 +161,5 @@ export function didHarm({ root, findings, begin, end, worker }: Problem, rule: R
     if ((explained && !refusedOnly) || !wentOn || requestsIn(findings, 'failed') >= MORE_THAN_CHANCE) return true;
   }
   const driven = root.match?.matcher.harm !== 'cancelled';
-  return (
-    driven &&
-    requestsIn(findings, 'cancelled') >= Math.max(MORE_THAN_CHANCE, MORE_THAN_CHANCE * cancelRate * (end - begin))
-  );
+  return driven && requestsIn(findings, 'cancelled') >= MORE_THAN_CHANCE;
 }

@@ -22,7 +22,9 @@ function merge(problems: readonly Problem[], rule: Rule): { warning: Warning; we
   const own = findings.filter(({ ruleId }) => ruleId === rule.id);
   const lead = representative(own.some(({ quiet }) => !quiet) ? own.filter(({ quiet }) => !quiet) : own);
   const problem = problems.find((each) => each.findings.includes(lead)) as Problem;
-  const requests = countFailedRequests(matchesOf(findings));
+  const requests = countFailedRequests(
+    matchesOf(problems.flatMap((each) => (each.hasUsualCancels ? [] : each.findings))),
+  );
   const others =
     requests > 0 && countFailedRequests(matchesOf(own)) === 0
       ? `; ${plural(requests, 'request')} failed meanwhile`

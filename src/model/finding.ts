@@ -96,6 +96,8 @@ export interface Problem {
   worker: Worker;
   begin: number;
   end: number;
+  /** Callers left while it lasted, but no more than do at other times. */
+  hasUsualCancels?: boolean;
 }
 
 export interface StepDraft<Id extends string = string> {
