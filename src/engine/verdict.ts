@@ -1,10 +1,12 @@
 // Health is earned: the input was read whole, each server is accounted for at its end, and requests were served.
 import type { Analysis, Doubt } from '../model/analysis.js';
-import type { LogLine } from '../model/entry.js';
+import { timeOf, type LogLine } from '../model/entry.js';
 import type { LogState, Worker } from '../model/observed.js';
 import type { Rule } from '../model/rule.js';
-import { formatNumber, plural } from '../text/wording.js';
+import { formatDuration, formatNumber, plural } from '../text/wording.js';
 import { cameUp, hasPrefillBatches, latestConfig, servers } from '../track/history/history.js';
+import { heldAtSilence } from '../deployment/absences.js';
+import { overlapsWindow } from '../track/history/window.js';
 import { isFurtherNode } from '../track/history/nodes.js';
 import { toEvidence } from './evidence.js';
 import { metricsDoubts } from './metrics-gaps.js';
@@ -43,6 +45,14 @@ function unaccountedServers(log: LogState, { incidents }: HealthEvidence): Doubt
       'Wait if its processes are busy in top: loading and compiling can take many minutes. If they are idle, run py-spy dump on sglang::scheduler, and check that every node has started.';
     return doubt('not-ready', `${worker.name} is still starting where the log ends.`, next, worker, run.lastWords);
   });
+  const silent = servers(log).flatMap((worker) => {
+    const held = inIncident.has(worker.name) ? 0 : heldAtSilence(log, worker);
+    if (held === 0 || !overlapsWindow(log, timeOf(worker.lastLine), Infinity)) return [];
+    const reason = `The log of ${worker.name} stops with ${plural(held, 'request')} in flight, ${formatDuration((log.end - timeOf(worker.lastLine)) / 1000)} before the others'.`;
+    const next =
+      "See whether it is alive. If so, pass the rest of its log. If not, add the kernel's lines (journalctl -k) or its pod's status.";
+    return doubt('falls-silent', reason, next, worker, worker.lastBatches().at(-1));
+  });
   const error = log.templates.find(
     ({ severe, run, last, worker }) =>
       severe &&
@@ -54,7 +64,11 @@ function unaccountedServers(log: LogState, { incidents }: HealthEvidence): Doubt
       last.order > Math.max(run.lastProgress?.order ?? -1, run.ready?.order ?? -1),
   );
   const reason = 'No rule knows these errors, and no work is logged after them.';
-  return [...(error ? [doubt('ends-in-errors', reason, WHOLE_LOG, error.worker, error.first)] : []), ...starting];
+  return [
+    ...(error ? [doubt('ends-in-errors', reason, WHOLE_LOG, error.worker, error.first)] : []),
+    ...starting,
+    ...silent,
+  ];
 }
 
 function unservedRequests(log: LogState, found: HealthEvidence, rules: ReadonlyMap<string, Rule>): Doubt[] {

@@ -4,12 +4,16 @@ import type { Episode } from '../../model/observed.js';
 import type { Advice } from '../../model/rule.js';
 import { replayOf, type Overload } from '../../replay/overload.js';
 import { decodesForNobody, isOrphanedOutput } from '../../replay/departures.js';
+import { replicaLostIn } from '../../deployment/absences.js';
 import { sum } from '../../util/sum.js';
 import { plural } from '../../text/wording.js';
 import { matchesOf } from '../findings/findings.js';
 import { timeOutStep } from '../findings/time-outs.js';
 import { backlogIn, cureBacklog, replayProblem } from './admission.js';
 import { basisOf } from './replay-basis.js';
+
+/** The load of a lost replica takes up to this long to fill the others' queues. */
+const BUILDS_UP = 180_000;
 
 export const LAST_STEPS = ['callers-time-out', 'callers-retry', 'work-for-nobody'] as const;
 type LastStep = StepDraft<(typeof LAST_STEPS)[number]>;
@@ -26,9 +30,27 @@ export function loadIn(problem: Problem, episode = overloadIn(problem)): Overloa
   return (basis && replayOf(basis.log, basis.episode).overload?.load) ?? null;
 }
 
+/** A setting takes a restart, which the last servers that are up can least afford. */
+function withLostReplica({ log, worker, begin }: Problem, cures: Advice[]): Advice[] {
+  const lost = replicaLostIn(log, worker, begin - BUILDS_UP, begin);
+  if (!lost) return cures;
+  const { name } = lost.replica;
+  const began = `began when ${name} went away and left its load to the others`;
+  const verify = `With ${name} up, the queue drains.`;
+  return lost.isBack
+    ? [...cures, { text: `The overload ${began}. Keep enough capacity to lose one server.`, verify }]
+    : [{ text: `Bring ${name} back first, and restart no other: the overload ${began}.`, verify }, ...cures];
+}
+
 export function cureOverload(problem: Problem, episode = overloadIn(problem)): Advice[] {
-  const basis = episode && basisOf(problem, episode);
-  return basis ? cureBacklog(basis.log, basis.episode) : [];
+  if (!episode) return [];
+  if (problem.hasUsualCancels) {
+    const text =
+      'No more callers leave than usual, so change nothing yet. If they should not wait this long, sgltriage plan --wait 20s shows what would help.';
+    return [{ text, verify: 'No caller times out.' }];
+  }
+  const basis = basisOf(problem, episode);
+  return withLostReplica(problem, cureBacklog(basis.log, basis.episode));
 }
 
 export function replayOverload(problem: Problem, episode = overloadIn(problem)): ReturnType<typeof replayProblem> {
