@@ -1,7 +1,7 @@
 import type { Incident } from '../model/analysis.js';
 import { timeOf, type LogLine } from '../model/entry.js';
 import type { Worker } from '../model/observed.js';
-import type { Problem } from '../model/finding.js';
+import type { Finding, Problem } from '../model/finding.js';
 import { logEnd } from '../rules/findings/findings.js';
 import { isoTime } from '../time/zone.js';
 import { backAt, cameUp, isServer, servers, workAfter } from '../track/history/history.js';
@@ -34,6 +34,18 @@ function stillFails(problem: Problem, involved: readonly Worker[]): boolean {
   return worker.runs.some(({ lastReply }) => lastReply) ? !routerReplyAfter(problem, 0) : servers(log).some(isDead);
 }
 
+/** An overload that still stood when its process ended did not pass by itself. */
+function cutShort({ findings, root }: Problem): Finding | undefined {
+  return findings.findLast(
+    ({ ruleId, episode, worker, run }) =>
+      ruleId === root.ruleId &&
+      episode?.end === null &&
+      (run.death || run.stop || run !== worker.runs.at(-1)) &&
+      run.lastProgress &&
+      timeOf(run.lastProgress) - timeOf(episode.last) <= SHORTEST_CALM,
+  );
+}
+
 export function assessState(problem: Problem): Pick<Incident, 'state' | 'recovery'> {
   const { log, findings, root, end } = problem;
   const involved = [
@@ -41,7 +53,7 @@ export function assessState(problem: Problem): Pick<Incident, 'state' | 'recover
   ].filter(isServer);
   const calm = logEnd(log, end, problem) - end;
   const open = findings.some((finding) => finding.open);
-  const lastDown = findings.findLast(({ harm, worker }) => harm === 'down' && isServer(worker));
+  const lastDown = findings.findLast(({ harm, worker }) => harm === 'down' && isServer(worker)) ?? cutShort(problem);
   const back = lastDown ? backAt(lastDown.worker, lastDown.run, lastDown.end) : Infinity;
   const restarted = lastDown !== undefined && lastDown.worker.runs.at(-1) !== lastDown.run;
   // A cause that the batch lines show to have ended needs no waiting, and neither does a completed restart.

@@ -7,6 +7,8 @@ interface Stream {
   perSecond: number;
   prompt: number;
   answer: number;
+  /** The share of each prompt that the prefix cache has. */
+  hit?: number;
 }
 
 /** Prefill goes first. A step takes `stepMs` and `msPerRequest` for each running request. */
@@ -17,10 +19,10 @@ export function simulate(
   const random = () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
   const about = (size: number) => Math.round(size * (0.7 + 0.6 * random()));
   const coming = streams
-    .flatMap(({ from, to, perSecond, prompt, answer }) => {
+    .flatMap(({ from, to, perSecond, prompt, answer, hit = 0 }) => {
       const requests = [];
       for (let time = from; (time -= Math.log(random()) / perSecond) < to;)
-        requests.push({ time, prompt: about(prompt), answer: about(answer), computed: 0, decoded: 0 });
+        requests.push({ time, prompt: about(prompt), answer: about(answer), hit, computed: 0, decoded: 0 });
       return requests;
     })
     .sort((a, b) => a.time - b.time);
@@ -40,11 +42,12 @@ export function simulate(
     while (coming[0]?.time <= now) queue.push(coming.shift()!);
     [queue, running] = [queue.filter(stays), running.filter(stays)];
     const before = running.length;
-    let [tokens, sequences] = [0, 0];
+    let [tokens, sequences, cached] = [0, 0, 0];
     while (queue.length > 0 && tokens < 4096) {
       const [next] = queue;
       const needed = used() + next.prompt + 0.5 * next.answer * running.length;
       if (next.computed === 0 && (running.length >= slots || needed > pool)) break;
+      if (next.computed === 0) cached += next.computed = Math.floor(next.hit * next.prompt);
       const chunk = Math.min(next.prompt - next.computed, 4096 - tokens);
       [tokens, sequences, next.computed] = [tokens + chunk, sequences + 1, next.computed + chunk];
       if (next.computed === next.prompt) running.push(queue.shift()!);
@@ -54,7 +57,7 @@ export function simulate(
       now += tokens / speed;
       const pending = queue.reduce((sum, { prompt, computed }) => sum + prompt - computed, 0);
       const rate = (tokens / (now - lastPrefill)).toFixed(2);
-      const fields = `#new-seq: ${sequences}, #new-token: ${tokens}, #cached-token: 0, ${usage()}, #running-req: ${before}, ${queued}, #pending-token: ${pending}`;
+      const fields = `#new-seq: ${sequences}, #new-token: ${tokens}, #cached-token: ${cached}, ${usage()}, #running-req: ${before}, ${queued}, #pending-token: ${pending}`;
       lines.push(at(now, `Prefill batch, ${fields}, cuda graph: False, input throughput (token/s): ${rate}`));
       lastPrefill = now;
     } else if (before > 0) {

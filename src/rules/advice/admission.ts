@@ -14,7 +14,7 @@ import { bottleneckOf, decodeDuring, peakOf } from '../../replay/bottleneck.js';
 import { replayOf, type Overload } from '../../replay/overload.js';
 import { ACCEPTABLE_WAIT_SECONDS } from '../../replay/recommend.js';
 import { formatNumber } from '../../text/wording.js';
-import { episodeBegin, BACKLOG, NOTICEABLE_SECONDS, slicesOf, STARVED_ID } from '../../track/load/backlog.js';
+import { episodeBegin, BACKLOG, NOTICEABLE_SECONDS, slicesOf } from '../../track/load/backlog.js';
 import { isDisaggregated } from '../../track/history/history.js';
 import { INERT, inProxy, recommendationFor, type Recommendation } from './recommendation.js';
 import { significant } from '../../util/significant.js';
@@ -41,13 +41,8 @@ function recommendationOf(overload: Overload, { waitSeconds: wait }: LogState): 
 
 /** Under lasting load requests leave the queue only to starve in the running set, so a limit on the queue saves nobody. */
 function mayStarve(log: LogState, episode: Episode): boolean {
-  const { worker, midway, last } = episode;
-  if (isDisaggregated(worker) || bottleneckOf(log, episode).resource !== 'prefill') return false;
-  const isDuring = (each: Episode): boolean =>
-    episodeBegin(each) <= timeOf(last) && timeOf(each.last) >= episodeBegin(episode);
-  return midway
-    ? peakOf(slicesOf(episode), 'running') > 0
-    : log.episodes.some((each) => each.detectorId === STARVED_ID && each.worker === worker && isDuring(each));
+  const isPrefills = !isDisaggregated(episode.worker) && bottleneckOf(log, episode).resource === 'prefill';
+  return isPrefills && peakOf(slicesOf(episode), 'running') > 0;
 }
 
 /** From one line's figures, for a log that cannot be replayed. */
@@ -139,6 +134,12 @@ export function replayProblem(
 
 export function restartUnderLoad({ worker, findings }: Problem): Restart | null {
   if (findings.some(({ harm }) => harm === 'down')) return null;
+  const { stop, death } = worker.runs.at(-1) ?? {};
+  if (stop || death)
+    return {
+      answer: 'unknown',
+      reason: `it has ${death ? 'died' : 'been told to stop'} since, and a new start would meet the same load`,
+    };
   const backlog = Math.max(0, ...worker.latest().map(({ backlogSeconds }) => backlogSeconds || 0));
   return {
     answer: 'does-not-help',

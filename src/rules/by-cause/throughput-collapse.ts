@@ -2,6 +2,8 @@ import { deploymentOf } from '../../deployment/deployment.js';
 import { timeOf } from '../../model/entry.js';
 import type { Batch } from '../../model/event.js';
 import type { Advice, Condition } from '../../model/rule.js';
+import { peakOf } from '../../replay/bottleneck.js';
+import { slicesOf } from '../../track/load/backlog.js';
 import { prefillSpeed } from '../../replay/server.js';
 import { formatNumber } from '../../text/wording.js';
 import type { Situation } from '../advice/situation.js';
@@ -31,8 +33,9 @@ function slowdown(phase: Batch['phase'], factor: number): Condition {
   };
 }
 
+const PREFILL_FACTOR = 1.9;
 // Decode's speed moves more with what is in the batch.
-const DETECTORS = [slowdown('prefill', 1.9), slowdown('decode', 3)];
+const DETECTORS = [slowdown('prefill', PREFILL_FACTOR), slowdown('decode', 3)];
 
 export function findWhatSlowed({ incident: problem }: Situation<unknown>): Advice[] {
   const { worker, root, log } = problem;
@@ -78,6 +81,12 @@ export const throughputCollapseDetector = defineDetector({
     const earlier = worker.accounts.flatMap((account) => account.slices(begin - LOOK_BACK, begin - 10_000));
     const { tokensPerSecond } = prefillSpeed(earlier);
     if (!tokensPerSecond) return { needs: 'no speed from before it (add earlier lines)' };
+    // Under a light load no two passes come back to back, so the detector has had no usual speed to go by.
+    const best = root.episode ? peakOf(slicesOf(root.episode), 'printedRate') : NaN;
+    if (best > 0 && best * PREFILL_FACTOR < tokensPerSecond)
+      return {
+        needs: `the best pass fell from ${formatNumber(tokensPerSecond)} to ${formatNumber(best)} tokens/s (check the GPUs)`,
+      };
     return busyRate < 0.75 * tokensPerSecond ? null : { reason: `prefill held ${formatNumber(busyRate)} tokens/s` };
   },
   narrate: narrateTimeOuts('callers time out waiting'),

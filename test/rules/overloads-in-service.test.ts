@@ -1,0 +1,119 @@
+// Overloads as a service meets them: with a prefix cache, callers who cancel, replicas and restarts.
+import { expect, test } from 'vitest';
+import { analyse, plan } from '../../src/index.js';
+import {
+  access,
+  at,
+  crash,
+  diagnose,
+  diagnoseFiles,
+  iso,
+  launch,
+  ready,
+  serving,
+  sigquit,
+  text,
+  times,
+} from '../support/lines.js';
+import { recording } from '../support/cli.js';
+import { simulate } from '../support/scheduler.js';
+
+const LIGHT = { from: 2, to: 500, perSecond: 1, prompt: 500, answer: 150 };
+const LONG_PROMPTS = { from: 200, to: 400, perSecond: 2.2, prompt: 9000, answer: 150 };
+const before = (lines: string[], second: number) => lines.filter((line) => line < at(second, ''));
+const overload = simulate([LIGHT, LONG_PROMPTS]).lines;
+
+test('prompts that miss the cache are not taken for long ones, which a proxy would never see', async () => {
+  const traffic = { perSecond: 2, prompt: 9000, answer: 150 };
+  const { lines } = simulate([
+    { ...traffic, from: 2, to: 300, hit: 0.9 },
+    { ...traffic, from: 300, to: 480, hit: 0.1 },
+  ]);
+  const [{ chain, actions }] = (await diagnose(lines)).incidents;
+  expect(chain.filter(({ role }) => role === 'trigger').map(({ summary }) => summary)).toEqual([
+    expect.stringMatching(/ (?:8,[5-9]|9,[0-5])00 tokens/),
+    "the prefix cache has 10% of the prompts' tokens, down from 90%",
+  ]);
+  expect(actions[0].text).toMatch(/^Cap requests at \d+ in flight/);
+});
+
+test('long prompts that are not cached keep their size beside normal ones that are', async () => {
+  const { lines } = simulate([{ ...LIGHT, prompt: 2000, hit: 0.9 }, LONG_PROMPTS]);
+  const [{ chain }] = (await diagnose(lines)).incidents;
+  const tokens = Number(/([\d,]+) tokens/.exec(chain[0].summary)[1].replace(',', ''));
+  expect(Math.abs(tokens - 9000)).toBeLessThan(2500);
+});
+
+test.each([
+  [50, 'degraded'],
+  [5, 'incident'],
+])('where one caller in 50 always cancels, a peak at which one in %i does is %s', async (oneIn, verdict) => {
+  const traffic = { prompt: 300, answer: 600 };
+  const { lines } = simulate(
+    [
+      { ...traffic, from: 2, to: 1500, perSecond: 1 },
+      { ...traffic, from: 1300, to: 1420, perSecond: 6 },
+    ],
+    { msPerRequest: 0.5, patience: Infinity },
+  );
+  const replies = (from: number, count: number, seconds: number, cancelled: number) =>
+    times(count, (n) => {
+      const second = from + (seconds * n) / count;
+      const cancel = at(second, `Abort request for rid=r${from}x${n} not found in rid_to_state`);
+      return n % cancelled === 0 ? [access(second), cancel] : access(second);
+    });
+  const log = [...lines, ...replies(2, 1500, 1500, 50), ...replies(1330, 720, 120, oneIn)];
+  const analysis = await diagnose(log.sort((a, b) => a.slice(0, 20).localeCompare(b.slice(0, 20))));
+  expect(analysis.verdict).toBe(verdict);
+  const saturated = analysis.warnings.find(({ id }) => id === 'decode-saturated');
+  expect(saturated?.actions[0].text.includes('change nothing yet') ?? false).toBe(verdict === 'degraded');
+});
+
+test('a setting is the cure for refusals behind a full pool, and not more servers', async () => {
+  const [{ rootCause, actions }] = (await analyse(recording('kv-queued-8'))).incidents;
+  expect([rootCause.id, actions[0].text]).toEqual([
+    'queue-limit-reached',
+    expect.stringContaining('Enlarge the KV pool'),
+  ]);
+});
+
+test('callers are no more patient than the overload is old, however few of them the log names', async () => {
+  const lines = overload.filter((line, index) => !line.includes('was deleted') || index % 3 === 0);
+  const { demand } = await plan({ name: 'server.log', stream: [text(lines)] });
+  expect(demand.patienceSeconds).toBeGreaterThanOrEqual(60);
+  expect(demand.patienceSeconds).toBeLessThan(100);
+});
+
+test('a slowdown that only lone passes show is named as unchecked', async () => {
+  const traffic = { perSecond: 3, prompt: 1000, answer: 150 };
+  const fast = simulate([{ ...traffic, from: 2, to: 200 }]).lines;
+  const slow = simulate([{ ...traffic, from: 205, to: 500 }], { speed: 2500 }).lines.slice(2);
+  const [{ unchecked }] = (await diagnose([fast, slow])).incidents;
+  expect(unchecked.find(({ id }) => id === 'throughput-collapse')?.needs).toMatch(/from 12,0\d\d to 2,50\d tokens/);
+});
+
+test('an overload that a restart ended did not pass by itself', async () => {
+  const stopped = [before(overload, 330), at(330, 'SIGTERM received. signum=None frame=None.')];
+  const [{ recovery }] = (await diagnose([stopped, launch(350), ready(420), serving(421, 60)])).incidents;
+  expect(recovery).toMatchObject({ restarted: true, time: iso(420) });
+  expect((await diagnose(stopped)).incidents[0].restart.reason).toContain('told to stop');
+});
+
+const steady = (seed: number) => simulate([{ ...LIGHT, perSecond: 3, answer: 400 }], { seed }).lines;
+
+test.each([
+  [180, ['falls-silent']],
+  [450, []],
+])('a replica whose log stops amid its work at %i s of 500 raises %j', async (second, ids) => {
+  const { doubts } = await diagnoseFiles({ 'a.log': steady(2), 'b.log': before(steady(3), second) });
+  expect(doubts.map(({ id, worker }) => `${id} ${worker}`)).toEqual(ids.map((id) => `${id} b`));
+});
+
+test.each([
+  ['crashed', [crash(190, 'RuntimeError: CUDA error: an illegal memory access was encountered'), sigquit(190)]],
+  ['fell silent', []],
+])('the cure for an overload that began when a replica %s is to bring it back', async (_how, end) => {
+  const { incidents } = await diagnoseFiles({ 'a.log': overload, 'b.log': [before(steady(3), 190), end] });
+  const { actions } = incidents.find(({ rootCause }) => rootCause.id === 'unbounded-queue');
+  expect(actions[0].text).toMatch(/^Bring b back first/);
+});
