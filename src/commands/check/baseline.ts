@@ -3,6 +3,7 @@ import { cannotTell, type Comparison, type Result } from '../../gate/report.js';
 import { isOtherModel } from '../../speed/setup.js';
 import { listed } from '../../text/wording.js';
 import { changedFlags } from '../../track/history/config.js';
+import { sum } from '../../util/sum.js';
 import { holdToLimit, neverAppears } from './budgets.js';
 import { METRICS, type Figures, type Measurement, type Metric } from './metrics.js';
 import type { Baseline } from '../../gate/saved-analysis.js';
@@ -11,6 +12,8 @@ import { showsWork } from './sufficiency.js';
 
 /** A backlog of 0.2 s that doubles is noise, so growth must also exceed this many seconds. */
 const BACKLOG_SLACK = 2;
+/** Fewer steady decode lines than one in so many are no sample. A short run is not held to that. */
+const [ONE_STEADY_IN, FEW_LINES] = [20, 5];
 const DEFAULT_TOLERANCE = 0.1;
 const SETUP_KEY = /^(?:(?:tp|pp|dp|ep)_size|nnodes)$/;
 
@@ -59,6 +62,16 @@ function flagChanges(before: Baseline, after: Baseline): (Comparison['flags'][nu
   });
 }
 
+/** The mean of so few lines is that of whichever moments happened to be calm. An old baseline has no curve to show it. */
+function isMostlyInterrupted(before: Baseline, after: Baseline): boolean {
+  const hasFewSteady = ({ workers, totals }: Baseline): boolean => {
+    const steady = sum(workers, ({ speed }) => sum(speed?.decode ?? [], ({ lines }) => lines));
+    const isUnified = workers.every(({ role }) => role !== 'decode');
+    return isUnified && totals.decodeBatches > ONE_STEADY_IN * Math.max(steady, FEW_LINES);
+  };
+  return before.workers.some(({ speed }) => speed) && [before, after].some(hasFewSteady);
+}
+
 function gateMetrics(
   before: ComparedRun,
   after: ComparedRun,
@@ -73,6 +86,13 @@ function gateMetrics(
     // Mean throughput moves with the mix of load, so it is the gate only where there are no curves to compare.
     if (speed && bound === 'min' && earlier && now)
       notes.push(`Not compared: ${metric.label}, as the runs have too few steady lines at any like batch size.`);
+    else if (metric === METRICS.decodeThroughput && earlier && now && isMostlyInterrupted(before, after))
+      results.push(
+        cannotTell(
+          id,
+          "Prefill interrupts nearly every decode line, so decode's speed cannot be compared. Add a stretch with longer answers or fewer new requests to both runs.",
+        ),
+      );
     else if (earlier && now) {
       const byShare = earlier.value * (bound === 'max' ? 1 + tolerance : 1 - tolerance);
       const bySlack = bound === 'max' && earlier.value + BACKLOG_SLACK > byShare;
