@@ -1,46 +1,59 @@
 // Servers that dropped out while others of their kind went on.
-import { timeOf } from '../model/entry.js';
-import type { LogState, Worker } from '../model/observed.js';
+import { timeOf, type LogLine } from '../model/entry.js';
+import type { LogState, Match, Worker } from '../model/observed.js';
 import { sum } from '../util/sum.js';
 import { LARGE_BATCH } from '../track/load/interval-meter.js';
-import { backAt, workedDuring } from '../track/history/history.js';
+import { backAt, isDisaggregated, isServer, workedDuring } from '../track/history/history.js';
 import { peerGroups } from './peers.js';
 
 /** Logs that are collected one after another end up to this far apart. */
 const COLLECTED_APART = 120_000;
+/** A busy server's next file begins within this long. */
+const ROTATION = 5000;
 
 function replicasOf(log: LogState, worker: Worker): Worker[] {
   const group = peerGroups(log.workers).find((each) => each.includes(worker)) ?? [];
   return group.filter((other) => other !== worker);
 }
 
-/** The requests that a server held where its log stops with no word of an end, while its replicas work on. Otherwise 0. */
-export function heldAtSilence(log: LogState, worker: Worker): number {
-  const [run, last] = [worker.runs.at(-1), timeOf(worker.lastLine)];
-  if (!run?.lastProgress || run.stop || run.death || last < 0 || log.end - last < COLLECTED_APART) return 0;
-  // A DP rank that fell idle long before still has its last line.
-  const held = sum(worker.latest(), ({ batch, logLine }) =>
-    last - timeOf(logLine) < COLLECTED_APART ? (batch.running || 0) + (batch.queue || 0) : 0,
-  );
+/** Its last work, if that broke off with no word of an end while its replicas went on. */
+export function lastWorkBeforeSilence(log: LogState, worker: Worker): LogLine | undefined {
+  const [run, span] = [worker.runs.at(-1), worker.work.at(-1)];
+  const last = span ? timeOf(span.to) : -1;
+  if (!span || !run || run.stop || run.death || last < 0 || log.end - last < COLLECTED_APART) return undefined;
+  // A prefill worker holds few requests at any moment, but a busy one never pauses.
+  const held = sum(worker.latest(), ({ batch }) => (batch.running || 0) + (batch.queue || 0));
+  if (held < LARGE_BATCH && last - timeOf(span.from) < COLLECTED_APART) return undefined;
+  // One that goes on logging has only been taken out of the router, unless its callers give up.
+  const isLeft = ({ worker: writer, matcher, last: line }: Match): boolean =>
+    writer === worker && matcher.harm === 'cancelled' && timeOf(line) - last > COLLECTED_APART / 2;
+  if (timeOf(worker.lastLine) - last > COLLECTED_APART / 2 && !log.matches.some(isLeft)) return undefined;
+  // Its log may go on in a file of another name.
+  const takesOver = ({ firstLine, runs: [first] }: Worker): boolean =>
+    !first?.launch && Math.abs(timeOf(firstLine) - timeOf(worker.lastLine)) <= ROTATION;
   const goesOn = (other: Worker): boolean =>
     workedDuring(other, last - COLLECTED_APART, last) &&
     workedDuring(other, last + COLLECTED_APART, last + 2 * COLLECTED_APART);
-  return held >= LARGE_BATCH && replicasOf(log, worker).some(goesOn) ? held : 0;
+  const replicas = replicasOf(log, worker);
+  return replicas.some(goesOn) && !log.workers.some((other) => other !== worker && isServer(other) && takesOver(other))
+    ? span.to
+    : undefined;
 }
 
-/** A replica that went away in this span, and was not back by its end. */
-export function replicaLostIn(
+/** A replica, or in PD mode any peer, that went away in this span and was not back by its end. */
+export function peerLostIn(
   log: LogState,
   worker: Worker,
   from: number,
   to: number,
-): { replica: Worker; isBack: boolean } | undefined {
-  const isWithin = (time: number): boolean => time >= from && time <= to;
-  for (const replica of replicasOf(log, worker)) {
-    const run = replica.runs.findLast(({ death }) => death && isWithin(timeOf(death)));
-    const back = run?.death ? backAt(replica, run, timeOf(run.death)) : NaN;
-    if (back > to) return { replica, isBack: back < Infinity };
-    if (isWithin(timeOf(replica.lastLine)) && heldAtSilence(log, replica) > 0) return { replica, isBack: false };
+): { peer: Worker; isBack: boolean } | undefined {
+  const isWithin = (line?: LogLine | null): boolean => Boolean(line && timeOf(line) >= from && timeOf(line) <= to);
+  const pairs = log.workers.filter((other) => other !== worker && isDisaggregated(other));
+  for (const peer of isDisaggregated(worker) ? pairs : replicasOf(log, worker)) {
+    const run = peer.runs.findLast(({ death }) => isWithin(death));
+    const back = run?.death ? backAt(peer, run, timeOf(run.death)) : NaN;
+    if (back > to) return { peer, isBack: back < Infinity };
+    if (isWithin(peer.work.at(-1)?.to) && lastWorkBeforeSilence(log, peer)) return { peer, isBack: false };
   }
   return undefined;
 }

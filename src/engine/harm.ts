@@ -122,14 +122,14 @@ export function withoutUsualCancels(problems: readonly Problem[], duration: numb
     const cancelled = requestsIn(findings, 'cancelled');
     if (
       isRoutine(problem) ||
-      cancelled < MORE_THAN_CHANCE ||
+      (cancelled < MORE_THAN_CHANCE && (!root.episode || routine < MORE_THAN_CHANCE)) ||
       findings.some(({ harm }) => harm === 'down' || harm === 'failed')
     )
       return problem;
     const started = root.episode && routine >= TELLING_CANCELS ? startedIn(problem) : 0;
     const share = requests > started ? Math.min(routine / (requests - started), MOST_CANCELLED) : 0;
     const usual = Math.max((MORE_THAN_CHANCE * routine * (end - begin)) / Math.max(duration, 1), 2 * share * started);
-    if (cancelled >= usual) return problem;
+    if (cancelled >= Math.max(usual, MORE_THAN_CHANCE)) return problem;
     return {
       ...problem,
       hasUsualCancels: true,

@@ -34,16 +34,15 @@ function stillFails(problem: Problem, involved: readonly Worker[]): boolean {
   return worker.runs.some(({ lastReply }) => lastReply) ? !routerReplyAfter(problem, 0) : servers(log).some(isDead);
 }
 
-/** An overload that still stood when its process ended did not pass by itself. */
+/** An overload that still stood when its process ended, or was told to stop, did not pass by itself. */
 function cutShort({ findings, root }: Problem): Finding | undefined {
-  return findings.findLast(
-    ({ ruleId, episode, worker, run }) =>
-      ruleId === root.ruleId &&
-      episode?.end === null &&
-      (run.death || run.stop || run !== worker.runs.at(-1)) &&
-      run.lastProgress &&
-      timeOf(run.lastProgress) - timeOf(episode.last) <= SHORTEST_CALM,
-  );
+  const last = findings.findLast(({ ruleId, episode, worker, run, end }) => {
+    if (ruleId !== root.ruleId || !episode || !run.lastProgress) return false;
+    if (run.stop && timeOf(run.stop) <= end) return true;
+    const hasEnded = run.death || run.stop || run !== worker.runs.at(-1);
+    return hasEnded && !episode.end && timeOf(run.lastProgress) - end <= SHORTEST_CALM;
+  });
+  return last?.run.lastProgress ? { ...last, end: timeOf(last.run.lastProgress) } : undefined;
 }
 
 export function assessState(problem: Problem): Pick<Incident, 'state' | 'recovery'> {
@@ -70,7 +69,7 @@ export function assessState(problem: Problem): Pick<Incident, 'state' | 'recover
       ? witnesses.map((worker) => workAfter(worker, end)?.logLine)
       : [routerReplyAfter(problem, SHORTEST_CALM)];
   const [success] = successes;
-  const staysDead = lastDown?.run.death != null && back === Infinity;
+  const staysDead = lastDown && (lastDown.run.death || lastDown.harm !== 'down') && back === Infinity;
   if (
     success &&
     successes.every(Boolean) &&

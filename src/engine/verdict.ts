@@ -5,7 +5,7 @@ import type { LogState, Worker } from '../model/observed.js';
 import type { Rule } from '../model/rule.js';
 import { formatDuration, formatNumber, plural } from '../text/wording.js';
 import { cameUp, hasPrefillBatches, latestConfig, servers } from '../track/history/history.js';
-import { heldAtSilence } from '../deployment/absences.js';
+import { lastWorkBeforeSilence } from '../deployment/absences.js';
 import { overlapsWindow } from '../track/history/window.js';
 import { isFurtherNode } from '../track/history/nodes.js';
 import { toEvidence } from './evidence.js';
@@ -46,12 +46,12 @@ function unaccountedServers(log: LogState, { incidents }: HealthEvidence): Doubt
     return doubt('not-ready', `${worker.name} is still starting where the log ends.`, next, worker, run.lastWords);
   });
   const silent = servers(log).flatMap((worker) => {
-    const held = inIncident.has(worker.name) ? 0 : heldAtSilence(log, worker);
-    if (held === 0 || !overlapsWindow(log, timeOf(worker.lastLine), Infinity)) return [];
-    const reason = `The log of ${worker.name} stops with ${plural(held, 'request')} in flight, ${formatDuration((log.end - timeOf(worker.lastLine)) / 1000)} before the others'.`;
+    const last = inIncident.has(worker.name) ? undefined : lastWorkBeforeSilence(log, worker);
+    if (!last || !overlapsWindow(log, timeOf(last), Infinity)) return [];
+    const reason = `The work of ${worker.name} breaks off ${formatDuration((log.end - timeOf(last)) / 1000)} before the end, while its replicas go on.`;
     const next =
-      "See whether it is alive. If so, pass the rest of its log. If not, add the kernel's lines (journalctl -k) or its pod's status.";
-    return doubt('falls-silent', reason, next, worker, worker.lastBatches().at(-1));
+      "If it is serving, pass the rest of its log. If it hangs, take it out of the router, run py-spy dump on sglang::scheduler and restart it. If it is gone, add the kernel's lines (journalctl -k) or its pod's status.";
+    return doubt('falls-silent', reason, next, worker, last);
   });
   const error = log.templates.find(
     ({ severe, run, last, worker }) =>

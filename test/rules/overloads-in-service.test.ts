@@ -9,18 +9,20 @@ import {
   diagnoseFiles,
   iso,
   launch,
+  prefill,
   ready,
   serving,
   sigquit,
   text,
   times,
 } from '../support/lines.js';
-import { recording } from '../support/cli.js';
+import { recording, scratch, sgltriage } from '../support/cli.js';
 import { simulate } from '../support/scheduler.js';
 
 const LIGHT = { from: 2, to: 500, perSecond: 1, prompt: 500, answer: 150 };
 const LONG_PROMPTS = { from: 200, to: 400, perSecond: 2.2, prompt: 9000, answer: 150 };
 const before = (lines: string[], second: number) => lines.filter((line) => line < at(second, ''));
+const inOrder = (lines: string[]) => lines.sort((a, b) => a.slice(0, 20).localeCompare(b.slice(0, 20)));
 const overload = simulate([LIGHT, LONG_PROMPTS]).lines;
 
 test('prompts that miss the cache are not taken for long ones, which a proxy would never see', async () => {
@@ -63,7 +65,7 @@ test.each([
       return n % cancelled === 0 ? [access(second), cancel] : access(second);
     });
   const log = [...lines, ...replies(2, 1500, 1500, 50), ...replies(1330, 720, 120, oneIn)];
-  const analysis = await diagnose(log.sort((a, b) => a.slice(0, 20).localeCompare(b.slice(0, 20))));
+  const analysis = await diagnose(inOrder(log));
   expect(analysis.verdict).toBe(verdict);
   const saturated = analysis.warnings.find(({ id }) => id === 'decode-saturated');
   expect(saturated?.actions[0].text.includes('change nothing yet') ?? false).toBe(verdict === 'degraded');
@@ -99,6 +101,23 @@ test('an overload that a restart ended did not pass by itself', async () => {
   expect((await diagnose(stopped)).incidents[0].restart.reason).toContain('told to stop');
 });
 
+test('nor did one whose queue drained after it was told to stop', async () => {
+  const drained = overload.slice(before(overload, 400).length);
+  const stopped = [before(overload, 400), at(400, 'SIGTERM received. signum=None frame=None.'), drained];
+  expect((await diagnose(stopped)).incidents[0].state).not.toBe('recovered');
+  const [{ recovery }] = (await diagnose([stopped, launch(520), ready(560), serving(561, 60)])).incidents;
+  expect(recovery).toMatchObject({ restarted: true, time: iso(560) });
+});
+
+test('short backlogs among routine cancels get no cap', async () => {
+  const waves = times(4, (n) => ({ ...LONG_PROMPTS, from: 60 + 100 * n, to: 62 + 100 * n, perSecond: 10 }));
+  const { lines } = simulate([LIGHT, ...waves]);
+  const cancels = times(30, (n) => at(5 + 16 * n, `Abort request for rid=r${n} not found in rid_to_state`));
+  const { incidents, warnings } = await diagnose(inOrder([...lines, ...cancels]));
+  expect(incidents).toEqual([]);
+  expect(warnings.flatMap(({ actions }) => actions).filter(({ text }) => text.includes('Cap '))).toEqual([]);
+});
+
 const steady = (seed: number) => simulate([{ ...LIGHT, perSecond: 3, answer: 400 }], { seed }).lines;
 
 test.each([
@@ -116,4 +135,29 @@ test.each([
   const { incidents } = await diagnoseFiles({ 'a.log': overload, 'b.log': [before(steady(3), 190), end] });
   const { actions } = incidents.find(({ rootCause }) => rootCause.id === 'unbounded-queue');
   expect(actions[0].text).toMatch(/^Bring b back first/);
+});
+
+test.each([
+  ['stops', [], ['falls-silent']],
+  ['goes on with probes', times(25, (n) => access(205 + 10 * n, 200, 'GET /health')), []],
+  ['goes on with aborts', times(25, (n) => at(270 + n, `Abort request for rid=r${n} not found`)), ['falls-silent']],
+])('a busy prefill worker that works no more, and whose log %s', async (_how, rest, ids) => {
+  const working = (seconds: number) => times(seconds, (second) => prefill(second, { tokens: 2000 }));
+  const { doubts } = await diagnoseFiles({ 'a.log': working(500), 'b.log': [working(200), rest] });
+  expect(doubts.map(({ id }) => id)).toEqual(ids);
+});
+
+test('a log that goes on in a file of another name has not fallen silent', async () => {
+  const first = before(steady(3), 180);
+  const files = { 'a.log': steady(2), 'b-early.log': first, 'b-late.log': steady(3).slice(first.length) };
+  expect((await diagnoseFiles(files)).doubts).toEqual([]);
+});
+
+test('a gate does not judge decode by the few lines that prefill left alone', async () => {
+  const busy = { from: 2, to: 400, perSecond: 5, prompt: 500, answer: 300 };
+  const calm = { from: 402, to: 403, perSecond: 20, prompt: 500, answer: 300 };
+  const run = (stepMs: number, streams) => text(simulate(streams, { stepMs }).lines);
+  const cwd = scratch({ 'before.log': run(15, [busy, calm]), 'after.log': run(20, [busy]) });
+  const { status, stdout } = await sgltriage(['check', 'after.log', '--baseline', 'before.log'], { cwd });
+  expect([status, stdout]).toEqual([3, expect.stringContaining('Prefill interrupts')]);
 });

@@ -91,17 +91,26 @@ function roughCure(log: LogState, episode: Episode): Advice[] {
   return blurred ? [unsized] : roughLimit(log, episode);
 }
 
+export function whileNobodyLeaves(log: LogState, episode: Episode, usualCancels = 0): Advice {
+  const standstill = standstillAtEnd(log, episode);
+  if (standstill > 0) {
+    const text = `The answers have stood still for ${formatNumber(standstill)} s, and callers who have left show only when decode runs again. Unless callers wait that long, cap requests in flight: sgltriage plan --timeout 60s gives the number.`;
+    return { text, verify: 'Decode batch lines come again, and no caller times out.' };
+  }
+  const seen = usualCancels > 0 ? 'No more callers leave than usual' : 'No request is seen to fail';
+  const text = `${seen}, so change nothing yet. If callers will not wait this long, sgltriage plan --wait 20s (or --timeout) shows what would help.`;
+  return { text, verify: 'No caller times out.' };
+}
+
 /** The cures of an overload, the recommended one first. */
 export function cureBacklog(log: LogState, episode: Episode): Advice[] {
   const { overload } = replayOf(log, episode);
   if (!overload) return roughCure(log, episode);
   const { advice, rows } = recommendationOf(overload, log);
+  const unharmed = whileNobodyLeaves(log, episode);
   // The replay of such a log has callers who wait for ever.
-  const standstill = overload.load.patience < Infinity ? 0 : standstillAtEnd(log, episode);
-  if (standstill > 0 && log.waitSeconds === undefined) {
-    const text = `The answers have stood still for ${formatNumber(standstill)} s, and callers who have left show only when decode runs again. Unless callers wait that long, cap requests in flight: sgltriage plan --timeout 60s gives the number.`;
-    return [{ text, verify: 'Decode batch lines come again, and no caller times out.' }, ...advice];
-  }
+  if (overload.load.patience === Infinity && log.waitSeconds === undefined && standstillAtEnd(log, episode) > 0)
+    return [unharmed, ...advice];
   if (advice.length > 0 || rows.length > 1) return advice;
   // The first few callers who leave are too few to show their patience, so the replay loses none.
   if (abortsAt(log, episode.worker, episodeBegin(episode), timeOf(episode.last) + AFTERMATH).length > 0) {
@@ -109,9 +118,7 @@ export function cureBacklog(log: LogState, episode: Episode): Advice[] {
       'Callers have begun to leave. Give their time-out to sgltriage plan --timeout, to see what would help.';
     return [...roughCure(log, episode), { text, verify: 'No caller times out.' }];
   }
-  const text =
-    'No request is seen to fail, so change nothing yet. If callers will not wait this long, sgltriage plan --wait 20s (or --timeout) shows what would help.';
-  return [{ text, verify: 'No caller times out.' }];
+  return [unharmed];
 }
 
 export function replayProblem(

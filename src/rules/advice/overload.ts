@@ -4,12 +4,12 @@ import type { Episode } from '../../model/observed.js';
 import type { Advice } from '../../model/rule.js';
 import { replayOf, type Overload } from '../../replay/overload.js';
 import { decodesForNobody, isOrphanedOutput } from '../../replay/departures.js';
-import { replicaLostIn } from '../../deployment/absences.js';
+import { peerLostIn } from '../../deployment/absences.js';
 import { sum } from '../../util/sum.js';
 import { plural } from '../../text/wording.js';
-import { matchesOf } from '../findings/findings.js';
+import { countFailedRequests, matchesOf } from '../findings/findings.js';
 import { timeOutStep } from '../findings/time-outs.js';
-import { backlogIn, cureBacklog, replayProblem } from './admission.js';
+import { backlogIn, cureBacklog, replayProblem, whileNobodyLeaves } from './admission.js';
 import { basisOf } from './replay-basis.js';
 
 /** The load of a lost replica takes up to this long to fill the others' queues. */
@@ -32,10 +32,10 @@ export function loadIn(problem: Problem, episode = overloadIn(problem)): Overloa
 
 /** A setting takes a restart, which the last servers that are up can least afford. */
 function withLostReplica({ log, worker, begin }: Problem, cures: Advice[]): Advice[] {
-  const lost = replicaLostIn(log, worker, begin - BUILDS_UP, begin);
+  const lost = peerLostIn(log, worker, begin - BUILDS_UP, begin);
   if (!lost) return cures;
-  const { name } = lost.replica;
-  const began = `began when ${name} went away and left its load to the others`;
+  const { name } = lost.peer;
+  const began = `began when ${name} stopped working`;
   const verify = `With ${name} up, the queue drains.`;
   return lost.isBack
     ? [...cures, { text: `The overload ${began}. Keep enough capacity to lose one server.`, verify }]
@@ -44,11 +44,8 @@ function withLostReplica({ log, worker, begin }: Problem, cures: Advice[]): Advi
 
 export function cureOverload(problem: Problem, episode = overloadIn(problem)): Advice[] {
   if (!episode) return [];
-  if (problem.hasUsualCancels) {
-    const text =
-      'No more callers leave than usual, so change nothing yet. If they should not wait this long, sgltriage plan --wait 20s shows what would help.';
-    return [{ text, verify: 'No caller times out.' }];
-  }
+  if (problem.hasUsualCancels)
+    return [whileNobodyLeaves(problem.log, episode, countFailedRequests(matchesOf(problem.findings)))];
   const basis = basisOf(problem, episode);
   return withLostReplica(problem, cureBacklog(basis.log, basis.episode));
 }

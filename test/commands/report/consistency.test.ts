@@ -42,7 +42,8 @@ describe.each(FIXTURES)('%s', (_, files) => {
 
   test('parts add up to totals', () => {
     const totals = parts.map((markdown) => {
-      const stated = distinct(found(markdown, /([\d,]+) requests? failed/g));
+      // A warning has a count of its own.
+      const stated = distinct(found(markdown, /([\d,]+) requests? failed(?! meanwhile)/g));
       expect(stated).toHaveLength(1);
       const shares = records(part(markdown, 'Impact')).map((row) => number(row['Failed requests']));
       expect(sum(shares)).toBe(number(stated[0]));
