@@ -3,6 +3,7 @@ import type { Run, Match, Worker } from '../model/observed.js';
 import type { Resolved } from '../model/resolved.js';
 import { flagName, numberSetting, passedValue } from '../track/history/config.js';
 import { latestConfig } from '../track/history/history.js';
+import { memoise } from '../util/memoise.js';
 import { availability, releaseRange, type ReleaseRange } from './release.js';
 import type { Setting } from './setting.js';
 import { hardwareOf, type Hardware } from './vendor.js';
@@ -44,9 +45,13 @@ export function parallelOf(config: Config | null): Parallel {
   return { tp, dp, pp, nodes, dpAttention, localRanks };
 }
 
+const printedFlags = memoise((config: Config) =>
+  Object.entries(config).map(([key, value]) => [flagName(key), passedValue(key, value)] as const),
+);
+
 /** DP attention scales two values before the arguments are printed. */
 function asPassed(config: Config | null, { dp, dpAttention }: Parallel, release: ReleaseRange): Deployment['flags'] {
-  const flags = new Map(Object.entries(config ?? {}).map(([key, value]) => [flagName(key), passedValue(key, value)]));
+  const flags = new Map(config && printedFlags(config));
   // A /server_info reply has it among the arguments.
   flags.delete(flagName('version'));
   const chunk = numberSetting(config, 'chunked_prefill_size');

@@ -2,6 +2,7 @@ import type { Config } from '../model/event.js';
 import type { Reading } from '../model/observed.js';
 import { SECRET_NAME } from '../parse/server-args.js';
 import { flagName } from '../track/history/config.js';
+import { memoise } from '../util/memoise.js';
 import RELEASES from './data/releases.json' with { type: 'json' };
 import { LATER_FLAGS } from './later-flags.js';
 import { NEWEST, OLDEST, releaseName, type Release, type Setting } from './setting.js';
@@ -59,12 +60,20 @@ export function namedRange({ from, to, after }: ReleaseRange): { from: string; t
   return { from: releaseName(from), to: to < Infinity ? releaseName(to) : null };
 }
 
+/** An arguments line has hundreds of keys, and `watch` asks about it every second. */
+const sortedKeys = memoise((config: Config): { flags: Setting[]; unknown: string[] } => {
+  const [table, keys] = [settingsTable(), Object.keys(config)];
+  return {
+    flags: keys.flatMap((key) => table.get(flagName(key)) ?? []).filter(({ router }) => !router),
+    unknown: keys.filter((key) => !table.has(flagName(key)) && !RELEASES.notFlags.includes(key)),
+  };
+});
+
 export function releaseRange(config: Config | null, batches: readonly Reading[], frames: string): ReleaseRange {
   const stated = statedRelease(config);
   if (stated) return { from: stated, to: stated, ...(stated > NEWEST && { newer: true }) };
   const table = settingsTable();
-  const printed = Object.keys(config ?? {}).flatMap((key) => table.get(flagName(key)) ?? []);
-  const flags = printed.filter(({ router }) => !router);
+  const { flags, unknown } = config ? sortedKeys(config) : { flags: [], unknown: [] };
   const from = Math.max(
     OLDEST,
     ...flags.map(({ since = OLDEST }) => since),
@@ -72,9 +81,6 @@ export function releaseRange(config: Config | null, batches: readonly Reading[],
     batches.some(({ batch }) => batch.pendingTokens >= 0) ? PENDING_TOKENS_SINCE : OLDEST,
   );
   // Unknown flags beside an older release's are a fork's. A reply also holds figures that are no flags.
-  const unknown = Object.keys(config ?? {}).filter(
-    (key) => !table.has(flagName(key)) && !RELEASES.notFlags.includes(key),
-  );
   const many = unknown.length > (config?.version === undefined ? 0 : FIGURES_IN_A_REPLY);
   if ((from === NEWEST && many) || unknown.some((key) => LATER_FLAGS.has(flagName(key))))
     return { from: NEWEST, to: Infinity, newer: true };

@@ -6,7 +6,7 @@ import type { Problem } from '../../model/finding.js';
 import type { Advice, Detector, Restart } from '../../model/rule.js';
 import { timeOf } from '../../model/entry.js';
 import { abortsAt, standstillAtEnd } from '../../replay/departures.js';
-import { AFTERMATH } from '../../replay/load.js';
+import { AFTERMATH, type Load } from '../../replay/load.js';
 import type { Replayed } from '../../replay/model.js';
 import { replay } from '../../replay/replay.js';
 import { slowed } from '../../replay/variations.js';
@@ -17,12 +17,15 @@ import { formatNumber } from '../../text/wording.js';
 import { episodeBegin, BACKLOG, NOTICEABLE_SECONDS, slicesOf } from '../../track/load/backlog.js';
 import { isDisaggregated } from '../../track/history/history.js';
 import { INERT, inProxy, recommendationFor, type Recommendation } from './recommendation.js';
+import { memoise } from '../../util/memoise.js';
 import { significant } from '../../util/significant.js';
 
 const recommendations = new WeakMap<Overload, Recommendation>();
 
 /** Stamps count whole seconds, and a step time rests on few lines, so the speeds are known only this well. */
 const SPEED_ERROR = 1.08;
+
+const replayedSlower = memoise((load: Load) => replay(slowed(load, SPEED_ERROR), {}, load));
 
 /** The worst backlog of a problem. */
 export function backlogIn({ findings }: Problem): Episode | undefined {
@@ -135,7 +138,7 @@ export function replayProblem(
       const time = load.stretch.from + 1000 * at;
       return outcome !== 'served' && time >= earliest && time <= problem.end;
     }).length;
-  const atMost = failedIn(replay(slowed(load, SPEED_ERROR), {}, load));
+  const atMost = failedIn(replayedSlower(load));
   return { plan: recommendationOf(overload, problem.log).rows, failed: failedIn(fit.replayed), atMost };
 }
 
