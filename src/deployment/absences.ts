@@ -1,6 +1,7 @@
 // Servers that dropped out while others of their kind went on.
 import { timeOf, type LogLine } from '../model/entry.js';
 import type { LogState, Match, Worker } from '../model/observed.js';
+import { memoise } from '../util/memoise.js';
 import { sum } from '../util/sum.js';
 import { LARGE_BATCH } from '../track/load/interval-meter.js';
 import { backAt, isDisaggregated, isServer, workedDuring } from '../track/history/history.js';
@@ -11,8 +12,10 @@ const COLLECTED_APART = 120_000;
 /** A busy server's next file begins within this long. */
 const ROTATION = 5000;
 
+const groupsIn = memoise((log: LogState) => peerGroups(log.workers));
+
 function replicasOf(log: LogState, worker: Worker): Worker[] {
-  const group = peerGroups(log.workers).find((each) => each.includes(worker)) ?? [];
+  const group = groupsIn(log).find((each) => each.includes(worker)) ?? [];
   return group.filter((other) => other !== worker);
 }
 

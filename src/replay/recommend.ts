@@ -13,6 +13,8 @@ const MARGIN = 1.2;
 const LEAST_PATIENCE = 0.7;
 /** A cap that is harder to run than another must serve this share more. */
 const WORTH_THE_TROUBLE = 0.05;
+/** Sizes this close are one to a search. */
+const NEAR_ENOUGH = 1.03;
 const MOST_WORKERS = 64;
 /** Step times and memory are not known far beyond what the log shows. */
 const MOST_GROWTH = 4;
@@ -43,7 +45,7 @@ export interface Options {
 
 /** The highest whole number from `low` to `high` that passes, or `low`. Large ones are found to within a few percent. */
 export function highest(low: number, high: number, passes: (value: number) => boolean): number {
-  while (high > 1.03 * low) {
+  while (high > NEAR_ENOUGH * low) {
     const middle = Math.ceil((low + high) / 2);
     if (passes(middle)) low = middle;
     else high = middle - 1;
@@ -114,7 +116,8 @@ class Search {
         this.worse.every((each) => this.inTime(replay(each, change(size), impatient)));
       let size = highest(low, high, holds);
       // A cap turns away other requests in each load, so one that holds for the worse ones can still fail this one.
-      while (size > low && !this.inTime(this.outcome(change(size)))) size--;
+      while (size > low && !this.inTime(this.outcome(change(size))))
+        size = Math.max(Math.floor(size / NEAR_ENOUGH), low);
       return size > low || holds(low) ? [this.option(kind, change(size))] : [];
     };
     const native = server.canLimitQueue && !goal.inProxy;

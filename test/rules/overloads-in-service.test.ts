@@ -94,6 +94,13 @@ test('a slowdown that only lone passes show is named as unchecked', async () => 
   expect(unchecked.find(({ id }) => id === 'throughput-collapse')?.needs).toMatch(/from 12,0\d\d to 2,50\d tokens/);
 });
 
+test('a long backlog among routine cancels, in a log that cannot be replayed, gets one plain sentence', async () => {
+  const cancels = times(30, (n) => at(500 + 20 * n, `Abort request for rid=r${n} not found in rid_to_state`));
+  const work = times(600, (n) => prefill(2 * n, n < 30 ? { queue: 20, pending: 200_000 } : {}));
+  const { warnings } = await diagnose(inOrder([...work, ...cancels]));
+  expect(warnings.find(({ id }) => id === 'unbounded-queue').actions[0].text).toMatch(/^No request is seen to fail/);
+});
+
 test('an overload that a restart ended did not pass by itself', async () => {
   const stopped = [before(overload, 330), at(330, 'SIGTERM received. signum=None frame=None.')];
   const [{ recovery }] = (await diagnose([stopped, launch(350), ready(420), serving(421, 60)])).incidents;

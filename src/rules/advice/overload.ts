@@ -52,7 +52,9 @@ export function cureOverload(problem: Problem, episode = overloadIn(problem)): A
 
 export function replayOverload(problem: Problem, episode = overloadIn(problem)): ReturnType<typeof replayProblem> {
   const basis = episode && basisOf(problem, episode);
-  return basis ? replayProblem({ ...problem, log: basis.log }, basis.episode) : null;
+  const replayed = basis ? replayProblem({ ...problem, log: basis.log }, basis.episode) : null;
+  // It can take the usual cancels for time-outs, and then offers cures for them.
+  return problem.hasUsualCancels && replayed?.plan.some(({ outcome }) => outcome.timedOut > 0) ? null : replayed;
 }
 
 /** `how` says what the callers were doing, where the log does not show their time-out. */

@@ -149,7 +149,8 @@ export function boundTheQueue({ incident: problem }: Situation<unknown>): Advice
   const verify = `Under the same load, sgltriage check --max-backlog ${wait}s passes.`;
   const [first, ...others] = cureOverload(problem);
   // With nobody seen to leave, a limit would refuse callers who were content to wait, as a benchmark's are.
-  const ifNeeded = countLostRequests(findings) < FEW && log.waitSeconds === undefined && !loadIn(problem);
+  const ifNeeded =
+    !problem.hasUsualCancels && countLostRequests(findings) < FEW && log.waitSeconds === undefined && !loadIn(problem);
   const tooEarly = !episode.end && timeOf(episode.last) - episodeBegin(episode) < 1000 * wait;
   const condition = tooEarly
     ? 'No caller has left yet. If they will not wait this long'
