@@ -105,12 +105,13 @@ export function adoptTimeless(problems: readonly Problem[], rules: ReadonlyMap<s
   );
 }
 
+const isRoutine = ({ root }: Problem): boolean => root.match?.matcher.harm === 'cancelled';
+
 /**
  * A busy server always has callers who cancel, and more of them when more come. The problem behind no more than that
  * has done no harm by them. `duration` is that of all the problems' log.
  */
 export function withoutUsualCancels(problems: readonly Problem[], duration: number): Problem[] {
-  const isRoutine = ({ root }: Problem): boolean => root.match?.matcher.harm === 'cancelled';
   const routine = sum(problems.filter(isRoutine), ({ findings }) => requestsIn(findings, 'cancelled'));
   const startedIn = ({ worker, begin, end }: Problem): number =>
     sum(worker.accounts, (account) => sum(account.slices(begin, end), ({ started }) => started));
@@ -139,7 +140,8 @@ export function withoutUsualCancels(problems: readonly Problem[], duration: numb
 }
 
 /** An incident needs harm. Pressure without it, a routine cancel or a stray error reply is a warning. */
-export function didHarm({ root, findings, end, worker }: Problem, rule: Rule): boolean {
+export function didHarm(problem: Problem, rule: Rule): boolean {
+  const { root, findings, end, worker } = problem;
   if (rule.kind === 'warning') return false;
   if (findings.some(({ harm }) => harm === 'down')) return true;
   // Peers complain whenever a server is stopped. That is harm only if requests were lost.
@@ -160,6 +162,5 @@ export function didHarm({ root, findings, end, worker }: Problem, rule: Rule): b
       matchesOf(findings).every(({ matcher: { countsAs } }) => !countsAs || countsAs === 'refusal');
     if ((explained && !refusedOnly) || !wentOn || requestsIn(findings, 'failed') >= MORE_THAN_CHANCE) return true;
   }
-  const driven = root.match?.matcher.harm !== 'cancelled';
-  return driven && requestsIn(findings, 'cancelled') >= MORE_THAN_CHANCE;
+  return !isRoutine(problem) && requestsIn(findings, 'cancelled') >= MORE_THAN_CHANCE;
 }

@@ -96,7 +96,7 @@ export interface Problem {
   worker: Worker;
   begin: number;
   end: number;
-  /** Callers left while it lasted, but no more than do at other times. */
+  /** No more callers left while it lasted than do at other times. */
   hasUsualCancels?: boolean;
 }
 

@@ -85,7 +85,7 @@ function likeness(worker: Place, target: Place): number {
   const host = sameHost(worker.hosts, target.hosts);
   const port = worker.port && target.port ? worker.port === target.port : undefined;
   if (host === false || port === false || (worker.pods.length > 0 && target.pods.length > 0)) return -1;
-  return (host ? 2 : 0) + (port ? 1 : 0) + (host ? together : 0);
+  return (host ? 2 + together : 0) + (port ? 1 : 0);
 }
 
 /** The targets that fit a worker best. It is tied only to one that fits no other worker as well. */

@@ -4,7 +4,7 @@ import { sum } from '../util/sum.js';
 import { NOTICEABLE_SECONDS } from '../track/load/backlog.js';
 import { peakOf } from './bottleneck.js';
 import type { Request } from './model.js';
-import type { Stretch } from './stretch.js';
+import { firstPressedAt, type Stretch } from './stretch.js';
 
 const FEWEST_ANSWERS = 8;
 /** Answers lie within this share of their kind's mean. */
@@ -56,7 +56,7 @@ export function kvShareOf({ decoders }: Stretch, requests: readonly Request[]): 
 /** The normal traffic keeps the length that it had before the overload, and the rest have what is left over. */
 export function withAnswers(stretch: Stretch, prompts: readonly Prompt[]): Request[] {
   const overall = meanSteps(stretch, Infinity);
-  const calmUntil = Math.min(...stretch.schedulers.flatMap(({ pressed }) => pressed.map(({ from }) => from)));
+  const calmUntil = firstPressedAt(stretch);
   const started = prompts.filter((prompt) => prompt.started);
   const noQueue = stretch.schedulers.every(({ slices }) => peakOf(slices, 'backlogSeconds') < NOTICEABLE_SECONDS);
   const guessed = prompts.filter(({ normal, at }) => noQueue && normal && stretch.from + 1000 * at >= calmUntil);

@@ -11,7 +11,7 @@ import { retriesShownBy } from './retries.js';
 import { prefillSpeed, serverOf } from './server.js';
 import { sized, uncachedShare } from './sizes.js';
 import { stepSeconds } from './step-times.js';
-import { isPressed, isTooDeep, type LoggedScheduler, type Stretch } from './stretch.js';
+import { firstPressedAt, isPressed, isTooDeep, type LoggedScheduler, type Stretch } from './stretch.js';
 
 /** A time-out that is given, and is this near to what the log shows, is the log's own. */
 const SAME_PATIENCE = 1.35;
@@ -55,10 +55,9 @@ function droppedFrom(scheduler: LoggedScheduler): number[] {
 function longestPatience(stretch: Stretch, server: Server): number {
   const aborts = abortsUnderPressure(stretch);
   const time = aborts[Math.ceil(aborts.length / 10)] ?? NaN;
-  const began = Math.min(...stretch.schedulers.flatMap(({ pressed }) => pressed.map(({ from }) => from)));
   const { requests } = rebuild(stretch, server, Infinity);
   const answerSeconds = (sum(requests, ({ steps }) => steps) / requests.length) * stepSeconds(server.steps, 1);
-  return (time - began) / 1000 + answerSeconds || Infinity;
+  return (time - firstPressedAt(stretch)) / 1000 + answerSeconds || Infinity;
 }
 
 /**

@@ -92,7 +92,8 @@ export function sized(scheduler: LoggedScheduler, arrivals: readonly Arrival[]):
     const queued = requests.filter((request) => request.queued && request.at >= from - 1000 && request.at <= to);
     if (during.length === 0) continue;
     const allStarted = arrivals.every(({ at, startedIn }) => startedIn || at < from || at > to);
-    const mean = meanQueuedTokens(during, allStarted ? NaN : uncachedShare(during));
+    const share = uncachedShare(during);
+    const mean = meanQueuedTokens(during, allStarted ? NaN : share);
     const sample = queued.slice(0, Math.max(mean.until, 1));
     const extra = sample.filter(({ normal }) => !normal).length;
     // Where the normal traffic itself is too much, or has become longer, it has the queue's size.
@@ -110,7 +111,7 @@ export function sized(scheduler: LoggedScheduler, arrivals: readonly Arrival[]):
     const own = computed.filter(isOwn).length;
     const unexplained = Math.max(hits - normalCached * (computed.length - own), 0) / Math.max(own, 1);
     // A retry is cached whole and passes for a normal prompt, so the others get no more than the mean share.
-    const cached = Math.min(unexplained, tokens / uncachedShare(during) - tokens);
+    const cached = Math.min(unexplained, tokens / share - tokens);
     for (const request of queued.filter(isOwn)) request.cached = missesCache ? size - request.tokens : cached;
   }
   return requests.map(({ at, tokens, cached, normal, started }) => ({

@@ -182,6 +182,10 @@ export function busiestStretch(log: LogState): Stretch | null {
   return stretchAround(log, worker, runAt(worker, time), time - 60_000, time, log.window);
 }
 
+export function firstPressedAt({ schedulers }: Stretch): number {
+  return Math.min(...schedulers.flatMap(({ pressed }) => pressed.map(({ from }) => from)));
+}
+
 export const isPressed = ({ pressed }: LoggedScheduler, time: number): boolean =>
   pressed.some(({ from, to }) => time >= from && time <= to);
 

@@ -117,20 +117,16 @@ export function planFor(log: LogState, analysis: Analysis, options: Planning): P
   };
   const doubts = analysis.doubts.flatMap(({ id, reason }) => (id === 'evidence' ? [] : reason));
   const about = { clock: analysis.clock, sources: analysis.sources };
+  const tooThin = (reason: string): Plan => ({ schemaVersion: 1, status: 'too-thin', reason, ...nothing, ...about });
   const blurred = episode && whyBlurred(episode, load);
-  if (blurred) return { schemaVersion: 1, status: 'too-thin', reason: blurred, ...nothing, ...about };
+  if (blurred) return tooThin(blurred);
   const midway = episode && beginsAmidOverload(episode, load);
   if (!load || isThin(load) || midway)
-    return {
-      schemaVersion: 1,
-      status: 'too-thin',
-      reason:
-        stretch && isTooDeep(stretch)
-          ? `A queue of more than ${plural(MAX_REQUESTS, 'request')} cannot be replayed. Choose the time before it with --until.`
-          : `The log is too thin to replay. ${midway ? 'It begins when the overload is already there. Pass the lines before it too.' : [...doubts, whyThin(analysis, load)].join(' ')}`,
-      ...nothing,
-      ...about,
-    };
+    return tooThin(
+      stretch && isTooDeep(stretch)
+        ? `A queue of more than ${plural(MAX_REQUESTS, 'request')} cannot be replayed. Choose the time before it with --until.`
+        : `The log is too thin to replay. ${midway ? 'It begins when the overload is already there. Pass the lines before it too.' : [...doubts, whyThin(analysis, load)].join(' ')}`,
+    );
 
   const { worker, run, from, to, whole } = load.stretch;
   const { replayed, disagreement: misfit } = fitOf(load);
@@ -168,13 +164,7 @@ export function planFor(log: LogState, analysis: Analysis, options: Planning): P
   const { timedOut = 0, refused = 0 } = rows[0]?.outcome ?? {};
   const healthy = rows.length === 1 && timedOut + refused === 0 && !disagreement;
   if (healthy && analysis.doubts.length > 0)
-    return {
-      schemaVersion: 1,
-      status: 'too-thin',
-      reason: `The replay shows no trouble, but the log is incomplete. ${doubts.join(' ')}`,
-      ...nothing,
-      ...about,
-    };
+    return tooThin(`The replay shows no trouble, but the log is incomplete. ${doubts.join(' ')}`);
   return {
     schemaVersion: 1,
     status: disagreement ? 'disagrees' : healthy ? 'healthy' : 'overloaded',

@@ -90,8 +90,8 @@ function roughLimit(log: LogState, episode: Episode): Advice[] {
 function roughCure(log: LogState, episode: Episode): Advice[] {
   if (/slots|kv-pool/.test(bottleneckOf(log, episode).resource)) return [];
   const { blurred } = replayOf(log, episode);
-  const unsized = { text: `Cap requests in flight, in a proxy. ${blurred}`, verify: 'No caller times out.' };
-  return blurred ? [unsized] : roughLimit(log, episode);
+  if (blurred) return [{ text: `Cap requests in flight, in a proxy. ${blurred}`, verify: 'No caller times out.' }];
+  return roughLimit(log, episode);
 }
 
 export function whileNobodyLeaves(log: LogState, episode: Episode, usualCancels = 0): Advice {
@@ -110,10 +110,9 @@ export function cureBacklog(log: LogState, episode: Episode): Advice[] {
   const { overload } = replayOf(log, episode);
   if (!overload) return roughCure(log, episode);
   const { advice, rows } = recommendationOf(overload, log);
-  const unharmed = whileNobodyLeaves(log, episode);
   // The replay of such a log has callers who wait for ever.
   if (overload.load.patience === Infinity && log.waitSeconds === undefined && standstillAtEnd(log, episode) > 0)
-    return [unharmed, ...advice];
+    return [whileNobodyLeaves(log, episode), ...advice];
   if (advice.length > 0 || rows.length > 1) return advice;
   // The first few callers who leave are too few to show their patience, so the replay loses none.
   if (abortsAt(log, episode.worker, episodeBegin(episode), timeOf(episode.last) + AFTERMATH).length > 0) {
@@ -121,7 +120,7 @@ export function cureBacklog(log: LogState, episode: Episode): Advice[] {
       'Callers have begun to leave. Give their time-out to sgltriage plan --timeout, to see what would help.';
     return [...roughCure(log, episode), { text, verify: 'No caller times out.' }];
   }
-  return [unharmed];
+  return [whileNobodyLeaves(log, episode)];
 }
 
 export function replayProblem(
