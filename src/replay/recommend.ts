@@ -1,7 +1,7 @@
 // The one place that says which change would have got a load through. The DO line, `watch`, `plan` and the report quote it.
 import { NOTICEABLE_SECONDS } from '../track/load/backlog.js';
 import type { Callers, Replayed, Request, Scenario, Server } from './model.js';
-import { replay } from './replay.js';
+import { isInTime, replay, staysInTime } from './replay.js';
 import { scaled, slowed, type Workload } from './variations.js';
 import { significant } from '../util/significant.js';
 
@@ -78,8 +78,8 @@ class Search {
     this.asLogged = this.option('as-logged', {});
   }
 
-  inTime({ timedOut, worstWaitSeconds }: Replayed): boolean {
-    return timedOut === 0 && worstWaitSeconds <= (this.goal.wait ?? Infinity);
+  inTime(outcome: Replayed): boolean {
+    return isInTime(outcome, this.goal.wait);
   }
 
   servesAll(outcome: Replayed): boolean {
@@ -113,7 +113,7 @@ class Search {
     const impatient = { ...goal, patience: goal.patience * (doubted ? LEAST_PATIENCE : 1) };
     const cap = (kind: Option['kind'], low: number, high: number, change: (size: number) => Scenario): Option[] => {
       const holds = (size: number): boolean =>
-        this.worse.every((each) => this.inTime(replay(each, change(size), impatient)));
+        this.worse.every((each) => staysInTime(each, change(size), impatient, goal.wait));
       let size = highest(low, high, holds);
       // A cap turns away other requests in each load, so one that holds for the worse ones can still fail this one.
       while (size > low && !this.inTime(this.outcome(change(size))))

@@ -11,6 +11,7 @@ import {
   type Server,
 } from './model.js';
 import { Decoder, Prefiller } from './scheduler.js';
+import type { Workload } from './variations.js';
 
 /** The OpenAI SDK's first pause before a retry. It doubles each time. */
 const FIRST_BACKOFF = 0.5;
@@ -26,6 +27,10 @@ function changed(server: Server, { maxQueued, maxRunning, kvTokens, workers, dec
     workers: workers ?? server.workers,
     decodeWorkers: decodeWorkers ?? server.decodeWorkers,
   });
+}
+
+export function isInTime({ timedOut, worstWaitSeconds }: Replayed, longestWait = Infinity): boolean {
+  return timedOut === 0 && worstWaitSeconds <= longestWait;
 }
 
 class Replay {
@@ -68,7 +73,8 @@ class Replay {
     };
   }
 
-  run(requests: readonly Request[]): Replayed {
+  /** With `longestWait`, it ends at the first request that times out or waits longer. */
+  run(requests: readonly Request[], longestWait?: number): Replayed {
     const { jobs, retries, prefillers, decoders, horizon } = this;
     const { patience } = this.callers;
     for (let next = 0; ;) {
@@ -103,7 +109,7 @@ class Replay {
         for (const each of decoders) each.advance(Math.min(time, horizon) < Infinity ? horizon : this.now);
         this.result.shown.generated = sum(decoders, ({ generated }) => generated);
       }
-      if (time === Infinity) return this.result;
+      if (time === Infinity || (longestWait !== undefined && !isInTime(this.result, longestWait))) return this.result;
 
       this.now = time;
       if (decoder && time === answerEnds) this.endAnswer(decoder);
@@ -264,10 +270,15 @@ class Replay {
 
 /** The requests must be in order of arrival. `horizon` is when the log ends. */
 export function replay(
-  { requests, server }: { requests: readonly Request[]; server: Server },
+  { requests, server }: Workload,
   scenario: Scenario,
   callers: Callers,
   horizon = Infinity,
 ): Replayed {
   return new Replay(server, scenario, callers, horizon).run(requests);
+}
+
+/** Most sizes that a search tries fail early, so this replays no further than the first late request. */
+export function staysInTime({ requests, server }: Workload, scenario: Scenario, callers: Callers, wait = Infinity): boolean {
+  return isInTime(new Replay(server, scenario, callers, Infinity).run(requests, wait), wait);
 }
