@@ -1,4 +1,5 @@
 // Rebuilds the load and the server from the accounts of a stretch.
+import { countWhile } from '../util/bisect.js';
 import { sum } from '../util/sum.js';
 import { kvShareOf, withAnswers } from './answers.js';
 import { FEWEST_LEAVERS, arrivalsIn, patienceShownBy } from './arrivals.js';
@@ -10,7 +11,6 @@ import { replay } from './replay.js';
 import { retriesShownBy } from './retries.js';
 import { prefillSpeed, serverOf } from './server.js';
 import { sized, uncachedShare } from './sizes.js';
-import { stepSeconds } from './step-times.js';
 import { firstPressedAt, isPressed, isTooDeep, type LoggedScheduler, type Stretch } from './stretch.js';
 
 /** A time-out that is given, and is this near to what the log shows, is the log's own. */
@@ -48,28 +48,38 @@ function droppedFrom(scheduler: LoggedScheduler): number[] {
   return droppedAt(scheduler.slices.filter(({ time }) => isPressed(scheduler, time)));
 }
 
-/**
- * The log may name only some of those who left. But nobody was held up before the overload began, so callers are no more
- * patient than its age when they leave. The first tenth of them may be routine cancels.
- */
-function longestPatience(stretch: Stretch, server: Server): number {
-  const aborts = abortsUnderPressure(stretch);
-  const time = aborts[Math.ceil(aborts.length / 10)] ?? NaN;
-  const { requests } = rebuild(stretch, server, Infinity);
-  const answerSeconds = (sum(requests, ({ steps }) => steps) / requests.length) * stepSeconds(server.steps, 1);
-  return (time - firstPressedAt(stretch)) / 1000 + answerSeconds || Infinity;
+/** By the time of each abort under pressure, how many there surely were beyond the cancels of the calm before. */
+function timeOutsNamed(stretch: Stretch): { time: number; count: number }[] {
+  const { log, worker, from } = stretch;
+  const begin = Math.max(firstPressedAt(stretch), from);
+  const cancels = abortsAt(log, worker, from, begin).length;
+  return abortsUnderPressure(stretch).map((time, index) => {
+    const usual = cancels < FEWEST_LEAVERS ? 0 : (cancels * Math.max(time - begin, 0)) / (begin - from);
+    // Cancels come by chance, so their count varies by about twice its square root.
+    return { time, count: index + 1 - usual - 2 * Math.sqrt(usual) };
+  });
+}
+
+/** When the callers of a replay with this patience leave. */
+function timeOutsReplayed(stretch: Stretch, server: Server, patience: number): number[] {
+  const load = rebuild(stretch, server, patience);
+  const { attempts } = replay(load, {}, load);
+  return attempts.flatMap(({ outcome, endedAt }) => (outcome === 'timedOut' ? load.stretch.from + 1000 * endedAt : []));
 }
 
 /**
- * Callers who leave in the middle of an answer show in no queue, and a starved answer shows it only late. Their
- * patience is the longest under which the replay loses as many as the log names.
+ * Callers who leave in the middle of an answer show in no queue. The log may name them late, as when their answers
+ * starve, or not at all, but never early. So their patience is the longest under which the replay has, at any time,
+ * lost nearly as many as the log has named by then.
  */
-function patienceByCount(stretch: Stretch, server: Server, left: number): number {
+function patienceByCount(stretch: Stretch, server: Server, longest: number): number {
+  const named = timeOutsNamed(stretch);
   const losesThem = (fives: number): boolean => {
-    const load = rebuild(stretch, server, ROUND_SECONDS * fives);
-    return replay(load, {}, load).timedOut >= NEARLY_ALL * left;
+    const lost = timeOutsReplayed(stretch, server, ROUND_SECONDS * fives);
+    // Half a step later, so that the patience is rounded to the nearest.
+    const lostBy = (time: number): number => countWhile(lost, (each) => each <= time + 500 * ROUND_SECONDS);
+    return named.every(({ time, count }) => Math.min(lost.length, lostBy(time) + FEWEST_LEAVERS) >= NEARLY_ALL * count);
   };
-  const longest = Math.min((stretch.to - stretch.from) / 1000, longestPatience(stretch, server));
   return ROUND_SECONDS * highest(1, Math.ceil(longest / ROUND_SECONDS), losesThem);
 }
 
@@ -94,9 +104,17 @@ function patienceOf(stretch: Stretch, server: Server): { seconds: number; atMost
   const mostHidden = inPrefillQueue && dropped.length < aborts.length / 2;
   const exact = (hidden || mostHidden ? NaN : byQueue) || (inPrefillQueue ? byLines : NaN);
   const atMost = !byLines && seemsToLose(worst.slices);
-  const left = abortsUnderPressure(stretch).length;
-  if (exact || left < FEWEST_LEAVERS) return { seconds: exact || byQueue || Infinity, atMost, rough: false };
-  return { seconds: patienceByCount(stretch, server, left), atMost, rough: true };
+  const named = timeOutsNamed(stretch);
+  // A long queue's arrivals hide its first departures, and the patience that it shows then loses too few.
+  const isBorneOut = (): boolean =>
+    timeOutsReplayed(stretch, server, exact).length + FEWEST_LEAVERS >= NEARLY_ALL * (named.at(-1)?.count ?? 0);
+  if (named.length < FEWEST_LEAVERS || (exact && isBorneOut()))
+    return { seconds: exact || byQueue || Infinity, atMost, rough: false };
+  return {
+    seconds: patienceByCount(stretch, server, exact || (stretch.to - stretch.from) / 1000),
+    atMost,
+    rough: true,
+  };
 }
 
 /** When the queue limit turned requests away. Which of the good replies were refused streams is not known, only how many. */

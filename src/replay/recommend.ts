@@ -9,8 +9,9 @@ import { significant } from '../util/significant.js';
 export const ACCEPTABLE_WAIT_SECONDS = 30;
 /** The next overload will not be quite like the last, so a change must also hold when the load or the speeds are this much worse. */
 const MARGIN = 1.2;
-/** Behind a queue, a patience that rests on the model has been too long by this much. */
-const LEAST_PATIENCE = 0.7;
+/** Behind a queue, a patience that rests on the model has been too long by this much. Many time-outs date it better. */
+const LEAST_PATIENCE = { ofFew: 0.7, ofMany: 0.85 };
+const MANY_TIME_OUTS = 200;
 /** A cap that is harder to run than another must serve this share more. */
 const WORTH_THE_TROUBLE = 0.05;
 /** Sizes this close are one to a search. */
@@ -109,8 +110,10 @@ class Search {
       goal,
     );
     const floor = (peak: number): number => (this.inTime(calm) ? Math.max(peak, 2) : 2);
-    const doubted = goal.patienceIsRough && this.asLogged.outcome.worstWaitSeconds >= NOTICEABLE_SECONDS;
-    const impatient = { ...goal, patience: goal.patience * (doubted ? LEAST_PATIENCE : 1) };
+    const { worstWaitSeconds, timedOut } = this.asLogged.outcome;
+    const doubted = goal.patienceIsRough && worstWaitSeconds >= NOTICEABLE_SECONDS;
+    const least = timedOut < MANY_TIME_OUTS ? LEAST_PATIENCE.ofFew : LEAST_PATIENCE.ofMany;
+    const impatient = { ...goal, patience: goal.patience * (doubted ? least : 1) };
     const cap = (kind: Option['kind'], low: number, high: number, change: (size: number) => Scenario): Option[] => {
       const holds = (size: number): boolean =>
         this.worse.every((each) => staysInTime(each, change(size), impatient, goal.wait));
