@@ -6,6 +6,8 @@ export interface Slice {
   /** Requests that left the queue for a batch. */
   started: number;
   computedTokens: number;
+  /** Of those, in passes that are seen to start a request. The rest go on with one long prompt. */
+  startingTokens: number;
   cachedTokens: number;
   /** The last levels. `waiting` counts every queue before compute, and `handshakes` is the PD part of it. */
   waiting: number;

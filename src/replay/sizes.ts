@@ -8,6 +8,11 @@ type Sized = Pick<Request, 'at' | 'tokens' | 'promptTokens' | 'normal'> & { star
 
 /** Normal requests come in small clumps, so this many above their mean rate are still theirs. */
 const CLUMP = 3;
+/** On a busy server the clumps are larger: what comes in this long. */
+const CLUMP_MS = 3000;
+
+/** Two shares of the passes that are nearer than this cannot be told apart. */
+const TELLING_GAP = 0.25;
 
 /** Up to this many times the normal size, prompts that take more computing may only have missed the cache. */
 const LIKE_SIZE = 1.25;
@@ -20,7 +25,10 @@ export function uncachedShare(slices: readonly Slice[]): number {
 
 /** Tokens to compute for each prompt of the queue, up to its deepest. Callers have hardly begun to leave by then.
  * Without a `share` of uncached tokens, it is the mean of all that were computed. */
-function meanQueuedTokens(slices: readonly Slice[], share: number): { tokens: number; until: number } {
+function meanQueuedTokens(
+  slices: readonly Slice[],
+  share: number,
+): { tokens: number; until: number; before: readonly Slice[] } {
   const deepest = slices.reduce((most, slice) => (slice.pendingTokens > (most.pendingTokens || 0) ? slice : most));
   const known = deepest.pendingTokens * share > 0;
   // The tokens are counted when a batch is formed, which is when the line before it counted the queue.
@@ -28,7 +36,21 @@ function meanQueuedTokens(slices: readonly Slice[], share: number): { tokens: nu
   const queued = slices.findLast(({ time, passes }) => time < deepest.time && passes > 0) ?? deepest;
   const tokens = sum(before, ({ computedTokens }) => computedTokens) + (known ? deepest.pendingTokens * share : 0);
   const prompts = sum(before, ({ started }) => started) + (known ? queued.waiting - queued.handshakes : 0);
-  return { tokens: tokens / Math.max(prompts, 1), until: prompts };
+  return { tokens: tokens / Math.max(prompts, 1), until: prompts, before };
+}
+
+/**
+ * A few more requests than usual come by chance, and would be taken for huge prompts where all have grown to `meanTokens`.
+ * But a long prompt fills passes that start no request, so their share tells which it is. `longShare` is that of the tokens.
+ */
+function passesShowLong(slices: readonly Slice[], meanTokens: number, longTokens: number, longShare: number): boolean {
+  const computed = sum(slices, ({ computedTokens }) => computedTokens);
+  const pass = Math.max(...slices.map(({ computedTokens, passes }) => computedTokens / passes || 0));
+  const shareOf = (tokens: number): number => Math.max(1 - pass / tokens, 0);
+  // One pass more, because the first few may all start a request.
+  const seen = (computed - sum(slices, ({ startingTokens }) => startingTokens) + pass) / computed;
+  const [ifAlike, ifLong] = [shareOf(meanTokens), longShare * shareOf(longTokens)];
+  return !(ifLong - ifAlike > TELLING_GAP && seen < (ifAlike + ifLong) / 2);
 }
 
 /** The passes show which of a queue's computed prompts were the long ones. */
@@ -69,10 +91,12 @@ export function sized(scheduler: LoggedScheduler, arrivals: readonly Arrival[]):
   const calmTime = last - first - sum(pressed, ({ from, to }) => Math.min(to, last) - Math.max(from, first));
   const perMs = calmStarts >= CLUMP ? calmStarts / Math.max(calmTime, 1000) : 0;
 
+  const clump = Math.max(CLUMP, perMs * CLUMP_MS);
+
   let [allowance, lastAt] = [0, -Infinity];
   const requests = arrivals.map((arrival) => {
     const { at, startedIn } = arrival;
-    allowance = inCalm(arrival) ? 0 : Math.min(allowance + (perMs && perMs * (at - lastAt)), CLUMP);
+    allowance = inCalm(arrival) ? 0 : Math.min(allowance + (perMs && perMs * (at - lastAt)), clump);
     lastAt = at;
     if (startedIn && inCalm(arrival))
       return {
@@ -96,18 +120,21 @@ export function sized(scheduler: LoggedScheduler, arrivals: readonly Arrival[]):
     const mean = meanQueuedTokens(during, allStarted ? NaN : share);
     const sample = queued.slice(0, Math.max(mean.until, 1));
     const extra = sample.filter(({ normal }) => !normal).length;
-    // Where the normal traffic itself is too much, or has become longer, it has the queue's size.
-    const isOwn = ({ normal }: { normal: boolean }): boolean => !normal || extra < CLUMP;
-    const tokens =
-      extra >= CLUMP ? (mean.tokens * sample.length - normalTokens * (sample.length - extra)) / extra : mean.tokens;
+    const hits = sum(during, ({ cachedTokens }) => cachedTokens);
+    const size = (hits + sum(during, ({ computedTokens }) => computedTokens)) / sum(during, ({ started }) => started);
+    const missesCache = normalCached > normalTokens && size < LIKE_SIZE * (normalTokens + normalCached);
+    // Where the normal traffic itself is too much, has become longer or misses the cache, it has the queue's size.
+    const all = mean.tokens * sample.length;
+    const ofExtra = all - normalTokens * (sample.length - extra);
+    const isAlike =
+      extra < CLUMP || missesCache || !passesShowLong(mean.before, mean.tokens, ofExtra / extra, ofExtra / all);
+    const isOwn = ({ normal }: { normal: boolean }): boolean => !normal || isAlike;
+    const tokens = isAlike ? mean.tokens : ofExtra / extra;
     for (const request of queued.filter(isOwn)) request.tokens = Math.max(tokens, 1);
     const computed = queued.filter(({ started }) => started);
     if (tokens >= 2 * normalTokens && normalTokens > 0) fitToPasses(computed, during, normalTokens, tokens);
 
     // A proxy judges a prompt by its whole size, and an overload's prompts need not be as well cached as the normal ones.
-    const hits = sum(during, ({ cachedTokens }) => cachedTokens);
-    const size = (hits + sum(during, ({ computedTokens }) => computedTokens)) / sum(during, ({ started }) => started);
-    const missesCache = normalCached > normalTokens && size < LIKE_SIZE * (normalTokens + normalCached);
     const own = computed.filter(isOwn).length;
     const unexplained = Math.max(hits - normalCached * (computed.length - own), 0) / Math.max(own, 1);
     // A retry is cached whole and passes for a normal prompt, so the others get no more than the mean share.

@@ -11,7 +11,7 @@ const emptySlice = (): Slice => ({
   time: 0, passes: 0, started: 0, computedTokens: 0, cachedTokens: 0, waiting: NaN, handshakes: 0, pendingTokens: NaN,
   running: 0, kvUsage: 0, backlogSeconds: 0, printedRate: 0, dropped: 0, fullTokens: 0, fullSeconds: 0,
   generatedTokens: 0, steadySteps: 0, steadySeconds: 0, steadyPrefillTokens: 0, steadyRunning: 0, usedTokens: 0,
-  arrived: 0, finished: 0, finishedTokens: 0, replies: 0, refusals: 0,
+  arrived: 0, finished: 0, finishedTokens: 0, replies: 0, refusals: 0, startingTokens: 0,
 });
 
 /** In the order of the fields above, after the time. Spelt out, because a loop over the names is ten times slower. */
@@ -25,7 +25,7 @@ function store(slice: Slice, to: Float32Array, at: number): void {
   to[at + 16] = slice.steadySteps; to[at + 17] = slice.steadySeconds; to[at + 18] = slice.steadyPrefillTokens;
   to[at + 19] = slice.steadyRunning; to[at + 20] = slice.usedTokens; to[at + 21] = slice.arrived;
   to[at + 22] = slice.finished; to[at + 23] = slice.finishedTokens; to[at + 24] = slice.replies;
-  to[at + 25] = slice.refusals;
+  to[at + 25] = slice.refusals; to[at + 26] = slice.startingTokens;
 }
 
 /** A new second begins with the queue that the last one left, and with nothing else. */
@@ -34,7 +34,7 @@ function clear(slice: Slice): void {
   slice.backlogSeconds = slice.printedRate = slice.dropped = slice.fullTokens = slice.fullSeconds = 0;
   slice.generatedTokens = slice.steadySteps = slice.steadySeconds = slice.steadyPrefillTokens = 0;
   slice.steadyRunning = slice.usedTokens = slice.arrived = slice.finished = slice.finishedTokens = 0;
-  slice.replies = slice.refusals = 0;
+  slice.replies = slice.refusals = slice.startingTokens = 0;
 }
 
 const EMPTY_SLICE = emptySlice();

@@ -110,6 +110,7 @@ export class RankState {
       slice.passes++;
       slice.started += meter.started;
       slice.computedTokens += batch.newTokens || 0;
+      if (meter.started > 0 && !batch.measured) slice.startingTokens += batch.newTokens || 0;
       slice.cachedTokens += batch.cachedTokens || 0;
       this.run.unanswered += meter.started;
     }
