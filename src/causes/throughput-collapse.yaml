@@ -48,9 +48,10 @@ page:
   about: The worker does much less work a second than it did earlier under load. A backlog and aborts follow, though no more requests arrive than before.
   recognised: |-
     - Prefill: three large back-to-back passes at about half the worker's usual speed or less.
+    - Prefill after a light load: a queue in which the best pass is about half as fast as earlier passes, on prompts that are no longer.
     - Decode: two lines in a row at a third of the usual speed for that batch size.
     - DP ranks may share the experts, so the prefill speed of all of them together must have fallen too.
-    - It needs earlier busy lines in the same run to compare with.
+    - It needs earlier lines in the same run to compare with.
   mistakenFor: |-
     - `unbounded-queue`, which is its effect.
     - Low printed throughput after a pause, or as a batch drains. SGLang averages idle time in, so those lines are not compared.

@@ -70,7 +70,7 @@ function queuedSeconds(slices: readonly Slice[]): number {
 }
 
 /** The speed of the passes that had least between them. The very best can be an artefact of overlap scheduling. */
-function topSpeed(slices: readonly Slice[]): number {
+export function topSpeed(slices: readonly Slice[]): number {
   const rates = slices.flatMap(({ printedRate }) => printedRate || []).sort((a, b) => b - a);
   return rates[Math.floor(rates.length / 10)] ?? NaN;
 }

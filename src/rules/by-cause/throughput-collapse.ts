@@ -1,15 +1,20 @@
 import { deploymentOf } from '../../deployment/deployment.js';
 import { timeOf } from '../../model/entry.js';
+import type { Slice } from '../../model/account.js';
 import type { Batch } from '../../model/event.js';
+import type { EpisodeFinding } from '../../model/finding.js';
+import type { Episode, LogState, Worker } from '../../model/observed.js';
 import type { Advice, Condition } from '../../model/rule.js';
-import { peakOf } from '../../replay/bottleneck.js';
+import { bottleneckOf, peakOf, topSpeed } from '../../replay/bottleneck.js';
 import { slicesOf } from '../../track/load/backlog.js';
 import { prefillSpeed } from '../../replay/server.js';
 import { formatNumber } from '../../text/wording.js';
+import { sum } from '../../util/sum.js';
 import type { Situation } from '../advice/situation.js';
 import { backlogIn, cureBacklog, replayProblem } from '../advice/admission.js';
 import { defineDetector } from '../findings/define.js';
 import { episodeFinding, episodesOf } from '../findings/findings.js';
+import { overloadsBy } from '../findings/overloads.js';
 import { narrateTimeOuts } from '../findings/time-outs.js';
 
 const ID = 'throughput-collapse';
@@ -34,8 +39,66 @@ function slowdown(phase: Batch['phase'], factor: number): Condition {
 }
 
 const PREFILL_FACTOR = 1.9;
+/** A token of a longer prompt takes longer, so only prompts within this factor show that the worker has slowed. */
+const LIKE_PROMPTS = 1.25;
+/** The best tenth of fewer seconds than this can all be artefacts of overlap scheduling. */
+const FEWEST_EARLIER = 60;
 // Decode's speed moves more with what is in the batch.
 const DETECTORS = [slowdown('prefill', PREFILL_FACTOR), slowdown('decode', 3)];
+
+function fromSlowdown(log: LogState, episode: Episode): EpisodeFinding {
+  const { batch, usualRate, measuredRate, logLine } = (episode.rises.at(-1) ?? episode.peak).reading;
+  const summary = `${batch.phase} slows from ${formatNumber(usualRate)} to ${formatNumber(measuredRate)} tokens/s while busy`;
+  const finding = episodeFinding(ID, episode, log, summary);
+  // The first slow line is printed when the first slow pass is over.
+  const begin = episode.before ? timeOf(episode.before) : finding.begin;
+  return {
+    ...finding,
+    begin,
+    explainsFrom: begin,
+    logLines: [logLine, ...(episode.before ? [episode.before] : [])],
+  };
+}
+
+/** The queue's own first passes are in the last moments before it, and show no earlier speed. */
+function slicesBefore(worker: Worker, begin: number): Slice[] {
+  return worker.accounts.flatMap((account) => account.slices(begin - LOOK_BACK, begin - 10_000));
+}
+
+function slowdownsBetween(log: LogState, begin: number, end: number): Episode[] {
+  return episodesOf(log, 'prefill-slowdown').filter(
+    ({ peak, last }) => timeOf(peak.reading.logLine) <= end && timeOf(last) >= begin,
+  );
+}
+
+function promptTokens(slices: readonly Slice[]): number {
+  return (
+    sum(slices, ({ computedTokens, cachedTokens }) => computedTokens + cachedTokens) /
+    sum(slices, ({ started }) => started)
+  );
+}
+
+/**
+ * Under a light load no two large passes come back to back, so the conditions have no usual speed to go by. But a printed
+ * speed has idle time in it and is never too high, and in a queue for prefill the best pass shows the true one.
+ */
+function behindQueue(log: LogState, queue: EpisodeFinding): EpisodeFinding[] {
+  const { episode, worker, begin, end, quiet } = queue;
+  // DP ranks slow each other down.
+  if (quiet || worker.accounts.length > 1 || slowdownsBetween(log, begin, end).some((each) => each.worker === worker))
+    return [];
+  const started = timeOf(episode.run.launch ?? worker.firstLine);
+  const [earlier, during] = [slicesBefore(worker, begin).filter(({ time }) => time >= started), slicesOf(episode)];
+  const [usual, best] = [topSpeed(earlier), peakOf(during, 'printedRate')];
+  const isAlike = earlier.length >= FEWEST_EARLIER && promptTokens(during) < LIKE_PROMPTS * promptTokens(earlier);
+  if (!isAlike || !(best > 0 && best * PREFILL_FACTOR < usual) || bottleneckOf(log, episode).resource !== 'prefill')
+    return [];
+  const summary = `prefill slows from ${formatNumber(usual)} to ${formatNumber(best)} tokens/s, on prompts that are no longer than before`;
+  const finding = episodeFinding(ID, episode, log, summary);
+  const since = begin - 1000;
+  const logLines = [(episode.queueBegan ?? episode.peak.reading).logLine];
+  return [{ ...finding, begin: since, explainsFrom: since, causedBy: since, logLines }];
+}
 
 export function findWhatSlowed({ incident: problem }: Situation<unknown>): Advice[] {
   const { worker, root, log } = problem;
@@ -56,32 +119,17 @@ export function findWhatSlowed({ incident: problem }: Situation<unknown>): Advic
 
 export const throughputCollapseDetector = defineDetector({
   conditions: DETECTORS,
-  find: (log) =>
-    DETECTORS.flatMap(({ id }) => episodesOf(log, id)).map((episode) => {
-      const { batch, usualRate, measuredRate, logLine } = (episode.rises.at(-1) ?? episode.peak).reading;
-      const summary = `${batch.phase} slows from ${formatNumber(usualRate)} to ${formatNumber(measuredRate)} tokens/s while busy`;
-      const finding = episodeFinding(ID, episode, log, summary);
-      // The first slow line is printed when the first slow pass is over.
-      const begin = episode.before ? timeOf(episode.before) : finding.begin;
-      return {
-        ...finding,
-        begin,
-        explainsFrom: begin,
-        logLines: [logLine, ...(episode.before ? [episode.before] : [])],
-      };
-    }),
+  find: (log) => [
+    ...DETECTORS.flatMap(({ id }) => episodesOf(log, id)).map((episode) => fromSlowdown(log, episode)),
+    ...overloadsBy(log, 'unbounded-queue').flatMap((queue) => behindQueue(log, queue)),
+  ],
   steps: ['callers-time-out'],
   ruleOut({ root, log, begin, end, worker }) {
     const { busyRate } = root.episode?.peak.reading ?? {};
-    const slowed = episodesOf(log, 'prefill-slowdown').some(
-      ({ peak, last }) => timeOf(peak.reading.logLine) <= end && timeOf(last) >= begin,
-    );
-    if (slowed || !busyRate) return null;
-    // The queue's own first passes are in the last moments before it, and show no earlier speed.
-    const earlier = worker.accounts.flatMap((account) => account.slices(begin - LOOK_BACK, begin - 10_000));
-    const { tokensPerSecond } = prefillSpeed(earlier);
+    if (slowdownsBetween(log, begin, end).length > 0 || !busyRate) return null;
+    const { tokensPerSecond } = prefillSpeed(slicesBefore(worker, begin));
     if (!tokensPerSecond) return { needs: 'no speed from before it (add earlier lines)' };
-    // Under a light load no two passes come back to back, so the detector has had no usual speed to go by.
+    // Longer prompts or busier DP ranks may be why.
     const best = root.episode ? peakOf(slicesOf(root.episode), 'printedRate') : NaN;
     if (best > 0 && best * PREFILL_FACTOR < tokensPerSecond)
       return {
