@@ -97,7 +97,7 @@ export function describeImpact({ impact }: Incident): string {
   const parts = [
     ...(failedRequests > 0
       ? [
-          `${describeFailed(impact)} failed${witnesses}${estimate ? `, probably about ${estimate}` : errorLines > 0 && !witnesses ? ` (${lines})` : ''}`,
+          `${describeFailed(impact)} failed${witnesses}${estimate ? `, probably about ${formatNumber(estimate)}` : errorLines > 0 && !witnesses ? ` (${lines})` : ''}`,
         ]
       : estimate
         ? [`about ${plural(estimate, 'request')} lost in flight`]

@@ -279,6 +279,11 @@ export function replay(
 }
 
 /** Most sizes that a search tries fail early, so this replays no further than the first late request. */
-export function staysInTime({ requests, server }: Workload, scenario: Scenario, callers: Callers, wait = Infinity): boolean {
+export function staysInTime(
+  { requests, server }: Workload,
+  scenario: Scenario,
+  callers: Callers,
+  wait = Infinity,
+): boolean {
   return isInTime(new Replay(server, scenario, callers, Infinity).run(requests, wait), wait);
 }

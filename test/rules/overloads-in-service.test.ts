@@ -23,6 +23,10 @@ const LIGHT = { from: 2, to: 500, perSecond: 1, prompt: 500, answer: 150 };
 const LONG_PROMPTS = { from: 200, to: 400, perSecond: 2.2, prompt: 9000, answer: 150 };
 const before = (lines: string[], second: number) => lines.filter((line) => line < at(second, ''));
 const inOrder = (lines: string[]) => lines.sort((a, b) => a.slice(0, 20).localeCompare(b.slice(0, 20)));
+const BUSY = { from: 2, to: 900, perSecond: 6, prompt: 1500, answer: 400 };
+const ON_A_GPU = { speed: 30_000, msPerRequest: 0.08, slots: 512 };
+const planOf = (lines: string[]) => plan({ name: 'server.log', stream: [text(lines)] });
+const triggerTokens = ({ chain }) => Number(/([\d,]+) tokens/.exec(chain[0].summary)[1].replace(',', ''));
 const overload = simulate([LIGHT, LONG_PROMPTS]).lines;
 
 test('prompts that miss the cache are not taken for long ones, which a proxy would never see', async () => {
@@ -41,9 +45,8 @@ test('prompts that miss the cache are not taken for long ones, which a proxy wou
 
 test('long prompts that are not cached keep their size beside normal ones that are', async () => {
   const { lines } = simulate([{ ...LIGHT, prompt: 2000, hit: 0.9 }, LONG_PROMPTS]);
-  const [{ chain }] = (await diagnose(lines)).incidents;
-  const tokens = Number(/([\d,]+) tokens/.exec(chain[0].summary)[1].replace(',', ''));
-  expect(Math.abs(tokens - 9000)).toBeLessThan(2500);
+  const [incident] = (await diagnose(lines)).incidents;
+  expect(Math.abs(triggerTokens(incident) - 9000)).toBeLessThan(2500);
 });
 
 test.each([
@@ -81,17 +84,66 @@ test('a setting is the cure for refusals behind a full pool, and not more server
 
 test('callers are no more patient than the overload is old, however few of them the log names', async () => {
   const lines = overload.filter((line, index) => !line.includes('was deleted') || index % 3 === 0);
-  const { demand } = await plan({ name: 'server.log', stream: [text(lines)] });
+  const { demand } = await planOf(lines);
   expect(demand.patienceSeconds).toBeGreaterThanOrEqual(60);
   expect(demand.patienceSeconds).toBeLessThan(100);
 });
 
-test('a slowdown that only lone passes show is named as unchecked', async () => {
+test('under a lasting overload, where any patience loses nearly all, the first time-outs show it', async () => {
+  const { lines } = simulate([BUSY, { ...BUSY, from: 400, perSecond: 2, prompt: 30_000 }], {
+    ...ON_A_GPU,
+    slots: 2048,
+  });
+  const { demand } = await planOf(before(lines, 850));
+  expect(Math.abs(demand.patienceSeconds - 60)).toBeLessThanOrEqual(10);
+});
+
+test('a long queue for slots is replayed, though its arrivals hide the first who leave', async () => {
+  const { lines } = simulate([BUSY, { ...BUSY, from: 400, to: 700 }], { ...ON_A_GPU, slots: 72 });
+  const { demand, recommended } = await planOf(lines);
+  expect(Math.abs(demand.patienceSeconds - 60)).toBeLessThanOrEqual(10);
+  expect(recommended.outcome.timedOut).toBe(0);
+});
+
+test("a busy server's own clumps are not counted among the long prompts", async () => {
+  const { lines } = simulate([BUSY, { ...BUSY, from: 400, to: 520, perSecond: 1.5, prompt: 30_000 }], ON_A_GPU);
+  const [incident] = (await diagnose(lines)).incidents;
+  expect(Math.abs(triggerTokens(incident) - 30_000)).toBeLessThan(5000);
+});
+
+test('prompts that have all grown are not taken for a few huge ones', async () => {
+  const { lines } = simulate(
+    [
+      { ...BUSY, to: 400 },
+      { ...BUSY, from: 400, to: 700, prompt: 7000 },
+    ],
+    ON_A_GPU,
+  );
+  const [incident] = (await diagnose(lines)).incidents;
+  expect(Math.abs(triggerTokens(incident) - 7000)).toBeLessThan(1000);
+});
+
+test('callers who are missed only as the starved answers drain belong to the overload', async () => {
+  const { lines } = simulate([BUSY, { ...BUSY, from: 400, to: 520, perSecond: 2, prompt: 30_000 }], ON_A_GPU);
+  const lastQueue = lines.findLast((line) => /#queue-req: [1-9]\d/.test(line));
+  const second = (Date.parse(`${lastQueue.slice(1, 20)}Z`) - Date.parse(iso(0))) / 1000;
+  const late = times(5, (n) =>
+    at(second + 30, `Received output for rid='late${n}' but the state was deleted in TokenizerManager.`),
+  );
+  const { incidents, warnings } = await diagnose(inOrder([...lines, ...late]));
+  expect([incidents.map(({ rootCause }) => rootCause.id), warnings]).toEqual([['unbounded-queue'], []]);
+});
+
+test.each([
+  [1000, 'throughput-collapse', /^prefill slows from 12,0\d\d to 2,50\d tokens/],
+  [1500, 'unbounded-queue', /best pass fell from 12,0\d\d to 2,50\d tokens/],
+])('a slowdown that only lone passes show, with prompts from 1,000 to %i tokens, is %s', async (prompt, id, words) => {
   const traffic = { perSecond: 3, prompt: 1000, answer: 150 };
   const fast = simulate([{ ...traffic, from: 2, to: 200 }]).lines;
-  const slow = simulate([{ ...traffic, from: 205, to: 500 }], { speed: 2500 }).lines.slice(2);
-  const [{ unchecked }] = (await diagnose([fast, slow])).incidents;
-  expect(unchecked.find(({ id }) => id === 'throughput-collapse')?.needs).toMatch(/from 12,0\d\d to 2,50\d tokens/);
+  const slow = simulate([{ ...traffic, prompt, from: 205, to: 500 }], { speed: 2500 }).lines.slice(2);
+  const [{ rootCause, chain, unchecked }] = (await diagnose([fast, slow])).incidents;
+  expect(rootCause.id).toBe(id);
+  expect(unchecked.find((each) => each.id === 'throughput-collapse')?.needs ?? chain[0].summary).toMatch(words);
 });
 
 test('a long backlog among routine cancels, in a log that cannot be replayed, gets one plain sentence', async () => {

@@ -34,7 +34,9 @@ export function simulate(
   const stays = ({ time }: (typeof coming)[number]) => {
     if (now - time < patience) return true;
     firstTimeOut = Math.min(firstTimeOut, time + patience);
-    lines.push(at(now, `Received output for rid='r${time}' but the state was deleted in TokenizerManager.`));
+    lines.push(
+      at(now, `Received output for rid='r${Math.round(time * 1e6)}' but the state was deleted in TokenizerManager.`),
+    );
     return false;
   };
   while (coming.length + queue.length + running.length > 0) {

@@ -76,10 +76,16 @@ export function lookBehindAborts({ incident: problem }: Situation<unknown>): Adv
       },
     ];
   const unseen = whyUnseen(problem);
+  const hadBacklog = episodesOf(log, BACKLOG.id).some(
+    (episode) => arePeers(episode.worker, worker) && episode.peak.reading.backlogSeconds >= NOTICEABLE_SECONDS,
+  );
+  const seen = hadBacklog
+    ? 'These aborts came at other times than the backlog'
+    : 'No backlog or stall is visible behind these aborts';
   return [
     ...(unseen ? [{ text: unseen, verify }] : []),
     {
-      text: `${unseen ? 'If that shows no backlog or stall, look' : 'No backlog or stall is visible behind these aborts. Look'} upstream: timeouts and cancels in the client, a proxy or the router, and calls to /abort_request.`,
+      text: `${unseen ? 'If that shows no backlog or stall, look' : `${seen}. Look`} upstream: timeouts and cancels in the client, a proxy or the router, and calls to /abort_request.`,
       verify: "The callers' own logs show the same requests ending on their side.",
     },
   ];

@@ -10,7 +10,14 @@ import { ACCEPTABLE_WAIT_SECONDS } from '../../replay/recommend.js';
 import { formatNumber } from '../../text/wording.js';
 import { queueLimit } from '../../track/history/config.js';
 import { isDisaggregated } from '../../track/history/history.js';
-import { BACKLOG, episodeBegin, NOTICEABLE_SECONDS, slicesOf, slicesUntilDrained } from '../../track/load/backlog.js';
+import {
+  BACKLOG,
+  DRAIN_MARGIN,
+  episodeBegin,
+  NOTICEABLE_SECONDS,
+  slicesOf,
+  slicesUntilDrained,
+} from '../../track/load/backlog.js';
 import { STARVED } from '../../track/load/starvation.js';
 import { memoise } from '../../util/memoise.js';
 import { sum } from '../../util/sum.js';
@@ -108,6 +115,15 @@ export function secondsToServe(waiting: number, { worker, begin, end }: Finding,
   return (waiting * (end - begin)) / 1000 / (replies || NaN);
 }
 
+/** The answers that an overload leaves running are late too, and their callers are missed until about half are gone. */
+function drainedAt(episode: Episode): number {
+  const end = timeOf(episode.end ?? episode.last);
+  const after = slicesOf(episode, DRAIN_MARGIN).filter(
+    ({ time, generatedTokens }) => time >= end && generatedTokens > 0,
+  );
+  return after.find(({ running }) => running < (after[0] as Slice).running / 2)?.time ?? end;
+}
+
 function fromBacklog(log: LogState, episode: Episode): EpisodeFinding[] {
   const { peak, rises } = episode;
   const { backlogSeconds } = peak.reading;
@@ -124,6 +140,7 @@ function fromBacklog(log: LogState, episode: Episode): EpisodeFinding[] {
       ...episodeFinding(CAUSES[resource], episode, log, summary),
       ...(worker === episode.worker ? {} : { worker, run: runAt(worker, begin), rank: '' }),
       begin,
+      holdsUntil: drainedAt(episode),
       // Whatever began before the backlog was half grown may be why it grew.
       causedBy: timeOf(halfway.reading.logLine),
       asOf(time) {
@@ -160,6 +177,7 @@ function fromStarvation(log: LogState, episode: Episode, backlogs: readonly Epis
       ...finding,
       begin,
       explainsFrom: begin,
+      holdsUntil: drainedAt(episode),
       causedBy,
       level: level / (level + 1),
       quiet: level < acceptableWait(log),
