@@ -58,6 +58,7 @@ export class Watcher implements ReadContext {
   private lastEvaluation: number;
   private readonly lines = { added: 0, atLastTick: 0, evaluated: 0 };
   private agedAt = -Infinity;
+  private timeAnalysing = 0;
 
   constructor(
     private readonly session: Session,
@@ -66,7 +67,7 @@ export class Watcher implements ReadContext {
     this.clocks = session.clocks;
     this.notes = session.notes;
     this.accelerator = session.accelerator;
-    this.lastArrival = this.lastEvaluation = settings.wallClock();
+    this.lastArrival = this.lastEvaluation = this.now();
     this.view = this.analyse([]);
     session.tracker.listen((entry, event, placement) => placement && this.observe(entry, event, placement));
   }
@@ -80,7 +81,7 @@ export class Watcher implements ReadContext {
       this.evaluate();
       this.pacer.pay(this.view);
     }
-    this.lastArrival = this.settings.wallClock();
+    this.lastArrival = this.now();
     this.last = entry;
     this.settings.replay?.add(entry);
     this.latestOnClock.set(entry.clock, entry);
@@ -94,7 +95,7 @@ export class Watcher implements ReadContext {
     const paused = lines.added === lines.atLastTick;
     lines.atLastTick = lines.added;
     if (lines.added === lines.evaluated) this.track(this.quiet());
-    else if (paused || (this.settings.wallClock() - this.lastEvaluation >= LONGEST_DELAY && !this.isBeforeWindow()))
+    else if (paused || (this.now() - this.lastEvaluation >= LONGEST_DELAY && !this.isBeforeWindow()))
       this.evaluate(this.quiet());
     this.settings.replay?.tick(this.quiet(), this.latestOnClock);
   }
@@ -142,8 +143,13 @@ export class Watcher implements ReadContext {
     return this.last !== null && this.session.settings.window?.place(this.last) === 'before';
   }
 
+  /** No line is read during an analysis, so that time is no silence of a worker's. */
+  private now(): number {
+    return this.settings.wallClock() - this.timeAnalysing;
+  }
+
   private quiet(): number {
-    return this.settings.wallClock() - this.lastArrival;
+    return this.now() - this.lastArrival;
   }
 
   private observe(entry: Entry, event: Event, { worker, gauges }: Placement): void {
@@ -165,7 +171,9 @@ export class Watcher implements ReadContext {
   }
 
   private analyse(sources: SourceSummary[], interim = true): View {
+    const began = this.now();
     const analysis = this.session.analysis(sources, { series: false, interim });
+    this.timeAnalysing += this.now() - began;
     const { workers, matches, episodes } = this.session.tracker.observed();
     const findings = matches.length + episodes.length + sum(workers, ({ runs }) => runs.length);
     const cancels = countFailedRequests(matches.filter(({ matcher }) => matcher.harm === 'cancelled'));
@@ -186,7 +194,7 @@ export class Watcher implements ReadContext {
     this.age();
     this.pacer.eventful = this.incidents.unsettled;
     this.pacer.urgent = false;
-    this.lastEvaluation = this.settings.wallClock();
+    this.lastEvaluation = this.now();
   }
 
   /** While no line comes, the wall clock carries the log's time on. */
@@ -224,7 +232,7 @@ export class Watcher implements ReadContext {
     const last = this.pulseOf(worker)?.last;
     if (!last) return 0;
     const byTheLog = last.moment.clock.kind === 'none' ? 0 : this.ageOf(last.moment);
-    return Math.max(byTheLog, this.settings.wallClock() - last.arrived);
+    return Math.max(byTheLog, this.now() - last.arrived);
   }
 
   private silenceOf(summary: WorkerSummary): Warning | null {

@@ -50,6 +50,7 @@ async function startWatcher({ keepSeconds = 24 * HOUR } = {}) {
     watcher,
     changes,
     wait,
+    stall: (seconds: number) => (now += seconds * 1000),
     feed,
     events: () => changes.map(({ event, id }) => `${event} ${id}`),
     metrics: () => prometheusRegistry(watcher.status(), watcher.ids()).metrics(),
@@ -77,6 +78,14 @@ test('silence with a queue is announced once, and cleared when batches resume', 
   expect(events()).toEqual(['warning-opened worker-silent']);
   feed(steady(630, 70));
   expect(events()).toEqual(['warning-opened worker-silent', 'warning-cleared worker-silent']);
+});
+
+test('the time that a slow analysis takes is no silence', async () => {
+  const { session, feed, stall, events } = await startWatcher();
+  const analysis = session.analysis.bind(session);
+  session.analysis = (...args) => (stall(40), analysis(...args));
+  feed(prefill(0, { queue: 3, pending: 900 }));
+  expect(events()).toEqual([]);
 });
 
 test('an idle worker may be silent for ever', async () => {
