@@ -12,6 +12,8 @@ links:
     scope: peers
     within: 30
     only: root
+  # Its steps grow so long that prompts wait for their turn.
+  - { effects: [unbounded-queue], scope: worker, within: 0 }
 advice:
   - use: relieveDecode
 examples:

@@ -53,8 +53,15 @@ export function kvShareOf({ decoders }: Stretch, requests: readonly Request[]): 
   return Math.min(Math.max(share || 0, uncached), 1);
 }
 
-/** The normal traffic keeps the length that it had before the overload, and the rest have what is left over. */
-export function withAnswers(stretch: Stretch, prompts: readonly Prompt[]): Request[] {
+function startedBefore({ schedulers }: Stretch, until: number): number {
+  return sum(schedulers, ({ slices }) => sum(slices, ({ time, started }) => (time < until ? started : 0)));
+}
+
+/**
+ * The normal traffic keeps the length that it had before the overload, and the rest have what is left over. From
+ * `cutFrom` on the server ends the answers of callers who leave, so only the time before shows their whole length.
+ */
+export function withAnswers(stretch: Stretch, prompts: readonly Prompt[], cutFrom: number): Request[] {
   const overall = meanSteps(stretch, Infinity);
   const calmUntil = firstPressedAt(stretch);
   const started = prompts.filter((prompt) => prompt.started);
@@ -62,9 +69,13 @@ export function withAnswers(stretch: Stretch, prompts: readonly Prompt[]): Reque
   const guessed = prompts.filter(({ normal, at }) => noQueue && normal && stretch.from + 1000 * at >= calmUntil);
   const mistaken = new Set(guessed.filter((_, index) => index % MISTAKEN_ONE_IN === 0));
   const isUsual = (prompt: Prompt): boolean => prompt.normal && !mistaken.has(prompt);
-  const extra = sum(started, (prompt) => Number(!isUsual(prompt)));
-  const usual = (extra >= FEWEST_ANSWERS && meanSteps(stretch, calmUntil)) || overall;
-  const leftOver = usual + ((overall - usual) * started.length) / extra;
+  const extraAmong = (some: readonly Prompt[]): number => sum(some, (prompt) => Number(!isUsual(prompt)));
+  const usual = (extraAmong(started) >= FEWEST_ANSWERS && meanSteps(stretch, calmUntil)) || overall;
+  const leftOverOf = (some: readonly Prompt[], mean: number): number =>
+    usual + ((mean - usual) * some.length) / extraAmong(some);
+  const early = started.slice(0, startedBefore(stretch, cutFrom));
+  const uncut = extraAmong(early) >= FEWEST_ANSWERS ? leftOverOf(early, meanSteps(stretch, cutFrom)) || 0 : 0;
+  const leftOver = Math.max(leftOverOf(started, overall), uncut);
   // Callers who leave cut answers short, so only longer ones are told from the usual.
   const longer = leftOver > SAME_KIND * usual ? leftOver : undefined;
   const cutShort = started.length < prompts.length && overall < usual;

@@ -4,11 +4,17 @@ import type { Slice } from '../model/account.js';
 import { timeOf } from '../model/entry.js';
 import type { Episode, LogState, Run, Worker } from '../model/observed.js';
 import { sum } from '../util/sum.js';
-import { COMPUTE_BOUND, episodeBegin, NOTICEABLE_SECONDS, slicesUntilDrained } from '../track/load/backlog.js';
+import {
+  COMPUTE_BOUND,
+  episodeBegin,
+  NOTICEABLE_SECONDS,
+  slicesOf,
+  slicesUntilDrained,
+} from '../track/load/backlog.js';
 import { SATURATED, SATURATED_SLOWDOWN } from '../track/load/saturation.js';
 import { STARVED } from '../track/load/starvation.js';
 import { numberSetting } from '../track/history/config.js';
-import { arePeers } from '../track/history/history.js';
+import { arePeers, isDisaggregated } from '../track/history/history.js';
 
 export type Resource = 'prefill' | 'decode' | 'slots' | 'kv-pool';
 
@@ -34,6 +40,8 @@ const TIGHT_POOL = 0.6;
 /** Requests that prefill starved hold their room for long. It is then the cause with this share of the time. */
 const SHARE_AFTER_STARVING = 0.4;
 const FEWEST_SLICES = 3;
+/** Prompts come in clumps, so prefill's share of a shorter time says little. */
+const TELLING_SPAN = 60_000;
 
 export function peakOf(slices: readonly Slice[], field: keyof Slice): number {
   return slices.reduce((peak, slice) => (slice[field] > peak ? slice[field] : peak), 0);
@@ -73,6 +81,24 @@ function queuedSeconds(slices: readonly Slice[]): number {
 export function topSpeed(slices: readonly Slice[]): number {
   const rates = slices.flatMap(({ printedRate }) => printedRate || []).sort((a, b) => b - a);
   return rates[Math.floor(rates.length / 10)] ?? NaN;
+}
+
+/**
+ * A queue can go, or answers move again, while prefill still takes most of the time. They then crawl, and callers go on
+ * leaving, so this gives the time at which an episode's overload is really over.
+ */
+export function relievedAt(episode: Episode): number {
+  const { worker, rank, run, end, last } = episode;
+  const account = worker.accounts.find((each) => each.rank === rank);
+  const [speed, runEnd] = [topSpeed(slicesOf(episode)), timeOf(run.lastProgress ?? last)];
+  let time = timeOf(end ?? last);
+  while (account && !isDisaggregated(worker) && time < runEnd) {
+    const until = Math.min(time + TELLING_SPAN, runEnd);
+    const seconds = sum(account.slices(time + 1, until), ({ computedTokens }) => computedTokens) / speed;
+    if (!(1000 * seconds >= COMPUTE_BOUND * (until - time))) break;
+    time = until;
+  }
+  return time;
 }
 
 /** Of the schedulers of these workers, the one with most waiting. */

@@ -14,6 +14,8 @@ const LEAST_PATIENCE = { ofFew: 0.7, ofMany: 0.85 };
 const MANY_TIME_OUTS = 200;
 /** A cap that is harder to run than another must serve this share more. */
 const WORTH_THE_TROUBLE = 0.05;
+/** Where answers take nearly as long as callers wait, only a cap that refuses far more than timed out keeps the margin. */
+const LEAST_SERVED = 0.9;
 /** Sizes this close are one to a search. */
 const NEAR_ENOUGH = 1.03;
 const MOST_WORKERS = 64;
@@ -123,7 +125,9 @@ class Search {
         size = Math.max(Math.floor(size / NEAR_ENOUGH), low);
       return size > low || holds(low) ? [this.option(kind, change(size))] : [];
     };
-    const native = server.canLimitQueue && !goal.inProxy;
+    // Where nobody waits long, the replay's queue is only its arrivals' clumps, and a real server's limit would refuse none.
+    const hasQueue = open.worstWaitSeconds >= Math.min(NOTICEABLE_SECONDS, goal.wait ?? Infinity);
+    const native = server.canLimitQueue && !goal.inProxy && hasQueue;
     const caps = [
       ...(native ? cap('limit', floor(calm.peakQueue), open.peakQueue, (maxQueued) => ({ maxQueued })) : []),
       ...cap('limit', floor(calm.peakInFlight), open.peakInFlight, (maxInFlight) => ({
@@ -206,7 +210,8 @@ export function recommend(load: Workload, goal: Goal): Options {
   );
   const chosen = (recommended: Option, why: string): Options => ({ rows, recommended, why });
   // A limit that is in place and holds needs no replacing.
-  const neededCap = search.inTime(asLogged.outcome) ? undefined : cap;
+  const doesHarm = goal.wait === undefined && cap && cap.outcome.served < LEAST_SERVED * asLogged.outcome.served;
+  const neededCap = search.inTime(asLogged.outcome) || doesHarm ? undefined : cap;
   if (setting && setting.outcome.served >= (neededCap?.outcome.served ?? 0))
     return chosen(setting, 'A setting serves more than a cap would, on the same hardware.');
   if (neededCap) {

@@ -6,7 +6,7 @@ import { BACKLOG, episodeBegin } from '../track/load/backlog.js';
 import { SATURATED } from '../track/load/saturation.js';
 import { STARVED } from '../track/load/starvation.js';
 import { isServer } from '../track/history/history.js';
-import { runAt } from './bottleneck.js';
+import { relievedAt, runAt } from './bottleneck.js';
 
 /** A run this short is replayed whole. Of a longer one, this much around the worst moment. */
 const LONGEST_WHOLE = 1_800_000;
@@ -66,7 +66,7 @@ function pressedSpan(
   const isUsual = ({ running }: Slice): boolean => running <= usual + 2 * Math.sqrt(usual) + 1;
   const light = earlier.findLast(isUsual);
   const filling = light !== earlier.at(-1) ? (light?.time ?? Infinity) : Infinity;
-  const end = timeOf(episode.end ?? episode.last);
+  const end = relievedAt(episode);
   const drained = slices.find(
     ({ time, waiting, pendingTokens }) => time >= end && waiting === 0 && !(pendingTokens > 0),
   );

@@ -134,6 +134,23 @@ test('callers who are missed only as the starved answers drain belong to the ove
   expect([incidents.map(({ rootCause }) => rootCause.id), warnings]).toEqual([['unbounded-queue'], []]);
 });
 
+const ROOMY = { ...ON_A_GPU, slots: 2048 };
+
+test.each([
+  ['more of the usual requests', { perSecond: 6 }, 'decode-saturated'],
+  ['many more of them', { perSecond: 9 }, 'decode-saturated'],
+  ['long prompts', { perSecond: 1, prompt: 20_000 }, 'unbounded-queue'],
+])('answers that crawl with no queue, as %s leave decode little time, are one incident', async (_, extra, id) => {
+  const lines = before(simulate([BUSY, { ...BUSY, from: 400, ...extra }], ROOMY).lines, 850);
+  const { incidents, warnings } = await diagnose(lines);
+  const left = lines.filter((line) => line.includes('was deleted')).length;
+  expect(incidents.map(({ rootCause, impact }) => [rootCause.id, impact.failedRequests])).toEqual([[id, left]]);
+  expect(warnings).toEqual([]);
+  // The patience was fitted to that count, and so cannot correct it.
+  expect(incidents[0].impact.estimatedFailedRequests).toBeNull();
+  expect(incidents[0].actions[0].text).toMatch(/^Cap .* in flight/);
+});
+
 test.each([
   [1000, 'throughput-collapse', /^prefill slows from 12,0\d\d to 2,50\d tokens/],
   [1500, 'unbounded-queue', /best pass fell from 12,0\d\d to 2,50\d tokens/],

@@ -6,7 +6,8 @@ import type { Problem } from '../../model/finding.js';
 import type { Advice, Detector, Restart } from '../../model/rule.js';
 import { timeOf } from '../../model/entry.js';
 import { abortsAt, standstillAtEnd } from '../../replay/departures.js';
-import { AFTERMATH, type Load } from '../../replay/load.js';
+import type { Load } from '../../replay/load.js';
+import { AFTERMATH } from '../../replay/patience.js';
 import type { Replayed } from '../../replay/model.js';
 import { replay } from '../../replay/replay.js';
 import { slowed } from '../../replay/variations.js';
@@ -15,6 +16,7 @@ import { replayOf, type Overload } from '../../replay/overload.js';
 import { ACCEPTABLE_WAIT_SECONDS } from '../../replay/recommend.js';
 import { formatNumber } from '../../text/wording.js';
 import { episodeBegin, BACKLOG, NOTICEABLE_SECONDS, slicesOf } from '../../track/load/backlog.js';
+import { SATURATED } from '../../track/load/saturation.js';
 import { isDisaggregated } from '../../track/history/history.js';
 import { INERT, inProxy, recommendationFor, type Recommendation } from './recommendation.js';
 import { memoise } from '../../util/memoise.js';
@@ -86,12 +88,37 @@ function roughLimit(log: LogState, episode: Episode): Advice[] {
   return [{ text, verify, changes: [inProxy('max-in-flight', queued + answering)] }];
 }
 
+/** A limit on the queue leaves the running set as large, and so its steps as slow. */
+function belowSaturation(log: LogState, episode: Episode): Advice[] {
+  const { worker } = episode;
+  const [begin, end] = [episodeBegin(episode), timeOf(episode.last)];
+  const saturated = log.episodes.find(
+    (each) =>
+      each.detectorId === SATURATED.id &&
+      each.worker === worker &&
+      timeOf(each.last) >= begin &&
+      episodeBegin(each) <= end,
+  );
+  const [firstLeft] = saturated ? abortsAt(log, worker, episodeBegin(saturated), end + AFTERMATH) : [];
+  if (!saturated || firstLeft === undefined) return [];
+  const size = Math.round(((saturated.rises[0] ?? saturated.peak).reading.batch.running * worker.accounts.length) / 2);
+  const text = `Cap requests in flight for ${worker.name} at about ${size}, in a proxy: half of those that ran when its steps became slow.`;
+  return [
+    {
+      text,
+      verify: 'No caller times out. Then raise the cap for as long as that holds.',
+      changes: [inProxy('max-in-flight', size)],
+    },
+  ];
+}
+
 /** A cap would refuse what more slots or a larger pool can serve. */
 function roughCure(log: LogState, episode: Episode): Advice[] {
-  if (/slots|kv-pool/.test(bottleneckOf(log, episode).resource)) return [];
+  const { resource } = bottleneckOf(log, episode);
+  if (/slots|kv-pool/.test(resource)) return [];
   const { blurred } = replayOf(log, episode);
   if (blurred) return [{ text: `Cap requests in flight, in a proxy. ${blurred}`, verify: 'No caller times out.' }];
-  return roughLimit(log, episode);
+  return resource === 'decode' ? belowSaturation(log, episode) : roughLimit(log, episode);
 }
 
 export function whileNobodyLeaves(log: LogState, episode: Episode, usualCancels = 0): Advice {
@@ -138,7 +165,9 @@ export function replayProblem(
       return outcome !== 'served' && time >= earliest && time <= problem.end;
     }).length;
   const atMost = failedIn(replayedSlower(load));
-  return { plan: recommendationOf(overload, problem.log).rows, failed: failedIn(fit.replayed), atMost };
+  // A rough patience was chosen to fit the log's count, so its replay says nothing more about that.
+  const failed = load.patienceIsRough ? NaN : failedIn(fit.replayed);
+  return { plan: recommendationOf(overload, problem.log).rows, failed, atMost };
 }
 
 export function restartUnderLoad({ worker, findings }: Problem): Restart | null {

@@ -20,9 +20,13 @@ function describe({ level, reading: { batch } }: Episode['peak']): string {
 
 function toFinding(log: LogState, episode: Episode): EpisodeFinding[] {
   const { peak, rises } = episode;
-  // A running set also climbs on its way to a limit, and while prefill holds the answers up.
-  if (!['decode', 'none', 'unknown'].includes(bottleneckOf(log, episode).resource)) return [];
   const finding = episodeFinding(ID, episode, log, describe(peak));
+  const { resource, worker } = bottleneckOf(log, episode);
+  // A running set also climbs on its way to a limit, and while prefill holds the answers up. A queue for a moment does not.
+  const isHeldUp = (other: EpisodeFinding): boolean =>
+    other.worker === worker && other.begin <= finding.end && other.holdsUntil >= finding.begin;
+  if (resource === 'prefill' ? overloadsBy(log, 'unbounded-queue').some(isHeldUp) : /slots|kv-pool/.test(resource))
+    return [];
   return [
     {
       ...finding,

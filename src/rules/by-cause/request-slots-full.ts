@@ -2,9 +2,12 @@ import { deploymentOf } from '../../deployment/deployment.js';
 import type { EpisodeFinding } from '../../model/finding.js';
 import type { Episode, LogState } from '../../model/observed.js';
 import type { Advice, Condition } from '../../model/rule.js';
-import { bottleneckOf, peakOf } from '../../replay/bottleneck.js';
+import { bottleneckOf, peakOf, type Bottleneck } from '../../replay/bottleneck.js';
+import { prefillSpeed } from '../../replay/server.js';
+import { stepTimesOf } from '../../replay/step-times.js';
 import { formatNumber } from '../../text/wording.js';
 import { NOTICEABLE_SECONDS } from '../../track/load/backlog.js';
+import { SATURATED_SLOWDOWN } from '../../track/load/saturation.js';
 import { restartUnderLoad } from '../advice/admission.js';
 import { cureOverload, LAST_STEPS, lastSteps, loadIn, overloadIn, replayOverload } from '../advice/overload.js';
 import { fullPool } from '../advice/pools.js';
@@ -16,6 +19,8 @@ import { acceptableWait, describeRoom, overloadsBy, secondsToServe } from '../fi
 const ID = 'request-slots-full';
 /** Twice the slots in a pool that is fuller than this would only fill the pool. */
 export const ROOM_TO_DOUBLE = 0.45;
+/** How far before an overload the step time at light load is looked for. */
+const LIGHT_LOAD_BEFORE = 300_000;
 
 /** A decode worker computes no prompts, so its queue makes no backlog. It is there before prefill's shows. */
 const DECODE_QUEUE: Condition = {
@@ -37,14 +42,29 @@ function onDecode(log: LogState, episode: Episode): EpisodeFinding[] {
   return wait >= NOTICEABLE_SECONDS ? [{ ...finding, level: 1e6 * waiting, quiet: wait < acceptableWait(log) }] : [];
 }
 
+function againstMoreSlots({ worker, slices }: Bottleneck): string | undefined {
+  if (peakOf(slices, 'kvUsage') >= ROOM_TO_DOUBLE) return 'the KV pool has little room for more slots';
+  const [from, to] = [(slices[0]?.time ?? NaN) - LIGHT_LOAD_BEFORE, slices.at(-1)?.time ?? NaN];
+  const around = worker.accounts.flatMap((account) => account.slices(from, to));
+  const steps = stepTimesOf(around, prefillSpeed(around).tokensPerSecond || Infinity);
+  const slowdown = (steps.at(-1)?.seconds ?? NaN) / (steps[0]?.seconds ?? NaN);
+  return slowdown >= SATURATED_SLOWDOWN
+    ? `a step takes ${slowdown.toFixed(1)} times as long as at light load, so more slots would serve few more`
+    : undefined;
+}
+
 export function addSlots({ incident: problem }: Situation<unknown>): Advice[] {
   const { log, root } = problem;
   const [cures, episode] = [cureOverload(problem), overloadIn(problem)];
   if (!episode || (cures.length > 0 && loadIn(problem))) return cures;
-  const { slices } = bottleneckOf(log, episode);
-  if (peakOf(slices, 'kvUsage') < ROOM_TO_DOUBLE)
-    return [...cures, ...fullPool(deploymentOf(root.worker, root.run), 'slots', peakOf(slices, 'running')).advice];
-  const text = `Add a ${root.worker.role === 'decode' ? 'decode worker' : 'replica'}: the KV pool has little room for more slots.`;
+  const bottleneck = bottleneckOf(log, episode);
+  const obstacle = againstMoreSlots(bottleneck);
+  if (!obstacle)
+    return [
+      ...cures,
+      ...fullPool(deploymentOf(root.worker, root.run), 'slots', peakOf(bottleneck.slices, 'running')).advice,
+    ];
+  const text = `Add a ${root.worker.role === 'decode' ? 'decode worker' : 'replica'}: ${obstacle}.`;
   return [...cures, { text, verify: 'No request waits for a slot at the same load.' }];
 }
 

@@ -4,7 +4,7 @@ import type { RuleId } from '../../model/cause-id.js';
 import { timeOf } from '../../model/entry.js';
 import type { EpisodeFinding, Finding } from '../../model/finding.js';
 import type { Episode, LogState, Reading } from '../../model/observed.js';
-import { bottleneckOf, peakOf, runAt, type Bottleneck } from '../../replay/bottleneck.js';
+import { bottleneckOf, peakOf, relievedAt, runAt, type Bottleneck } from '../../replay/bottleneck.js';
 import { abortsAt, droppedAt, standstillAtEnd } from '../../replay/departures.js';
 import { ACCEPTABLE_WAIT_SECONDS } from '../../replay/recommend.js';
 import { formatNumber } from '../../text/wording.js';
@@ -117,8 +117,8 @@ export function secondsToServe(waiting: number, { worker, begin, end }: Finding,
 
 /** The answers that an overload leaves running are late too, and their callers are missed until about half are gone. */
 function drainedAt(episode: Episode): number {
-  const end = timeOf(episode.end ?? episode.last);
-  const after = slicesOf(episode, DRAIN_MARGIN).filter(
+  const end = Math.max(relievedAt(episode), slicesUntilDrained(episode).at(-1)?.time ?? -Infinity);
+  const after = slicesOf(episode, end - timeOf(episode.end ?? episode.last) + DRAIN_MARGIN).filter(
     ({ time, generatedTokens }) => time >= end && generatedTokens > 0,
   );
   return after.find(({ running }) => running < (after[0] as Slice).running / 2)?.time ?? end;
