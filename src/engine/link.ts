@@ -165,10 +165,16 @@ function slackFor({ strength, harm }: Finding): number {
   return harm === 'failed' ? CLOCK_SLACK : Math.max(CLOCK_SLACK, -HEAD_START[strength]);
 }
 
-/** Of one rule's findings, so many of the latest are tried as causes. Any older one has a successor that serves. */
+/** Of one rule's findings, so many of the latest are tried as causes. Any older one has a successor that serves, unless it still holds. */
 const NEAREST = 64;
 
 const byWorker = memoise((findings: readonly Finding[]) => groupBy(findings, ({ worker }) => worker));
+
+/** For each of these findings, the one up to it that holds longest. */
+const longestHolding = memoise((findings: readonly Finding[]) => {
+  let longest: Finding | undefined;
+  return findings.map((each) => (longest = longest && longest.holdsUntil > each.holdsUntil ? longest : each));
+});
 
 function nearby(findings: readonly Finding[], effect: Finding): readonly Finding[] {
   const latest = effect.causedBy + slackFor(effect);
@@ -181,7 +187,9 @@ function nearby(findings: readonly Finding[], effect: Finding): readonly Finding
   // In a large fleet the latest may all be other workers', so a few of its own are added.
   const among = near.filter(({ worker }) => worker === effect.worker).length;
   const own = last(byWorker(findings).get(effect.worker) ?? [], among + 4);
-  return [...own.slice(0, own.length - among), ...near];
+  // A pool whose usage flickers has hundreds of findings while its one queue stands.
+  const lasting = longestHolding(findings)[countWhile(findings, ({ explainsFrom }) => explainsFrom <= latest) - 1];
+  return [...new Set([lasting as Finding, ...own.slice(0, own.length - among), ...near])];
 }
 
 export function linkFindings(findings: readonly Finding[], rules: ReadonlyMap<string, Rule>): CausalGroup[] {

@@ -3,6 +3,7 @@ import { parallelOf } from '../deployment/deployment.js';
 import type { Slice } from '../model/account.js';
 import { timeOf } from '../model/entry.js';
 import type { Episode, LogState, Run, Worker } from '../model/observed.js';
+import { memoise } from '../util/memoise.js';
 import { sum } from '../util/sum.js';
 import {
   COMPUTE_BOUND,
@@ -205,7 +206,7 @@ export function bottleneckIn(log: LogState, worker: Worker, span: Span): Bottlen
   return isBrief ? { ...found, resource: 'none' } : found;
 }
 
-export function bottleneckOf(log: LogState, episode: Episode): Bottleneck {
+function findBottleneck(log: LogState, episode: Episode): Bottleneck {
   const { worker, rank, end, last, peak } = episode;
   const until = (time: number): Bottleneck =>
     firstShort(log, worker, { from: episodeBegin(episode), to: time + 999, rank });
@@ -217,4 +218,10 @@ export function bottleneckOf(log: LogState, episode: Episode): Bottleneck {
   // Lines without a clock have no account, but a prefill worker's own queue can wait for nothing else.
   const isPrefills = found.slices.length === 0 && batch.role === 'prefill' && !(batch.handshakeQueue > waiting / 2);
   return isPrefills ? { ...found, resource: 'prefill' } : found;
+}
+
+const bottlenecks = memoise((log: LogState) => memoise((episode: Episode) => findBottleneck(log, episode)));
+
+export function bottleneckOf(log: LogState, episode: Episode): Bottleneck {
+  return bottlenecks(log)(episode);
 }

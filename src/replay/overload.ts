@@ -1,5 +1,6 @@
 // The one replay of an overload that the diagnosis, the postmortem and `plan` all quote.
 import type { Episode, LogState } from '../model/observed.js';
+import { memoise } from '../util/memoise.js';
 import { FEWEST_REQUESTS, fitOf, type Fit } from './fit.js';
 import { loadOf, type Load } from './load.js';
 import { beginsAmidOverload, whyBlurred } from './obstacles.js';
@@ -16,8 +17,6 @@ interface Tried {
   blurred?: string;
 }
 
-const replayed = new WeakMap<LogState, Map<Episode, Tried>>();
-
 /** Whether the stretch has enough in it to replay. A line or two show a queue, but not how it came about. */
 export function isThin({ requests, stretch }: Load): boolean {
   return (
@@ -33,8 +32,8 @@ function replayOverload(log: LogState, episode: Episode): Tried {
   return fit.disagreement ? {} : { overload: { load, fit } };
 }
 
+const replayed = memoise((log: LogState) => memoise((episode: Episode) => replayOverload(log, episode)));
+
 export function replayOf(log: LogState, episode: Episode): Tried {
-  const known = replayed.get(log) ?? new Map<Episode, Tried>();
-  if (!known.has(episode)) replayed.set(log, known.set(episode, replayOverload(log, episode)));
-  return known.get(episode) as Tried;
+  return replayed(log)(episode);
 }

@@ -151,6 +151,71 @@ test.each([
   expect(incidents[0].actions[0].text).toMatch(/^Cap .* in flight/);
 });
 
+/** Usual traffic, and more of it with these changes. */
+const surge = (usual: object, extra: object, server: object) =>
+  simulate(
+    [
+      { from: 2, ...usual },
+      { ...usual, from: 300, ...extra },
+    ],
+    server,
+  ).lines;
+const firstAdvice = async (lines: string[]) => (await diagnose(lines)).incidents[0].actions[0].text;
+
+test('a pool whose usage flickers around full is one incident', async () => {
+  const usual = { to: 820, perSecond: 1.9, prompt: 2480, answer: 290 };
+  const server = { speed: 17_500, stepMs: 12.5, msPerRequest: 0.22, pool: 76_700, patience: 45 };
+  const lines = surge(usual, { to: 570, perSecond: 2.6, answer: 800 }, server);
+  // It flickers while the queue forms and stands, and then stays a little below.
+  const flickering = lines.map((line, index) =>
+    line < at(310, '') || line > at(560, '')
+      ? line
+      : line.replace(/usage: [\d.]+/, `usage: ${line < at(450, '') && index % 2 ? 0.91 : 0.85}`),
+  );
+  const { incidents, warnings } = await diagnose(flickering);
+  expect(warnings.map(({ id }) => id)).not.toContain('client-abort');
+  expect(incidents.map(({ rootCause }) => rootCause.id)).toEqual(['kv-cache-exhausted']);
+});
+
+test('answers that aborts cut short keep their length, so the slots that are advised serve all', async () => {
+  const load = (slots: number) =>
+    surge(
+      { to: 700, perSecond: 2, prompt: 500, answer: 200 },
+      { to: 500, perSecond: 3, answer: 700 },
+      { ...ON_A_GPU, slots, patience: 45 },
+    );
+  const slots = Number(/--max-running-requests (\d+)/.exec(await firstAdvice(load(20)))[1]);
+  expect(load(slots).filter((line) => line.includes('was deleted'))).toEqual([]);
+});
+
+test('no limit on the queue is advised where no queue stands', async () => {
+  const server = { speed: 8500, stepMs: 11.2, msPerRequest: 0.17, patience: 45, seed: 3 };
+  const lines = surge({ to: 650, perSecond: 3.4, prompt: 500, answer: 230 }, { to: 406, perSecond: 10.8 }, server);
+  const { rows } = await planOf(lines);
+  expect(rows.map(({ label }) => label)).toEqual(['as logged', expect.stringMatching(/in flight$/), '2 servers']);
+});
+
+test('saturated decode that cannot be replayed gets a cap on requests in flight', async () => {
+  const server = { speed: 26_000, stepMs: 28, msPerRequest: 0.2, patience: 120, slots: 1024 };
+  const usual = { to: 700, perSecond: 1.5, prompt: 1400, answer: 220 };
+  const lines = surge(usual, { to: 600, perSecond: 9, prompt: 200, answer: 660 }, server);
+  expect(await firstAdvice(lines)).toMatch(/^Cap requests in flight for server at about 1\d\d, in a proxy/);
+});
+
+test('more slots are not advised where steps are slow already', async () => {
+  const server = { speed: 12_500, stepMs: 13.5, msPerRequest: 0.13, slots: 512, seed: 3 };
+  const lines = surge({ to: 660, perSecond: 1.6, prompt: 590, answer: 390 }, { to: 410, perSecond: 14 }, server);
+  expect(await firstAdvice(lines.slice(before(lines, 250).length))).toMatch(/^Add a replica: a step takes 5\.\d times/);
+});
+
+test('a cap that would refuse far more than timed out is not the advice', async () => {
+  const usual = { to: 500, perSecond: 0.8, prompt: 400, answer: 170 };
+  const server = { speed: 1550, stepMs: 55, msPerRequest: 1, patience: 30 };
+  const { rows, recommended } = await planOf(surge(usual, { to: 370, perSecond: 0.2, prompt: 5900 }, server));
+  expect(rows.find(({ kind }) => kind === 'limit').outcome.served).toBeLessThan(0.8 * rows[0].outcome.served);
+  expect(recommended.kind).toBe('capacity');
+});
+
 test.each([
   [1000, 'throughput-collapse', /^prefill slows from 12,0\d\d to 2,50\d tokens/],
   [1500, 'unbounded-queue', /best pass fell from 12,0\d\d to 2,50\d tokens/],

@@ -12,6 +12,8 @@ const FIXED_COST = 20;
 const FEW_WORKERS = 4;
 const COST_OF_A_WORKER = 50;
 const COST_OF_AN_INCIDENT = 30;
+/** Minutes of the account are read for each. */
+const COST_OF_AN_EPISODE = 50;
 
 /**
  * Says when to evaluate while old lines pour in. The cost of an evaluation grows with the state, so each is paid for
@@ -40,9 +42,13 @@ export class Pacer {
     return due;
   }
 
-  pay({ findings, analysis }: View): void {
+  pay({ findings, episodes, analysis }: View): void {
     const further = Math.max(analysis.workers.length - FEW_WORKERS, 0);
     this.savings -=
-      FIXED_COST + COST_OF_A_WORKER * further + findings + COST_OF_AN_INCIDENT * analysis.incidents.length;
+      FIXED_COST +
+      COST_OF_A_WORKER * further +
+      findings +
+      COST_OF_AN_EPISODE * episodes +
+      COST_OF_AN_INCIDENT * analysis.incidents.length;
   }
 }

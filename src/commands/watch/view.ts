@@ -8,6 +8,7 @@ export interface View {
   workers: ReadonlyMap<string, Worker>;
   /** How many findings the analysis had to weigh. */
   findings: number;
+  episodes: number;
   /** Requests that their callers cancelled. One or two are no news. */
   cancels: number;
   now: number;

@@ -175,13 +175,14 @@ export class Watcher implements ReadContext {
     const analysis = this.session.analysis(sources, { series: false, interim });
     this.timeAnalysing += this.now() - began;
     const { workers, matches, episodes } = this.session.tracker.observed();
-    const findings = matches.length + episodes.length + sum(workers, ({ runs }) => runs.length);
+    const findings = matches.length + sum(workers, ({ runs }) => runs.length);
     const cancels = countFailedRequests(matches.filter(({ matcher }) => matcher.harm === 'cancelled'));
     return {
       analysis,
       cancels,
       workers: new Map(workers.map((worker) => [this.session.mask.release(worker.name), worker])),
       findings,
+      episodes: episodes.length,
       now: 0,
       final: false,
     };

@@ -6,15 +6,20 @@ const SLICES_PER_BLOCK = 64;
 /** About 8 MB for all workers together. One busy scheduler fills them in a day. */
 const MAX_BLOCKS = 1500;
 
+/** Spelt out, because a loop over the names is ten times slower. */
 // prettier-ignore
-const emptySlice = (): Slice => ({
-  time: 0, passes: 0, started: 0, computedTokens: 0, cachedTokens: 0, waiting: NaN, handshakes: 0, pendingTokens: NaN,
-  running: 0, kvUsage: 0, backlogSeconds: 0, printedRate: 0, dropped: 0, fullTokens: 0, fullSeconds: 0,
-  generatedTokens: 0, steadySteps: 0, steadySeconds: 0, steadyPrefillTokens: 0, steadyRunning: 0, usedTokens: 0,
-  arrived: 0, finished: 0, finishedTokens: 0, replies: 0, refusals: 0, startingTokens: 0,
-});
+function unpack(from: Float32Array, at: number, time: number): Slice {
+  return {
+    time, passes: from[at + 1], started: from[at + 2], computedTokens: from[at + 3], cachedTokens: from[at + 4],
+    waiting: from[at + 5], handshakes: from[at + 6], pendingTokens: from[at + 7], running: from[at + 8],
+    kvUsage: from[at + 9], backlogSeconds: from[at + 10], printedRate: from[at + 11], dropped: from[at + 12],
+    fullTokens: from[at + 13], fullSeconds: from[at + 14], generatedTokens: from[at + 15], steadySteps: from[at + 16],
+    steadySeconds: from[at + 17], steadyPrefillTokens: from[at + 18], steadyRunning: from[at + 19],
+    usedTokens: from[at + 20], arrived: from[at + 21], finished: from[at + 22], finishedTokens: from[at + 23],
+    replies: from[at + 24], refusals: from[at + 25], startingTokens: from[at + 26],
+  } satisfies Record<keyof Slice, unknown> as Slice;
+}
 
-/** In the order of the fields above, after the time. Spelt out, because a loop over the names is ten times slower. */
 // prettier-ignore
 function store(slice: Slice, to: Float32Array, at: number): void {
   to[at + 1] = slice.passes; to[at + 2] = slice.started; to[at + 3] = slice.computedTokens;
@@ -37,9 +42,10 @@ function clear(slice: Slice): void {
   slice.replies = slice.refusals = slice.startingTokens = 0;
 }
 
-const EMPTY_SLICE = emptySlice();
-/** The time comes first. */
-const FIELDS = Object.keys(EMPTY_SLICE) as (keyof Slice)[];
+/** Those of a slice, with the time first. */
+const FIELDS = 27;
+
+const emptySlice = (): Slice => unpack(new Float32Array(FIELDS).fill(NaN), 0, 0);
 
 /** Slices packed as numbers, with times counted from `stamp`. As objects they would take six times the memory. */
 interface SliceBlock {
@@ -66,7 +72,7 @@ export class WorkHistory {
   }
 
   takeNumbers(): Float32Array {
-    return this.spare.pop() ?? new Float32Array(SLICES_PER_BLOCK * FIELDS.length);
+    return this.spare.pop() ?? new Float32Array(SLICES_PER_BLOCK * FIELDS);
   }
 
   /** A block weighs as much as the worst backlog near it, because a replay needs the calm before and the drain after. */
@@ -125,14 +131,10 @@ export class SchedulerAccount implements Account {
       if (last < from || first > to) continue;
       // Resolving is slow, and `watch` asks every second. Only a block that spans a change of the clock needs it.
       const isSteady = last - first === lastStamp - stamp;
-      for (let at = 0; at < count * FIELDS.length; at += FIELDS.length) {
+      for (let at = 0; at < count * FIELDS; at += FIELDS) {
         const offset = numbers[at] as number;
         const time = isSteady ? first + offset : clock.resolve(stamp + offset);
-        if (time < from || time > to) continue;
-        const slice = { ...EMPTY_SLICE, time };
-        for (let column = 1; column < FIELDS.length; column++)
-          slice[FIELDS[column] as keyof Slice] = numbers[at + column] as number;
-        slices.push(slice);
+        if (time >= from && time <= to) slices.push(unpack(numbers, at, time));
       }
     }
     if (this.clock && this.clock.kind !== 'none')
@@ -158,7 +160,7 @@ export class SchedulerAccount implements Account {
     block.lastStamp = slice.time;
     block.backlogSeconds = Math.max(block.backlogSeconds, slice.backlogSeconds);
     block.computedTokens += slice.computedTokens;
-    const at = block.count++ * FIELDS.length;
+    const at = block.count++ * FIELDS;
     store(slice, block.numbers, at);
     block.numbers[at] = slice.time - block.stamp;
   }

@@ -1,5 +1,5 @@
 // What takes minutes or days, on an injected wall clock.
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { openSession } from '../../../src/session/inputs.js';
 import { renderLiveView } from '../../../src/commands/watch/live-view.js';
 import { prometheusRegistry } from '../../../src/commands/watch/prometheus.js';
@@ -86,6 +86,13 @@ test('the time that a slow analysis takes is no silence', async () => {
   session.analysis = (...args) => (stall(40), analysis(...args));
   feed(prefill(0, { queue: 3, pending: 900 }));
   expect(events()).toEqual([]);
+});
+
+test('a past with many short backlogs is not analysed again for each second of it', async () => {
+  const { session, feed } = await startWatcher();
+  const analysis = vi.spyOn(session, 'analysis');
+  feed(times(1200, (n) => prefill(2 * n, n % 4 === 3 ? {} : { queue: 20, pending: 200_000 })));
+  expect(analysis.mock.calls.length).toBeLessThan(400);
 });
 
 test('an idle worker may be silent for ever', async () => {
