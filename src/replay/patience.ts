@@ -1,5 +1,4 @@
 // How long the log's callers wait before they leave.
-import { STARVED_ID } from '../track/load/backlog.js';
 import { countWhile } from '../util/bisect.js';
 import { FEWEST_LEAVERS, patienceShownBy } from './arrivals.js';
 import { peakOf } from './bottleneck.js';
@@ -89,11 +88,6 @@ export function patienceOf(
     timeOutsWith(exact).length + FEWEST_LEAVERS >= NEARLY_ALL * (named.at(-1)?.count ?? 0);
   if (named.length < FEWEST_LEAVERS || (exact && isBorneOut()))
     return { seconds: exact || byQueue || Infinity, atMost, rough: false };
-  // One who leaves in the middle of an answer is older than any in the queue. But a starved answer shows it late.
-  const hasStarved = stretch.log.episodes.some(
-    ({ detectorId, worker }) => detectorId === STARVED_ID && worker === worst.worker,
-  );
   const longest = exact || (stretch.to - stretch.from) / 1000;
-  const shortest = Math.min((!hasStarved && byLines) || ROUND_SECONDS, longest);
-  return { seconds: patienceByCount(stretch, timeOutsWith, shortest, longest), atMost, rough: true };
+  return { seconds: patienceByCount(stretch, timeOutsWith, ROUND_SECONDS, longest), atMost, rough: true };
 }

@@ -27,6 +27,16 @@ const BUSY = { from: 2, to: 900, perSecond: 6, prompt: 1500, answer: 400 };
 const ON_A_GPU = { speed: 30_000, msPerRequest: 0.08, slots: 512 };
 const planOf = (lines: string[]) => plan({ name: 'server.log', stream: [text(lines)] });
 const triggerTokens = ({ chain }) => Number(/([\d,]+) tokens/.exec(chain[0].summary)[1].replace(',', ''));
+/** Usual traffic, and more of it with these changes. */
+const surge = (usual: object, extra: object, server: object) =>
+  simulate(
+    [
+      { from: 2, ...usual },
+      { ...usual, from: 300, ...extra },
+    ],
+    server,
+  ).lines;
+const firstAdvice = async (lines: string[]) => (await diagnose(lines)).incidents[0].actions[0].text;
 const overload = simulate([LIGHT, LONG_PROMPTS]).lines;
 
 test('prompts that miss the cache are not taken for long ones, which a proxy would never see', async () => {
@@ -98,11 +108,29 @@ test('under a lasting overload, where any patience loses nearly all, the first t
   expect(Math.abs(demand.patienceSeconds - 60)).toBeLessThanOrEqual(10);
 });
 
-test('a long queue for slots is replayed, though its arrivals hide the first who leave', async () => {
-  const { lines } = simulate([BUSY, { ...BUSY, from: 400, to: 700 }], { ...ON_A_GPU, slots: 72 });
-  const { demand, recommended } = await planOf(lines);
+test("a long queue's arrivals hide the first who leave, and its limit must still hold", async () => {
+  const server = { ...ON_A_GPU, slots: 64, finishes: true };
+  const { demand, recommended } = await planOf(surge({ ...BUSY, perSecond: 5 }, { to: 600, perSecond: 6 }, server));
   expect(Math.abs(demand.patienceSeconds - 60)).toBeLessThanOrEqual(10);
-  expect(recommended.outcome.timedOut).toBe(0);
+  expect(recommended.maxQueued).toBeLessThan(180);
+});
+
+test('thousands of time-outs date the patience well, so the cap is not lowered much for doubt', async () => {
+  const { recommended } = await planOf(surge(BUSY, { to: 600, perSecond: 12 }, { ...ON_A_GPU, finishes: true }));
+  expect(recommended.maxInFlight).toBeGreaterThan(245);
+});
+
+test('a queue that forms behind saturated decode is no second incident', async () => {
+  const server = { speed: 12_500, stepMs: 20, msPerRequest: 0.116, slots: 1024, finishes: true, seed: 3 };
+  const { incidents } = await diagnose(
+    surge({ to: 600, perSecond: 4.3, prompt: 600, answer: 290 }, { perSecond: 9.5 }, server),
+  );
+  expect(incidents.map(({ rootCause }) => rootCause.id)).toEqual(['decode-saturated']);
+});
+
+test("a long queue at PD's prefill does not make callers seem less patient, and more of them lost", async () => {
+  const [{ impact }] = (await analyse(recording('pd-ramp'))).incidents;
+  expect([impact.failedRequests, impact.estimatedFailedRequests]).toEqual([26, null]);
 });
 
 test("a busy server's own clumps are not counted among the long prompts", async () => {
@@ -151,17 +179,6 @@ test.each([
   expect(incidents[0].actions[0].text).toMatch(/^Cap .* in flight/);
 });
 
-/** Usual traffic, and more of it with these changes. */
-const surge = (usual: object, extra: object, server: object) =>
-  simulate(
-    [
-      { from: 2, ...usual },
-      { ...usual, from: 300, ...extra },
-    ],
-    server,
-  ).lines;
-const firstAdvice = async (lines: string[]) => (await diagnose(lines)).incidents[0].actions[0].text;
-
 test('a pool whose usage flickers around full is one incident', async () => {
   const usual = { to: 820, perSecond: 1.9, prompt: 2480, answer: 290 };
   const server = { speed: 17_500, stepMs: 12.5, msPerRequest: 0.22, pool: 76_700, patience: 45 };
@@ -189,7 +206,7 @@ test('answers that aborts cut short keep their length, so the slots that are adv
 });
 
 test('no limit on the queue is advised where no queue stands', async () => {
-  const server = { speed: 8500, stepMs: 11.2, msPerRequest: 0.17, patience: 45, seed: 3 };
+  const server = { speed: 8870, stepMs: 11.2, msPerRequest: 0.17, patience: 45 };
   const lines = surge({ to: 650, perSecond: 3.4, prompt: 500, answer: 230 }, { to: 406, perSecond: 10.8 }, server);
   const { rows } = await planOf(lines);
   expect(rows.map(({ label }) => label)).toEqual(['as logged', expect.stringMatching(/in flight$/), '2 servers']);

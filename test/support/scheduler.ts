@@ -1,6 +1,9 @@
 // A simulated unified server that prints batch lines, for loads and speeds that no recording has.
 import { at, launch, ready } from './lines.js';
 
+/** Tokens in one piece of a streamed answer. */
+const PIECE = 32;
+
 interface Stream {
   from: number;
   to: number;
@@ -11,10 +14,22 @@ interface Stream {
   hit?: number;
 }
 
-/** Prefill goes first. A step takes `stepMs` and `msPerRequest` for each running request. */
+/**
+ * Prefill goes first. A step takes `stepMs` and `msPerRequest` for each running request. With `finishes`, an answer
+ * goes on after its caller has left.
+ */
 export function simulate(
   streams: Stream[],
-  { speed = 12_000, stepMs = 15, msPerRequest = 0.1, slots = 2048, pool = 2_000_000, patience = 60, seed = 1 } = {},
+  {
+    speed = 12_000,
+    stepMs = 15,
+    msPerRequest = 0.1,
+    slots = 2048,
+    pool = 2_000_000,
+    patience = 60,
+    seed = 1,
+    finishes = false,
+  } = {},
 ) {
   const random = () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
   const about = (size: number) => Math.round(size * (0.7 + 0.6 * random()));
@@ -31,13 +46,14 @@ export function simulate(
   let [now, steps, generated, lastPrefill, lastDecode, firstTimeOut] = [2, 0, 0, 0, 0, Infinity];
   const used = () => [...queue, ...running].reduce((sum, { computed, decoded }) => sum + computed + decoded, 0);
   const usage = () => `token usage: ${Math.min(used() / pool, 1).toFixed(2)}`;
-  const stays = ({ time }: (typeof coming)[number]) => {
-    if (now - time < patience) return true;
+  const stays = ({ time, decoded }: (typeof coming)[number]) => {
+    const goesOn = finishes && decoded > 0;
+    if (now - time < patience || (goesOn && decoded % PIECE > 0)) return true;
     firstTimeOut = Math.min(firstTimeOut, time + patience);
     lines.push(
       at(now, `Received output for rid='r${Math.round(time * 1e6)}' but the state was deleted in TokenizerManager.`),
     );
-    return false;
+    return goesOn;
   };
   while (coming.length + queue.length + running.length > 0) {
     if (queue.length + running.length === 0) now = Math.max(now, coming[0].time);

@@ -4,7 +4,7 @@ import type { Episode, LogState } from '../../model/observed.js';
 import type { Advice } from '../../model/rule.js';
 import { bottleneckOf } from '../../replay/bottleneck.js';
 import { formatNumber } from '../../text/wording.js';
-import { SATURATED, SATURATED_SLOWDOWN } from '../../track/load/saturation.js';
+import { SATURATED, SATURATED_SLOWDOWN, TELLING_SLOWDOWN } from '../../track/load/saturation.js';
 import { restartUnderLoad } from '../advice/admission.js';
 import { cureOverload, LAST_STEPS, lastSteps, replayOverload } from '../advice/overload.js';
 import type { Situation } from '../advice/situation.js';
@@ -15,7 +15,8 @@ import { acceptableWait, overloadsBy } from '../findings/overloads.js';
 const ID = 'decode-saturated';
 
 function describe({ level, reading: { batch } }: Episode['peak']): string {
-  return `requests come faster than decode finishes them: with ${formatNumber(batch.running)} running, a step takes ${level.toFixed(1)} times as long as at light load`;
+  const times = level > TELLING_SLOWDOWN ? `${level.toFixed(1)} times` : 'over twice';
+  return `requests come faster than decode finishes them: with ${formatNumber(batch.running)} running, a step takes ${times} as long as at light load`;
 }
 
 function toFinding(log: LogState, episode: Episode): EpisodeFinding[] {

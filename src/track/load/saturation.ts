@@ -9,7 +9,7 @@ const SAMPLE_SECONDS = 4;
 /** A step this many times its best is mostly the batch's own cost, so a larger batch adds little throughput. */
 export const SATURATED_SLOWDOWN = 2.5;
 /** From here on the slower steps can explain callers who leave. */
-const TELLING_SLOWDOWN = 2;
+export const TELLING_SLOWDOWN = 2;
 /** A benchmark jumps to its concurrency and stays there. An overload sets new highs, sample after sample. */
 const FEWEST_HIGHS = 4;
 const NEW_HIGH = 1.03;
