@@ -1,5 +1,4 @@
 // Rebuilds the load and the server from the accounts of a stretch.
-import { sum } from '../util/sum.js';
 import { kvShareOf, withAnswers } from './answers.js';
 import { arrivalsIn } from './arrivals.js';
 import { refusedStreams } from './departures.js';
