@@ -245,6 +245,15 @@ test.each([
   expect(unchecked.find((each) => each.id === 'throughput-collapse')?.needs ?? chain[0].summary).toMatch(words);
 });
 
+test('long decode steps between small passes are no slowdown of prefill', async () => {
+  const server = { speed: 1900, stepMs: 57, msPerRequest: 1.65, slots: 256, patience: 45, finishes: true };
+  const usual = { to: 500, perSecond: 0.6, prompt: 500, answer: 80 };
+  const { incidents } = await diagnose(
+    before(surge(usual, { to: 420, perSecond: 3, prompt: 200, answer: 250 }, server), 410),
+  );
+  expect(incidents.map(({ rootCause }) => rootCause.id)).toEqual(['decode-saturated']);
+});
+
 test('a long backlog among routine cancels, in a log that cannot be replayed, gets one plain sentence', async () => {
   const cancels = times(30, (n) => at(500 + 20 * n, `Abort request for rid=r${n} not found in rid_to_state`));
   const work = times(600, (n) => prefill(2 * n, n < 30 ? { queue: 20, pending: 200_000 } : {}));

@@ -91,8 +91,10 @@ function behindQueue(log: LogState, queue: EpisodeFinding): EpisodeFinding[] {
   const [earlier, during] = [slicesBefore(worker, begin).filter(({ time }) => time >= started), slicesOf(episode)];
   const [usual, best] = [topSpeed(earlier), peakOf(during, 'printedRate')];
   const isAlike = earlier.length >= FEWEST_EARLIER && promptTokens(during) < LIKE_PROMPTS * promptTokens(earlier);
-  if (!isAlike || !(best > 0 && best * PREFILL_FACTOR < usual) || bottleneckOf(log, episode).resource !== 'prefill')
-    return [];
+  // Between small passes, long decode steps are in the printed speed too.
+  const isBusy = sum(during, ({ fullTokens }) => fullTokens) > sum(during, ({ computedTokens }) => computedTokens) / 2;
+  const hasSlowed = isAlike && isBusy && best > 0 && best * PREFILL_FACTOR < usual;
+  if (!hasSlowed || bottleneckOf(log, episode).resource !== 'prefill') return [];
   const summary = `prefill slows from ${formatNumber(usual)} to ${formatNumber(best)} tokens/s, on prompts that are no longer than before`;
   const finding = episodeFinding(ID, episode, log, summary);
   const since = begin - 1000;
