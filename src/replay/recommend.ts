@@ -113,7 +113,8 @@ class Search {
     );
     const floor = (peak: number): number => (this.inTime(calm) ? Math.max(peak, 2) : 2);
     const { worstWaitSeconds, timedOut } = this.asLogged.outcome;
-    const doubted = goal.patienceIsRough && worstWaitSeconds >= NOTICEABLE_SECONDS;
+    // In PD no answer starves, so callers are missed as they leave.
+    const doubted = goal.patienceIsRough && !server.disaggregated && worstWaitSeconds >= NOTICEABLE_SECONDS;
     const least = timedOut < MANY_TIME_OUTS ? LEAST_PATIENCE.ofFew : LEAST_PATIENCE.ofMany;
     const impatient = { ...goal, patience: goal.patience * (doubted ? least : 1) };
     const cap = (kind: Option['kind'], low: number, high: number, change: (size: number) => Scenario): Option[] => {

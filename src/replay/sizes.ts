@@ -11,8 +11,8 @@ const CLUMP = 3;
 /** On a busy server the clumps are larger: what comes in this long. */
 const CLUMP_MS = 3000;
 
-/** Two shares of the passes that are nearer than this cannot be told apart. */
-const TELLING_GAP = 0.25;
+/** A larger share of a queue than this does not come on top of the normal traffic by chance. */
+const MOST_BY_CHANCE = 0.2;
 
 /** Up to this many times the normal size, prompts that take more computing may only have missed the cache. */
 const LIKE_SIZE = 1.25;
@@ -50,7 +50,7 @@ function passesShowLong(slices: readonly Slice[], meanTokens: number, longTokens
   // One pass more, because the first few may all start a request.
   const seen = (computed - sum(slices, ({ startingTokens }) => startingTokens) + pass) / computed;
   const [ifAlike, ifLong] = [shareOf(meanTokens), longShare * shareOf(longTokens)];
-  return !(ifLong - ifAlike > TELLING_GAP && seen < (ifAlike + ifLong) / 2);
+  return !(seen < (ifAlike + ifLong) / 2);
 }
 
 /** The passes show which of a queue's computed prompts were the long ones. */
@@ -126,8 +126,10 @@ export function sized(scheduler: LoggedScheduler, arrivals: readonly Arrival[]):
     // Where the normal traffic itself is too much, has become longer or misses the cache, it has the queue's size.
     const all = mean.tokens * sample.length;
     const ofExtra = all - normalTokens * (sample.length - extra);
-    const isAlike =
-      extra < CLUMP || missesCache || !passesShowLong(mean.before, mean.tokens, ofExtra / extra, ofExtra / all);
+    const isChance =
+      extra < MOST_BY_CHANCE * sample.length &&
+      !passesShowLong(mean.before, mean.tokens, ofExtra / extra, ofExtra / all);
+    const isAlike = extra < CLUMP || missesCache || isChance;
     const isOwn = ({ normal }: { normal: boolean }): boolean => !normal || isAlike;
     const tokens = isAlike ? mean.tokens : ofExtra / extra;
     for (const request of queued.filter(isOwn)) request.tokens = Math.max(tokens, 1);

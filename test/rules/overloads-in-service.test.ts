@@ -129,7 +129,8 @@ test('a queue that forms behind saturated decode is no second incident', async (
 });
 
 test("a long queue at PD's prefill does not make callers seem less patient, and more of them lost", async () => {
-  const [{ impact }] = (await analyse(recording('pd-ramp'))).incidents;
+  const [{ impact, actions }] = (await analyse(recording('pd-ramp'))).incidents;
+  expect(Number(actions[0].changes[0].value)).toBeGreaterThanOrEqual(10);
   expect([impact.failedRequests, impact.estimatedFailedRequests]).toEqual([26, null]);
 });
 

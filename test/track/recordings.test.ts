@@ -45,6 +45,7 @@ test.each([
   ],
   ['pd-burst-impatient', ['callers time out after about 10 s', 'awaiting prefill compute']],
   ['pd-burst-long-answers', ['Cap prompts of 4,000 tokens or more at 11 in flight']],
+  ['ramp-queued-2', ['Cap prompts of 3,000 tokens or more']],
   ['limit-9-streaming', ['at least 35 requests failed', 'the queue stays at its limit of 9']],
   ['limit-7-not-streaming', ['IMPACT 39 requests failed']],
   ['detokenizer-frozen', ['none of 28 requests', 'RESTART Yes']],
