@@ -9,6 +9,7 @@ import {
   COMPUTE_BOUND,
   episodeBegin,
   NOTICEABLE_SECONDS,
+  slicesBetween,
   slicesOf,
   slicesUntilDrained,
 } from '../track/load/backlog.js';
@@ -43,6 +44,9 @@ const SHARE_AFTER_STARVING = 0.4;
 const FEWEST_SLICES = 3;
 /** Prompts come in clumps, so prefill's share of a shorter time says little. */
 const TELLING_SPAN = 60_000;
+
+/** Whether it is room among the running requests that ran out, which a setting can enlarge. */
+export const isRoom = (resource: Bottleneck['resource']): boolean => resource === 'slots' || resource === 'kv-pool';
 
 export function peakOf(slices: readonly Slice[], field: keyof Slice): number {
   return slices.reduce((peak, slice) => (slice[field] > peak ? slice[field] : peak), 0);
@@ -89,13 +93,13 @@ export function topSpeed(slices: readonly Slice[]): number {
  * leaving, so this gives the time at which an episode's overload is really over.
  */
 export function relievedAt(episode: Episode): number {
-  const { worker, rank, run, end, last } = episode;
-  const account = worker.accounts.find((each) => each.rank === rank);
-  const [speed, runEnd] = [topSpeed(slicesOf(episode)), timeOf(run.lastProgress ?? last)];
+  const { worker, run, end, last } = episode;
   let time = timeOf(end ?? last);
-  while (account && !isDisaggregated(worker) && time < runEnd) {
+  if (isDisaggregated(worker)) return time;
+  const [speed, runEnd] = [topSpeed(slicesOf(episode)), timeOf(run.lastProgress ?? last)];
+  while (time < runEnd) {
     const until = Math.min(time + TELLING_SPAN, runEnd);
-    const seconds = sum(account.slices(time + 1, until), ({ computedTokens }) => computedTokens) / speed;
+    const seconds = sum(slicesBetween(episode, time + 1, until), ({ computedTokens }) => computedTokens) / speed;
     if (!(1000 * seconds >= COMPUTE_BOUND * (until - time))) break;
     time = until;
   }
@@ -196,7 +200,7 @@ export function bottleneckIn(log: LogState, worker: Worker, span: Span): Bottlen
   const { resource, slices } = found;
   const half = ((slices.at(-1)?.time ?? 0) - (slices[0]?.time ?? 0)) / 2000;
   // Any busy server has a queue for a moment, and before prefill it has many of them.
-  const telling = resource === 'slots' || resource === 'kv-pool' ? Math.min(half, NOTICEABLE_SECONDS) : half;
+  const telling = isRoom(resource) ? Math.min(half, NOTICEABLE_SECONDS) : half;
   const isBrief =
     resource !== 'decode' &&
     slices.length >= 2 * FEWEST_SLICES &&

@@ -58,7 +58,8 @@ function rebuild(stretch: Stretch, server: Server, patience: number): Load {
   });
   const start = prompts.reduce((earliest, { at }) => Math.min(earliest, at), stretch.from);
   for (const prompt of prompts) prompt.at = (prompt.at - start) / 1000;
-  logged.left = Math.max(logged.left, abortsUnderPressure(stretch).length);
+  const aborts = abortsUnderPressure(stretch);
+  logged.left = Math.max(logged.left, aborts.length);
   logged.worstWaitSeconds = Math.min(logged.worstWaitSeconds, patience);
 
   const replayed = { ...stretch, from: start };
@@ -66,7 +67,7 @@ function rebuild(stretch: Stretch, server: Server, patience: number): Load {
   const requests = withAnswers(
     replayed,
     prompts.sort((a, b) => a.at - b.at),
-    server.finishesAbandoned ? Infinity : (abortsUnderPressure(stretch)[0] ?? Infinity),
+    server.finishesAbandoned ? Infinity : (aborts[0] ?? Infinity),
   );
   return {
     ...callers,

@@ -15,6 +15,12 @@ const ROUND_SECONDS = 5;
 /** When the callers of a replay with this patience leave. */
 type TimeOuts = (patience: number) => number[];
 
+/** So many callers had surely timed out by then. */
+interface Named {
+  time: number;
+  count: number;
+}
+
 /** The last callers leave after the queue has emptied, while their prompts are computed or sent. */
 export function abortsUnderPressure({ log, worker, schedulers, from, to }: Stretch): number[] {
   return abortsAt(log, worker, from, to).filter((time) =>
@@ -27,11 +33,11 @@ export function droppedFrom(scheduler: LoggedScheduler): number[] {
 }
 
 /** By the time of each abort under pressure, how many there surely were beyond the cancels of the calm before. */
-function timeOutsNamed(stretch: Stretch): { time: number; count: number }[] {
+function timeOutsNamed(stretch: Stretch, aborts: readonly number[]): Named[] {
   const { log, worker, from } = stretch;
   const begin = Math.max(firstPressedAt(stretch), from);
   const cancels = abortsAt(log, worker, from, begin).length;
-  return abortsUnderPressure(stretch).map((time, index) => {
+  return aborts.map((time, index) => {
     const usual = cancels < FEWEST_LEAVERS ? 0 : (cancels * Math.max(time - begin, 0)) / (begin - from);
     // Cancels come by chance, so their count varies by about twice its square root.
     return { time, count: index + 1 - usual - 2 * Math.sqrt(usual) };
@@ -43,8 +49,7 @@ function timeOutsNamed(stretch: Stretch): { time: number; count: number }[] {
  * starve, or not at all, but never early. So their patience is the longest under which the replay has, at any time,
  * lost nearly as many as the log has named by then.
  */
-function patienceByCount(stretch: Stretch, timeOutsWith: TimeOuts, shortest: number, longest: number): number {
-  const named = timeOutsNamed(stretch);
+function patienceByCount(named: readonly Named[], timeOutsWith: TimeOuts, shortest: number, longest: number): number {
   const losesThem = (fives: number): boolean => {
     const lost = timeOutsWith(ROUND_SECONDS * fives);
     // Half a step later, so that the patience is rounded to the nearest.
@@ -66,7 +71,9 @@ export function patienceOf(
   if (!worst) return { seconds: Infinity, atMost: false, rough: false };
   // Lines name no scheduler, so each of those with a backlog like it is given its share.
   const sharers = 1 + others.filter((other) => depth(other) > 0.8 * depth(worst)).length;
-  const aborts = abortsUnderPressure(stretch).filter((_, index) => index % sharers === 0);
+  const allAborts = abortsUnderPressure(stretch);
+  const named = timeOutsNamed(stretch, allAborts);
+  const aborts = allAborts.filter((_, index) => index % sharers === 0);
   const pass = (1000 * chunkTokens) / tokensPerSecond;
   const byLines = patienceShownBy(worst.slices, tokensPerSecond, aborts, pass);
   const dropped = droppedFrom(worst);
@@ -81,13 +88,12 @@ export function patienceOf(
   const atMost = !byLines && seemsToLose(worst.slices);
   // In a long queue the lines make it seem shorter than it is, and the queue longer.
   if (mostHidden && byQueue > byLines)
-    return { seconds: patienceByCount(stretch, timeOutsWith, byLines, byQueue), atMost, rough: true };
-  const named = timeOutsNamed(stretch);
+    return { seconds: patienceByCount(named, timeOutsWith, byLines, byQueue), atMost, rough: true };
   // A long queue's arrivals hide its first departures, and the patience that it shows then loses too few.
   const isBorneOut = (): boolean =>
     timeOutsWith(exact).length + FEWEST_LEAVERS >= NEARLY_ALL * (named.at(-1)?.count ?? 0);
   if (named.length < FEWEST_LEAVERS || (exact && isBorneOut()))
     return { seconds: exact || byQueue || Infinity, atMost, rough: false };
   const longest = exact || (stretch.to - stretch.from) / 1000;
-  return { seconds: patienceByCount(stretch, timeOutsWith, ROUND_SECONDS, longest), atMost, rough: true };
+  return { seconds: patienceByCount(named, timeOutsWith, ROUND_SECONDS, longest), atMost, rough: true };
 }

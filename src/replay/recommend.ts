@@ -210,8 +210,8 @@ export function recommend(load: Workload, goal: Goal): Options {
     (row) => row !== undefined,
   );
   const chosen = (recommended: Option, why: string): Options => ({ rows, recommended, why });
-  // A limit that is in place and holds needs no replacing.
   const doesHarm = goal.wait === undefined && cap && cap.outcome.served < LEAST_SERVED * asLogged.outcome.served;
+  // A limit that is in place and holds needs no replacing.
   const neededCap = search.inTime(asLogged.outcome) || doesHarm ? undefined : cap;
   if (setting && setting.outcome.served >= (neededCap?.outcome.served ?? 0))
     return chosen(setting, 'A setting serves more than a cap would, on the same hardware.');

@@ -23,6 +23,14 @@ export function uncachedShare(slices: readonly Slice[]): number {
   return computed / (computed + sum(slices, ({ cachedTokens }) => cachedTokens)) || 1;
 }
 
+/** The whole size of a prompt that started in these slices, cached or not. */
+export function meanPromptTokens(slices: readonly Slice[]): number {
+  return (
+    sum(slices, ({ computedTokens, cachedTokens }) => computedTokens + cachedTokens) /
+    sum(slices, ({ started }) => started)
+  );
+}
+
 /** Tokens to compute for each prompt of the queue, up to its deepest. Callers have hardly begun to leave by then.
  * Without a `share` of uncached tokens, it is the mean of all that were computed. */
 function meanQueuedTokens(
@@ -120,15 +128,14 @@ export function sized(scheduler: LoggedScheduler, arrivals: readonly Arrival[]):
     const mean = meanQueuedTokens(during, allStarted ? NaN : share);
     const sample = queued.slice(0, Math.max(mean.until, 1));
     const extra = sample.filter(({ normal }) => !normal).length;
-    const hits = sum(during, ({ cachedTokens }) => cachedTokens);
-    const size = (hits + sum(during, ({ computedTokens }) => computedTokens)) / sum(during, ({ started }) => started);
+    const size = meanPromptTokens(during);
     const missesCache = normalCached > normalTokens && size < LIKE_SIZE * (normalTokens + normalCached);
-    // Where the normal traffic itself is too much, has become longer or misses the cache, it has the queue's size.
     const all = mean.tokens * sample.length;
     const ofExtra = all - normalTokens * (sample.length - extra);
     const isChance =
       extra < MOST_BY_CHANCE * sample.length &&
       !passesShowLong(mean.before, mean.tokens, ofExtra / extra, ofExtra / all);
+    // Where the normal traffic itself is too much, has become longer or misses the cache, it has the queue's size.
     const isAlike = extra < CLUMP || missesCache || isChance;
     const isOwn = ({ normal }: { normal: boolean }): boolean => !normal || isAlike;
     const tokens = isAlike ? mean.tokens : ofExtra / extra;
@@ -137,6 +144,7 @@ export function sized(scheduler: LoggedScheduler, arrivals: readonly Arrival[]):
     if (tokens >= 2 * normalTokens && normalTokens > 0) fitToPasses(computed, during, normalTokens, tokens);
 
     // A proxy judges a prompt by its whole size, and an overload's prompts need not be as well cached as the normal ones.
+    const hits = sum(during, ({ cachedTokens }) => cachedTokens);
     const own = computed.filter(isOwn).length;
     const unexplained = Math.max(hits - normalCached * (computed.length - own), 0) / Math.max(own, 1);
     // A retry is cached whole and passes for a normal prompt, so the others get no more than the mean share.

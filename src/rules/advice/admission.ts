@@ -11,7 +11,7 @@ import { AFTERMATH } from '../../replay/patience.js';
 import type { Replayed } from '../../replay/model.js';
 import { replay } from '../../replay/replay.js';
 import { slowed } from '../../replay/variations.js';
-import { bottleneckOf, decodeDuring, peakOf } from '../../replay/bottleneck.js';
+import { bottleneckOf, decodeDuring, isRoom, peakOf } from '../../replay/bottleneck.js';
 import { replayOf, type Overload } from '../../replay/overload.js';
 import { ACCEPTABLE_WAIT_SECONDS } from '../../replay/recommend.js';
 import { formatNumber } from '../../text/wording.js';
@@ -115,7 +115,7 @@ function belowSaturation(log: LogState, episode: Episode): Advice[] {
 /** A cap would refuse what more slots or a larger pool can serve. */
 function roughCure(log: LogState, episode: Episode): Advice[] {
   const { resource } = bottleneckOf(log, episode);
-  if (/slots|kv-pool/.test(resource)) return [];
+  if (isRoom(resource)) return [];
   const { blurred } = replayOf(log, episode);
   if (blurred) return [{ text: `Cap requests in flight, in a proxy. ${blurred}`, verify: 'No caller times out.' }];
   return resource === 'decode' ? belowSaturation(log, episode) : roughLimit(log, episode);
@@ -157,6 +157,9 @@ export function replayProblem(
   const overload = episode && replayOf(problem.log, episode).overload;
   if (!overload) return null;
   const { load, fit } = overload;
+  const plan = recommendationOf(overload, problem.log).rows;
+  // A rough patience was chosen to fit the log's count, so its replay says nothing more about that.
+  if (load.patienceIsRough) return { plan, failed: NaN, atMost: NaN };
   // The replay may cover other overloads too. A request that failed in this one came at most a time-out before it.
   const earliest = problem.begin - 1000 * (load.patience < Infinity ? load.patience : 0) - 10_000;
   const failedIn = ({ attempts }: Replayed): number =>
@@ -164,10 +167,7 @@ export function replayProblem(
       const time = load.stretch.from + 1000 * at;
       return outcome !== 'served' && time >= earliest && time <= problem.end;
     }).length;
-  const atMost = failedIn(replayedSlower(load));
-  // A rough patience was chosen to fit the log's count, so its replay says nothing more about that.
-  const failed = load.patienceIsRough ? NaN : failedIn(fit.replayed);
-  return { plan: recommendationOf(overload, problem.log).rows, failed, atMost };
+  return { plan, failed: failedIn(fit.replayed), atMost: failedIn(replayedSlower(load)) };
 }
 
 export function restartUnderLoad({ worker, findings }: Problem): Restart | null {

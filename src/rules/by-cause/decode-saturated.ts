@@ -2,7 +2,7 @@ import { timeOf } from '../../model/entry.js';
 import type { EpisodeFinding } from '../../model/finding.js';
 import type { Episode, LogState } from '../../model/observed.js';
 import type { Advice } from '../../model/rule.js';
-import { bottleneckOf } from '../../replay/bottleneck.js';
+import { bottleneckOf, isRoom } from '../../replay/bottleneck.js';
 import { formatNumber } from '../../text/wording.js';
 import { SATURATED, SATURATED_SLOWDOWN, TELLING_SLOWDOWN } from '../../track/load/saturation.js';
 import { restartUnderLoad } from '../advice/admission.js';
@@ -26,8 +26,7 @@ function toFinding(log: LogState, episode: Episode): EpisodeFinding[] {
   // A running set also climbs on its way to a limit, and while prefill holds the answers up. A queue for a moment does not.
   const isHeldUp = (other: EpisodeFinding): boolean =>
     other.worker === worker && other.begin <= finding.end && other.holdsUntil >= finding.begin;
-  if (resource === 'prefill' ? overloadsBy(log, 'unbounded-queue').some(isHeldUp) : /slots|kv-pool/.test(resource))
-    return [];
+  if (isRoom(resource) || (resource === 'prefill' && overloadsBy(log, 'unbounded-queue').some(isHeldUp))) return [];
   return [
     {
       ...finding,

@@ -8,6 +8,7 @@ import type { Advice, Condition } from '../../model/rule.js';
 import { bottleneckOf, peakOf, topSpeed } from '../../replay/bottleneck.js';
 import { slicesOf } from '../../track/load/backlog.js';
 import { prefillSpeed } from '../../replay/server.js';
+import { meanPromptTokens } from '../../replay/sizes.js';
 import { formatNumber } from '../../text/wording.js';
 import { sum } from '../../util/sum.js';
 import type { Situation } from '../advice/situation.js';
@@ -71,13 +72,6 @@ function slowdownsBetween(log: LogState, begin: number, end: number): Episode[] 
   );
 }
 
-function promptTokens(slices: readonly Slice[]): number {
-  return (
-    sum(slices, ({ computedTokens, cachedTokens }) => computedTokens + cachedTokens) /
-    sum(slices, ({ started }) => started)
-  );
-}
-
 /**
  * Under a light load no two large passes come back to back, so the conditions have no usual speed to go by. But a printed
  * speed has idle time in it and is never too high, and in a queue for prefill the best pass shows the true one.
@@ -90,7 +84,8 @@ function behindQueue(log: LogState, queue: EpisodeFinding): EpisodeFinding[] {
   const started = timeOf(episode.run.launch ?? worker.firstLine);
   const [earlier, during] = [slicesBefore(worker, begin).filter(({ time }) => time >= started), slicesOf(episode)];
   const [usual, best] = [topSpeed(earlier), peakOf(during, 'printedRate')];
-  const isAlike = earlier.length >= FEWEST_EARLIER && promptTokens(during) < LIKE_PROMPTS * promptTokens(earlier);
+  const isAlike =
+    earlier.length >= FEWEST_EARLIER && meanPromptTokens(during) < LIKE_PROMPTS * meanPromptTokens(earlier);
   // Between small passes, long decode steps are in the printed speed too.
   const isBusy = sum(during, ({ fullTokens }) => fullTokens) > sum(during, ({ computedTokens }) => computedTokens) / 2;
   const hasSlowed = isAlike && isBusy && best > 0 && best * PREFILL_FACTOR < usual;

@@ -15,6 +15,7 @@ import {
   DRAIN_MARGIN,
   episodeBegin,
   NOTICEABLE_SECONDS,
+  slicesBetween,
   slicesOf,
   slicesUntilDrained,
 } from '../../track/load/backlog.js';
@@ -118,8 +119,8 @@ export function secondsToServe(waiting: number, { worker, begin, end }: Finding,
 /** The answers that an overload leaves running are late too, and their callers are missed until about half are gone. */
 function drainedAt(episode: Episode): number {
   const end = Math.max(relievedAt(episode), slicesUntilDrained(episode).at(-1)?.time ?? -Infinity);
-  const after = slicesOf(episode, end - timeOf(episode.end ?? episode.last) + DRAIN_MARGIN).filter(
-    ({ time, generatedTokens }) => time >= end && generatedTokens > 0,
+  const after = slicesBetween(episode, end, end + 999 + DRAIN_MARGIN).filter(
+    ({ generatedTokens }) => generatedTokens > 0,
   );
   return after.find(({ running }) => running < (after[0] as Slice).running / 2)?.time ?? end;
 }

@@ -34,11 +34,14 @@ export function episodeBegin({ detectorId, rises, peak, queueBegan }: Episode): 
   return Math.min(shown, queueBegan ? timeOf(queueBegan.logLine) : Infinity);
 }
 
-/** The account of an episode's scheduler while it lasted, and for `after` milliseconds more. */
+/** The account of an episode's scheduler over any span. */
+export function slicesBetween({ worker, rank }: Episode, from: number, to: number): Slice[] {
+  return worker.accounts.find((each) => each.rank === rank)?.slices(from, to) ?? [];
+}
+
+/** The same while the episode lasted, and for `after` milliseconds more. */
 export function slicesOf(episode: Episode, after = 0): Slice[] {
-  const { worker, rank, end, last } = episode;
-  const account = worker.accounts.find((each) => each.rank === rank);
-  return account?.slices(episodeBegin(episode), timeOf(end ?? last) + 999 + after) ?? [];
+  return slicesBetween(episode, episodeBegin(episode), timeOf(episode.end ?? episode.last) + 999 + after);
 }
 
 /** The same until its queue has gone, which can be well after the estimate fell. */
