@@ -44,6 +44,8 @@ export interface Options {
   recommended: Option;
   /** Why that row won. Empty when nothing is recommended. */
   why: string;
+  /** The rows that are worth doing, the recommended one first. */
+  advised: Option[];
 }
 
 /** The highest whole number from `low` to `high` that passes, or `low`. Large ones are found to within a few percent. */
@@ -198,7 +200,7 @@ class Search {
 export function recommend(load: Workload, goal: Goal): Options {
   const search = new Search(load, goal);
   const { asLogged } = search;
-  if (search.servesAll(asLogged.outcome)) return { rows: [asLogged], recommended: asLogged, why: '' };
+  if (search.servesAll(asLogged.outcome)) return { rows: [asLogged], recommended: asLogged, why: '', advised: [] };
 
   const [setting, caps, capacity] = [search.setting(), search.caps(), search.capacity()];
   const worth = ({ outcome }: Option): number => outcome.served - outcome.normalHurt;
@@ -209,10 +211,14 @@ export function recommend(load: Workload, goal: Goal): Options {
   const rows = [asLogged, setting, ...caps.filter((each) => each === cap || each === caps[0]), capacity].filter(
     (row) => row !== undefined,
   );
-  const chosen = (recommended: Option, why: string): Options => ({ rows, recommended, why });
-  const doesHarm = goal.wait === undefined && cap && cap.outcome.served < LEAST_SERVED * asLogged.outcome.served;
+  const doesHarm = ({ outcome }: Option): boolean =>
+    goal.wait === undefined && outcome.served < LEAST_SERVED * asLogged.outcome.served;
+  const chosen = (recommended: Option, why: string): Options => {
+    const others = rows.filter((row) => row !== asLogged && row !== recommended && !doesHarm(row));
+    return { rows, recommended, why, advised: why ? [recommended, ...others.reverse()] : [] };
+  };
   // A limit that is in place and holds needs no replacing.
-  const neededCap = search.inTime(asLogged.outcome) || doesHarm ? undefined : cap;
+  const neededCap = search.inTime(asLogged.outcome) || !cap || doesHarm(cap) ? undefined : cap;
   if (setting && setting.outcome.served >= (neededCap?.outcome.served ?? 0))
     return chosen(setting, 'A setting serves more than a cap would, on the same hardware.');
   if (neededCap) {

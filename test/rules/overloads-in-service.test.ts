@@ -229,9 +229,13 @@ test('more slots are not advised where steps are slow already', async () => {
 test('a cap that would refuse far more than timed out is not the advice', async () => {
   const usual = { to: 500, perSecond: 0.8, prompt: 400, answer: 170 };
   const server = { speed: 1550, stepMs: 55, msPerRequest: 1, patience: 30 };
-  const { rows, recommended } = await planOf(surge(usual, { to: 370, perSecond: 0.2, prompt: 5900 }, server));
+  const lines = surge(usual, { to: 370, perSecond: 0.2, prompt: 5900 }, server);
+  const { rows, recommended } = await planOf(lines);
   expect(rows.find(({ kind }) => kind === 'limit').outcome.served).toBeLessThan(0.8 * rows[0].outcome.served);
   expect(recommended.kind).toBe('capacity');
+  expect(rows.filter(({ advice }) => advice).map(({ kind }) => kind)).toEqual(['capacity']);
+  const [incident] = (await diagnose(lines)).incidents;
+  expect(JSON.stringify(incident)).not.toMatch(/Cap requests|max-in-flight/);
 });
 
 test.each([

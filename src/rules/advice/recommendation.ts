@@ -20,7 +20,7 @@ export const inProxy = (setting: string, value: number): NonNullable<Advice['cha
 
 export interface Recommendation {
   rows: PlanRow[];
-  /** For each row that changes something, the recommended one first. Empty when nothing is recommended. */
+  /** For each row that is worth doing, the recommended one first. Empty when nothing is recommended. */
   advice: Advice[];
 }
 
@@ -147,14 +147,13 @@ function changeOf({ change }: Option, load: Load): Omit<Advice, 'verify'> {
 export function recommendationFor(load: Load, aim: Omit<Goal, 'poolGrowth'>): Recommendation {
   const { server } = load;
   const goal = { ...aim, poolGrowth: Math.max(1, ...poolSettings(load).map(({ growth }) => growth)) };
-  const { rows, recommended, why } = recommend(load, goal);
+  const { rows, recommended, why, advised } = recommend(load, goal);
   const advice = new Map(
-    [...new Set([recommended, ...rows.toReversed()])].flatMap((option) => {
-      if (option.kind === 'as-logged' || !why) return [];
+    advised.map((option) => {
       const { text, changes } = changeOf(option, load);
       const inert = server.disaggregated && option.change.maxInFlight !== undefined ? INERT : '';
       const whole = `${text} ${promise(option, goal, server)}${option === recommended ? ` ${why}` : ''}${inert}`;
-      return [[option, { text: whole, changes, verify: VERIFY }] as const];
+      return [option, { text: whole, changes, verify: VERIFY }];
     }),
   );
   return {
