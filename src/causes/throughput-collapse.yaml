@@ -27,7 +27,7 @@ examples:
         [2026-06-18 20:00:31 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, pre-allocated usage: 0.00, #prealloc-req: 0, #transfer-req: 0, #retracted-req: 0, cuda graph: True, gen throughput (token/s): 160.00, #queue-req: 0
         [2026-06-18 20:00:39 TP0] Decode batch, #running-req: 32, #token: 9000, token usage: 0.10, pre-allocated usage: 0.00, #prealloc-req: 0, #transfer-req: 0, #retracted-req: 0, cuda graph: True, gen throughput (token/s): 160.00, #queue-req: 0
       as: warning
-      says: decode slows from 1,280 to 160 tokens/s while busy
+      says: a step takes 8.0 times as long as before, with 32 running
   silent:
     - name: a batch that drains
       log: |-
@@ -49,7 +49,7 @@ page:
   recognised: |-
     - Prefill: three large back-to-back passes at about half the worker's usual speed or less.
     - Prefill after a light load: a queue in which the best pass is about half as fast as earlier passes, on prompts that are no longer.
-    - Decode: two lines in a row at a third of the usual speed for that batch size.
+    - Decode: a fall to a third of the usual speed, in total and for each request, that neither idle time nor more prefill explains. It lasts while the steps stay slow.
     - DP ranks may share the experts, so the prefill speed of all of them together must have fallen too.
     - It needs earlier lines in the same run to compare with.
   mistakenFor: |-

@@ -135,8 +135,9 @@ export interface Gauges {
   busyRate: number;
   backlogSeconds: number;
   promptTokens: number;
-  /** The speed just measured, in tokens a second, when this line allows a fair comparison with `usualRate`. */
+  /** The speed just measured, in tokens a second, when this line has no idle time and no other work in it. */
   measuredRate: number;
+  /** The speed to expect, when this line allows a fair comparison. */
   usualRate: number;
   /** How long prefill has kept the running answers still, while requests kept coming. */
   starvedSeconds: number;

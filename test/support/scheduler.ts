@@ -16,7 +16,7 @@ interface Stream {
 
 /**
  * Prefill goes first. A step takes `stepMs` and `msPerRequest` for each running request. With `finishes`, an answer
- * goes on after its caller has left.
+ * goes on after its caller has left. From `slowsAt` on, steps take ten times as long.
  */
 export function simulate(
   streams: Stream[],
@@ -29,6 +29,7 @@ export function simulate(
     patience = 60,
     seed = 1,
     finishes = false,
+    slowsAt = Infinity,
   } = {},
 ) {
   const random = () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
@@ -79,7 +80,7 @@ export function simulate(
       lines.push(at(now, `Prefill batch, ${fields}, cuda graph: False, input throughput (token/s): ${rate}`));
       lastPrefill = now;
     } else if (before > 0) {
-      now += (stepMs + msPerRequest * before) / 1000;
+      now += (stepMs + msPerRequest * before) / (now < slowsAt ? 1000 : 100);
       generated += before;
       running = running.filter((request) => ++request.decoded < request.answer);
       if (++steps % 40 > 0) continue;

@@ -7,6 +7,7 @@ import type { Episode, LogState, Worker } from '../../model/observed.js';
 import type { Advice, Condition } from '../../model/rule.js';
 import { bottleneckOf, peakOf, topSpeed } from '../../replay/bottleneck.js';
 import { slicesOf } from '../../track/load/backlog.js';
+import { DECODE_FACTOR } from '../../track/load/decode-slowdown.js';
 import { prefillSpeed } from '../../replay/server.js';
 import { meanPromptTokens } from '../../replay/sizes.js';
 import { formatNumber } from '../../text/wording.js';
@@ -33,7 +34,7 @@ function slowdown(phase: Batch['phase'], factor: number): Condition {
     id: `${phase}-slowdown`,
     minLines: phase === 'prefill' ? 3 : 2,
     measure(batch, { measuredRate, usualRate }) {
-      const times = batch.phase === phase ? usualRate / measuredRate : NaN;
+      const times = batch.phase === phase ? usualRate / (phase === 'decode' ? batch.throughput : measuredRate) : NaN;
       return times < factor ? 0 : times;
     },
   };
@@ -44,12 +45,16 @@ const PREFILL_FACTOR = 1.9;
 const LIKE_PROMPTS = 1.25;
 /** The best tenth of fewer seconds than this can all be artefacts of overlap scheduling. */
 const FEWEST_EARLIER = 60;
-// Decode's speed moves more with what is in the batch.
-const DETECTORS = [slowdown('prefill', PREFILL_FACTOR), slowdown('decode', 3)];
+const DETECTORS = [slowdown('prefill', PREFILL_FACTOR), slowdown('decode', DECODE_FACTOR)];
 
 function fromSlowdown(log: LogState, episode: Episode): EpisodeFinding {
-  const { batch, usualRate, measuredRate, logLine } = (episode.rises.at(-1) ?? episode.peak).reading;
-  const summary = `${batch.phase} slows from ${formatNumber(usualRate)} to ${formatNumber(measuredRate)} tokens/s while busy`;
+  const isPrefill = episode.peak.reading.batch.phase === 'prefill';
+  // Later steps of decode are slower still for the answers that have piled up.
+  const { level, reading } = episode.rises.at(isPrefill ? -1 : 0) ?? episode.peak;
+  const { batch, usualRate, measuredRate, logLine } = reading;
+  const summary = isPrefill
+    ? `prefill slows from ${formatNumber(usualRate)} to ${formatNumber(measuredRate)} tokens/s while busy`
+    : `decode slows: a step takes ${level.toFixed(1)} times as long as before, with ${formatNumber(batch.running)} running`;
   const finding = episodeFinding(ID, episode, log, summary);
   // The first slow line is printed when the first slow pass is over.
   const begin = episode.before ? timeOf(episode.before) : finding.begin;

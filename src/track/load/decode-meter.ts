@@ -2,8 +2,12 @@ import type { Slice } from '../../model/account.js';
 import type { Moment } from '../../model/entry.js';
 import type { Batch } from '../../model/event.js';
 import type { WorkerStats } from '../../model/observed.js';
+import { DecodeSlowdown } from './decode-slowdown.js';
+import { LARGE_BATCH } from './interval-meter.js';
 import { Stopwatch } from './stopwatch.js';
-import { UsualSpeed } from './usual-speed.js';
+
+/** The time of a smaller pass is mostly overhead. */
+export const SMALLEST_TELLING_PASS = 512;
 
 /** The speed of one scheduler's decoding. Printed throughput includes idle time, so only unbroken stretches count. */
 export class DecodeMeter {
@@ -14,8 +18,8 @@ export class DecodeMeter {
   private lastComparable = false;
   private lastUsedTokens = NaN;
   private prefilledSince = 0;
-  private usualRunning = NaN;
-  private usualPerRequest = new UsualSpeed();
+  private lastPrefillWork = 0;
+  private readonly slowdown = new DecodeSlowdown();
 
   /** `stepsPerLine` is --decode-log-interval. */
   constructor(
@@ -35,12 +39,12 @@ export class DecodeMeter {
     this.measuredRate = this.usualRate = NaN;
     // A few requests may each have come and gone, with idle time between. The same ones show as steady growth.
     const growth = (usedTokens - this.lastUsedTokens) / running;
-    const unbroken =
-      running >= 8 ? this.lastRunning >= 8 : running === this.lastRunning && growth >= 10 && growth <= 256;
+    const isLarge = Math.min(running, this.lastRunning) >= LARGE_BATCH;
+    const unbroken = isLarge || (running === this.lastRunning && growth >= 10 && growth <= 256);
     const backToBack = this.last.isRunning && this.prefilledSince === 0 && throughput > 0;
     const comparable = backToBack && unbroken;
     const overlapping = running >= 2 && this.lastRunning >= 2;
-    if (comparable) this.compare(running, throughput);
+    if (comparable) this.measuredRate = throughput;
     // One step of steady growth can be chance, and an idle gap would drag the mean far down.
     if ((comparable && this.lastComparable) || (backToBack && overlapping)) {
       this.stats.busyDecodeRateSum += throughput;
@@ -51,6 +55,12 @@ export class DecodeMeter {
     // The throughput gives the time below a second, as far as the batch kept its size.
     const printed = (batch * this.stepsPerLine * (acceptLength || 1)) / throughput;
     const seconds = Math.abs(printed - byStamps) < 1 ? printed : byStamps;
+    // The passes of the other DP ranks hold this one up too.
+    const prefillWork = this.stats.newTokens + SMALLEST_TELLING_PASS * this.stats.prefillBatches;
+    if (this.last.isRunning && printed > 0 && printed < Infinity) {
+      const prefillRate = Math.max(prefillWork - this.lastPrefillWork, 0) / printed;
+      this.usualRate = this.slowdown.expected(batch, throughput, prefillRate, !comparable && !isLarge);
+    }
     if ((unbroken || overlapping) && seconds >= 0) {
       slice.steadyRunning += batch * this.stepsPerLine;
       slice.steadySteps += this.stepsPerLine;
@@ -64,17 +74,6 @@ export class DecodeMeter {
     this.lastUsedTokens = usedTokens;
     this.last.start(at);
     this.prefilledSince = 0;
-  }
-
-  /** A smaller batch should be no slower for each request, and a larger one no slower in total. */
-  private compare(running: number, throughput: number): void {
-    this.measuredRate = throughput;
-    this.usualRate = this.usualPerRequest.value * Math.min(running, this.usualRunning);
-    if (throughput < 0.6 * this.usualRate) return;
-    if (!(running <= 1.5 * this.usualRunning && running >= this.usualRunning / 1.5)) {
-      this.usualRunning = running;
-      this.usualPerRequest = new UsualSpeed();
-    }
-    this.usualPerRequest.learn(throughput / running);
+    this.lastPrefillWork = prefillWork;
   }
 }

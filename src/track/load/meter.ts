@@ -2,7 +2,7 @@ import type { Slice } from '../../model/account.js';
 import type { Moment } from '../../model/entry.js';
 import type { Batch, Config } from '../../model/event.js';
 import type { Gauges, WorkerStats } from '../../model/observed.js';
-import { DecodeMeter } from './decode-meter.js';
+import { DecodeMeter, SMALLEST_TELLING_PASS } from './decode-meter.js';
 import { IntervalMeter } from './interval-meter.js';
 import { emptyTally } from './tally.js';
 import { RecentRatio } from './recent-ratio.js';
@@ -21,8 +21,6 @@ const LONGEST_PASS = 120;
 const LONGEST_LONE_PASS = 10;
 /** Stamps count whole seconds, so a rate taken from them needs several. */
 const SECONDS_FOR_STAMP_RATE = 5;
-/** The time of a smaller pass is mostly overhead. */
-const SMALLEST_TELLING_PASS = 512;
 
 /**
  * Derives the gauges of one scheduler from its batch lines, and records its work. Printed throughput includes idle time,

@@ -1,3 +1,6 @@
+/** A speed below this share of the usual one is not learnt from. */
+export const SUDDEN_FALL = 0.6;
+
 /** A speed that follows small changes but not a sudden fall, so that the fall can be measured against it. */
 export class UsualSpeed {
   private mean = NaN;
@@ -8,7 +11,7 @@ export class UsualSpeed {
   }
 
   learn(speed: number): void {
-    if (speed < 0.6 * this.mean) return;
+    if (speed < SUDDEN_FALL * this.mean) return;
     this.samples++;
     this.mean = this.samples === 1 ? speed : this.mean + (speed - this.mean) / Math.min(this.samples, 30);
   }
