@@ -23,7 +23,7 @@ examples:
 page:
   title: Answers slow down as more of them run
   about: Every request is admitted, so the queue stays empty. Each decode step takes longer as the batch grows, until answers outlast their callers. On GPUs the step also jumps where the batch outgrows the CUDA graphs.
-  recognised: '`#running-req` sets new highs line after line, and a step, without the time that prefill takes, is several times as long as the best in the log. It is a warning from 2.5 times. From twice it is an incident when callers leave, and so it is where prefill leaves decode under a third of the time and a whole step takes six times as long. A benchmark that jumps to a fixed concurrency and stays there is neither.'
+  recognised: '`#running-req` sets new highs line after line, and a step, without the time that prefill takes, is several times as long as the best in the log. It is a warning from 2.5 times. From twice it is an incident when callers leave, and so it is where only the whole step, prefill included, takes twice as long and answers take 25 s or more. A benchmark that jumps to a fixed concurrency and stays there is neither.'
   mistakenFor: |-
     - `client-abort`, because nothing is queued.
     - `throughput-collapse`, where the same batch gets slower. Here tokens a second hold or rise.

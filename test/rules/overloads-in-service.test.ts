@@ -333,3 +333,29 @@ test('a gate does not judge decode by the few lines that prefill left alone', as
   const { status, stdout } = await sgltriage(['check', 'after.log', '--baseline', 'before.log'], { cwd });
   expect([status, stdout]).toEqual([3, expect.stringContaining('Prefill interrupts')]);
 });
+
+const NEARLY_FULL = { to: 600, perSecond: 7, prompt: 600, answer: 200 };
+const SLOW_PREFILL = { speed: 11_000, stepMs: 20, msPerRequest: 0.16, patience: 45 };
+
+test('on a busy server, answers that prefill and a larger batch slow together are an overload', async () => {
+  const lines = surge(NEARLY_FULL, { to: 400, perSecond: 2.5, prompt: 200, answer: 700 }, SLOW_PREFILL);
+  const [{ rootCause, impact }] = (await diagnose(lines)).incidents;
+  expect([rootCause.id, impact.failedRequests]).toEqual(['decode-saturated', 237]);
+});
+
+test('a busy hour in which answers are still quick does not explain a rush of cancels', async () => {
+  const left = (n: number) => `Received output for rid='c${n}' but the state was deleted in TokenizerManager.`;
+  const lines = [
+    ...surge(NEARLY_FULL, { to: 400, perSecond: 2 }, SLOW_PREFILL),
+    ...times(20, (n) => at(380 + n / 2, left(n))),
+  ];
+  const { incidents, warnings } = await diagnose(inOrder(lines));
+  expect(incidents).toEqual([]);
+  expect(warnings[0].actions[0].text).toMatch(/Look upstream/);
+});
+
+test('callers who leave long answers under a steady load are asked for their time-out', async () => {
+  const { lines } = simulate([{ from: 2, to: 400, perSecond: 1, prompt: 500, answer: 1700 }], { patience: 40 });
+  const { warnings } = await diagnose(lines);
+  expect(warnings[0].actions[0].text).toMatch(/^Answers took [34]\d s or more when .* sgltriage plan --timeout/);
+});

@@ -16,7 +16,7 @@ import { replayOf, type Overload } from '../../replay/overload.js';
 import { ACCEPTABLE_WAIT_SECONDS } from '../../replay/recommend.js';
 import { formatNumber } from '../../text/wording.js';
 import { episodeBegin, BACKLOG, NOTICEABLE_SECONDS, slicesOf } from '../../track/load/backlog.js';
-import { SATURATED } from '../../track/load/saturation.js';
+import { SATURATED, SATURATED_SLOWDOWN } from '../../track/load/saturation.js';
 import { isDisaggregated } from '../../track/history/history.js';
 import { INERT, inProxy, recommendationFor, type Recommendation } from './recommendation.js';
 import { memoise } from '../../util/memoise.js';
@@ -101,7 +101,8 @@ function belowSaturation(log: LogState, episode: Episode): Advice[] {
   );
   const [firstLeft] = saturated ? abortsAt(log, worker, episodeBegin(saturated), end + AFTERMATH) : [];
   if (!saturated || firstLeft === undefined) return [];
-  const size = Math.round(((saturated.rises[0] ?? saturated.peak).reading.batch.running * worker.accounts.length) / 2);
+  const { reading } = saturated.rises.find(({ level }) => level >= SATURATED_SLOWDOWN) ?? saturated.peak;
+  const size = Math.round((reading.batch.running * worker.accounts.length) / 2);
   const text = `Cap requests in flight for ${worker.name} at about ${size}, in a proxy: half of those that ran when its steps became slow.`;
   return [
     {

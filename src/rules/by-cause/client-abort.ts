@@ -1,6 +1,7 @@
 import { timeOf } from '../../model/entry.js';
 import type { Episode, LogState } from '../../model/observed.js';
 import type { Finding, Problem } from '../../model/finding.js';
+import { formatNumber } from '../../text/wording.js';
 import { droppedAt, USUAL_PATIENCE } from '../../replay/departures.js';
 import { FINE_INTERVAL } from '../../replay/obstacles.js';
 import { metricsOf } from '../../track/history/metrics.js';
@@ -12,7 +13,7 @@ import type { Situation } from '../advice/situation.js';
 import { defineDetector } from '../findings/define.js';
 import { printedBatches } from '../findings/exclusions.js';
 import { countFailedRequests, countLostRequests, episodesOf, makeFinding } from '../findings/findings.js';
-import { FEW } from '../findings/overloads.js';
+import { FEW, SLOW_ANSWER_SECONDS, slowestAnswer } from '../findings/overloads.js';
 
 /** A drop shows in the queue only on the line after it. */
 const BOOKED_LATE = 10_000;
@@ -58,6 +59,14 @@ function whyUnseen({ worker, root: { run }, begin, findings }: Problem): string 
     : 'These aborts come so near the beginning of the input that an overload behind them is unchecked. Pass the five minutes before it too.';
 }
 
+/** Answers can outlast their callers on a server that keeps up with its load. */
+function slowAnswers({ worker, begin, findings }: Problem): Advice[] {
+  const seconds = slowestAnswer(worker, begin - USUAL_PATIENCE, begin + USUAL_PATIENCE);
+  if (countLostRequests(findings) <= FEW || seconds < SLOW_ANSWER_SECONDS) return [];
+  const text = `Answers took ${formatNumber(seconds)} s or more when callers began to leave. If their time-out is under twice that, give it to sgltriage plan --timeout, to see what would help. If not, look upstream.`;
+  return [{ text, verify: 'No caller times out.' }];
+}
+
 export function lookBehindAborts({ incident: problem }: Situation<unknown>): Advice[] {
   const { worker, log } = problem;
   const verify = 'sgltriage still reports client-abort from the fuller log.';
@@ -84,6 +93,7 @@ export function lookBehindAborts({ incident: problem }: Situation<unknown>): Adv
     : 'No backlog or stall is visible behind these aborts';
   return [
     ...(unseen ? [{ text: unseen, verify }] : []),
+    ...slowAnswers(problem),
     {
       text: `${unseen ? 'If that shows no backlog or stall, look' : `${seen}. Look`} upstream: timeouts and cancels in the client, a proxy or the router, and calls to /abort_request.`,
       verify: "The callers' own logs show the same requests ending on their side.",

@@ -10,7 +10,7 @@ import { cureOverload, LAST_STEPS, lastSteps, replayOverload } from '../advice/o
 import type { Situation } from '../advice/situation.js';
 import { defineDetector } from '../findings/define.js';
 import { episodeFinding, episodesOf } from '../findings/findings.js';
-import { acceptableWait, overloadsBy } from '../findings/overloads.js';
+import { acceptableWait, overloadsBy, SLOW_ANSWER_SECONDS, slowestAnswer } from '../findings/overloads.js';
 
 const ID = 'decode-saturated';
 
@@ -27,6 +27,9 @@ function toFinding(log: LogState, episode: Episode): EpisodeFinding[] {
   const isHeldUp = (other: EpisodeFinding): boolean =>
     other.worker === worker && other.begin <= finding.end && other.holdsUntil >= finding.begin;
   if (isRoom(resource) || (resource === 'prefill' && overloadsBy(log, 'unbounded-queue').some(isHeldUp))) return [];
+  // Any busy hour has steps this slow, so they explain callers who leave only if answers took long.
+  if (peak.level <= TELLING_SLOWDOWN && slowestAnswer(episode.worker, finding.begin, finding.end) < SLOW_ANSWER_SECONDS)
+    return [];
   return [
     {
       ...finding,

@@ -3,7 +3,7 @@ import type { Slice } from '../../model/account.js';
 import type { RuleId } from '../../model/cause-id.js';
 import { timeOf } from '../../model/entry.js';
 import type { EpisodeFinding, Finding } from '../../model/finding.js';
-import type { Episode, LogState, Reading } from '../../model/observed.js';
+import type { Episode, LogState, Reading, Worker } from '../../model/observed.js';
 import { bottleneckOf, peakOf, relievedAt, runAt, type Bottleneck } from '../../replay/bottleneck.js';
 import { abortsAt, droppedAt, standstillAtEnd } from '../../replay/departures.js';
 import { ACCEPTABLE_WAIT_SECONDS } from '../../replay/recommend.js';
@@ -29,6 +29,10 @@ import { significant } from '../../util/significant.js';
 export const FEW = 3;
 /** A caller who left a starved answer is noticed only when decode runs again. */
 const NOTICED_LATE = 20_000;
+/** Where answers take this long, the longer ones outlast callers who wait 30 s, as many do. */
+export const SLOW_ANSWER_SECONDS = 25;
+/** How far back the beginning of an answer is looked for. */
+const LONGEST_ANSWER = 300_000;
 
 const CAUSES: Record<Bottleneck['resource'], RuleId> = {
   prefill: 'unbounded-queue',
@@ -114,6 +118,24 @@ export function waitsForHandshake(log: LogState, episode: Episode): boolean {
 export function secondsToServe(waiting: number, { worker, begin, end }: Finding, slices: readonly Slice[]): number {
   const replies = sum(slices, (slice) => slice.replies) / worker.accounts.length;
   return (waiting * (end - begin)) / 1000 / (replies || NaN);
+}
+
+/**
+ * The longest that an answer is sure to have taken in a span: the time in which as many requests began as were running.
+ * A decode worker shows them begin by its replies.
+ */
+export function slowestAnswer({ accounts, role }: Worker, from: number, to: number): number {
+  const slices = accounts[0]?.slices(from - LONGEST_ANSWER, to) ?? [];
+  const begun = ({ started, replies }: Slice): number => (role === 'decode' ? replies / accounts.length : started);
+  let [longest, oldest, since] = [0, 0, 0];
+  for (const slice of slices) {
+    since += begun(slice);
+    if (!(slice.running > 0)) continue;
+    while (since - begun(slices[oldest] as Slice) >= slice.running) since -= begun(slices[oldest++] as Slice);
+    if (slice.time >= from && since >= slice.running)
+      longest = Math.max(longest, slice.time - (slices[oldest] as Slice).time);
+  }
+  return longest / 1000;
 }
 
 /** The answers that an overload leaves running are late too, and their callers are missed until about half are gone. */

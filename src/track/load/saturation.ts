@@ -17,7 +17,7 @@ const LONGEST_PAUSE = 2;
 /** Fewer requests may each have come and gone between two lines, so their count says nothing of the step. */
 const STEADY_BATCH = 4;
 
-/** With less of the time than this, decode's own part is not known. The answers then only count as slow enough to be left. */
+/** With less of the time than this, decode's own part is not known. */
 const LEAST_SHARE = 1 / 3;
 /** Metrics may never show prefill alone. A light step waits for memory, and prefill computes at least this much in that time. */
 const TOKENS_IN_A_STEP = 100;
@@ -89,7 +89,8 @@ export class Saturation {
 
     const decodeShare = 1 - this.promptTokens / prefillSpeed / seconds;
     const ratio = isSteady ? step / this.bestStep : 0;
-    const slowdown = decodeShare > LEAST_SHARE ? ratio * decodeShare : Math.min(ratio * LEAST_SHARE, TELLING_SLOWDOWN);
+    // Steps that are slow with prefill's share in them are no saturation, but can be slow enough to be left.
+    const slowdown = Math.max(decodeShare > LEAST_SHARE ? ratio * decodeShare : 0, Math.min(ratio, TELLING_SLOWDOWN));
     // One slow sample can be a kernel that is being compiled.
     const climbs = this.highs >= FEWEST_HIGHS && this.pause === 0 && this.wasSlow;
     this.wasSlow = slowdown >= TELLING_SLOWDOWN;
