@@ -10,6 +10,8 @@ type Sized = Pick<Request, 'at' | 'tokens' | 'promptTokens' | 'normal'> & { star
 const CLUMP = 3;
 /** On a busy server the clumps are larger: what comes in this long. */
 const CLUMP_MS = 3000;
+/** There, this share of the normal requests comes in larger clumps still, and is counted among the extra ones. */
+const IN_LARGER_CLUMPS = 0.04;
 
 /** A larger share of a queue than this does not come on top of the normal traffic by chance. */
 const MOST_BY_CHANCE = 0.2;
@@ -59,6 +61,17 @@ function passesShowLong(slices: readonly Slice[], meanTokens: number, longTokens
   const seen = (computed - sum(slices, ({ startingTokens }) => startingTokens) + pass) / computed;
   const [ifAlike, ifLong] = [shareOf(meanTokens), longShare * shareOf(longTokens)];
   return !(seen < (ifAlike + ifLong) / 2);
+}
+
+/**
+ * Takes the normal requests that came in clumps back from among the long prompts. They would share the long ones' tokens,
+ * and a cap on those would come out several times too high. Returns the share of the extra requests that is left.
+ */
+function withoutClumps(queued: readonly Pick<Sized, 'normal'>[]): number {
+  const extra = queued.filter(({ normal }) => !normal);
+  const kept = Math.max(1 - (IN_LARGER_CLUMPS * (queued.length - extra.length)) / extra.length, 1 / 2);
+  extra.forEach((request, index) => (request.normal = Math.ceil((index + 1) * kept) === Math.ceil(index * kept)));
+  return kept;
 }
 
 /** The passes show which of a queue's computed prompts were the long ones. */
@@ -138,7 +151,8 @@ export function sized(scheduler: LoggedScheduler, arrivals: readonly Arrival[]):
     // Where the normal traffic itself is too much, has become longer or misses the cache, it has the queue's size.
     const isAlike = extra < CLUMP || missesCache || isChance;
     const isOwn = ({ normal }: { normal: boolean }): boolean => !normal || isAlike;
-    const tokens = isAlike ? mean.tokens : ofExtra / extra;
+    const kept = !isAlike && clump > CLUMP && ofExtra / extra >= 2 * normalTokens ? withoutClumps(queued) : 1;
+    const tokens = isAlike ? mean.tokens : normalTokens + (ofExtra / extra - normalTokens) / kept;
     for (const request of queued.filter(isOwn)) request.tokens = Math.max(tokens, 1);
     const computed = queued.filter(({ started }) => started);
     if (tokens >= 2 * normalTokens && normalTokens > 0) fitToPasses(computed, during, normalTokens, tokens);

@@ -359,3 +359,10 @@ test('callers who leave long answers under a steady load are asked for their tim
   const { warnings } = await diagnose(lines);
   expect(warnings[0].actions[0].text).toMatch(/^Answers took [34]\d s or more when .* sgltriage plan --timeout/);
 });
+
+test('on a busy server, clumps of the usual requests are not counted among the long prompts', async () => {
+  const usual = { to: 700, perSecond: 6, prompt: 950, answer: 150 };
+  const server = { speed: 10_800, stepMs: 12, msPerRequest: 0.18 };
+  const { incidents } = await diagnose(surge(usual, { to: 313, perSecond: 2.3, prompt: 18_000 }, server));
+  expect(triggerTokens(incidents[0])).toBeGreaterThan(0.6 * 18_000);
+});
