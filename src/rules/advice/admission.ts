@@ -1,7 +1,8 @@
 // The advice for an overload. Its numbers come from the replay that `sgltriage plan` prints.
 import { set } from '../../deployment/change.js';
 import { deploymentOf } from '../../deployment/deployment.js';
-import type { Episode, LogState } from '../../model/observed.js';
+import type { Account } from '../../model/account.js';
+import type { Episode, LogState, Worker } from '../../model/observed.js';
 import type { Problem } from '../../model/finding.js';
 import type { Advice, Detector, Restart } from '../../model/rule.js';
 import { timeOf } from '../../model/entry.js';
@@ -50,6 +51,12 @@ function mayStarve(log: LogState, episode: Episode): boolean {
   return isPrefills && peakOf(slicesOf(episode), 'running') > 0;
 }
 
+/** The schedulers that run answers behind the same proxy as this worker. */
+function decodersWith(log: LogState, worker: Worker): Account[] {
+  const workers = isDisaggregated(worker) ? log.workers.filter(({ role }) => role === 'decode') : [worker];
+  return workers.flatMap(({ accounts }) => accounts);
+}
+
 /** From one line's figures, for a log that cannot be replayed. */
 function roughLimit(log: LogState, episode: Episode): Advice[] {
   const { worker, run, peak } = episode;
@@ -72,9 +79,9 @@ function roughLimit(log: LogState, episode: Episode): Advice[] {
     (other) => other === worker || (other.role === 'prefill' && worker.role === 'prefill'),
   );
   const queued = size * peers.flatMap(({ accounts }) => accounts).length;
-  const decoders = isDisaggregated(worker) ? log.workers.filter(({ role }) => role === 'decode') : [worker];
+  const decoders = decodersWith(log, worker);
   const running = isDisaggregated(worker) ? peakOf(decodeDuring(log, episode), 'running') : peak.reading.batch.running;
-  const answering = (running || 0) * decoders.flatMap(({ accounts }) => accounts).length;
+  const answering = (running || 0) * decoders.length;
   const inert = isDisaggregated(worker) ? INERT : '';
   // An overload starves decode, so only the time before it shows how many are usually being answered.
   if (starves || decoders.length === 0 || (episode.midway && isDisaggregated(worker))) {
@@ -89,8 +96,7 @@ function roughLimit(log: LogState, episode: Episode): Advice[] {
 }
 
 /** A limit on the queue leaves the running set as large, and so its steps as slow. */
-function belowSaturation(log: LogState, episode: Episode): Advice[] {
-  const { worker } = episode;
+function belowSaturation(log: LogState, episode: Episode, worker: Worker): Advice[] {
   const [begin, end] = [episodeBegin(episode), timeOf(episode.last)];
   const saturated = log.episodes.find(
     (each) =>
@@ -102,8 +108,10 @@ function belowSaturation(log: LogState, episode: Episode): Advice[] {
   const [firstLeft] = saturated ? abortsAt(log, worker, episodeBegin(saturated), end + AFTERMATH) : [];
   if (!saturated || firstLeft === undefined) return [];
   const { reading } = saturated.rises.find(({ level }) => level >= SATURATED_SLOWDOWN) ?? saturated.peak;
-  const size = Math.round((reading.batch.running * worker.accounts.length) / 2);
-  const text = `Cap requests in flight for ${worker.name} at about ${size}, in a proxy: half of those that ran when its steps became slow.`;
+  const size = Math.round((reading.batch.running * decodersWith(log, worker).length) / 2);
+  const text = isDisaggregated(worker)
+    ? `Cap requests in flight at about ${size}, in a proxy before the router: for each decode worker, half of those that ran when the steps of ${worker.name} became slow.`
+    : `Cap requests in flight for ${worker.name} at about ${size}, in a proxy: half of those that ran when its steps became slow.`;
   return [
     {
       text,
@@ -115,11 +123,11 @@ function belowSaturation(log: LogState, episode: Episode): Advice[] {
 
 /** A cap would refuse what more slots or a larger pool can serve. */
 function roughCure(log: LogState, episode: Episode): Advice[] {
-  const { resource } = bottleneckOf(log, episode);
+  const { resource, worker } = bottleneckOf(log, episode);
   if (isRoom(resource)) return [];
   const { blurred } = replayOf(log, episode);
   if (blurred) return [{ text: `Cap requests in flight, in a proxy. ${blurred}`, verify: 'No caller times out.' }];
-  return resource === 'decode' ? belowSaturation(log, episode) : roughLimit(log, episode);
+  return resource === 'decode' ? belowSaturation(log, episode, worker) : roughLimit(log, episode);
 }
 
 export function whileNobodyLeaves(log: LogState, episode: Episode, usualCancels = 0): Advice {
