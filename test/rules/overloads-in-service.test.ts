@@ -224,7 +224,7 @@ test('saturated decode that cannot be replayed gets a cap on requests in flight'
 test('more slots are not advised where steps are slow already', async () => {
   const server = { speed: 12_500, stepMs: 13.5, msPerRequest: 0.13, slots: 512, seed: 3 };
   const lines = surge({ to: 660, perSecond: 1.6, prompt: 590, answer: 390 }, { to: 410, perSecond: 14 }, server);
-  expect(await firstAdvice(lines.slice(before(lines, 250).length))).toMatch(/^Add a replica: a step takes 5\.\d times/);
+  expect(await firstAdvice(lines.slice(before(lines, 250).length))).toMatch(/^Add a replica: a step takes 9\.\d times/);
 });
 
 test('a cap that would refuse far more than timed out is not the advice', async () => {

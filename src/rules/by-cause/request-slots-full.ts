@@ -3,7 +3,6 @@ import type { EpisodeFinding } from '../../model/finding.js';
 import type { Episode, LogState } from '../../model/observed.js';
 import type { Advice, Condition } from '../../model/rule.js';
 import { bottleneckOf, peakOf, type Bottleneck } from '../../replay/bottleneck.js';
-import { prefillSpeed } from '../../replay/server.js';
 import { stepTimesOf } from '../../replay/step-times.js';
 import { formatNumber } from '../../text/wording.js';
 import { NOTICEABLE_SECONDS } from '../../track/load/backlog.js';
@@ -46,7 +45,8 @@ function againstMoreSlots({ worker, slices }: Bottleneck): string | undefined {
   if (peakOf(slices, 'kvUsage') >= ROOM_TO_DOUBLE) return 'the KV pool has little room for more slots';
   const [from, to] = [(slices[0]?.time ?? NaN) - LIGHT_LOAD_BEFORE, slices.at(-1)?.time ?? NaN];
   const around = worker.accounts.flatMap((account) => account.slices(from, to));
-  const steps = stepTimesOf(around, prefillSpeed(around).tokensPerSecond || Infinity);
+  // Prefill's time stays in the steps, because more slots bring more prompts too.
+  const steps = stepTimesOf(around, Infinity);
   const slowdown = (steps.at(-1)?.seconds ?? NaN) / (steps[0]?.seconds ?? NaN);
   return slowdown >= SATURATED_SLOWDOWN
     ? `a step takes ${slowdown.toFixed(1)} times as long as at light load, so more slots would serve few more`
