@@ -1,5 +1,5 @@
-const DAY = 86_400;
-const YEAR = 365.25 * DAY;
+const DAY_SECONDS = 86_400;
+const YEAR_SECONDS = 365.25 * DAY_SECONDS;
 
 /** journalctl's spellings. As there, a month and a year have their mean lengths. */
 const SECONDS: readonly [RegExp, number][] = [
@@ -7,10 +7,10 @@ const SECONDS: readonly [RegExp, number][] = [
   [/^(?:s|secs?|seconds?|)$/, 1],
   [/^(?:m|mins?|minutes?)$/, 60],
   [/^(?:h|hrs?|hours?)$/, 3600],
-  [/^(?:d|days?)$/, DAY],
-  [/^(?:w|weeks?)$/, 7 * DAY],
-  [/^(?:M|months?)$/, YEAR / 12],
-  [/^(?:y|years?)$/, YEAR],
+  [/^(?:d|days?)$/, DAY_SECONDS],
+  [/^(?:w|weeks?)$/, 7 * DAY_SECONDS],
+  [/^(?:M|months?)$/, YEAR_SECONDS / 12],
+  [/^(?:y|years?)$/, YEAR_SECONDS],
 ];
 const GIGABYTES: Record<string, number> = {
   '': 1,

@@ -1,7 +1,6 @@
 import type { Analysis } from '../../../model/analysis.js';
-import { fromWallTime, parseZone, zoneOffset } from '../../../time/zone.js';
+import { DAY, fromWallTime, parseZone, zoneOffset } from '../../../time/zone.js';
 
-const DAY = 86_400_000;
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
 const DATE = String.raw`(?<year>\d{4})[-/](?<month>\d\d?)[-/](?<day>\d\d?)[T ,]+|(?<monthName>${MONTHS.join('|')})[a-z]*\.? +(?<monthDay>\d\d?),? +(?:(?<lateYear>\d{4}),? +)?`;
 const TIME = String.raw`(?<hours>\d\d?):(?<minutes>\d\d)(?::(?<seconds>\d\d)(?:[.,]\d+)?)?(?!\d)(?: ?(?<half>[ap])\.?m\b\.?)?`;

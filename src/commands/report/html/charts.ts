@@ -9,7 +9,7 @@ import { ROLE_NAMES, timeCell } from '../document/wording.js';
 import { Markup, markup } from './markup.js';
 import { chartsOf, type Chart } from './series.js';
 
-const DAY = 86_400;
+const DAY_SECONDS = 86_400;
 const MOST_STRIPS = 16;
 const MOST_RESTARTS = 200;
 const SHORTEST_MARGIN = 30;
@@ -27,7 +27,7 @@ interface Axis {
 function axisOf({ clock: { start, end, zone } }: Analysis): Axis | null {
   if (!start || !end || start === end) return null;
   const offset = zoneOffset(zone, Date.parse(start)) / 1000;
-  const origin = Math.floor((Date.parse(start) / 1000 + offset) / DAY) * DAY - offset;
+  const origin = Math.floor((Date.parse(start) / 1000 + offset) / DAY_SECONDS) * DAY_SECONDS - offset;
   const place = (time: string): number => Math.round(Date.parse(time) - origin * 1000) / 1000;
   return { origin, offset, from: place(start), to: place(end), place };
 }
