@@ -16,8 +16,8 @@ detector: unboundedQueueDetector
 links:
   # A queue that dips for a moment, or meets a limit on its way, is still one overload.
   - { effects: [self, queue-limit-reached], scope: peers, within: 30, only: root }
-  # The starved answers make one huge batch when decode runs again.
-  - { effects: [decode-saturated], scope: worker, within: 0 }
+  # Starved answers, or in PD mode the short prompts at the end of the queue, reach decode all at once.
+  - { effects: [decode-saturated], scope: peers, within: 10 }
 advice:
   - use: boundTheQueue
 examples:

@@ -175,8 +175,12 @@ function acrossPd(log: LogState, prefill: Omit<Bottleneck, 'resource'>, decoders
   const resource = decode ? shortOf(log, decode.worker, decode.slices, span) : 'none';
   if (decode && resource !== 'none' && resource !== 'unknown') return { ...decode, resource };
   // Requests that wait for KV hold a slot too, though they are not running.
-  if (decode && inHandshake && peakOf(decode.slices, 'handshakes') >= 2)
-    return { ...decode, resource: peakOf(decode.slices, 'kvUsage') >= FULL_POOL ? 'kv-pool' : 'slots' };
+  if (decode && inHandshake && peakOf(decode.slices, 'handshakes') >= 2) {
+    const limit = runningLimit(runAt(decode.worker, span.from));
+    const hasSlots = limit < Infinity && peakOf(decode.slices, 'running') < limit / 2;
+    const isFull = peakOf(decode.slices, 'kvUsage') >= (hasSlots ? TIGHT_POOL : FULL_POOL);
+    return { ...decode, resource: isFull ? 'kv-pool' : 'slots' };
+  }
   return { ...prefill, resource: inHandshake ? 'unknown' : resource };
 }
 

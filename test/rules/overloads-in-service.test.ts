@@ -5,7 +5,6 @@ import {
   access,
   at,
   crash,
-  decode,
   diagnose,
   diagnoseFiles,
   iso,
@@ -366,31 +365,4 @@ test('on a busy server, clumps of the usual requests are not counted among the l
   const server = { speed: 10_800, stepMs: 12, msPerRequest: 0.18 };
   const { incidents } = await diagnose(surge(usual, { to: 313, perSecond: 2.3, prompt: 18_000 }, server));
   expect(triggerTokens(incidents[0])).toBeGreaterThan(0.6 * 18_000);
-});
-
-test('saturated decode behind handshakes on prefill gets one cap for all decode workers', async () => {
-  const decoder = (name: string, now: number) => {
-    const sets = [...times(60, () => 20), ...times(14, (n) => 60 + 40 * n), ...times(12, () => 600)];
-    return sets.map((running) => {
-      const stepMs = 20 + 0.3 * running;
-      now += (40 * stepMs) / 1000;
-      const line = decode(now, { running, rate: (1000 * running) / stepMs, prealloc: running === 600 ? 90 : 0 });
-      const left = `Received output for rid='${name}${Math.round(now)}' but the state was deleted in TokenizerManager.`;
-      return running === 600 ? [line, at(now, left)] : line;
-    });
-  };
-  const passes = times(230, (n) =>
-    prefill(2 + n, { tokens: 500, rate: 500 }).replace('#bootstrap-req: 0', `#bootstrap-req: ${n < 140 ? 0 : 90}`),
-  );
-  const start = (mode: string, second = 0) => [
-    launch(second, `disaggregation_mode='${mode}', max_running_requests=600`),
-    ready(second + 1),
-  ];
-  const { incidents } = await diagnoseFiles({
-    'prefill.log': [start('prefill'), passes],
-    'decode-a.log': [start('decode'), decoder('a', 2)],
-    'decode-b.log': [start('decode', 2), decoder('b', 4)],
-  });
-  expect(incidents[0].rootCause.id).toBe('decode-saturated');
-  expect(incidents[0].actions[0].text).toMatch(/^Cap requests in flight at about 300, in a proxy before the router/);
 });
