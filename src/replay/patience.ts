@@ -2,13 +2,15 @@
 import { countWhile } from '../util/bisect.js';
 import { FEWEST_LEAVERS, patienceShownBy } from './arrivals.js';
 import { peakOf } from './bottleneck.js';
-import { abortsAt, droppedAt, seemsToLose } from './departures.js';
+import { abortsAt, droppedAt, isOrphanedOutput, seemsToLose } from './departures.js';
 import type { Server } from './model.js';
 import { highest } from './recommend.js';
 import { firstPressedAt, isPressed, type LoggedScheduler, type Stretch } from './stretch.js';
 
 export const AFTERMATH = 30_000;
 const NEARLY_ALL = 0.85;
+/** A build that names callers who leave at any stage still misses up to this many, or as many as it names. */
+const MOST_UNNAMED = 20;
 /** Time-outs are round numbers. */
 const ROUND_SECONDS = 5;
 
@@ -90,10 +92,14 @@ export function patienceOf(
   if (mostHidden && byQueue > byLines)
     return { seconds: patienceByCount(named, timeOutsWith, byLines, byQueue), atMost, rough: true };
   // A long queue's arrivals hide its first departures, and the patience that it shows then loses too few.
-  const isBorneOut = (): boolean =>
-    timeOutsWith(exact).length + FEWEST_LEAVERS >= NEARLY_ALL * (named.at(-1)?.count ?? 0);
-  if (named.length < FEWEST_LEAVERS || (exact && isBorneOut()))
-    return { seconds: exact || byQueue || Infinity, atMost, rough: false };
+  if (named.length < FEWEST_LEAVERS) return { seconds: exact || byQueue || Infinity, atMost, rough: false };
+  const lost = exact ? timeOutsWith(exact) : [];
+  if (exact && lost.length + FEWEST_LEAVERS >= NEARLY_ALL * (named.at(-1)?.count ?? 0)) {
+    // In PD mode, callers who leave after their first token make it seem too short, and the replay then loses far too many.
+    const unnamed = countWhile(lost, (time) => time <= stretch.to) - named.length;
+    const namesAll = server.disaggregated && stretch.log.matches.some(isOrphanedOutput);
+    return { seconds: exact, atMost, rough: namesAll && unnamed > Math.max(named.length, MOST_UNNAMED) };
+  }
   const longest = exact || (stretch.to - stretch.from) / 1000;
   return { seconds: patienceByCount(named, timeOutsWith, ROUND_SECONDS, longest), atMost, rough: true };
 }

@@ -1,6 +1,7 @@
 // Overloads in PD mode, where one side's shortage shows on the other.
 import { expect, test } from 'vitest';
-import { at, decode, diagnoseFiles, launch, prefill, ready, times } from '../support/lines.js';
+import { simulate } from '../support/cluster.js';
+import { at, decode, diagnose, diagnoseFiles, launch, prefill, ready, times } from '../support/lines.js';
 
 const start = (mode: string, second = 0) => [
   launch(second, `disaggregation_mode='${mode}', max_running_requests=600`),
@@ -68,4 +69,31 @@ test.each([
     'decode.log': [start('decode'), steps],
   });
   expect(incidents[0].rootCause.id).toBe(id);
+});
+
+const CLUSTER = { ranks: 1, tokensPerSecond: 12_000, chunk: 8192, patience: 30, dialect: '2026', seed: 1 } as const;
+const isAbort = (line: string) => line.includes('AbortReq');
+
+/** The log up to the middle one of its aborts. */
+function untilHalfHaveLeft(trouble: 'burst' | 'sustained') {
+  const lines = simulate({ ...CLUSTER, trouble });
+  const aborts = lines.filter(isAbort);
+  return lines.slice(0, lines.indexOf(aborts[aborts.length >> 1]));
+}
+const impactOf = async (lines: string[]) => (await diagnose(lines)).incidents[0].impact;
+
+test('callers who would leave only after the end of the log are not in the estimate', async () => {
+  expect(await impactOf(untilHalfHaveLeft('burst'))).toMatchObject({
+    failedRequests: 8,
+    estimatedFailedRequests: null,
+  });
+});
+
+test('no estimate is given that is far above the count of a build that names all who leave', async () => {
+  const all = untilHalfHaveLeft('sustained');
+  const named = all.filter(isAbort).slice(0, 5);
+  const lines = all.filter((line) => !isAbort(line) || named.includes(line));
+  expect((await impactOf(lines)).estimatedFailedRequests).toBeGreaterThanOrEqual(20);
+  const withOrphan = lines.toSpliced(lines.indexOf(named[0]), 0, left(440));
+  expect((await impactOf(withOrphan)).estimatedFailedRequests).toBeNull();
 });

@@ -172,9 +172,9 @@ export function replayProblem(
   // The replay may cover other overloads too. A request that failed in this one came at most a time-out before it.
   const earliest = problem.begin - 1000 * (load.patience < Infinity ? load.patience : 0) - 10_000;
   const failedIn = ({ attempts }: Replayed): number =>
-    attempts.filter(({ at, outcome }) => {
-      const time = load.stretch.from + 1000 * at;
-      return outcome !== 'served' && time >= earliest && time <= problem.end;
+    attempts.filter(({ at, endedAt, outcome }) => {
+      const [came, ended] = [load.stretch.from + 1000 * at, load.stretch.from + 1000 * endedAt];
+      return outcome !== 'served' && came >= earliest && came <= problem.end && ended <= problem.log.end;
     }).length;
   return { plan, failed: failedIn(fit.replayed), atMost: failedIn(replayedSlower(load)) };
 }
