@@ -343,6 +343,16 @@ test('on a busy server, answers that prefill and a larger batch slow together ar
   expect([rootCause.id, impact.failedRequests]).toEqual(['decode-saturated', 237]);
 });
 
+test.each([
+  [256, 'too briefly for a backlog', 'decode-saturated', 238],
+  [200, 'after the first callers have left', 'request-slots-full', 236],
+])('where %i slots fill %s, every time-out is still of the overload', async (slots, _, id, failed) => {
+  const lines = surge(NEARLY_FULL, { to: 400, perSecond: 2.5, prompt: 200, answer: 700 }, { ...SLOW_PREFILL, slots });
+  const { incidents, warnings } = await diagnose(lines);
+  expect(incidents.map(({ rootCause, impact }) => [rootCause.id, impact.failedRequests])).toEqual([[id, failed]]);
+  expect(warnings).toEqual([]);
+});
+
 test('a busy hour in which answers are still quick does not explain a rush of cancels', async () => {
   const left = (n: number) => `Received output for rid='c${n}' but the state was deleted in TokenizerManager.`;
   const lines = [

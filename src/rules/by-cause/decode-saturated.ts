@@ -2,15 +2,15 @@ import { timeOf } from '../../model/entry.js';
 import type { EpisodeFinding } from '../../model/finding.js';
 import type { Episode, LogState } from '../../model/observed.js';
 import type { Advice } from '../../model/rule.js';
-import { bottleneckOf, isRoom } from '../../replay/bottleneck.js';
+import { bottleneckOf } from '../../replay/bottleneck.js';
 import { formatNumber } from '../../text/wording.js';
 import { SATURATED, SATURATED_SLOWDOWN, TELLING_SLOWDOWN } from '../../track/load/saturation.js';
 import { restartUnderLoad } from '../advice/admission.js';
 import { cureOverload, LAST_STEPS, lastSteps, replayOverload } from '../advice/overload.js';
 import type { Situation } from '../advice/situation.js';
 import { defineDetector } from '../findings/define.js';
-import { episodeFinding, episodesOf } from '../findings/findings.js';
-import { acceptableWait, overloadsBy, SLOW_ANSWER_SECONDS, slowestAnswer } from '../findings/overloads.js';
+import { episodeFinding } from '../findings/findings.js';
+import { acceptableWait, overloadsBy, saturationsIn } from '../findings/overloads.js';
 
 const ID = 'decode-saturated';
 
@@ -26,10 +26,10 @@ function toFinding(log: LogState, episode: Episode): EpisodeFinding[] {
   // A running set also climbs on its way to a limit, and while prefill holds the answers up. A queue for a moment does not.
   const isHeldUp = (other: EpisodeFinding): boolean =>
     other.worker === worker && other.begin <= finding.end && other.holdsUntil >= finding.begin;
-  if (isRoom(resource) || (resource === 'prefill' && overloadsBy(log, 'unbounded-queue').some(isHeldUp))) return [];
-  // Any busy hour has steps this slow, so they explain callers who leave only if answers took long.
-  if (peak.level <= TELLING_SLOWDOWN && slowestAnswer(episode.worker, finding.begin, finding.end) < SLOW_ANSWER_SECONDS)
-    return [];
+  // A full pool and a decode worker's slots are found without a backlog.
+  if (resource === 'kv-pool' || (resource === 'slots' && worker.role === 'decode')) return [];
+  const rival = resource === 'slots' ? 'request-slots-full' : resource === 'prefill' && 'unbounded-queue';
+  if (rival && overloadsBy(log, rival).some(isHeldUp)) return [];
   return [
     {
       ...finding,
@@ -56,10 +56,7 @@ export function relieveDecode({ incident: problem }: Situation<unknown>): Advice
 
 export const decodeSaturatedDetector = defineDetector({
   conditions: [SATURATED],
-  find: (log) => [
-    ...episodesOf(log, SATURATED.id).flatMap((episode) => toFinding(log, episode)),
-    ...overloadsBy(log, ID),
-  ],
+  find: (log) => [...saturationsIn(log).flatMap((episode) => toFinding(log, episode)), ...overloadsBy(log, ID)],
   steps: LAST_STEPS,
   narrate: (problem) => lastSteps(problem, 'before their answers end'),
   replay: replayOverload,

@@ -19,6 +19,7 @@ import {
   slicesOf,
   slicesUntilDrained,
 } from '../../track/load/backlog.js';
+import { SATURATED, TELLING_SLOWDOWN } from '../../track/load/saturation.js';
 import { STARVED } from '../../track/load/starvation.js';
 import { memoise } from '../../util/memoise.js';
 import { sum } from '../../util/sum.js';
@@ -208,9 +209,28 @@ function fromStarvation(log: LogState, episode: Episode, backlogs: readonly Epis
   ];
 }
 
+/** The episodes of slow steps. Any busy hour has steps twice as slow, so those count only if answers took long. */
+export const saturationsIn = memoise((log: LogState): Episode[] =>
+  episodesOf(log, SATURATED.id).filter(
+    ({ worker, rises, peak, last }) =>
+      peak.level > TELLING_SLOWDOWN ||
+      slowestAnswer(worker, timeOf((rises[0] ?? peak).reading.logLine), timeOf(last)) >= SLOW_ANSWER_SECONDS,
+  ),
+);
+
+/** The steps that are slow around an overload are of it too, and callers leave during them. */
+function withSlowSteps(log: LogState, finding: EpisodeFinding): EpisodeFinding {
+  return saturationsIn(log).reduce((whole, { worker, rises, peak, last }) => {
+    const [from, to] = [timeOf((rises[0] ?? peak).reading.logLine), timeOf(last)];
+    if (worker !== finding.worker || from > finding.holdsUntil || to < finding.begin) return whole;
+    return { ...whole, explainsFrom: Math.min(whole.explainsFrom, from), holdsUntil: Math.max(whole.holdsUntil, to) };
+  }, finding);
+}
+
 const allOverloads = memoise((log: LogState): EpisodeFinding[] => {
   const backlogs = episodesOf(log, BACKLOG.id).flatMap((episode) => fromBacklog(log, episode));
-  return [...backlogs, ...episodesOf(log, STARVED.id).flatMap((episode) => fromStarvation(log, episode, backlogs))];
+  const starved = episodesOf(log, STARVED.id).flatMap((episode) => fromStarvation(log, episode, backlogs));
+  return [...backlogs, ...starved].map((finding) => withSlowSteps(log, finding));
 });
 
 /** The backlogs and the starved answers that are this cause's doing. */
