@@ -86,7 +86,7 @@ export interface Detector<StepId extends string = string> {
   stacks?: (problem: Problem) => { ranks: string[]; stack: Stack }[];
   /**
    * For an overload whose load can be replayed: the cures, and how many requests failed in the replay, and may have
-   * within its error. Both are NaN where the replay was itself fitted to the log's count.
+   * within its error. Both are NaN where the callers' patience is only rough.
    */
   replay?: (problem: Problem) => { plan: PlanRow[]; failed: number; atMost: number } | null;
   /** Null leaves the answer to the engine, which goes by whether the server is up and whether it ever was. */

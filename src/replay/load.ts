@@ -21,7 +21,7 @@ export interface Load extends Callers {
   /** False when no queue showed the speed, so that it is only a lower bound. */
   speedMeasured: boolean;
   answersSeen: boolean;
-  /** No queue showed the callers' patience, so it rests on the model and may be well off. */
+  /** The callers' patience rests on the model, or is at odds with the log's count, so it may be well off. */
   patienceIsRough: boolean;
   /** The log's own retries are among its requests, so `retries` is 0. */
   retriesSeen: number;

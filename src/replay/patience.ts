@@ -91,8 +91,8 @@ export function patienceOf(
   // In a long queue the lines make it seem shorter than it is, and the queue longer.
   if (mostHidden && byQueue > byLines)
     return { seconds: patienceByCount(named, timeOutsWith, byLines, byQueue), atMost, rough: true };
-  // A long queue's arrivals hide its first departures, and the patience that it shows then loses too few.
   if (named.length < FEWEST_LEAVERS) return { seconds: exact || byQueue || Infinity, atMost, rough: false };
+  // A long queue's arrivals hide its first departures, and the patience that it shows then loses too few.
   const lost = exact ? timeOutsWith(exact) : [];
   if (exact && lost.length + FEWEST_LEAVERS >= NEARLY_ALL * (named.at(-1)?.count ?? 0)) {
     // In PD mode, callers who leave after their first token make it seem too short, and the replay then loses far too many.

@@ -167,7 +167,7 @@ export function replayProblem(
   if (!overload) return null;
   const { load, fit } = overload;
   const plan = recommendationOf(overload, problem.log).rows;
-  // A rough patience was chosen to fit the log's count, so its replay says nothing more about that.
+  // A rough patience was fitted to the log's count or is at odds with it, so its replay gives no better count.
   if (load.patienceIsRough) return { plan, failed: NaN, atMost: NaN };
   // The replay may cover other overloads too. A request that failed in this one came at most a time-out before it.
   const earliest = problem.begin - 1000 * (load.patience < Infinity ? load.patience : 0) - 10_000;

@@ -61,8 +61,9 @@ function whyUnseen({ worker, root: { run }, begin, findings }: Problem): string 
 
 /** Answers can outlast their callers on a server that keeps up with its load. */
 function slowAnswers({ worker, begin, findings }: Problem): Advice[] {
+  if (countLostRequests(findings) <= FEW) return [];
   const seconds = slowestAnswer(worker, begin - USUAL_PATIENCE, begin + USUAL_PATIENCE);
-  if (countLostRequests(findings) <= FEW || seconds < SLOW_ANSWER_SECONDS) return [];
+  if (seconds < SLOW_ANSWER_SECONDS) return [];
   const text = `Answers took ${formatNumber(seconds)} s or more when callers began to leave. If their time-out is under twice that, give it to sgltriage plan --timeout, to see what would help. If not, look upstream.`;
   return [{ text, verify: 'No caller times out.' }];
 }

@@ -10,7 +10,7 @@ import { cureOverload, LAST_STEPS, lastSteps, replayOverload } from '../advice/o
 import type { Situation } from '../advice/situation.js';
 import { defineDetector } from '../findings/define.js';
 import { episodeFinding } from '../findings/findings.js';
-import { acceptableWait, overloadsBy, saturationsIn } from '../findings/overloads.js';
+import { acceptableWait, CAUSES, overloadsBy, saturationsIn } from '../findings/overloads.js';
 
 const ID = 'decode-saturated';
 
@@ -28,8 +28,7 @@ function toFinding(log: LogState, episode: Episode): EpisodeFinding[] {
     other.worker === worker && other.begin <= finding.end && other.holdsUntil >= finding.begin;
   // A full pool and a decode worker's slots are found without a backlog.
   if (resource === 'kv-pool' || (resource === 'slots' && worker.role === 'decode')) return [];
-  const rival = resource === 'slots' ? 'request-slots-full' : resource === 'prefill' && 'unbounded-queue';
-  if (rival && overloadsBy(log, rival).some(isHeldUp)) return [];
+  if ((resource === 'slots' || resource === 'prefill') && overloadsBy(log, CAUSES[resource]).some(isHeldUp)) return [];
   return [
     {
       ...finding,

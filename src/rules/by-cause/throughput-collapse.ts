@@ -1,7 +1,6 @@
 import { deploymentOf } from '../../deployment/deployment.js';
 import { timeOf } from '../../model/entry.js';
 import type { Slice } from '../../model/account.js';
-import type { Batch } from '../../model/event.js';
 import type { EpisodeFinding } from '../../model/finding.js';
 import type { Episode, LogState, Worker } from '../../model/observed.js';
 import type { Advice, Condition } from '../../model/rule.js';
@@ -29,23 +28,28 @@ const CLOCKS: Partial<Record<string, string>> = {
 /** How far before a backlog its worker's usual speed is looked for. */
 const LOOK_BACK = 1_800_000;
 
-function slowdown(phase: Batch['phase'], factor: number): Condition {
-  return {
-    id: `${phase}-slowdown`,
-    minLines: phase === 'prefill' ? 3 : 2,
-    measure(batch, { measuredRate, usualRate }) {
-      const times = batch.phase === phase ? usualRate / (phase === 'decode' ? batch.throughput : measuredRate) : NaN;
-      return times < factor ? 0 : times;
-    },
-  };
-}
-
 const PREFILL_FACTOR = 1.9;
 /** A token of a longer prompt takes longer, so only prompts within this factor show that the worker has slowed. */
 const LIKE_PROMPTS = 1.25;
 /** The best tenth of fewer seconds than this can all be artefacts of overlap scheduling. */
 const FEWEST_EARLIER = 60;
-const DETECTORS = [slowdown('prefill', PREFILL_FACTOR), slowdown('decode', DECODE_FACTOR)];
+
+const levelOf = (times: number, factor: number): number => (times < factor ? 0 : times);
+
+const DETECTORS: Condition[] = [
+  {
+    id: 'prefill-slowdown',
+    minLines: 3,
+    measure: ({ phase }, { usualRate, measuredRate }) =>
+      phase === 'prefill' ? levelOf(usualRate / measuredRate, PREFILL_FACTOR) : NaN,
+  },
+  {
+    id: 'decode-slowdown',
+    minLines: 2,
+    measure: ({ phase, throughput }, { usualRate }) =>
+      phase === 'decode' ? levelOf(usualRate / throughput, DECODE_FACTOR) : NaN,
+  },
+];
 
 function fromSlowdown(log: LogState, episode: Episode): EpisodeFinding {
   const isPrefill = episode.peak.reading.batch.phase === 'prefill';

@@ -35,7 +35,7 @@ export const SLOW_ANSWER_SECONDS = 25;
 /** How far back the beginning of an answer is looked for. */
 const LONGEST_ANSWER = 300_000;
 
-const CAUSES: Record<Bottleneck['resource'], RuleId> = {
+export const CAUSES: Record<Bottleneck['resource'], RuleId> = {
   prefill: 'unbounded-queue',
   decode: 'decode-saturated',
   slots: 'request-slots-full',
@@ -209,22 +209,28 @@ function fromStarvation(log: LogState, episode: Episode, backlogs: readonly Epis
   ];
 }
 
+const slowSince = ({ rises, peak }: Episode): number => timeOf((rises[0] ?? peak).reading.logLine);
+
 /** The episodes of slow steps. Any busy hour has steps twice as slow, so those count only if answers took long. */
 export const saturationsIn = memoise((log: LogState): Episode[] =>
   episodesOf(log, SATURATED.id).filter(
-    ({ worker, rises, peak, last }) =>
-      peak.level > TELLING_SLOWDOWN ||
-      slowestAnswer(worker, timeOf((rises[0] ?? peak).reading.logLine), timeOf(last)) >= SLOW_ANSWER_SECONDS,
+    (episode) =>
+      episode.peak.level > TELLING_SLOWDOWN ||
+      slowestAnswer(episode.worker, slowSince(episode), timeOf(episode.last)) >= SLOW_ANSWER_SECONDS,
   ),
 );
 
 /** The steps that are slow around an overload are of it too, and callers leave during them. */
 function withSlowSteps(log: LogState, finding: EpisodeFinding): EpisodeFinding {
-  return saturationsIn(log).reduce((whole, { worker, rises, peak, last }) => {
-    const [from, to] = [timeOf((rises[0] ?? peak).reading.logLine), timeOf(last)];
-    if (worker !== finding.worker || from > finding.holdsUntil || to < finding.begin) return whole;
-    return { ...whole, explainsFrom: Math.min(whole.explainsFrom, from), holdsUntil: Math.max(whole.holdsUntil, to) };
-  }, finding);
+  const { worker, begin, explainsFrom, holdsUntil } = finding;
+  const around = saturationsIn(log).filter(
+    (each) => each.worker === worker && slowSince(each) <= holdsUntil && timeOf(each.last) >= begin,
+  );
+  return {
+    ...finding,
+    explainsFrom: Math.min(explainsFrom, ...around.map(slowSince)),
+    holdsUntil: Math.max(holdsUntil, ...around.map(({ last }) => timeOf(last))),
+  };
 }
 
 const allOverloads = memoise((log: LogState): EpisodeFinding[] => {
